@@ -1,0 +1,121 @@
+// Reads, writes and verifies annotated IR. docs/annotated-ir.md is the format.
+
+#ifndef KFE_ANNOTATIONS_ANNOTATIONS_H
+#define KFE_ANNOTATIONS_ANNOTATIONS_H
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/DebugLoc.h"
+#include "llvm/IR/PassManager.h"
+#include <optional>
+#include <string>
+
+namespace llvm {
+class CallInst;
+class Loop;
+} // namespace llvm
+
+namespace kfe {
+
+struct SourcePlace {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+};
+
+/// A piece of memory that a clause names.
+struct Section {
+  std::string Name;   ///< The base, as the user wrote it.
+  llvm::Value *Base;  ///< The address of element 0.
+  llvm::Value *Begin; ///< The address of the section's first element.
+  llvm::Value *Bytes; ///< An i64.
+};
+
+enum class Direction { In, Out, InOut, Scratch };
+
+struct DataClause {
+  Direction Way;
+  Section Memory;
+};
+
+enum class ReductionOperator {
+  Add,
+  Multiply,
+  Min,
+  Max,
+  And,
+  Or,
+  Xor,
+  LogicalAnd,
+  LogicalOr
+};
+
+struct ReductionClause {
+  ReductionOperator Operator;
+  Section Memory;
+  llvm::Type *Element; ///< For a complex number, the type of one part.
+  bool IsSigned;
+  bool IsScalar; ///< A variable, as opposed to an array section.
+};
+
+/// Everything that the annotations say about one parallel loop.
+struct LoopAnnotation {
+  SourcePlace Place;      ///< Of the `for`; from debug info if not stated.
+  std::string SourceText; ///< The loop's first line; may be empty.
+  std::string KernelName; ///< May be empty.
+  llvm::SmallVector<uint64_t, 3> Group; ///< Innermost loop first.
+  llvm::Value *Condition = nullptr;     ///< The `if` clause's i1.
+  llvm::SmallVector<DataClause, 0> Data;
+  llvm::SmallVector<ReductionClause, 0> Reductions;
+  /// Memory of which each iteration has its own copy: the `private` clause,
+  /// and the variables and temporaries of the body. Bytes is a constant,
+  /// except for a variable-length array.
+  llvm::SmallVector<Section, 0> Privates;
+};
+
+/// A cheap test for whether \p M has anything for KFE to do.
+bool hasAnnotations(const llvm::Module &M);
+bool hasParallelLoop(const llvm::Function &F);
+
+bool isParallel(const llvm::Loop &L);
+
+/// Reads the properties of \p L and the clause calls in its preheader.
+LoopAnnotation readAnnotation(const llvm::Loop &L);
+
+/// Marks \p L as parallel, and writes clause calls into its preheader.
+void writeAnnotation(llvm::Loop &L, const LoopAnnotation &Annotation);
+
+/// Whether \p I is a call that states a clause of a parallel loop.
+bool isClauseCall(const llvm::Instruction &I);
+
+/// Makes \p L an ordinary loop: drops KFE's properties and the clause calls.
+void eraseAnnotation(llvm::Loop &L);
+
+/// Whether \p I is atomic only because of `#pragma kfe atomic`, so that a
+/// sequential run may do it with plain loads and stores.
+bool isAtomicForKFEOnly(const llvm::Instruction &I);
+
+/// The user's name for an alloca, argument or global, or "" if unknown.
+std::string sourceName(const llvm::Value &Variable);
+
+/// One section of a `data`, `enter`, `exit` or `update` directive.
+struct DataDirective {
+  enum { Enter, Exit, UpdateHost, UpdateDevice } Action;
+  DataClause Clause;
+  SourcePlace Place;
+};
+
+std::optional<DataDirective> readDataDirective(const llvm::Instruction &I);
+
+/// Turns the markers that the Clang plugin leaves into annotated IR.
+struct AnnotatePass : llvm::PassInfoMixin<AnnotatePass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
+
+/// Reports each malformed annotation as an error through the module's context.
+/// The readers above may be used only on a module for which this returns true.
+bool verifyAnnotations(llvm::Module &M);
+
+} // namespace kfe
+
+#endif // KFE_ANNOTATIONS_ANNOTATIONS_H

@@ -1,0 +1,31 @@
+#include "pass/SaveTemps.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+static cl::opt<std::string>
+    Directory("kfe-save-temps", cl::value_desc("directory"),
+              cl::desc("Write each module's annotated IR, kernel IR, host IR "
+                       "and OpenCL C to this directory"));
+
+bool kfe::savesTemps() { return !Directory.empty(); }
+
+void kfe::saveTemp(const Module &Host, StringRef Suffix,
+                   function_ref<void(raw_ostream &)> Write) {
+  if (!savesTemps())
+    return;
+  SmallString<128> Path(Directory);
+  sys::path::append(Path, sys::path::stem(Host.getSourceFileName()) + Suffix);
+  // A failure here shows when the file is opened.
+  (void)sys::fs::create_directories(Directory);
+  if (Error Failure = writeToOutput(Path, [&](raw_ostream &Stream) {
+        Write(Stream);
+        return Error::success();
+      }))
+    Host.getContext().emitError("kfe: -kfe-save-temps cannot write " +
+                                toString(std::move(Failure)));
+}

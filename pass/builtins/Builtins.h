@@ -1,0 +1,20 @@
+// The C library functions that a loop's body may call.
+
+#ifndef KFE_PASS_BUILTINS_BUILTINS_H
+#define KFE_PASS_BUILTINS_BUILTINS_H
+
+namespace llvm {
+class CallInst;
+} // namespace llvm
+
+namespace kfe {
+
+/// If \p Call is to a library function that KFE has a device form of, replaces
+/// it with instructions, intrinsics and `kfe.math.*` calls, and returns true.
+/// That may split blocks and add allocas. A result that the function returns
+/// through a pointer becomes a plain store.
+bool expandLibraryCall(llvm::CallInst &Call);
+
+} // namespace kfe
+
+#endif // KFE_PASS_BUILTINS_BUILTINS_H

@@ -1,0 +1,220 @@
+/* The interface between code that KFE generates and libkfe. Programs do not
+ * call it themselves. Every field is 8 bytes wide, so no struct has padding. */
+
+#ifndef KFE_ABI_H
+#define KFE_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { KFE_ABI_VERSION = 1, KFE_MAX_LEVELS = 3 };
+
+/* ---- Kernels: written by kfe-embed ---- */
+
+enum kfe_parameter_kind {
+  KFE_PARAM_BUFFER,       /* global pointer: the buffer of array `index` */
+  KFE_PARAM_OFFSET,       /* long: bytes from that buffer to the array's base */
+  KFE_PARAM_SCALAR,       /* the first `size` bytes of scalar slot `index` */
+  KFE_PARAM_COUNT,        /* long: iterations of level `index` */
+  KFE_PARAM_FIRST,        /* long: level 0 runs [first, first + count) */
+  KFE_PARAM_BLOCK,        /* global pointer: all scalar slots, then each
+                             array's offset; for loops with many live-ins */
+  KFE_PARAM_PARTIALS,     /* global pointer: one state per work-group */
+  KFE_PARAM_SCRATCH,      /* global pointer: `size` bytes per work-item */
+  KFE_PARAM_COPIES,       /* global pointer: for each work-item of the first
+                             kernel, room for the extent of array `index` */
+  KFE_PARAM_COPY_COUNT,   /* long: the work-items of the first kernel */
+  KFE_PARAM_EXTENT_BEGIN, /* long: bytes from array `index`'s base to the first
+                             byte that the launch may touch */
+  KFE_PARAM_EXTENT_BYTES  /* long: the length of that extent */
+};
+
+struct kfe_parameter {
+  uint64_t kind, index, size;
+};
+
+/* Kernels stride over their work, so every launch geometry is correct. */
+struct kfe_kernel {
+  const char *name;
+  const struct kfe_parameter *parameters;
+  uint64_t parameter_count;
+  /* The level that each NDRange dimension covers, or -1. With -1 in all, the
+   * NDRange is one-dimensional and the kernel shares out the work itself. */
+  int64_t level_of_dimension[KFE_MAX_LEVELS];
+  /* Per level, the iterations that a work-item takes at a time. */
+  uint64_t tile[KFE_MAX_LEVELS];
+  /* The largest work-group that the kernel has local memory for, or 0. */
+  uint64_t max_group_size;
+};
+
+enum kfe_variant_flags {
+  KFE_VARIANT_GPU = 1 << 0,      /* the GPU shape, else the CPU shape */
+  KFE_VARIANT_DISJOINT = 1 << 1, /* no written array may overlap another */
+  KFE_VARIANT_FP64 = 1 << 2,
+  KFE_VARIANT_ATOMICS64 = 1 << 3
+};
+
+/* One way to run a loop: an OpenCL program whose kernels run in order. */
+struct kfe_variant {
+  const char *source;
+  const struct kfe_kernel *kernels;
+  uint64_t kernel_count;
+  uint64_t flags;
+  uint64_t max_copy_bytes; /* limit on a KFE_PARAM_COPIES extent, or 0 */
+};
+
+struct kfe_program {
+  const char *refusal;                /* why there are no variants, or null */
+  const struct kfe_variant *variants; /* best first */
+  uint64_t variant_count;
+};
+
+/* ---- Loops: written by kfe-extract ---- */
+
+enum kfe_array_flags {
+  /* Shares one buffer with the other pooled arrays. */
+  KFE_ARRAY_POOLED = 1 << 0,
+  /* All memory that is reached through pointers loaded in the loop. Its base
+   * is the start of the pool's buffer, and its extent comes from spans. */
+  KFE_ARRAY_POOL = 1 << 1,
+  /* Filled by the runtime: a count, then for each merged span, in rising order,
+   * its first host address and what to add to a host address in it to get an
+   * offset into the pool. All are 64-bit integers. */
+  KFE_ARRAY_POOL_TABLE = 1 << 2,
+  /* Only the launcher touches it; no kernel takes it. */
+  KFE_ARRAY_HOST_ONLY = 1 << 3
+};
+
+/* A pointer that the loop's addresses derive from. */
+struct kfe_array {
+  const char *name;
+  uint64_t flags;
+};
+
+enum kfe_access_flags {
+  KFE_ACCESS_READ = 1 << 0,
+  KFE_ACCESS_WRITE = 1 << 1,
+  /* An atomic update or part of a section reduction: iterations may share. */
+  KFE_ACCESS_SHARED = 1 << 2,
+  /* [begin, end) holds every byte that it touches. Without this flag only the
+   * inspector can tell. */
+  KFE_ACCESS_BOUNDED = 1 << 3,
+  /* All of [begin, end) lies in the user's object. Without this flag, some or
+   * all of it may be unmapped or another object's. */
+  KFE_ACCESS_INSIDE = 1 << 4,
+  /* Its addresses are among origin + sum(stride * k), 0 <= k < count. */
+  KFE_ACCESS_AFFINE = 1 << 5,
+  /* With AFFINE: it touches every one of those addresses. */
+  KFE_ACCESS_CERTAIN = 1 << 6,
+  /* The launcher does it on the host: a read before the launch, or the write of
+   * a scalar's final value after it. */
+  KFE_ACCESS_ON_HOST = 1 << 7,
+  /* The inspector finds its exact bounds. */
+  KFE_ACCESS_INSPECTED = 1 << 8,
+  /* The inspector reads this memory to find other addresses. */
+  KFE_ACCESS_STEERS = 1 << 9,
+  /* From an `out` clause: the loop writes all of [begin, end), and reads none
+   * of it first. It is no access of its own. */
+  KFE_ACCESS_OVERWRITES = 1 << 10
+};
+
+struct kfe_axis {
+  int64_t stride; /* bytes */
+  uint64_t count;
+};
+
+/* One load, store or atomic update of the loop's body, at one launch. With
+ * BOUNDED, end <= begin means that it never happens. */
+struct kfe_access {
+  uint64_t array, flags, size;
+  uint64_t begin, end, origin; /* host addresses */
+  /* With AFFINE: one axis per parallel level, then any for inner loops. */
+  const struct kfe_axis *axes;
+  uint64_t axis_count;
+};
+
+struct kfe_launch;
+struct kfe_spans;
+
+struct kfe_range {
+  uint64_t begin, end;
+};
+
+struct kfe_loop {
+  uint64_t abi_version;
+  void *runtime_state; /* null at first; libkfe's to use */
+  const char *file;
+  uint64_t line;
+  const char *name;
+  const char *refusal; /* why it was not extracted; if set, the rest is zero */
+  const struct kfe_program *program;
+  uint64_t levels;
+  uint64_t group[KFE_MAX_LEVELS]; /* per level: preferred size, or 0 */
+  const struct kfe_array *arrays;
+  uint64_t array_count, access_count, scalar_count;
+  /* The 8-byte slots of the reduction state, and the function that folds one
+   * work-group's state into another. */
+  uint64_t state_count;
+  void (*combine)(uint64_t *state, const uint64_t *partial);
+  /* Null, or runs the loop's address computations on the host. Sets ranges[k]
+   * for each INSPECTED access k, and reports the pool's through kfe_span. */
+  void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
+                  struct kfe_spans *spans);
+};
+
+struct kfe_launch {
+  uint64_t counts[KFE_MAX_LEVELS]; /* outermost first; none is zero */
+  uint64_t work;                   /* estimated scalar operations in all */
+  const uint64_t *bases;           /* each array's host address */
+  const struct kfe_access *accesses;
+  /* The first state_count slots are the state that every work-item starts
+   * from. Folding that state into another changes nothing. */
+  const uint64_t *scalars;
+  uint64_t *state; /* each work-group's final state is folded into this */
+};
+
+enum kfe_host_cause {
+  KFE_HOST_REFUSED, /* see kfe_loop.refusal */
+  KFE_HOST_IF_FALSE,
+  KFE_HOST_EMPTY,
+  KFE_HOST_UNCOUNTED /* at this launch the counter wraps or never ends */
+};
+
+/* Returns 1 if the device takes the loop. Its writes may then be pending until
+ * kfe_sync, but `state` is final. Returns 0 if the caller must run the loop;
+ * host memory is then current, and the host may write any of it. */
+int kfe_launch(struct kfe_loop *loop, const struct kfe_launch *launch);
+
+/* The caller is about to run the loop itself; as when kfe_launch returns 0. */
+void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
+
+/* A launch whose work is below this may run on the host without a call to
+ * libkfe. It is zero whenever libkfe needs to see every launch. */
+extern uint64_t kfe_min_work;
+
+/* Access `access` touches [begin, end) through the loaded pointer `base`. */
+void kfe_span(struct kfe_spans *spans, uint64_t access, uint64_t base,
+              uint64_t begin, uint64_t end);
+
+/* Reads the current value of memory, wherever it lives. kfe_peek is for reads
+ * that the loop may never make: it gives zeros where memory is unreadable. */
+void kfe_load(void *to, const void *from, uint64_t size);
+void kfe_peek(void *to, const void *from, uint64_t size);
+
+/* Writes memory, wherever it lives. */
+void kfe_store(void *to, const void *from, uint64_t size);
+
+/* ---- Transfers: called where kfe-place-transfers decides ---- */
+
+/* Ends this thread's launches: the host may then read or write any memory
+ * outside `data` regions. */
+void kfe_sync(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* KFE_ABI_H */
