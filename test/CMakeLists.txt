@@ -1,10 +1,7 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(GTest REQUIRED)
-find_file(KFE_LIT lit.py REQUIRED NO_DEFAULT_PATH
-          PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+find_program(KFE_LIT lit REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR})
 
 configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND Python3::Interpreter ${KFE_LIT} -sv
-                          ${CMAKE_CURRENT_BINARY_DIR}/lit)
+add_test(NAME lit COMMAND ${KFE_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}/lit)
 
 add_subdirectory(unit)
