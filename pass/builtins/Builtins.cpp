@@ -1,0 +1,83 @@
+// Inlines the functions of libc/Library.c into a user's module.
+
+#include "pass/builtins/Builtins.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include <cstddef>
+#include <memory>
+
+using namespace llvm;
+
+extern "C" const unsigned char KFELibraryBitcode[];
+extern "C" const size_t KFELibraryBitcodeSize;
+
+/// Reads only the library's prototypes; a body is read when it is asked for.
+static std::unique_ptr<Module> openLibrary(LLVMContext &Context) {
+  StringRef Bitcode(reinterpret_cast<const char *>(KFELibraryBitcode),
+                    KFELibraryBitcodeSize);
+  return cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context));
+}
+
+/// Declares in \p M an intrinsic or a `kfe.math.*` function of the library.
+static Value *declareIn(Module &M, const Function &Callee) {
+  LLVMContext &Context = M.getContext();
+  AttrBuilder Pure(Context);
+  Pure.addAttribute(Attribute::NoUnwind)
+      .addAttribute(Attribute::WillReturn)
+      .addAttribute(Attribute::Speculatable)
+      .addMemoryAttr(MemoryEffects::none());
+  AttributeList Attributes =
+      Callee.isIntrinsic()
+          ? Callee.getAttributes()
+          : AttributeList::get(Context, AttributeList::FunctionIndex, Pure);
+  return M
+      .getOrInsertFunction(Callee.getName(), Callee.getFunctionType(),
+                           Attributes)
+      .getCallee();
+}
+
+/// Moves the body of \p Source to a new, nameless function of \p M.
+static Function *moveInto(Module &M, Function &Source) {
+  for (Instruction &I : instructions(Source))
+    if (auto *Call = dyn_cast<CallInst>(&I)) {
+      Call->setCalledOperand(declareIn(M, *Call->getCalledFunction()));
+      Call->setAttributes(
+          Call->getAttributes().removeFnAttributes(M.getContext()));
+      Call->setTailCall(false);
+    }
+  Function *Moved = Function::Create(Source.getFunctionType(),
+                                     GlobalValue::PrivateLinkage, "", M);
+  Moved->stealArgumentListFrom(Source);
+  Moved->splice(Moved->end(), &Source);
+  return Moved;
+}
+
+bool kfe::expandLibraryCall(CallInst &Call) {
+  Function *Callee = Call.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic())
+    return false;
+
+  std::unique_ptr<Module> Library = openLibrary(Call.getContext());
+  Function *Source = Library->getFunction(Callee->getName());
+  // The same name with another type is a function of the user's own.
+  if (!Source || Source->isDeclaration() ||
+      Source->getFunctionType() != Call.getFunctionType())
+    return false;
+  cantFail(Source->materialize());
+
+  Function *Body = moveInto(*Call.getModule(), *Source);
+  Call.setCalledFunction(Body);
+  InlineFunctionInfo Info;
+  bool Inlined = InlineFunction(Call, Info, /*MergeAttributes=*/false,
+                                /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false)
+                     .isSuccess();
+  if (!Inlined)
+    Call.setCalledFunction(Callee);
+  Body->eraseFromParent();
+  return Inlined;
+}
