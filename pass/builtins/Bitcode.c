@@ -3,6 +3,6 @@
 #include <stddef.h>
 
 alignas(4) const unsigned char KFELibraryBitcode[] = {
-#embed < Library.bc>
+#embed "Library.bc"
 };
 const size_t KFELibraryBitcodeSize = sizeof KFELibraryBitcode;
