@@ -1,0 +1,11 @@
+kfe_add_llvm_library(KFESchedule
+  CPUShape.cpp
+  Emitter.cpp
+  GPUShape.cpp
+  Iteration.cpp
+  KernelBuilder.cpp
+  KernelRecord.cpp
+  Optimiser.cpp
+  SchedulePass.cpp
+  Sections.cpp
+  Tile.cpp)

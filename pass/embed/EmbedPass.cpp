@@ -1,0 +1,208 @@
+// kfe-embed: moves each variant's kernels to a module of their own, optimises
+// and translates it, and leaves the OpenCL C in the host module's tables.
+
+#include "pass/Passes.h"
+#include "pass/SaveTemps.h"
+#include "pass/embed/Tables.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/Optimiser.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include <map>
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+
+using Kernels = SmallVector<Function *, 2>;
+using Variants = std::map<int64_t, Kernels>;
+
+class Embedder {
+public:
+  explicit Embedder(Module &Host) : Host(Host), Saved(newKernelModule()) {}
+
+  void embed(GlobalVariable &Program, const Variants &Candidates);
+  void saveTemps();
+
+  /// The functions and local memory that the kernels refer to.
+  ArrayRef<GlobalValue *> deviceGlobals() const { return Used.getArrayRef(); }
+
+private:
+  std::unique_ptr<Module> newKernelModule() const;
+  void copyKernel(Function &Kernel, StringRef Name, Module &To);
+  Expected<TranslatedVariant> translate(const Kernels &Variant);
+
+  Module &Host;
+  /// Under -kfe-save-temps, every kernel that was embedded.
+  std::unique_ptr<Module> Saved;
+  StringSet<> KernelNames;
+  SetVector<GlobalValue *> Used;
+};
+
+} // namespace
+
+static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
+  SetVector<GlobalValue *> Globals;
+  for (Instruction &I : instructions(Kernel))
+    for (Value *Operand : I.operands()) {
+      while (auto *Expression = dyn_cast<ConstantExpr>(Operand))
+        Operand = Expression->getOperand(0);
+      if (auto *Global = dyn_cast<GlobalValue>(Operand))
+        Globals.insert(Global);
+    }
+  return Globals;
+}
+
+std::unique_ptr<Module> Embedder::newKernelModule() const {
+  auto Kernels =
+      std::make_unique<Module>(Host.getSourceFileName(), Host.getContext());
+  Kernels->setTargetTriple(Triple("spir64-unknown-unknown"));
+  // Native integer widths let LLVM widen counters and avoid odd types.
+  Kernels->setDataLayout("e-i64:64-i128:128-n8:16:32:64");
+  return Kernels;
+}
+
+void Embedder::copyKernel(Function &Kernel, StringRef Name, Module &To) {
+  ValueToValueMapTy Map;
+  for (GlobalValue *Global : globalsOf(Kernel)) {
+    if (auto *Callee = dyn_cast<Function>(Global)) {
+      Map[Global] =
+          To.getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
+                                 Callee->getAttributes())
+              .getCallee();
+      continue;
+    }
+    auto *Local = new GlobalVariable(
+        To, Global->getValueType(), false, GlobalValue::InternalLinkage,
+        UndefValue::get(Global->getValueType()),
+        Global->getName().split('.').first, nullptr,
+        GlobalValue::NotThreadLocal, Global->getAddressSpace());
+    Local->setAlignment(cast<GlobalVariable>(Global)->getAlign());
+    Map[Global] = Local;
+  }
+
+  std::string Unique = Name.str();
+  for (unsigned Suffix = 2; !KernelNames.insert(Unique).second; ++Suffix)
+    Unique = (Name + "_" + Twine(Suffix)).str();
+  Function *Copy = Function::Create(Kernel.getFunctionType(),
+                                    GlobalValue::ExternalLinkage, Unique, To);
+  for (auto [From, Parameter] : zip_equal(Kernel.args(), Copy->args())) {
+    Parameter.setName(From.getName());
+    Map[&From] = &Parameter;
+  }
+  SmallVector<ReturnInst *> Returns;
+  CloneFunctionBodyInto(*Copy, Kernel, Map, RF_None, Returns);
+  Copy->setCallingConv(CallingConv::SPIR_KERNEL);
+  Copy->addFnAttr(Kernel.getFnAttribute("kfe.comment"));
+  Copy->addFnAttr("no-jump-tables", "true");
+  Copy->setConvergent();
+  Copy->setDoesNotThrow();
+}
+
+Expected<TranslatedVariant> Embedder::translate(const Kernels &Variant) {
+  TranslatedVariant Result;
+  std::unique_ptr<Module> Device = newKernelModule();
+  for (Function *Kernel : Variant) {
+    Result.Kernels.push_back(*readRecord(*Kernel));
+    copyKernel(*Kernel, Result.Kernels.back().Name, *Device);
+  }
+  Optimiser().runO3(*Device);
+  std::unique_ptr<Module> Optimised =
+      savesTemps() ? CloneModule(*Device) : nullptr;
+  if (Error Failure = translateToOpenCL(*Device).moveInto(Result.Code))
+    return Failure;
+  if (Optimised)
+    Linker::linkModules(*Saved, std::move(Optimised));
+  return Result;
+}
+
+void Embedder::embed(GlobalVariable &Program, const Variants &Candidates) {
+  SmallVector<TranslatedVariant, 0> Embedded;
+  // By shape: whether a variant suits every launch, and why the last did not.
+  bool Covered[2] = {};
+  std::string Cause[2];
+  for (const Kernels &Variant : make_second_range(Candidates)) {
+    for (Function *Kernel : Variant)
+      Used.insert_range(globalsOf(*Kernel));
+    KernelRecord First = *readRecord(*Variant.front());
+    bool IsGPU = First.VariantFlags & KFE_VARIANT_GPU;
+    if (Covered[IsGPU])
+      continue;
+    Expected<TranslatedVariant> Translated = translate(Variant);
+    if (!Translated) {
+      Cause[IsGPU] = toString(Translated.takeError());
+      continue;
+    }
+    Covered[IsGPU] = First.isUnconditional();
+    Embedded.push_back(std::move(*Translated));
+  }
+
+  std::string Refusal;
+  if (!Covered[0] || !Covered[1]) {
+    Refusal = "OpenCL C cannot express it: " + Cause[Covered[0]];
+    Embedded.clear();
+    Function &Kernel = *Candidates.begin()->second.front();
+    Host.getContext().diagnose(DiagnosticInfoOptimizationFailure(
+        Kernel, loopLocation(Kernel),
+        "kfe: loop runs on the host because " + Refusal +
+            "; move that operation out of the loop"));
+  }
+  defineProgram(Program, Embedded, Refusal);
+}
+
+void Embedder::saveTemps() {
+  saveTemp(Host, ".kernel.ll", [&](raw_ostream &Out) { Out << *Saved; });
+  saveTemp(Host, ".cl", [&](raw_ostream &Out) {
+    if (Saved->empty())
+      return;
+    if (Expected<OpenCLProgram> All = translateToOpenCL(*Saved))
+      Out << All->Source;
+    else
+      Host.getContext().emitError("kfe: " + toString(All.takeError()));
+  });
+}
+
+PreservedAnalyses EmbedPass::run(Module &M, ModuleAnalysisManager &AM) {
+  MapVector<GlobalVariable *, Variants> Programs;
+  Kernels All;
+  for (Function &F : M) {
+    std::optional<KernelRecord> Record = readRecord(F);
+    if (!Record)
+      continue;
+    All.push_back(&F);
+    // The program is gone if the host code that launched it was dead.
+    if (auto *Program =
+            dyn_cast_or_null<GlobalVariable>(linkedGlobal(F, "kfe.program")))
+      Programs[Program][Record->Variant].push_back(&F);
+  }
+  if (All.empty())
+    return PreservedAnalyses::all();
+
+  LLVMContext &Context = M.getContext();
+  bool DiscardedNames = Context.shouldDiscardValueNames();
+  Context.setDiscardValueNames(false);
+  Embedder Embed(M);
+  for (auto &[Program, Candidates] : Programs)
+    Embed.embed(*Program, Candidates);
+  Embed.saveTemps();
+  Context.setDiscardValueNames(DiscardedNames);
+
+  auto &Analyses =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  for (Function *Kernel : All) {
+    Analyses.clear(*Kernel, Kernel->getName());
+    Kernel->eraseFromParent();
+  }
+  for (GlobalValue *Global : Embed.deviceGlobals()) {
+    Global->removeDeadConstantUsers();
+    if (Global->use_empty())
+      Global->eraseFromParent();
+  }
+  return PreservedAnalyses::none();
+}

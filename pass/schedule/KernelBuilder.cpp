@@ -1,0 +1,285 @@
+#include "pass/schedule/KernelBuilder.h"
+#include "pass/schedule/Iteration.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// OpenCL guarantees 1024 bytes of arguments. This many 8-byte ones leave room
+/// for the counts, partial states and scratch memory.
+constexpr unsigned MaxLiveInParameters = 118;
+constexpr unsigned ScratchAlignment = 64;
+
+static unsigned liveInParameterCount(Function &Iteration) {
+  unsigned Count = 0;
+  for (Argument &A : Iteration.args()) {
+    if (!numberIn(Role::Array, A))
+      Count += divideCeil(A.getType()->getScalarSizeInBits(), 64);
+    else // An array may need a buffer, an offset, copies and an extent.
+      Count += A.hasAttribute("kfe.reduce") ? 5 : 2;
+  }
+  return Count;
+}
+
+KernelBuilder::KernelBuilder(Function &Iteration, KernelRecord Record)
+    : Emitter(Iteration.getContext()), Iteration(Iteration),
+      Record(std::move(Record)),
+      Draft(Function::Create(FunctionType::get(getVoidTy(), false),
+                             GlobalValue::InternalLinkage, "",
+                             Iteration.getParent())),
+      Prologue(BasicBlock::Create(Context, "entry", Draft)),
+      UsesBlock(liveInParameterCount(Iteration) > MaxLiveInParameters) {
+  SetInsertPoint(Prologue);
+  BasicBlock *Start = newBlock("start");
+  CreateBr(Start);
+  SetInsertPoint(Start);
+}
+
+Value *KernelBuilder::inPrologue(function_ref<Value *()> Emit) {
+  InsertPointGuard Restore(*this);
+  SetInsertPoint(Prologue->getTerminator());
+  return Emit();
+}
+
+Value *KernelBuilder::addParameter(kfe_parameter Meaning, Type *Type,
+                                   const Twine &Name) {
+  for (const Parameter &P : Parameters)
+    if (P.Meaning.kind == Meaning.kind && P.Meaning.index == Meaning.index &&
+        P.Placeholder->getType() == Type)
+      return P.Placeholder;
+  auto *Placeholder = new FreezeInst(PoisonValue::get(Type), "",
+                                     Prologue->getTerminator()->getIterator());
+  Parameters.push_back({Meaning, Placeholder, Name.str()});
+  return Placeholder;
+}
+
+Value *KernelBuilder::parameter(kfe_parameter_kind Kind, unsigned Index,
+                                const Twine &Name) {
+  bool IsPointer =
+      is_contained({KFE_PARAM_BUFFER, KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS,
+                    KFE_PARAM_SCRATCH, KFE_PARAM_COPIES},
+                   Kind);
+  return addParameter({Kind, Index, 0},
+                      IsPointer ? cast<Type>(getPtrTy(GlobalSpace))
+                                : cast<Type>(getInt64Ty()),
+                      Name);
+}
+
+Value *KernelBuilder::fromBlock(unsigned Slot, Type *Type) {
+  return inPrologue([&] {
+    Value *Block = parameter(KFE_PARAM_BLOCK, 0, "arguments");
+    return CreateLoad(Type, CreateConstGEP1_64(getInt64Ty(), Block, Slot));
+  });
+}
+
+Value *KernelBuilder::scalar(unsigned Slot, Type *Type, const Twine &Name) {
+  unsigned Bits = Type->getScalarSizeInBits();
+  if (Bits > 64) {
+    Value *Low = CreateZExt(scalar(Slot, getInt64Ty(), Name), Type);
+    Value *High = scalar(Slot + 1, getInt64Ty(), Name + "_high");
+    return CreateOr(Low, CreateShl(CreateZExt(High, Type), 64));
+  }
+  unsigned Bytes = PowerOf2Ceil(divideCeil(Bits, 8));
+  if (Bytes * 8 != Bits)
+    return CreateTrunc(scalar(Slot, getIntNTy(Bytes * 8), Name), Type);
+  if (UsesBlock)
+    return fromBlock(Slot, Type);
+  return addParameter({KFE_PARAM_SCALAR, Slot, Bytes}, Type, Name);
+}
+
+Value *KernelBuilder::array(const Argument &Array) {
+  unsigned Number = *numberIn(Role::Array, Array);
+  if (Value *Known = Arrays.lookup(Number))
+    return Known;
+  StringRef Name = Array.hasName() ? Array.getName() : "array";
+  Value *Buffer = nullptr;
+  if (Array.hasAttribute("kfe.pooled")) {
+    Argument &First = *find_if(Iteration.args(), [](Argument &A) {
+      return A.hasAttribute("kfe.pooled");
+    });
+    Buffer = parameter(KFE_PARAM_BUFFER, *numberIn(Role::Array, First), "pool");
+  } else {
+    Buffer = parameter(KFE_PARAM_BUFFER, Number, Name + "_buffer");
+  }
+  Value *Offset =
+      UsesBlock ? fromBlock(numericAttribute(Iteration, "kfe.slots") + Number,
+                            getInt64Ty())
+                : parameter(KFE_PARAM_OFFSET, Number, Name + "_offset");
+  return Arrays[Number] =
+             inPrologue([&] { return CreatePtrAdd(Buffer, Offset, Name); });
+}
+
+void KernelBuilder::redirect(const Argument &Array, Value *Base) {
+  Redirected[*numberIn(Role::Array, Array)] = Base;
+}
+
+Value *KernelBuilder::liveIn(const Argument &Parameter) {
+  if (auto Slot = numberIn(Role::Scalar, Parameter))
+    return scalar(*Slot, Parameter.getType(), Parameter.getName());
+  Value *Base = Redirected.lookup(*numberIn(Role::Array, Parameter));
+  return Base ? Base : array(Parameter);
+}
+
+Value *KernelBuilder::begin(unsigned Level) {
+  return Level == 0 ? parameter(KFE_PARAM_FIRST, 0, "first") : getInt64(0);
+}
+
+Value *KernelBuilder::count(unsigned Level) {
+  return parameter(KFE_PARAM_COUNT, Level, "count" + Twine(Level));
+}
+
+Value *KernelBuilder::query(StringRef Name, unsigned Dimension) {
+  FunctionCallee Callee = Draft->getParent()->getOrInsertFunction(
+      ("kfe." + Name).str(), getInt64Ty(), getInt32Ty());
+  auto *Declaration = cast<Function>(Callee.getCallee());
+  Declaration->setDoesNotAccessMemory();
+  Declaration->setDoesNotThrow();
+  Declaration->setWillReturn();
+  return CreateCall(Callee, getInt32(Dimension));
+}
+
+unsigned KernelBuilder::dimensionCount() const {
+  return std::max<unsigned>(1, KFE_MAX_LEVELS -
+                                   llvm::count(Record.LevelOfDimension, -1));
+}
+
+Value *KernelBuilder::linearId(StringRef Id, StringRef Size) {
+  unsigned Last = dimensionCount() - 1;
+  Value *Linear = query(Id, Last);
+  for (unsigned Dimension : reverse(seq(Last))) {
+    Value *Scaled = multiply(Linear, query(Size, Dimension));
+    Linear = add(Scaled, query(Id, Dimension));
+  }
+  return Linear;
+}
+
+Value *KernelBuilder::linearSize(StringRef Size) {
+  Value *Product = query(Size, 0);
+  for (unsigned Dimension : seq(1U, dimensionCount()))
+    Product = multiply(Product, query(Size, Dimension));
+  return Product;
+}
+
+void KernelBuilder::barrier() {
+  FunctionCallee Callee =
+      Draft->getParent()->getOrInsertFunction("kfe.barrier", getVoidTy());
+  cast<Function>(Callee.getCallee())->setConvergent();
+  cast<Function>(Callee.getCallee())->setDoesNotThrow();
+  CreateCall(Callee);
+}
+
+Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
+  return inPrologue([&] {
+    // finish() scales the work-item's number, once the total is known.
+    Value *All = parameter(KFE_PARAM_SCRATCH, 0, "scratch");
+    if (!OwnScratch)
+      OwnScratch = Insert(BinaryOperator::CreateMul(
+          linearId("global_id", "global_size"), getInt64(0)));
+    Value *Own = CreatePtrAdd(All, add(OwnScratch, ScratchBytes), Name);
+    ScratchBytes += alignTo(Bytes, ScratchAlignment);
+    return Own;
+  });
+}
+
+Value *KernelBuilder::localArray(Type *Element, uint64_t Count,
+                                 const Twine &Name) {
+  auto *Whole = ArrayType::get(Element, Count);
+  auto *Array = new GlobalVariable(*Draft->getParent(), Whole, false,
+                                   GlobalValue::InternalLinkage,
+                                   UndefValue::get(Whole), Name, nullptr,
+                                   GlobalValue::NotThreadLocal, LocalSpace);
+  Array->setAlignment(Draft->getDataLayout().getABITypeAlign(Element));
+  return Array;
+}
+
+/// Moves \p Address, and every address that derives from it, to \p Pointer's
+/// address space.
+static void retypeAddresses(Value &Address, Type *Pointer) {
+  Address.mutateType(Pointer);
+  for (User *U : Address.users())
+    if (isa<GetElementPtrInst, PHINode, SelectInst>(U) &&
+        U->getType() != Pointer)
+      retypeAddresses(*U, Pointer);
+}
+
+void KernelBuilder::moveBigPrivatesToScratch() {
+  SmallVector<std::pair<uint64_t, AllocaInst *>> Privates;
+  for (Instruction &I : *Prologue)
+    if (auto *Private = dyn_cast<AllocaInst>(&I))
+      if (Private->getMetadata("kfe.private"))
+        Privates.emplace_back(
+            *Private->getAllocationSize(Draft->getDataLayout()), Private);
+  stable_sort(Privates, less_first());
+  uint64_t Total = 0;
+  for (auto [Bytes, Private] : Privates) {
+    Total += Bytes;
+    if (Total <= (isGPU() ? MaxPrivateBytesOnGPU : MaxPrivateBytesOnCPU))
+      continue;
+    Value *Memory = scratch(Bytes, Private->getName());
+    retypeAddresses(*Private, Memory->getType());
+    Private->replaceAllUsesWith(Memory);
+    Private->eraseFromParent();
+  }
+}
+
+void kfe::inlineCalls(Function &F) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  while (!Calls.empty()) {
+    InlineFunctionInfo Info;
+    (void)InlineFunction(*Calls.pop_back_val(), Info, /*MergeAttributes=*/false,
+                         /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+    append_range(Calls, Info.InlinedCallSites);
+  }
+}
+
+Function *KernelBuilder::finish(const Twine &Comment) {
+  CreateRetVoid();
+  inlineCalls(*Draft);
+  moveBigPrivatesToScratch();
+  if (OwnScratch)
+    OwnScratch->setOperand(1, getInt64(ScratchBytes));
+
+  // Arrays come first, each beside its offset.
+  stable_sort(Parameters, [](const Parameter &A, const Parameter &B) {
+    auto Rank = [](kfe_parameter P) {
+      return std::pair(std::max<uint64_t>(P.kind, KFE_PARAM_OFFSET), P.index);
+    };
+    return Rank(A.Meaning) < Rank(B.Meaning);
+  });
+  SmallVector<Type *> Types;
+  for (Parameter &P : Parameters) {
+    if (P.Meaning.kind == KFE_PARAM_SCRATCH)
+      P.Meaning.size = ScratchBytes;
+    Types.push_back(P.Placeholder->getType());
+    Record.Parameters.push_back(P.Meaning);
+  }
+  Function *Kernel =
+      Function::Create(FunctionType::get(getVoidTy(), Types, false),
+                       GlobalValue::InternalLinkage, Record.Name + ".kernel",
+                       Draft->getParent());
+  Kernel->setCallingConv(CallingConv::SPIR_KERNEL);
+  Kernel->splice(Kernel->end(), Draft);
+  Draft->eraseFromParent();
+  for (auto [A, P] : zip_equal(Kernel->args(), Parameters)) {
+    A.setName(P.Name);
+    P.Placeholder->replaceAllUsesWith(&A);
+    P.Placeholder->eraseFromParent();
+  }
+
+  auto Text = [&](StringRef Name) {
+    return Iteration.getFnAttribute(Name).getValueAsString();
+  };
+  for (StringRef Name : {"kfe.file", "kfe.line"})
+    Kernel->addFnAttr(Name, Text(Name));
+  Kernel->addFnAttr("kfe.comment", (Text("kfe.file") + ":" + Text("kfe.line") +
+                                    ": " + Text("kfe.source") + "\n" + Comment)
+                                       .str());
+  Kernel->setMetadata("kfe.program", Iteration.getMetadata("kfe.program"));
+  writeRecord(*Kernel, Record);
+  return Kernel;
+}

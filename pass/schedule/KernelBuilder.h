@@ -1,0 +1,91 @@
+// Builds one kernel. A parameter is added when its value is first asked for.
+
+#ifndef KFE_PASS_SCHEDULE_KERNELBUILDER_H
+#define KFE_PASS_SCHEDULE_KERNELBUILDER_H
+
+#include "pass/schedule/Emitter.h"
+#include "pass/schedule/KernelRecord.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace kfe {
+
+class KernelBuilder : public Emitter {
+public:
+  /// \p Record is completed with the parameters and written by finish().
+  KernelBuilder(llvm::Function &Iteration, KernelRecord Record);
+
+  llvm::Function &iteration() const { return Iteration; }
+  KernelRecord &record() { return Record; }
+  bool isGPU() const { return Record.VariantFlags & KFE_VARIANT_GPU; }
+
+  /// A parameter of any kind but KFE_PARAM_SCALAR.
+  llvm::Value *parameter(kfe_parameter_kind Kind, unsigned Index,
+                         const llvm::Twine &Name);
+
+  /// The live-in, or starting state, in \p Slot.
+  llvm::Value *scalar(unsigned Slot, llvm::Type *Type, const llvm::Twine &Name);
+
+  /// The base of the array that the parameter \p Array stands for.
+  llvm::Value *array(const llvm::Argument &Array);
+
+  /// Makes later calls use \p Base for the parameter \p Array.
+  void redirect(const llvm::Argument &Array, llvm::Value *Base);
+
+  /// Level \p Level runs from begin() up to end(), in count() iterations.
+  llvm::Value *begin(unsigned Level);
+  llvm::Value *end(unsigned Level) { return add(begin(Level), count(Level)); }
+  llvm::Value *count(unsigned Level);
+
+  /// Calls the work-item function `kfe.<Name>`.
+  llvm::Value *query(llvm::StringRef Name, unsigned Dimension);
+
+  /// Numbers the `kfe.<Id>` of all dimensions consecutively.
+  llvm::Value *linearId(llvm::StringRef Id, llvm::StringRef Size);
+  llvm::Value *linearSize(llvm::StringRef Size);
+  void barrier();
+
+  /// Global memory of which each work-item has its own.
+  llvm::Value *scratch(uint64_t Bytes, const llvm::Twine &Name);
+  llvm::Value *localArray(llvm::Type *Element, uint64_t Count,
+                          const llvm::Twine &Name);
+
+  /// The argument for an array or scalar parameter of an iteration function.
+  llvm::Value *liveIn(const llvm::Argument &Parameter);
+
+  /// Inlines the kernel's calls and gives it its parameters.
+  llvm::Function *finish(const llvm::Twine &Comment);
+
+private:
+  struct Parameter {
+    kfe_parameter Meaning;
+    llvm::Instruction *Placeholder;
+    std::string Name;
+  };
+
+  llvm::Value *addParameter(kfe_parameter Meaning, llvm::Type *Type,
+                            const llvm::Twine &Name);
+  llvm::Value *fromBlock(unsigned Slot, llvm::Type *Type);
+  llvm::Value *inPrologue(llvm::function_ref<llvm::Value *()> Emit);
+  unsigned dimensionCount() const;
+  void moveBigPrivatesToScratch();
+
+  llvm::Function &Iteration;
+  KernelRecord Record;
+  llvm::Function *Draft;
+  llvm::BasicBlock *Prologue;
+  llvm::SmallVector<Parameter, 0> Parameters;
+  llvm::DenseMap<unsigned, llvm::Value *> Arrays, Redirected;
+  bool UsesBlock;
+  uint64_t ScratchBytes = 0;
+  llvm::Instruction *OwnScratch = nullptr;
+};
+
+/// The bytes of private arrays above which they move to global memory.
+constexpr uint64_t MaxPrivateBytesOnCPU = 32768, MaxPrivateBytesOnGPU = 1024;
+
+/// Inlines every call in \p F to a function that has a body.
+void inlineCalls(llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_KERNELBUILDER_H

@@ -1,0 +1,56 @@
+#include "pass/schedule/Optimiser.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static PipelineTuningOptions withoutVectorisers() {
+  PipelineTuningOptions Options;
+  Options.LoopVectorization = false;
+  Options.LoopInterleaving = false;
+  Options.SLPVectorization = false;
+  return Options;
+}
+
+struct Optimiser::Managers {
+  PassBuilder Builder{nullptr, withoutVectorisers()};
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+};
+
+Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
+  TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
+  NoLibrary.disableAllFunctions();
+  Own->Functions.registerPass([&] { return TargetLibraryAnalysis(NoLibrary); });
+  Own->Builder.registerLoopAnalyses(Own->Loops);
+  Own->Builder.registerFunctionAnalyses(Own->Functions);
+  Own->Builder.registerCGSCCAnalyses(Own->CallGraph);
+  Own->Builder.registerModuleAnalyses(Own->Modules);
+  Own->Builder.crossRegisterProxies(Own->Loops, Own->Functions, Own->CallGraph,
+                                    Own->Modules);
+}
+
+Optimiser::~Optimiser() = default;
+
+FunctionAnalysisManager &Optimiser::functionAnalyses() {
+  return Own->Functions;
+}
+
+void Optimiser::forget(Function &F) { Own->Functions.clear(F, F.getName()); }
+
+void Optimiser::run(Function &F, StringRef Pipeline) {
+  FunctionPassManager Passes;
+  cantFail(Own->Builder.parsePassPipeline(Passes, Pipeline));
+  forget(F);
+  Passes.run(F, Own->Functions);
+  forget(F);
+}
+
+void Optimiser::runO3(Module &Kernels) {
+  Own->Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3)
+      .run(Kernels, Own->Modules);
+  Own->Modules.clear();
+}

@@ -1,0 +1,82 @@
+// kfe-schedule: replaces each iteration function with the kernels of its
+// variants. docs/scheduling.md describes the shapes.
+
+#include "pass/Passes.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/Sections.h"
+#include "pass/schedule/Shapes.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// Drops what is true of the host's memory but not of the device's.
+static void forgetHostFacts(Function &Iteration) {
+  stripDebugInfo(Iteration);
+  for (Instruction &I : instructions(Iteration)) {
+    // An array's base may lie outside its buffer.
+    if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
+      Address->setNoWrapFlags(GEPNoWrapFlags::none());
+    if (isa<AllocaInst>(I))
+      I.setMetadata("kfe.private", MDNode::get(I.getContext(), {}));
+    Use *Address = addressUse(I);
+    if (!Address || I.isAtomic())
+      continue;
+    // Buffers and copies keep the alignment of elements, not of whole arrays.
+    uint64_t Size = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+    setLoadStoreAlignment(&I, commonAlignment(getLoadStoreAlignment(&I),
+                                              std::min<uint64_t>(Size, 8)));
+  }
+}
+
+static void schedule(Function &Iteration) {
+  forgetHostFacts(Iteration);
+  KernelRecord Record;
+  Record.Name = Iteration.getFnAttribute("kfe.iteration").getValueAsString();
+  buildPlainCPUVariant(Iteration, Record);
+  Record.Name += "_gpu";
+  ++Record.Variant;
+  Record.VariantFlags = KFE_VARIANT_GPU;
+  buildPlainGPUVariant(Iteration, Record);
+}
+
+PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
+  auto IsIteration = [](Function &F) {
+    return F.hasFnAttribute("kfe.iteration") && !F.isDeclaration();
+  };
+  SmallVector<Function *> Iterations(
+      make_pointer_range(make_filter_range(M, IsIteration)));
+  if (Iterations.empty())
+    return PreservedAnalyses::all();
+
+  // The names of values end up in the OpenCL C.
+  LLVMContext &Context = M.getContext();
+  bool DiscardedNames = Context.shouldDiscardValueNames();
+  Context.setDiscardValueNames(false);
+  for (Function *Iteration : Iterations) {
+    if (auto *Combine = linkedGlobal(*Iteration, "kfe.combine"))
+      stripDebugInfo(*cast<Function>(Combine));
+    schedule(*Iteration);
+  }
+  Context.setDiscardValueNames(DiscardedNames);
+
+  // Tile functions keep the attribute of the iteration that they came from.
+  SetVector<Function *> Inlined;
+  for (Function &F : make_filter_range(M, IsIteration)) {
+    Inlined.insert(&F);
+    if (auto *Combine = linkedGlobal(F, "kfe.combine"))
+      Inlined.insert(cast<Function>(Combine));
+  }
+  auto &Analyses =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  for (Function *F : Inlined)
+    F->dropAllReferences();
+  for (Function *F : Inlined) {
+    Analyses.clear(*F, F->getName());
+    F->eraseFromParent();
+  }
+  return PreservedAnalyses::none();
+}

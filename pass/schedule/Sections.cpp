@@ -1,0 +1,195 @@
+#include "pass/schedule/Sections.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/KernelBuilder.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+
+/// The "kfe.reduce" attribute of an array.
+class Reduction {
+public:
+  explicit Reduction(const Argument &Array);
+
+  Type *element() const { return Element; }
+  Constant *identity() const;
+  Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
+
+private:
+  StringRef Operator;
+  Type *Element;
+};
+
+/// The copies of one array's extent, as a kernel sees them.
+struct Copies {
+  Copies(KernelBuilder &B, const Argument &Array)
+      : B(B), Operation(Array), Number(*numberIn(Role::Array, Array)),
+        Name(Array.getName()),
+        Memory(B.parameter(KFE_PARAM_COPIES, Number, Name + "_copies")),
+        Begin(B.parameter(KFE_PARAM_EXTENT_BEGIN, Number, Name + "_begin")),
+        Bytes(B.parameter(KFE_PARAM_EXTENT_BYTES, Number, Name + "_bytes")),
+        Length(B.CreateUDiv(
+            Bytes,
+            B.getInt64(Operation.element()->getScalarSizeInBits() / 8))) {}
+
+  Value *of(Value *Item) const {
+    return B.CreatePtrAdd(Memory, B.multiply(Item, Bytes), Name + "_copy");
+  }
+
+  Value *element(Value *Start, Value *Index) const {
+    return B.CreateGEP(Operation.element(), Start, Index);
+  }
+
+  KernelBuilder &B;
+  Reduction Operation;
+  unsigned Number;
+  StringRef Name;
+  Value *Memory, *Begin, *Bytes, *Length;
+};
+
+} // namespace
+
+Reduction::Reduction(const Argument &Array) {
+  LLVMContext &Context = Array.getContext();
+  auto [Name, TypeName] = Array.getAttributes()
+                              .getAttribute("kfe.reduce")
+                              .getValueAsString()
+                              .split(':');
+  Operator = Name;
+  Element = StringSwitch<Type *>(TypeName)
+                .Case("float", Type::getFloatTy(Context))
+                .Case("double", Type::getDoubleTy(Context))
+                .Case("i8", Type::getInt8Ty(Context))
+                .Case("i16", Type::getInt16Ty(Context))
+                .Case("i32", Type::getInt32Ty(Context))
+                .Default(Type::getInt64Ty(Context));
+}
+
+// An element that still holds the identity was not touched, or only in ways
+// that change nothing. `&&` starts from 2 because it turns any true value to 1.
+Constant *Reduction::identity() const {
+  if (Element->isFloatingPointTy()) {
+    double Infinity = std::numeric_limits<double>::infinity();
+    return ConstantFP::get(Element, StringSwitch<double>(Operator)
+                                        .Case("mul", 1)
+                                        .Case("land", 2)
+                                        .Case("fmin", Infinity)
+                                        .Case("fmax", -Infinity)
+                                        .Default(-0.0));
+  }
+  unsigned Bits = Element->getIntegerBitWidth();
+  return ConstantInt::get(Element,
+                          StringSwitch<APInt>(Operator)
+                              .Case("mul", APInt(Bits, 1))
+                              .Case("land", APInt(Bits, Bits == 8 ? 1 : 2))
+                              .Case("smin", APInt::getSignedMaxValue(Bits))
+                              .Case("smax", APInt::getSignedMinValue(Bits))
+                              .Cases({"umin", "and"}, APInt::getAllOnes(Bits))
+                              .Default(APInt::getZero(Bits)));
+}
+
+Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
+  bool IsReal = Element->isFloatingPointTy();
+  if (Operator == "land" || Operator == "lor") {
+    Constant *Zero = Constant::getNullValue(Element);
+    auto Holds = [&](Value *V) {
+      return IsReal ? B.CreateFCmpUNE(V, Zero) : B.CreateICmpNE(V, Zero);
+    };
+    Value *First = Holds(Left), *Second = Holds(Right);
+    Value *Result = Operator == "land" ? B.CreateAnd(First, Second)
+                                       : B.CreateOr(First, Second);
+    return IsReal ? B.CreateUIToFP(Result, Element)
+                  : B.CreateZExt(Result, Element);
+  }
+  if (Intrinsic::ID Extreme = StringSwitch<Intrinsic::ID>(Operator)
+                                  .Case("smin", Intrinsic::smin)
+                                  .Case("smax", Intrinsic::smax)
+                                  .Case("umin", Intrinsic::umin)
+                                  .Case("umax", Intrinsic::umax)
+                                  .Case("fmin", Intrinsic::minnum)
+                                  .Case("fmax", Intrinsic::maxnum)
+                                  .Default(Intrinsic::not_intrinsic))
+    return B.CreateBinaryIntrinsic(Extreme, Left, Right);
+  return B.CreateBinOp(
+      StringSwitch<Instruction::BinaryOps>(Operator)
+          .Case("mul", IsReal ? Instruction::FMul : Instruction::Mul)
+          .Case("and", Instruction::And)
+          .Case("or", Instruction::Or)
+          .Case("xor", Instruction::Xor)
+          .Default(IsReal ? Instruction::FAdd : Instruction::Add),
+      Left, Right);
+}
+
+bool kfe::isSectionReduction(const Value &Array) {
+  const auto *Parameter = dyn_cast<Argument>(&Array);
+  return Parameter && Parameter->hasAttribute("kfe.reduce");
+}
+
+bool kfe::hasSectionReduction(Function &Iteration) {
+  return any_of(Iteration.args(), isSectionReduction);
+}
+
+void kfe::startCopies(KernelBuilder &B) {
+  for (Argument &Array :
+       make_filter_range(B.iteration().args(), isSectionReduction)) {
+    Copies All(B, Array);
+    Value *Own = All.of(B.linearId("global_id", "global_size"));
+    B.loop(B.getInt64(0), All.Length, 1, "element", [&](Value *Index) {
+      B.CreateStore(All.Operation.identity(), All.element(Own, Index));
+    });
+    B.redirect(Array,
+               B.CreatePtrAdd(Own, B.CreateNeg(All.Begin), Array.getName()));
+  }
+}
+
+/// Folds element \p Index of every copy, in order, into \p Target.
+static void foldElement(const Copies &All, Value *Target, Value *Index) {
+  KernelBuilder &B = All.B;
+  Type *Element = All.Operation.element();
+  Type *Bits = B.getIntNTy(Element->getScalarSizeInBits());
+  Constant *Identity = All.Operation.identity();
+  auto IsTouched = [&](Value *V) {
+    return B.CreateICmpNE(B.CreateBitCast(V, Bits),
+                          B.CreateBitCast(Identity, Bits));
+  };
+  AllocaInst *Total = B.variable(Element, "total");
+  B.CreateStore(Identity, Total);
+  Value *Count = B.parameter(KFE_PARAM_COPY_COUNT, 0, "copy_count");
+  B.loop(B.getInt64(0), Count, 1, "copy", [&](Value *Item) {
+    Value *Part = B.CreateLoad(Element, All.element(All.of(Item), Index));
+    Value *Before = B.read(Total);
+    Value *After = All.Operation.fold(B, Before, Part);
+    B.CreateStore(B.CreateSelect(IsTouched(Part), After, Before), Total);
+  });
+  B.ifThen(IsTouched(B.read(Total)), [&] {
+    Value *Address = All.element(Target, Index);
+    Value *Old = B.CreateLoad(Element, Address);
+    B.CreateStore(All.Operation.fold(B, Old, B.read(Total)), Address);
+  });
+}
+
+void kfe::buildFoldKernel(Function &Iteration, const KernelRecord &First) {
+  if (!hasSectionReduction(Iteration))
+    return;
+  KernelRecord Record;
+  Record.Name = First.Name + "_fold";
+  Record.Variant = First.Variant;
+  Record.VariantFlags = First.VariantFlags;
+  KernelBuilder B(Iteration, Record);
+  Value *Item = B.query("global_id", 0), *Items = B.query("global_size", 0);
+  // On a CPU, neighbouring elements go to one work-item, to share cache lines.
+  uint64_t Run = B.isGPU() ? 1 : 64;
+  for (Argument &Array :
+       make_filter_range(Iteration.args(), isSectionReduction)) {
+    Copies All(B, Array);
+    Value *Target = B.CreatePtrAdd(B.array(Array), All.Begin);
+    B.loop(B.multiply(Item, Run), All.Length, B.multiply(Items, Run), "run",
+           [&](Value *Start) {
+             B.loop(Start, B.min(B.add(Start, Run), All.Length), 1, "element",
+                    [&](Value *Index) { foldElement(All, Target, Index); });
+           });
+  }
+  B.finish("Folds the work-items' copies into the arrays.");
+}

@@ -1,0 +1,26 @@
+// Section reductions: each work-item accumulates into a copy of its own, and a
+// second kernel folds the copies into the array.
+
+#ifndef KFE_PASS_SCHEDULE_SECTIONS_H
+#define KFE_PASS_SCHEDULE_SECTIONS_H
+
+#include "pass/schedule/KernelRecord.h"
+
+namespace kfe {
+
+class KernelBuilder;
+
+bool isSectionReduction(const llvm::Value &Array);
+bool hasSectionReduction(llvm::Function &Iteration);
+
+/// Fills this work-item's copies with the identity, and redirects the
+/// iteration's accesses to them.
+void startCopies(KernelBuilder &Kernel);
+
+/// Builds the second kernel of the variant that \p First belongs to, if it
+/// needs one.
+void buildFoldKernel(llvm::Function &Iteration, const KernelRecord &First);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_SECTIONS_H
