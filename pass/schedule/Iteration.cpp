@@ -79,8 +79,8 @@ Function *kfe::declareLike(Function &Model, Type *Result,
   Function *New = Function::Create(FunctionType::get(Result, Parameters, false),
                                    GlobalValue::InternalLinkage,
                                    Model.getName(), Model.getParent());
-  New->setAttributes(
-      Model.getAttributes().removeRetAttributes(Model.getContext()));
+  New->setAttributes(Model.getAttributes().removeAttributesAtIndex(
+      Model.getContext(), AttributeList::ReturnIndex));
   New->copyMetadata(&Model, 0);
   for (auto [From, To] : zip(Model.args(), New->args()))
     To.setName(From.getName());
