@@ -1,0 +1,103 @@
+"""Loops whose addresses come from memory, or whose arrays overlap harmlessly."""
+
+from .datatypes import I32, I64, U16, U32
+from .expressions import Scope, Value
+from .program import Program
+from .spaces import parallel_nest, upto
+
+
+def over_n(program: Program, body: list[str]) -> list[str]:
+    return parallel_nest(program, [upto("i", "n")], body)
+
+
+def sparse_rows(program: Program) -> None:
+    dice = program.dice
+    program.choose_sizes(90, 200)
+    element = dice.one_of(*program.reals, U32)
+    starts = program.array(dice.one_of(I32, I64), "n + 1", "e * 4 + random_below(5)")
+    columns = program.array(dice.one_of(I32, U16, I64), "n * 4 + 5", "random_below(m)")
+    values, x, y = (program.array(element, length) for length in ("n * 4 + 5", "m", "n"))
+    program.loops = over_n(program, [
+        f"{element} sum = 0;",
+        f"for (int k = {starts['i']}; k < {starts['i + 1']}; k++) "
+        f"sum += {values['k']} * {x[columns['k']]};",
+        f"{y['i']} = sum;",
+    ])
+
+
+def scatter(program: Program) -> None:
+    """Distinct targets with gaps between them. A wild one marks an element to skip."""
+    program.choose_sizes(200)
+    element = program.scalar_type()
+    distinct = "e * 1009 % n * 2 + random_below(2)"
+    places = program.array(I32, "n", f"random_below(5) ? (long)({distinct}) : -100000000")
+    source, target = program.array(element, "n")["i"], program.array(element, "2 * n")[places["i"]]
+    value = Scope(program, [Value(target, element), Value(source, element)]).expression(element)
+    program.loops = over_n(program, [f"if ({places['i']} >= 0) {target} = {value};"])
+
+
+def search(program: Program) -> None:
+    program.choose_sizes(150, 100)
+    element = program.dice.one_of(I32, I64, *program.reals)
+    table = program.array(element, "m", "e * 3 + random_below(3)")
+    keys, found = program.array(element, "n", "random_below(3 * m + 5)"), program.array(I32, "n")
+    program.loops = over_n(program, [
+        "int low = 0, high = m;",
+        "while (low < high) {",
+        "int middle = (low + high) / 2;",
+        f"if ({table['middle']} < {keys['i']}) low = middle + 1; else high = middle;",
+        "}",
+        f"{found['i']} = low;",
+    ])
+
+
+def jagged_rows(program: Program) -> None:
+    """Rows that are allocated one by one, and reached through a table of pointers."""
+    dice = program.dice
+    program.choose_sizes(60, 12)
+    element = program.scalar_type()
+    with_length = dice.chance(0.5)
+    row, data, length = f"{element} *", "rows[{}]", "({} * 7 % m + 1)"
+    stored_length = ""
+    if with_length:
+        program.file_scope.append(f"typedef struct {{ short length; {element} *data; }} Row;")
+        stored_length = f"rows[r].length = {length.format('r')}; "
+        row, data, length = "Row", "rows[{}].data", "rows[{}].length"
+    items, count = data.format("r"), length.format("r")
+    size, each_row = f"{count} * sizeof({element})", "for (int r = 0; r < n; r++) {"
+    program.setup += [
+        f"{row} *rows = ({row} *)malloc(n * sizeof({row}));",
+        each_row, f"{stored_length}{items} = ({element} *)allocate({size});",
+        f"EACH({count}) {items}[e] = random_below(100);", "}",
+    ]
+    program.parameters[f"{row} *rows"] = "rows"
+    program.teardown += [
+        each_row, f"EACH({count}) add_real({items}[e]);", f"release({items}, {size});", "}",
+        'report("rows"); free(rows);',
+    ]
+    item = f"{data.format('i')}[j]"
+    value = Scope(program, [Value("last", element), Value(item, element)]).expression(element)
+    write_back = f" {item} = last;" * dice.chance(0.6)
+    program.loops = over_n(program, [
+        f"{element} last = 1;",
+        upto("j", length.format("i")), f"last = {value};{write_back}", "}",
+        f"{program.array(element, 'n')['i']} = last;",
+    ])
+
+
+def aliased_views(program: Program) -> None:
+    """Three pointers into one buffer: two are read and one is written."""
+    program.choose_sizes(200)
+    element = program.scalar_type()
+    buffer = program.buffer(element, "3 * n + 2").name
+    stride, offsets = program.dice.one_of(
+        (1, ("0", "0", "0")), (1, ("0", "n", "n")), (1, ("0", "1", "n + 1")),
+        (1, ("2 * n", "0", "n")), (2, ("0", "1", "1")), (3, ("0", "2", "1")),
+    )
+    for name, offset in zip("xyz", offsets):
+        program.parameters[f"{element} *{name}"] = f"{buffer} + {offset}"
+    x, y, z = (f"{name}[i * {stride}]" for name in "xyz")
+    scope = Scope(program, [Value(x, element), Value(y, element)])
+    # A second statement sees the first one's store wherever the views coincide.
+    program.loops = over_n(program, [f"{z} = {scope.expression(element)};"
+                                     for _ in range(program.dice.randint(1, 2))])

@@ -1,0 +1,49 @@
+"""Several launches, between which data may stay on the device and loops may be fused."""
+
+from .datatypes import U32
+from .expressions import Scope, Value
+from .program import PARALLEL, Array, Program, add_to_digest
+
+
+def host_access(program: Program, array: Array) -> list[str]:
+    """Perhaps reads or writes an element on the host."""
+    place = array[program.dice.one_of("0", "n / 2", "n - 1")]
+    return program.dice.one_of([], [], [f"{place} = 2;"], [add_to_digest(place, array.element)])
+
+
+def chain(program: Program) -> None:
+    dice = program.dice
+    program.choose_sizes(200)
+    element = dice.one_of(U32, *program.reals)
+    arrays = [program.array(element, "n + 1") for _ in range(3)]
+    for _ in range(2):
+        target, *sources = dice.shuffled(arrays)
+        values = [Value(target["i"], element)]
+        values += [Value(source[dice.one_of("i", "i", "i", "i + 1", "n - i")], element)
+                   for source in sources]
+        header = f"for (int i = {dice.one_of(0, 0, 0, 1)}; i < n; i++)"
+        program.loops += [PARALLEL, header,
+                          f"{target['i']} = {Scope(program, values).expression(element)};",
+                          *host_access(program, dice.choice(arrays))]
+
+
+def time_steps(program: Program) -> None:
+    dice = program.dice
+    program.choose_sizes(200)
+    element = dice.one_of(U32, *program.reals)
+    old, new = (program.array(element, "n", plain=True) for _ in range(2))
+    in_region = dice.chance(0.3)
+    between = host_access(program, old)
+    if in_region and between:
+        between = [f"#pragma kfe update host({old.section})", *between,
+                   f"#pragma kfe update device({old.section})"]
+    program.loops = [
+        *[f"#pragma kfe data inout({old.section}, {new.section})"] * in_region,
+        f"for (int step = 0; step < {dice.randint(2, 5)}; step++) {{",
+        PARALLEL,
+        "for (int i = 1; i < n - 1; i++)",
+        f"{new['i']} = ({old['i - 1']} + {old['i']} + {old['i + 1']}) / 3 + step;",
+        f"{element} *swap = {old.name}; {old.name} = {new.name}; {new.name} = swap;",
+        *between,
+        "}",
+    ]
