@@ -1,0 +1,273 @@
+// AnnotatePass: from the markers of Markers.h to annotated IR. It runs on
+// Clang's output, before anything has been moved or inlined.
+
+#include "annotations/Annotations.h"
+#include "annotations/Format.h"
+#include "annotations/Lowering.h"
+#include "annotations/Markers.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+
+/// Reads a marker's arguments in order.
+class MarkerReader {
+public:
+  explicit MarkerReader(CallInst &Call) : Call(Call) {}
+
+  Value *value() { return Call.getArgOperand(Next++); }
+  uint64_t number() { return cast<ConstantInt>(value())->getZExtValue(); }
+  std::string text() {
+    StringRef Text;
+    getConstantStringInfo(value(), Text);
+    return Text.str();
+  }
+  SourcePlace place() {
+    return {text(), unsigned(number()), unsigned(number())};
+  }
+
+  Section section() {
+    std::string Name = text();
+    Value *Base = value(), *Start = value(), *Count = value(), *Size = value();
+    IRBuilder<> Builder(&Call);
+    Value *Begin = Base;
+    if (auto *Known = dyn_cast<Constant>(Start);
+        !Known || !Known->isNullValue())
+      Begin = Builder.CreatePtrAdd(Base, Builder.CreateMul(Start, Size));
+    // A negative count, like the loop that goes with it, covers nothing.
+    Value *Zero = Builder.getInt64(0);
+    Count =
+        Builder.CreateSelect(Builder.CreateICmpSGT(Count, Zero), Count, Zero);
+    return {Name, Base, Begin, Builder.CreateMul(Count, Size)};
+  }
+
+private:
+  CallInst &Call;
+  unsigned Next = 0;
+};
+
+struct MarkedLoop {
+  CallInst *Before = nullptr, *Body = nullptr;
+  LoopAnnotation Annotation;
+};
+
+/// What the markers of one function have said so far.
+class FunctionMarkers {
+public:
+  void read(CallInst &Call, StringRef Marker);
+  void lower(Function &F);
+
+private:
+  void readLoopMarker(CallInst &Call, StringRef Marker);
+
+  MapVector<uint64_t, MarkedLoop> Loops;
+  DenseMap<Value *, SmallVector<DataDirective, 0>> Regions;
+  SmallVector<CallInst *> RegionExits;
+  MapVector<Value *, std::pair<CallInst *, CallInst *>> Atomics;
+};
+
+} // namespace
+
+static ReductionClause readReduction(MarkerReader &Arguments,
+                                     LLVMContext &Context) {
+  ReductionClause Clause;
+  Clause.Memory = Arguments.section();
+  Clause.Operator = ReductionOperator(Arguments.number());
+  bool IsFloat = Arguments.number();
+  unsigned Bits = Arguments.number();
+  Clause.Element =
+      IsFloat ? Type::getFloatingPointTy(
+                    Context, APFloat::EnumToSemantics(APFloat::Semantics(Bits)))
+              : Type::getIntNTy(Context, Bits);
+  Clause.IsSigned = Arguments.number();
+  Clause.IsScalar = Arguments.number();
+  return Clause;
+}
+
+void FunctionMarkers::readLoopMarker(CallInst &Call, StringRef Marker) {
+  MarkerReader Arguments(Call);
+  MarkedLoop &Marked = Loops[Arguments.number()];
+  LoopAnnotation &Annotation = Marked.Annotation;
+  if (Marker == marker::Loop) {
+    Marked.Before = &Call;
+    Annotation.Place = Arguments.place();
+    Annotation.SourceText = Arguments.text();
+    Annotation.KernelName = Arguments.text();
+    for (unsigned Dimension = 0; Dimension < 3; ++Dimension)
+      if (uint64_t Size = Arguments.number())
+        Annotation.Group.push_back(Size);
+  } else if (Marker == marker::Body) {
+    Marked.Body = &Call;
+  } else if (Marker == marker::If) {
+    Annotation.Condition =
+        IRBuilder<>(&Call).CreateIsNotNull(Arguments.value());
+  } else if (Marker == marker::Data) {
+    Section Memory = Arguments.section();
+    Annotation.Data.push_back({Direction(Arguments.number()), Memory});
+  } else if (Marker == marker::Private) {
+    Annotation.Privates.push_back(Arguments.section());
+  } else if (Marker == marker::Reduction) {
+    Annotation.Reductions.push_back(
+        readReduction(Arguments, Call.getContext()));
+  }
+}
+
+void FunctionMarkers::read(CallInst &Call, StringRef Marker) {
+  if (Marker == marker::AtomicBegin) {
+    Atomics[Call.getArgOperand(0)].first = &Call;
+  } else if (Marker == marker::AtomicEnd) {
+    Atomics[Call.getArgOperand(0)].second = &Call;
+  } else if (Marker == marker::Leave) {
+    RegionExits.push_back(&Call);
+  } else if (Marker == marker::Directive) {
+    MarkerReader Arguments(Call);
+    Value *Region = Arguments.value();
+    DataDirective Directive;
+    Directive.Clause.Memory = Arguments.section();
+    Directive.Clause.Way = Direction(Arguments.number());
+    Directive.Action = decltype(Directive.Action)(Arguments.number());
+    Directive.Place = Arguments.place();
+    IRBuilder<> Builder(&Call);
+    format::encodeDirective(Builder, Directive);
+    Regions[Region].push_back(Directive);
+  } else {
+    readLoopMarker(Call, Marker);
+  }
+}
+
+/// Adds the body's variables and temporaries to the loop's privates. They are
+/// the allocas that nothing else uses: a variable from outside has at least the
+/// call that names it, where it is declared.
+static void addBodyLocals(MarkedLoop &Marked, const Loop &L,
+                          const DominatorTree &Dominators) {
+  auto BelongsToBody = [&](const User *U) {
+    const auto *I = cast<Instruction>(U);
+    return L.contains(I) || I->isLifetimeStartOrEnd() ||
+           Dominators.dominates(Marked.Body->getParent(), I->getParent());
+  };
+  SmallSetVector<AllocaInst *, 16> Slots;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      for (Value *Operand : I.operands())
+        if (auto *Slot = dyn_cast<AllocaInst>(Operand))
+          Slots.insert(Slot);
+  for (AllocaInst *Slot : Slots)
+    if (Slot->isStaticAlloca() && all_of(Slot->users(), BelongsToBody))
+      Marked.Annotation.Privates.push_back(
+          {sourceName(*Slot), Slot, Slot,
+           ConstantInt::get(Type::getInt64Ty(Slot->getContext()),
+                            *Slot->getAllocationSize(Slot->getDataLayout()))});
+}
+
+static void annotateLoop(MarkedLoop &Marked, DominatorTree &Dominators,
+                         LoopInfo &Loops) {
+  if (!Marked.Before ||
+      !Dominators.isReachableFromEntry(Marked.Before->getParent()))
+    return;
+  Loop *L = Marked.Body ? Loops.getLoopFor(Marked.Body->getParent()) : nullptr;
+  if (!L || L->contains(Marked.Before) ||
+      (!L->getLoopPreheader() &&
+       !InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false))) {
+    const Function &F = *Marked.Before->getFunction();
+    F.getContext().diagnose(DiagnosticInfoOptimizationFailure(
+        F, Marked.Before->getDebugLoc(),
+        "kfe: this loop stays on the host because every path through its body "
+        "leaves it early; remove the break, return, goto or throw"));
+    return;
+  }
+  addBodyLocals(Marked, *L, Dominators);
+  writeAnnotation(*L, Marked.Annotation);
+}
+
+void FunctionMarkers::lower(Function &F) {
+  for (CallInst *Exit : RegionExits) {
+    IRBuilder<> Builder(Exit);
+    for (DataDirective Directive : reverse(Regions[Exit->getArgOperand(0)])) {
+      Directive.Action = DataDirective::Exit;
+      format::encodeDirective(Builder, Directive);
+    }
+  }
+  for (auto [Begin, End] : make_second_range(Atomics))
+    if (Begin && End)
+      lowerAtomic(*Begin, *End);
+  if (Loops.empty())
+    return;
+  DominatorTree Dominators(F);
+  LoopInfo Info(Dominators);
+  for (MarkedLoop &Marked : make_second_range(Loops))
+    annotateLoop(Marked, Dominators, Info);
+}
+
+void kfe::eraseMarker(CallInst &Call) {
+  SmallSetVector<GlobalVariable *, 4> Strings;
+  for (Value *Argument : Call.args())
+    if (auto *Global = dyn_cast<GlobalVariable>(Argument))
+      Strings.insert(Global);
+  Function *Callee = Call.getCalledFunction();
+  Call.eraseFromParent();
+  for (GlobalVariable *Global : Strings)
+    if (Global->hasPrivateLinkage() && Global->use_empty())
+      Global->eraseFromParent();
+  if (Callee->use_empty())
+    Callee->eraseFromParent();
+}
+
+static bool isMarker(const Function *F) {
+  return F && F->getName().starts_with(marker::Prefix);
+}
+
+static void lowerMarkers(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && isMarker(Call->getCalledFunction()))
+      Calls.push_back(Call);
+  FunctionMarkers Markers;
+  for (CallInst *Call : Calls)
+    Markers.read(*Call, Call->getCalledFunction()->getName());
+  Markers.lower(F);
+  for (CallInst *Call : Calls)
+    eraseMarker(*Call);
+}
+
+/// The plugin must ask for locations before it has seen the file. Dropping
+/// them here spares a file with no annotations their cost in every later pass.
+static bool dropUnneededLocations(Module &M) {
+  NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
+  return Units &&
+         all_of(Units->operands(),
+                [](const MDNode *Unit) {
+                  return cast<DICompileUnit>(Unit)->getFlags() ==
+                         marker::LocationsOnly;
+                }) &&
+         StripDebugInfo(M);
+}
+
+PreservedAnalyses AnnotatePass::run(Module &M, ModuleAnalysisManager &) {
+  SmallSetVector<Function *, 8> Marked;
+  for (Function &F : M)
+    if (isMarker(&F))
+      for (User *U : F.users())
+        if (auto *Call = dyn_cast<CallInst>(U))
+          Marked.insert(Call->getFunction());
+
+  if (!applySourceNames(M) && Marked.empty())
+    return !hasAnnotations(M) && dropUnneededLocations(M)
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  for (Function *F : Marked)
+    lowerMarkers(*F);
+  eraseSourceNameCalls(M);
+  return PreservedAnalyses::none();
+}

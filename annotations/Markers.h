@@ -1,0 +1,60 @@
+// The calls through which the Clang plugin speaks to AnnotatePass.
+//
+// A plugin cannot reach Clang's code generator, but it can add calls to the
+// AST. Each marker below is a function that is never defined. Its integer
+// arguments are i64, and its strings are constant globals. Markers are no
+// interface: other front ends write annotated IR.
+
+#ifndef KFE_ANNOTATIONS_MARKERS_H
+#define KFE_ANNOTATIONS_MARKERS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace kfe::marker {
+
+inline constexpr llvm::StringLiteral Prefix = "kfe.marker.";
+
+// A parallel loop. `id` is unique in the function. Body starts each iteration,
+// and the others come before the loop. SECTION stands for the arguments (name,
+// base, start, count, element size), and PLACE for (file, line, column).
+
+/// (id, PLACE, source text, kernel name, group x, y, z); 0 is no group size.
+inline constexpr llvm::StringLiteral Loop = "kfe.marker.loop";
+/// (id)
+inline constexpr llvm::StringLiteral Body = "kfe.marker.body";
+/// (id, condition)
+inline constexpr llvm::StringLiteral If = "kfe.marker.if";
+/// (id, SECTION, Direction)
+inline constexpr llvm::StringLiteral Data = "kfe.marker.data";
+/// (id, SECTION)
+inline constexpr llvm::StringLiteral Private = "kfe.marker.private";
+/// (id, SECTION, ReductionOperator, is float, bits, is signed, is scalar). The
+/// bits of a floating-point type are its llvm::APFloat::Semantics.
+inline constexpr llvm::StringLiteral Reduction = "kfe.marker.reduction";
+
+/// (region, SECTION, Direction, action, PLACE). `region` is null, or the
+/// address of a variable that stands for a `data` region.
+inline constexpr llvm::StringLiteral Directive = "kfe.marker.directive";
+/// (region), as that variable's cleanup.
+inline constexpr llvm::StringLiteral Leave = "kfe.marker.leave";
+
+// An atomic update. The statement between AtomicBegin and AtomicEnd works on
+// the variable `copy`, and may run again.
+
+/// (copy, target, operation, operand). `operation` is an AtomicRMWInst::BinOp,
+/// whose right side is in the variable `operand`, or BAD_BINOP.
+inline constexpr llvm::StringLiteral AtomicBegin = "kfe.marker.atomic.begin";
+/// (copy)
+inline constexpr llvm::StringLiteral AtomicEnd = "kfe.marker.atomic.end";
+
+/// Variables and fields carry their names in `annotate` attributes that start
+/// with this.
+inline constexpr llvm::StringLiteral NamePrefix = "kfe.name:";
+
+/// The flags of a compile unit that exists only because KFE asked for source
+/// locations.
+inline constexpr llvm::StringLiteral LocationsOnly = "kfe.locations";
+
+} // namespace kfe::marker
+
+#endif // KFE_ANNOTATIONS_MARKERS_H
