@@ -1,0 +1,24 @@
+// Relaxes a grid whose edge is fixed. The number of steps must be even.
+
+#include <stdlib.h>
+
+void jacobi(int n, int steps, float *grid) {
+  float *spare = malloc(sizeof(float) * n * n);
+  float *now = grid, *next = spare;
+  for (int step = 0; step < steps; step++) {
+#pragma kfe parallel collapse(2)
+#pragma omp parallel for
+    for (int y = 0; y < n; y++)
+      for (int x = 0; x < n; x++) {
+        int i = y * n + x;
+        if (y == 0 || y == n - 1 || x == 0 || x == n - 1)
+          next[i] = now[i];
+        else
+          next[i] = 0.25f * (now[i - n] + now[i - 1] + now[i + 1] + now[i + n]);
+      }
+    float *old = now;
+    now = next;
+    next = old;
+  }
+  free(spare);
+}

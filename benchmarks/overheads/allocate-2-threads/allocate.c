@@ -1,0 +1,1 @@
+#include "../allocate/allocate.c" // NOLINT(bugprone-suspicious-include)

@@ -1,0 +1,32 @@
+// Times the contestants of one benchmark against each other.
+
+#ifndef KFE_BENCHMARKS_RUNNER_CONTEST_H
+#define KFE_BENCHMARKS_RUNNER_CONTEST_H
+
+#include "benchmarks/runner/Folder.h"
+#include "benchmarks/runner/Results.h"
+#include "benchmarks/runner/Workload.h"
+
+#include <set>
+#include <string>
+
+namespace kfe::bench {
+
+struct Rules {
+  /// The contestants to run beside KFE; all, if empty.
+  std::set<std::string> Against;
+  /// Roughly how long to time each contestant; at zero, results are only
+  /// checked.
+  double Seconds = 0.5;
+  /// Keep the loops and their kernels, for the HTML page.
+  bool KeepListings = false;
+};
+
+/// Measures \p Program at one size, in processes of its own. Whatever goes
+/// wrong is recorded in the result.
+Measurement measure(const Folder &Program, Size At, const Rules &How,
+                    const Machine &Host);
+
+} // namespace kfe::bench
+
+#endif // KFE_BENCHMARKS_RUNNER_CONTEST_H

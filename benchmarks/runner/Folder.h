@@ -1,0 +1,54 @@
+// A benchmark on disk, and how its sources become shared libraries.
+
+#ifndef KFE_BENCHMARKS_RUNNER_FOLDER_H
+#define KFE_BENCHMARKS_RUNNER_FOLDER_H
+
+#include "benchmarks/runner/System.h"
+#include "kfe/bench.h"
+
+#include <string>
+#include <vector>
+
+namespace kfe::bench {
+
+/// One way to compile a benchmark's program.
+struct Recipe {
+  std::string Name;
+  Compiler With;
+  std::vector<std::string> Flags;
+  /// Leave only the OpenMP pragmas for KFE to see.
+  bool HideKFEPragmas = false;
+};
+
+/// A folder with a bench.cpp. Its other C and C++ files are the program.
+class Folder {
+public:
+  /// The benchmarks in and under \p Root, by name. What is built from them goes
+  /// under \p Scratch.
+  static std::vector<Folder> find(const Path &Root, const Path &Scratch);
+
+  std::string group() const { return Location.parent_path().filename(); }
+  std::string name() const { return Location.filename(); }
+  Path file(const std::string &Name) const { return Location / Name; }
+  Path product(const std::string &Name) const { return Products / Name; }
+  std::vector<Path> sources() const;
+  /// The text of the sources and the headers beside them.
+  std::string programText() const;
+
+  /// These return the library, which they build if it is not there yet.
+  Path buildDescription() const;
+  Path buildProgram(const Recipe &How) const;
+
+  /// The OpenCL C that KFE makes of \p Source.
+  std::string kernelsOf(const Path &Source) const;
+
+private:
+  void compile(Compiler With, bool IsCXX,
+               const std::vector<std::string> &Arguments) const;
+
+  Path Location, Products;
+};
+
+} // namespace kfe::bench
+
+#endif // KFE_BENCHMARKS_RUNNER_FOLDER_H
