@@ -14,7 +14,7 @@
   ATOMIC x[1] -= e;                                                            \
   ATOMIC x[2] *= e % 2 ? -1 : 1;                                               \
   ATOMIC x[3]++;                                                               \
-  ATOMIC-- x[4];                                                               \
+  ATOMIC x[4]--;                                                               \
   ATOMIC x[5] = x[5] + e;                                                      \
   ATOMIC if ((type)e < x[6]) x[6] = (type)e;                                   \
   ATOMIC if ((type)e > x[7]) x[7] = (type)e;

@@ -27,6 +27,8 @@ def values_in(text: str, element: Type) -> list[Value]:
 
 
 def convert(text: str, source: Scalar, target: Scalar) -> str:
+    if source == target and text.isidentifier():
+        return text
     if source.real and not target.real:
         text = f"{source.libm('whole')}({text})"
     return f"({target}){text}"
@@ -89,7 +91,7 @@ class Scope:
         return f"({self.expression(scalar, depth)} {operator} {self.leaf(scalar)})"
 
     def expression(self, scalar: Scalar, depth: int = 2) -> str:
-        """A cast expression of exactly the type `scalar`."""
+        """A unary expression of exactly the type `scalar`."""
         if depth <= 0 or self.dice.chance(0.12):
             return self.leaf(scalar)
         forms: dict[Callable[[Scalar, int], str], float] = {

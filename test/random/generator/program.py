@@ -196,4 +196,5 @@ class Program:
             "}",
         ]
         header = f"// Seed {self.seed}: {self.family}\n" + "#include <vector>\n" * self.is_cxx
-        return f"{header}{SUPPORT}\n{indented(lines)}"
+        without_repeated_casts = re.sub(r"(\(\w+\))\1+", r"\1", indented(lines))
+        return f"{header}{SUPPORT}\n{without_repeated_casts}"

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Shrinks a generated program by deleting statements while its fault or refusal remains."""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from differential import SANITIZERS, Fault, Mode, check_offloaded, sequential_output
+
+# A deletion must not make the program undefined.
+STRICT = ["-ftrivial-auto-var-init=pattern", *SANITIZERS]
+
+
+def still_shows(options: argparse.Namespace, lines: list[str]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, options.file.name)
+        source.write_text("".join(lines))
+        try:
+            wanted = sequential_output(source, options.clang)
+        except Fault:
+            return False
+        mode = Mode(options.level, options.schedule, options.memory)
+        try:
+            report = check_offloaded(source, options.build, mode, wanted).refusal
+        except Fault as fault:
+            report = str(fault)
+        try:
+            return bool(re.search(options.symptom, report)) and (
+                sequential_output(source, options.clang, *STRICT) == wanted)
+        except Fault:
+            return False
+
+
+def deletions(lines: list[str], at: int) -> list[list[str]]:
+    """The ways to drop the statement that starts at a line: whole, or just its braces."""
+    line = lines[at].strip()
+    if line.startswith("}") or line.startswith("#pragma kfe parallel") or not line:
+        return []
+    if not line.endswith("{"):
+        return [lines[:at] + lines[at + 1 + line.startswith("#pragma kfe atomic"):]]
+    closing = lines[at][: lines[at].index(line)] + "}"
+    end = next(k for k in range(at + 1, len(lines))
+               if lines[k].startswith(closing) and not lines[k].rstrip().endswith("{"))
+    if lines[at - 1].startswith("#pragma kfe parallel"):
+        return []
+    return [lines[:at] + lines[end + 1:], lines[:at] + lines[at + 1:end] + lines[end + 1:]]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("file", type=Path, help="a program that run.py kept; it is rewritten")
+    add("symptom", help="a regular expression that run.py's report of it matches")
+    add("-O", dest="level", default="2")
+    add("--schedule", default="cpu")
+    add("--memory", default="auto")
+    add("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    add("--clang", type=Path, default="clang-22")
+    options = parser.parse_args()
+
+    lines = options.file.read_text().splitlines(keepends=True)
+    if not still_shows(options, lines):
+        sys.exit(f"{options.file} does not show '{options.symptom}' with these options")
+    # Going backwards deletes uses before the declarations that they need.
+    start = next(k for k, line in enumerate(lines) if "void compute(" in line)
+    end = lines.index("}\n", start)
+    for at in range(end - 1, start, -1):
+        if "report(" not in lines[at]:
+            lines = next((x for x in deletions(lines, at) if still_shows(options, x)), lines)
+    options.file.write_text("".join(lines))
+    print("".join(lines[start:lines.index("}\n", start) + 1]))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
