@@ -1,3 +1,5 @@
 kfe_add_llvm_library(KFEAnnotations
-  Annotate.cpp Annotations.cpp Format.cpp LowerAtomic.cpp SourceNames.cpp
-  Verifier.cpp)
+  Annotate.cpp Annotations.cpp ClangLoader.cpp Format.cpp LowerAtomic.cpp
+  SourceNames.cpp Verifier.cpp)
+
+add_subdirectory(clang)

@@ -1,0 +1,9 @@
+# Clang's symbols come from the process that loads this.
+add_library(KFEClang MODULE
+  ASTBuilder.cpp Atomic.cpp Clauses.cpp Directive.cpp Plugin.cpp
+  PragmaHandler.cpp Preserve.cpp Rewriter.cpp Scaffold.cpp)
+set_target_properties(KFEClang PROPERTIES PREFIX "")
+target_link_libraries(KFEClang PRIVATE KFELLVM)
+target_precompile_headers(KFEClang PRIVATE
+  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
+  <clang/AST/StmtCXX.h> <llvm/IR/PassManager.h>)

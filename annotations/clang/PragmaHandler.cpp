@@ -1,0 +1,110 @@
+// Replaces each `#pragma kfe` by a scaffold or, under -E, prints it again.
+
+#include "annotations/clang/Scaffold.h"
+#include "clang/Lex/Pragma.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace kfe;
+
+namespace {
+
+class KFEPragmaHandler : public PragmaHandler {
+public:
+  KFEPragmaHandler() : PragmaHandler("kfe") {}
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
+                    Token &) override;
+
+private:
+  void reprint(Preprocessor &PP, SourceLocation Location, TokenRange Tokens);
+};
+
+} // namespace
+
+static void enterTokens(Preprocessor &PP, TokenRange Tokens, bool Expand) {
+  auto Owned = std::make_unique<Token[]>(Tokens.size());
+  llvm::copy(Tokens, Owned.get());
+  PP.EnterTokenStream(std::move(Owned), Tokens.size(), !Expand,
+                      /*IsReinject=*/false);
+}
+
+/// Reads the rest of the pragma with its `eod`, and expands macros in it. KFE's
+/// own words are exempt: a program may well define `max` or `data`.
+static std::vector<Token> readTokens(Preprocessor &PP) {
+  std::vector<Token> Tokens;
+  int Depth = 0;
+  do {
+    PP.LexUnexpandedToken(Tokens.emplace_back());
+    Token &Tok = Tokens.back();
+    Depth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
+    auto Previous = Tokens.rbegin() + 1;
+    bool IsOperator = Depth == 1 && Tokens.size() > 2 &&
+                      Previous[0].is(tok::l_paren) &&
+                      Previous[1].is(tok::identifier) &&
+                      Previous[1].getIdentifierInfo()->isStr("reduction");
+    const IdentifierInfo *Word = Tok.getIdentifierInfo();
+    if (Word && (Depth == 0 || IsOperator) && isReservedWord(Word->getName()))
+      Tok.setFlag(Token::DisableExpand);
+  } while (Tokens.back().isNot(tok::eod));
+
+  enterTokens(PP, Tokens, /*Expand=*/true);
+  Tokens.clear();
+  do
+    PP.Lex(Tokens.emplace_back());
+  while (Tokens.back().isNot(tok::eod));
+  return Tokens;
+}
+
+/// -E prints only the pragmas that nobody handles, and as they were written. So
+/// this handler steps aside while the preprocessor reads an expanded copy.
+void KFEPragmaHandler::reprint(Preprocessor &PP, SourceLocation Location,
+                               TokenRange Tokens) {
+  std::string Text = "kfe";
+  const Token *Previous = nullptr;
+  for (const Token &Tok : Tokens.drop_back()) {
+    // Tokens that macros have brought together must not merge.
+    if (!Previous || Tok.hasLeadingSpace() ||
+        Previous->getEndLoc() != Tok.getLocation())
+      Text += ' ';
+    Text += PP.getSpelling(Tok);
+    Previous = &Tok;
+  }
+
+  Token Copy[5];
+  tok::TokenKind Kinds[] = {tok::identifier, tok::l_paren, tok::string_literal,
+                            tok::r_paren, tok::semi};
+  for (auto [Tok, Kind] : llvm::zip(Copy, Kinds)) {
+    Tok.startToken();
+    Tok.setKind(Kind);
+    Tok.setLocation(Location);
+  }
+  Copy[0].setIdentifierInfo(PP.getIdentifierInfo("_Pragma"));
+  PP.CreateString('"' + Lexer::Stringify(Text) + '"', Copy[2]);
+  enterTokens(PP, Copy, /*Expand=*/true);
+
+  PP.RemovePragmaHandler(this);
+  Token Semicolon;
+  PP.Lex(Semicolon);
+  PP.AddPragmaHandler(this);
+}
+
+void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
+                                    PragmaIntroducer Introducer, Token &) {
+  std::vector<Token> Tokens = readTokens(PP);
+  if (PP.isPreprocessedOutput())
+    return reprint(PP, Introducer.Loc, Tokens);
+
+  auto Parsed = parseDirective(Tokens);
+  if (const auto *Failure = std::get_if<SyntaxError>(&Parsed)) {
+    PP.Diag(Failure->Location, PP.getDiagnostics().getCustomDiagID(
+                                   DiagnosticsEngine::Error, "kfe: %0"))
+        << Failure->Message;
+    return;
+  }
+  enterTokens(
+      PP, writeScaffold(std::get<ParsedDirective>(Parsed), Introducer.Loc, PP),
+      /*Expand=*/false);
+}
+
+static const PragmaHandlerRegistry::Add<KFEPragmaHandler>
+    Registration("kfe", "Reads #pragma kfe");

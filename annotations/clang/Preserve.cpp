@@ -1,0 +1,93 @@
+#include "annotations/clang/Preserve.h"
+#include "annotations/Markers.h"
+#include "annotations/clang/Rewriter.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+using namespace kfe;
+
+static void attachName(ValueDecl &Named, StringRef Name) {
+  std::string Text = (marker::NamePrefix + Name).str();
+  if (!Named.isTemplated() &&
+      llvm::none_of(Named.specific_attrs<AnnotateAttr>(),
+                    [&](const AnnotateAttr *Known) {
+                      return Known->getAnnotation() == Text;
+                    }))
+    Named.addAttr(
+        AnnotateAttr::CreateImplicit(Named.getASTContext(), Text, nullptr, 0));
+}
+
+static void nameDeclaration(Decl *D) {
+  auto *Variable = dyn_cast<VarDecl>(D);
+  auto *Field = dyn_cast<FieldDecl>(D);
+  if (D->isImplicit() || !((Variable && Variable->hasLocalStorage()) ||
+                           (Field && !Field->isBitField())))
+    return;
+  auto *Named = cast<ValueDecl>(D);
+  attachName(*Named, Named->getIdentifier() ? Named->getName() : "");
+}
+
+static void nameCaptures(const CXXRecordDecl &Closure) {
+  for (auto [Capture, Field] : llvm::zip(Closure.captures(), Closure.fields()))
+    if (Capture.capturesVariable())
+      attachName(*Field, Capture.getCapturedVar()->getName());
+}
+
+void kfe::preserveNames(FunctionDecl &Function) {
+  if (auto *Closure = dyn_cast<CXXRecordDecl>(Function.getParent());
+      Closure && Closure->isLambda())
+    nameCaptures(*Closure);
+  llvm::for_each(Function.parameters(), nameDeclaration);
+  forEachStmt(Function.getBody(), [](Stmt *S) {
+    if (auto *Declarations = dyn_cast<DeclStmt>(S))
+      llvm::for_each(Declarations->decls(), nameDeclaration);
+    else if (auto *Member = dyn_cast<MemberExpr>(S))
+      nameDeclaration(Member->getMemberDecl());
+  });
+}
+
+static FunctionDecl *functionNamedBy(Stmt *S) {
+  if (auto *Reference = dyn_cast<DeclRefExpr>(S))
+    return dyn_cast<FunctionDecl>(Reference->getDecl());
+  if (auto *Member = dyn_cast<MemberExpr>(S))
+    return dyn_cast<FunctionDecl>(Member->getMemberDecl());
+  if (auto *Construction = dyn_cast<CXXConstructExpr>(S))
+    return Construction->getConstructor();
+  return nullptr;
+}
+
+void kfe::preserveCallees(ArrayRef<Stmt *> Loops, bool IsOptimising) {
+  llvm::SetVector<FunctionDecl *> Callees;
+  SmallVector<Stmt *> Pending(Loops);
+  auto Add = [&](FunctionDecl *Callee) {
+    FunctionDecl *Definition = Callee ? Callee->getDefinition() : nullptr;
+    if (!Definition || Definition->isTemplated() || !Callees.insert(Definition))
+      return;
+    Pending.push_back(Definition->getBody());
+    if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition))
+      for (CXXCtorInitializer *Initializer : Constructor->inits())
+        Pending.push_back(Initializer->getInit());
+  };
+  while (!Pending.empty())
+    forEachStmt(Pending.pop_back_val(), [&](Stmt *S) {
+      FunctionDecl *Callee = functionNamedBy(S);
+      Add(Callee);
+      if (auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(Callee))
+        Add(Constructor->getParent()->getDestructor());
+      if (auto *Default = dyn_cast<CXXDefaultArgExpr>(S))
+        Pending.push_back(Default->getExpr());
+    });
+
+  for (FunctionDecl *Callee : Callees) {
+    ASTContext &Context = Callee->getASTContext();
+    if (!Context.getSourceManager().isInSystemHeader(Callee->getLocation()))
+      preserveNames(*Callee);
+    // At -O0, Clang emits such a body only if it must be inlined.
+    if (!IsOptimising && !Callee->hasAttr<NoInlineAttr>() &&
+        Context.GetGVALinkageForFunction(Callee) == GVA_AvailableExternally)
+      Callee->addAttr(AlwaysInlineAttr::CreateImplicit(Context));
+  }
+}
