@@ -113,10 +113,10 @@ void Verifier::checkLoopID(const Instruction &Branch,
 void Verifier::checkFunction(Function &F) {
   // The branches and calls that a parallel loop has yet to claim.
   SmallSetVector<const Instruction *, 8> Unclaimed;
-  Attachments Nodes;
   for (const Instruction &I : instructions(F)) {
     if (isClauseCall(I))
       Unclaimed.insert(&I);
+    Attachments Nodes;
     I.getAllMetadataOtherThanDebugLoc(Nodes);
     for (auto [Kind, Node] : Nodes)
       if (Kind == LLVMContext::MD_loop && hasProperties(Node))

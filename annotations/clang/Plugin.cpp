@@ -27,7 +27,8 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
         if (isa_and_nonnull<IfStmt>(Child))
           InBlocks.insert(Child);
     if (std::optional<Scaffold> Found = readScaffold(S)) {
-      if (Found->Variable->isTemplated() || !Seen.insert(S).second)
+      if (Found->Variable->isTemplated() || !Seen.insert(S).second ||
+          yieldsToOpenMP(*Found))
         return true;
       Scaffolds.push_back(*Found);
       add(Found->Variable->getDeclContext(),
@@ -38,6 +39,19 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
       if (Region && !Region->getCapturedDecl()->isTemplated())
         add(Region->getCapturedDecl(), Region);
     }
+    return true;
+  }
+
+  /// A statement with both kinds of pragma is OpenMP's under -fopenmp.
+  bool yieldsToOpenMP(const Scaffold &Directive) const {
+    if (Directive.Kind > DirectiveKind::Atomic ||
+        !isa<OMPExecutableDirective>(Directive.If->getElse()))
+      return false;
+    if (Directive.Kind == DirectiveKind::Parallel && !WantsOpenMP)
+      ASTBuilder(*Directive.Variable)
+          .warning(Directive.If->getIfLoc(),
+                   "this loop stays on the host because an OpenMP directive "
+                   "has it; use --offload-openmp, or drop -fopenmp");
     return true;
   }
 
