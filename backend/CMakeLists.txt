@@ -1,0 +1,51 @@
+kfe_add_llvm_library(KFEBackend
+  Backend.cpp
+  LegalIR.cpp
+  legalise/CheckInput.cpp
+  legalise/ExpandConstants.cpp
+  legalise/ExpandFloatIntrinsics.cpp
+  legalise/ExpandIntegerIntrinsics.cpp
+  legalise/ExpandWideArithmetic.cpp
+  legalise/FlattenAddresses.cpp
+  legalise/FormMultiplyAdds.cpp
+  legalise/InlineHelpers.cpp
+  legalise/LowerAtomics.cpp
+  legalise/LowerBlockCopies.cpp
+  legalise/LowerBooleans.cpp
+  legalise/LowerMaskTests.cpp
+  legalise/LowerMaskedMemory.cpp
+  legalise/LowerReductions.cpp
+  legalise/LowerSwitches.cpp
+  legalise/LowerVariableLanes.cpp
+  legalise/MakeReducible.cpp
+  legalise/MapBuiltins.cpp
+  legalise/Pipeline.cpp
+  legalise/PlaceTables.cpp
+  legalise/Prune.cpp
+  legalise/RemovePoison.cpp
+  legalise/Rewrite.cpp
+  legalise/Scalarise.cpp
+  legalise/ShapeArrays.cpp
+  legalise/Simplify.cpp
+  legalise/SinkSteps.cpp
+  legalise/SplitAggregates.cpp
+  legalise/SplitIntegers.cpp
+  legalise/Splitter.cpp
+  print/Addresses.cpp
+  print/Expr.cpp
+  print/Expressions.cpp
+  print/Lanes.cpp
+  print/Names.cpp
+  print/Printer.cpp
+  print/Statements.cpp
+  print/Types.cpp
+  structure/Declarations.cpp
+  structure/LoopEntry.cpp
+  structure/Nesting.cpp
+  structure/Polish.cpp
+  structure/Structuriser.cpp
+  structure/Variables.cpp
+)
+
+add_executable(kfe-translate tool/kfe-translate.cpp)
+target_link_libraries(kfe-translate PRIVATE KFEBackend)

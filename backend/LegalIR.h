@@ -1,0 +1,71 @@
+// Legal IR: what the legalising passes leave, and all that the structuriser and
+// the printer know. docs/backend.md lists its rules.
+
+#ifndef KFE_BACKEND_LEGALIR_H
+#define KFE_BACKEND_LEGALIR_H
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
+
+namespace kfe {
+
+enum AddressSpace : unsigned {
+  PrivateSpace,
+  GlobalSpace,
+  ConstantSpace,
+  LocalSpace
+};
+
+llvm::StringRef addressSpaceName(unsigned Space);
+
+bool isKernel(const llvm::Function &F);
+
+/// Whether OpenCL C has a counterpart of \p T.
+bool isLegalType(const llvm::Type *T);
+
+/// Whether \p T is a vector of i1.
+bool isMask(const llvm::Type *T);
+
+/// 1 for a scalar.
+unsigned laneCount(const llvm::Type *T);
+
+/// OpenCL C's name for an arithmetic type, such as "uint4".
+std::string arithmeticTypeName(const llvm::Type *T, bool Unsigned = false);
+
+/// The scalar type that \p Pointer is first seen to access or be indexed by, or
+/// i8. \p ThroughOffsets looks past getelementptr at the accesses alone.
+llvm::Type *pointeeType(const llvm::Value *Pointer,
+                        bool ThroughOffsets = false);
+
+/// Which of a built-in's overloads is meant. Integers in IR have no sign.
+enum class Signature : char {
+  Signed = 's',
+  Unsigned = 'u',
+  SignedToUnsigned = 'a',
+  ReturnsSize = 'z',
+  /// Takes the flags that name both local and global memory.
+  Fence = 'f'
+};
+
+struct Builtin {
+  llvm::StringRef Name;
+  Signature Overload;
+};
+
+/// Calls an OpenCL C built-in. Fences and those that take a pointer have side
+/// effects; the others are pure.
+llvm::CallInst *callBuiltin(llvm::IRBuilderBase &B, Builtin Callee,
+                            llvm::Type *Result,
+                            llvm::ArrayRef<llvm::Value *> Arguments);
+
+/// The built-in that \p V calls, if it is such a call.
+std::optional<Builtin> calledBuiltin(const llvm::Value *V);
+
+/// An error that names the place of \p Where: an instruction, or a global.
+llvm::Error refuse(const llvm::Value &Where, const llvm::Twine &Cause);
+
+} // namespace kfe
+
+#endif // KFE_BACKEND_LEGALIR_H

@@ -1,0 +1,155 @@
+// Turns atomic instructions into OpenCL C 1.2's built-ins, or into loops around
+// its compare-and-exchange. On 64 bits only the base extension is used.
+
+#include "backend/LegalIR.h"
+#include "backend/legalise/Passes.h"
+#include "backend/legalise/Rewrite.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+
+using namespace llvm;
+
+namespace kfe::legalise {
+
+static Value *callAtomic(IRBuilderBase &B, StringRef Operation,
+                         ArrayRef<Value *> Arguments, bool Unsigned = false) {
+  Type *T = Arguments.back()->getType();
+  std::string Name =
+      ((T->isIntegerTy(64) ? "atom_" : "atomic_") + Operation).str();
+  return callBuiltin(B,
+                     {Name, Unsigned ? Signature::Unsigned : Signature::Signed},
+                     T, Arguments);
+}
+
+/// The end of the name of the built-in for \p Operation on \p T, if it has one.
+static StringRef builtinName(AtomicRMWInst::BinOp Operation, const Type *T) {
+  StringRef Name = AtomicRMWInst::getOperationName(Operation);
+  if (is_contained({"add", "sub", "xchg"}, Name) && T->isIntegerTy())
+    return Name;
+  Name.consume_front("u");
+  return T->isIntegerTy(32) &&
+                 is_contained({"and", "or", "xor", "min", "max"}, Name)
+             ? Name
+             : "";
+}
+
+static Type *bitsOf(Type *T) {
+  return Type::getIntNTy(T->getContext(), T->getScalarSizeInBits());
+}
+
+static Function *defineRetryLoop(Module &M, AtomicRMWInst::BinOp Operation,
+                                 FunctionType *Prototype) {
+  Type *T = Prototype->getReturnType();
+  Function *F = createHelper(M,
+                             "update_" + arithmeticTypeName(T) + "_" +
+                                 AtomicRMWInst::getOperationName(Operation),
+                             Prototype, {"target", "operand"});
+  auto *Retry = BasicBlock::Create(M.getContext(), "", F);
+  auto *Done = BasicBlock::Create(M.getContext(), "", F);
+  IRBuilder<> B(&F->getEntryBlock());
+  B.CreateBr(Retry);
+
+  // The first try is a guess, because a plain load would be a data race.
+  B.SetInsertPoint(Retry);
+  PHINode *Guess = B.CreatePHI(bitsOf(T), 2, "expected");
+  Value *New = buildAtomicRMWValue(Operation, B, B.CreateBitCast(Guess, T),
+                                   F->getArg(1));
+  Value *Seen = callAtomic(
+      B, "cmpxchg", {F->getArg(0), Guess, B.CreateBitCast(New, bitsOf(T))});
+  Seen->setName("seen");
+  Guess->addIncoming(Constant::getNullValue(bitsOf(T)), &F->getEntryBlock());
+  Guess->addIncoming(Seen, Retry);
+  B.CreateCondBr(B.CreateICmpEQ(Seen, Guess), Done, Retry);
+
+  B.SetInsertPoint(Done);
+  B.CreateRet(B.CreateBitCast(Seen, T));
+  return F;
+}
+
+namespace {
+
+class AtomicLowering {
+public:
+  Expected<Value *> operator()(Instruction &I, IRBuilderBase &B) {
+    if (!I.isAtomic())
+      return nullptr;
+    if (isa<FenceInst>(I))
+      return fence(B);
+    Value *Target = I.getOperand(isa<StoreInst>(I));
+    Type *T = isa<LoadInst, StoreInst>(I) ? getLoadStoreType(&I)
+                                          : I.getOperand(1)->getType();
+    unsigned Space = Target->getType()->getPointerAddressSpace();
+    if (Space == PrivateSpace || Space == ConstantSpace)
+      return unshared(I);
+    if (T->isVectorTy() || !is_contained({32U, 64U}, T->getScalarSizeInBits()))
+      return refuse(I, "OpenCL C has atomics only on 32- and 64-bit numbers");
+
+    bool Orders = isStrongerThanMonotonic(ordering(I));
+    if (Orders)
+      fence(B);
+    Value *Result = shared(I, Target, T, B);
+    if (Orders)
+      fence(B);
+    return Result;
+  }
+
+private:
+  static Value *fence(IRBuilderBase &B) {
+    return callBuiltin(B, {"mem_fence", Signature::Fence}, B.getVoidTy(), {});
+  }
+
+  static AtomicOrdering ordering(const Instruction &I) {
+    if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+      return Update->getOrdering();
+    if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+      return Exchange->getMergedOrdering();
+    if (const auto *Load = dyn_cast<LoadInst>(&I))
+      return Load->getOrdering();
+    return cast<StoreInst>(I).getOrdering();
+  }
+
+  /// No other work-item can write the memory.
+  static Value *unshared(Instruction &I) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      Load->setAtomic(AtomicOrdering::NotAtomic);
+    else if (auto *Store = dyn_cast<StoreInst>(&I))
+      Store->setAtomic(AtomicOrdering::NotAtomic);
+    else if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+      lowerAtomicRMWInst(Update);
+    else
+      lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&I));
+    return nullptr;
+  }
+
+  Value *shared(Instruction &I, Value *Target, Type *T, IRBuilderBase &B) {
+    if (isa<LoadInst>(I))
+      return B.CreateBitCast(
+          callAtomic(B, "add", {Target, Constant::getNullValue(bitsOf(T))}), T);
+    if (isa<StoreInst>(I))
+      return callAtomic(B, "xchg",
+                        {Target, B.CreateBitCast(I.getOperand(0), bitsOf(T))});
+    Value *Operand = I.getOperand(1);
+    if (isa<AtomicCmpXchgInst>(I)) {
+      Value *Seen =
+          callAtomic(B, "cmpxchg", {Target, Operand, I.getOperand(2)});
+      return makePair(B, I.getType(), Seen, B.CreateICmpEQ(Seen, Operand));
+    }
+    AtomicRMWInst::BinOp Operation = cast<AtomicRMWInst>(I).getOperation();
+    if (StringRef Name = builtinName(Operation, T); !Name.empty())
+      return callAtomic(B, Name, {Target, Operand},
+                        Operation == AtomicRMWInst::UMin ||
+                            Operation == AtomicRMWInst::UMax);
+    auto *Prototype = FunctionType::get(T, {Target->getType(), T}, false);
+    Function *&Helper = Helpers[{Prototype, Operation}];
+    if (!Helper)
+      Helper = defineRetryLoop(*I.getModule(), Operation, Prototype);
+    return B.CreateCall(Helper, {Target, Operand});
+  }
+
+  DenseMap<std::pair<FunctionType *, unsigned>, Function *> Helpers;
+};
+
+} // namespace
+
+Error lowerAtomics(Module &M) { return rewrite(M, AtomicLowering()); }
+
+} // namespace kfe::legalise

@@ -1,0 +1,54 @@
+#include "backend/legalise/Passes.h"
+
+namespace kfe::legalise {
+
+llvm::ArrayRef<Pass> pipeline() {
+  static constexpr Pass Passes[] = {
+      // Only what kernels reach is judged.
+      {"prune", prune},
+      {"expand-constants", expandConstants},
+      {"check-input", checkInput},
+      {"lower-switches", lowerSwitches},
+
+      // These make helpers, of which some must be inlined.
+      {"lower-block-copies", lowerBlockCopies},
+      {"lower-masked-memory", lowerMaskedMemory},
+      {"lower-atomics", lowerAtomics},
+      {"inline-helpers", inlineHelpers},
+      {"prune", prune},
+      {"expand-constants", expandConstants},
+
+      // Operations go before types, so each is written once, for any type.
+      {"form-multiply-adds", formMultiplyAdds},
+      {"lower-mask-tests", lowerMaskTests},
+      {"lower-reductions", lowerReductions},
+      {"lower-variable-lanes", lowerVariableLanes},
+      {"expand-float-intrinsics", expandFloatIntrinsics},
+      {"expand-integer-intrinsics", expandIntegerIntrinsics},
+      {"map-builtins", mapBuiltins},
+
+      // Types, from the outside in. Wide division takes scalars and counts
+      // leading zeros.
+      {"split-aggregates", splitAggregates},
+      {"scalarise", scalarise},
+      {"expand-wide-arithmetic", expandWideArithmetic},
+      {"expand-integer-intrinsics", expandIntegerIntrinsics},
+      {"map-builtins", mapBuiltins},
+      {"split-integers", splitIntegers},
+      {"simplify", simplify},
+      {"lower-booleans", lowerBooleans},
+
+      // Nothing from here on may fold addresses back into constants.
+      {"make-reducible", makeReducible},
+      {"expand-constants", expandConstants},
+      {"prune", prune},
+      {"place-tables", placeTables},
+      {"shape-arrays", shapeArrays},
+      {"flatten-addresses", flattenAddresses},
+      {"remove-poison", removePoison},
+      {"sink-steps", sinkSteps},
+  };
+  return Passes;
+}
+
+} // namespace kfe::legalise

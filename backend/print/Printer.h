@@ -1,0 +1,20 @@
+// Prints a module of legal IR as OpenCL C.
+
+#ifndef KFE_BACKEND_PRINT_PRINTER_H
+#define KFE_BACKEND_PRINT_PRINTER_H
+
+#include "backend/Backend.h"
+#include "backend/print/Expressions.h"
+#include "backend/structure/Statement.h"
+
+namespace kfe {
+
+OpenCLProgram printProgram(llvm::Module &M);
+
+/// Prints the statements of a function's body, one level in.
+std::string printStatements(const Statements &Body, const CType &Result,
+                            Expressions &Exprs, TypeNames &Types);
+
+} // namespace kfe
+
+#endif // KFE_BACKEND_PRINT_PRINTER_H

@@ -1,0 +1,153 @@
+#include "backend/print/Printer.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace kfe {
+namespace {
+
+class StatementPrinter {
+public:
+  StatementPrinter(raw_ostream &OS, const CType &Result, Expressions &Exprs,
+                   TypeNames &Types)
+      : OS(OS), Result(Result), Exprs(Exprs), Types(Types) {}
+
+  void printAll(const Statements &Body) {
+    ++Depth;
+    for (const Statement &S : Body) {
+      OS.indent(2 * Depth);
+      print(S);
+      OS << '\n';
+    }
+    --Depth;
+  }
+
+private:
+  std::string condition(const Operand &Source) {
+    if (Source.Held)
+      return (Source.Negated ? "!" : "") + Exprs.variable(*Source.Held).Text;
+    return (Source.Negated ? Exprs.negation(Source.Value)
+                           : Exprs.value(Source.Value))
+        .Text;
+  }
+
+  /// `x = x + 1` as `x++`, and so on.
+  static std::string assignment(const Expr &Target, const Expr &Value) {
+    StringRef Operator = Value.Operator;
+    if (Operator.empty() || Value.Left != Target.Text ||
+        Value.Binds == Precedence::Comparison ||
+        Value.Binds == Precedence::Logical)
+      return Target.Text + " = " + Value.Text;
+    if (Value.Right == "1" && Value.Binds == Precedence::Sum &&
+        Target.Binds == Precedence::Postfix)
+      return (Target.Text + Operator + Operator).str();
+    return (Target.Text + " " + Operator + "= " + Value.Right).str();
+  }
+
+  /// A Compute or a Copy, without its semicolon.
+  std::string simple(const Statement &S) {
+    const Value *Source = S.Source.Value;
+    if (!S.Target) {
+      const auto *Store = dyn_cast<StoreInst>(Source);
+      if (!Store)
+        return Exprs.definition(*cast<Instruction>(Source)).Text;
+      Expr Place = Exprs.place(*Store);
+      return assignment(Place,
+                        Exprs.assigned(Store->getValueOperand(), Place.Type));
+    }
+    Expr Target = Exprs.variable(*S.Target);
+    Expr Given;
+    if (S.Kind == Statement::Compute)
+      Given = Exprs.assigned(Exprs.definition(*cast<Instruction>(Source)),
+                             Target.Type);
+    else if (Source)
+      Given = Exprs.assigned(Source, Target.Type);
+    else
+      Given = Exprs.assigned(Exprs.variable(*S.Source.Held), Target.Type);
+    return S.Declares ? Types.declaration(Target.Type, Target.Text) + " = " +
+                            Given.Text
+                      : assignment(Target, Given);
+  }
+
+  void printBraced(const Statements &Body) {
+    OS << "{\n";
+    printAll(Body);
+    OS.indent(2 * Depth) << '}';
+  }
+
+  void printIf(const Statement &S) {
+    OS << "if (" << condition(S.Source) << ") ";
+    if (S.Else.empty() && S.Body.size() == 1 && S.Body[0].isJump())
+      return print(S.Body[0]);
+    printBraced(S.Body);
+    if (S.Else.empty())
+      return;
+    OS << " else ";
+    if (S.Else.size() == 1 && S.Else[0].Kind == Statement::If)
+      printIf(S.Else[0]);
+    else
+      printBraced(S.Else);
+  }
+
+  void print(const Statement &S) {
+    switch (S.Kind) {
+    case Statement::Declare: {
+      Expr Target = Exprs.variable(*S.Target);
+      OS << Types.declaration(Target.Type, Target.Text) << ';';
+      break;
+    }
+    case Statement::Compute:
+    case Statement::Copy:
+      OS << simple(S) << ';';
+      break;
+    case Statement::If:
+      printIf(S);
+      break;
+    case Statement::Forever:
+      OS << "for (;;) ";
+      printBraced(S.Body);
+      break;
+    case Statement::DoWhile:
+      OS << "do ";
+      printBraced(S.Body);
+      OS << " while (" << condition(S.Source) << ");";
+      break;
+    case Statement::For:
+      OS << "for (" << (S.Start.empty() ? "" : simple(S.Start[0])) << "; ";
+      OS << condition(S.Source) << "; ";
+      OS << simple(S.Step[0]) << ") ";
+      printBraced(S.Body);
+      break;
+    case Statement::Break:
+      OS << "break;";
+      break;
+    case Statement::Continue:
+      OS << "continue;";
+      break;
+    case Statement::Return:
+      OS << "return";
+      if (S.Source.Value)
+        OS << ' ' << Exprs.assigned(S.Source.Value, Result).Text;
+      OS << ';';
+      break;
+    }
+  }
+
+  raw_ostream &OS;
+  const CType &Result;
+  Expressions &Exprs;
+  TypeNames &Types;
+  unsigned Depth = 0;
+};
+
+} // namespace
+
+std::string printStatements(const Statements &Body, const CType &Result,
+                            Expressions &Exprs, TypeNames &Types) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  StatementPrinter(OS, Result, Exprs, Types).printAll(Body);
+  return Text;
+}
+
+} // namespace kfe
