@@ -1,0 +1,50 @@
+find_package(OpenCL 1.2 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_library(KFE_XXHASH xxhash REQUIRED)
+
+# The objects are a target of their own so that unit tests can reach inside.
+add_library(KFERuntime OBJECT
+  EntryPoints.cpp
+  Offloader.cpp
+  Runtime.cpp
+  device/BinaryCache.cpp
+  device/Device.cpp
+  device/DeviceList.cpp
+  device/OpenCL.cpp
+  device/Programs.cpp
+  dispatch/Dispatch.cpp
+  dispatch/Geometry.cpp
+  dispatch/Variants.cpp
+  memory/Memory.cpp
+  memory/Mirror.cpp
+  memory/Mirrors.cpp
+  memory/StaleWrites.cpp
+  memory/Stays.cpp
+  memory/Views.cpp
+  plan/Access.cpp
+  plan/Inspections.cpp
+  plan/Layout.cpp
+  plan/Overlap.cpp
+  plan/Plan.cpp
+  report/Formats.cpp
+  report/Profile.cpp
+  support/HostMemory.cpp
+  support/Messages.cpp
+  support/Ranges.cpp
+  support/Settings.cpp)
+target_include_directories(KFERuntime PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_compile_definitions(KFERuntime PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)
+target_link_libraries(KFERuntime
+  PUBLIC OpenCL::OpenCL Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}
+  PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(kfe SHARED)
+target_link_libraries(kfe PRIVATE KFERuntime)
+target_include_directories(kfe INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# Drivers' threads and exit handlers outlive a dlclose, so libkfe must too.
+target_link_options(kfe PRIVATE LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(kfe PROPERTIES SOVERSION 1)

@@ -1,0 +1,132 @@
+// The C interface, and the process's events.
+
+#include "kfe/kfe.h"
+#include "runtime/Runtime.h"
+#include "runtime/support/Messages.h"
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <pthread.h>
+#include <unistd.h>
+
+using namespace kfe::runtime;
+
+/// Exit handlers do not run, since they might use the data that is lost.
+[[noreturn]] static void stop(const char *Why) {
+  static std::atomic<bool> IsStopping;
+  while (IsStopping.exchange(true))
+    pause();
+  std::fflush(stdout);
+  printError(Why);
+  try {
+    profile().write();
+  } catch (const FatalError &) { // NOLINT(bugprone-empty-catch): said above.
+  }
+  std::fflush(nullptr);
+  _exit(EXIT_FAILURE);
+}
+
+/// No exception leaves libkfe, and the program's errno is its own.
+template <typename Action> static void guarded(Action Act) noexcept {
+  int Saved = errno;
+  try {
+    Act();
+  } catch (const std::exception &Error) {
+    stop(Error.what());
+  }
+  errno = Saved;
+}
+
+void kfe::runtime::closeDeviceAtExit() {
+  std::atexit([] { guarded([] { runtime().beforeExit(); }); });
+}
+
+[[gnu::constructor]] static void watchForks() {
+  pthread_atfork(
+      [] {
+        guarded([] { runtime().beforeFork(); });
+        profile().beforeFork();
+      },
+      [] { profile().afterFork(false); },
+      [] {
+        profile().afterFork(true);
+        runtime().afterFork(true);
+      });
+}
+
+/// Runs after the exit handlers of everything that depends on libkfe.
+[[gnu::destructor]] static void writeReports() {
+  if (secure_getenv("KFE_PROFILE") || secure_getenv("KFE_TRACE"))
+    guarded([] { profile().write(); });
+}
+
+int kfe_launch(kfe_loop *Loop, const struct kfe_launch *Launch) {
+  bool OnDevice = false;
+  guarded([&] { OnDevice = runtime().launch(*Loop, *Launch); });
+  return OnDevice;
+}
+
+void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
+  guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
+}
+
+void kfe_span(kfe_spans *Spans, uint64_t Access, uint64_t Base, uint64_t Begin,
+              uint64_t End) {
+  guarded([&] { Spans->add(Access, Base, {Begin, End}); });
+}
+
+void kfe_load(void *To, const void *From, uint64_t Size) {
+  guarded(
+      [&] { runtime().touchAnywhere(Range::at(From, Size), KFE_TOUCH_READ); });
+  std::memcpy(To, From, Size);
+}
+
+void kfe_peek(void *To, const void *From, uint64_t Size) {
+  guarded([&] {
+    HostRead Read = {static_cast<char *>(To), Range::at(From, Size)};
+    runtime().touchAnywhere(Read.From, KFE_TOUCH_READ);
+    readTolerantly({&Read, 1});
+  });
+}
+
+void kfe_store(void *To, const void *From, uint64_t Size) {
+  guarded([&] {
+    runtime().touchAnywhere(Range::at(To, Size), KFE_TOUCH_OVERWRITE);
+  });
+  std::memcpy(To, From, Size);
+}
+
+void kfe_sync() {
+  guarded([] { runtime().sync(); });
+}
+
+void kfe_touch(const void *Begin, uint64_t Size, uint64_t Kind) {
+  guarded(
+      [&] { runtime().touch(Range::at(Begin, Size), kfe_touch_kind(Kind)); });
+}
+
+void kfe_data(const kfe_directive *Directive, const void *Base,
+              const void *Begin, uint64_t Size) {
+  guarded([&] {
+    if (static_cast<int64_t>(Size) < 0)
+      throw FatalError(place(Directive->file, Directive->line) +
+                       ": the section of " + quote(Directive->name) +
+                       " has a negative length; write it as [start:count]");
+    runtime().applyDirective(*Directive, reinterpret_cast<uint64_t>(Base),
+                             Range::at(Begin, Size));
+  });
+}
+
+void kfe_release(void *Block, uint64_t Size, uint64_t Kind) {
+  guarded([&] { runtime().release(Block, Size, kfe_release_kind(Kind)); });
+}
+
+int kfe_list_devices() try {
+  std::vector<DeviceInfo> Devices = findDevices();
+  std::fputs(listDevices(Devices, chooseDevice(Devices, settings())).c_str(),
+             stdout);
+  return EXIT_SUCCESS;
+} catch (const std::exception &Error) {
+  printError(Error.what());
+  return EXIT_FAILURE;
+}

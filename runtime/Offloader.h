@@ -1,0 +1,46 @@
+// Everything that exists only while a device is open.
+
+#ifndef KFE_RUNTIME_OFFLOADER_H
+#define KFE_RUNTIME_OFFLOADER_H
+
+#include "runtime/memory/Memory.h"
+
+namespace kfe::runtime {
+
+class Offloader {
+public:
+  Offloader(DeviceInfo Chosen, Stays &Present);
+
+  /// What a launch did.
+  struct Outcome {
+    RangeSet Written;
+    /// How much of its data is in the device's own memory.
+    uint64_t ResidentBytes = 0;
+  };
+
+  /// Queues the loop on the device. If this throws Refusal or DeviceError, the
+  /// host can still run all of the loop.
+  Outcome launch(const kfe_loop &Loop, const struct kfe_launch &Launch,
+                 LoopRecord &Record);
+
+  /// Prepares \p Host for the host's use.
+  void touch(const RangeSet &Host, kfe_touch_kind Kind);
+
+  Device Target;
+  Programs Built;
+  Memory Data;
+
+private:
+  std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
+                                            const struct kfe_launch &Launch,
+                                            LoopRecord &Record);
+  uint64_t iterationsPerPiece(const Plan &P) const;
+  void run(const Plan &P, const Layout &L, Slice Part,
+           const struct kfe_launch &Launch, LoopRecord &Record);
+
+  Inspections Inspected;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_OFFLOADER_H

@@ -1,0 +1,79 @@
+// The state of libkfe in a process, and what each entry point does to it.
+
+#ifndef KFE_RUNTIME_RUNTIME_H
+#define KFE_RUNTIME_RUNTIME_H
+
+#include "runtime/Offloader.h"
+#include "runtime/memory/StaleWrites.h"
+
+namespace kfe::runtime {
+
+/// Any thread may call any member. They throw only FatalError.
+class Runtime {
+public:
+  bool launch(kfe_loop &Loop, const struct kfe_launch &Launch);
+  void runOnHost(kfe_loop &Loop, kfe_host_cause Cause);
+
+  /// For host code, which answers for its own use of data regions.
+  void sync();
+  void touch(Range Host, kfe_touch_kind Kind);
+  /// For launchers, which must see the truth inside data regions too.
+  void touchAnywhere(Range Host, kfe_touch_kind Kind);
+
+  void applyDirective(const kfe_directive &D, uint64_t Base, Range Section);
+  void release(void *Block, uint64_t Size, kfe_release_kind Kind);
+
+  /// Drivers destroy their compilers at exit, so the device must close first.
+  void beforeExit();
+  void beforeFork();
+  void afterFork(bool InChild);
+
+private:
+  /// What the host is about to read and write.
+  struct HostUse {
+    RangeSet Read, Written;
+  };
+  class Turn;
+
+  static HostUse useOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
+  bool isOwner() const;
+  bool hasConcernsHere() const;
+  bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
+  std::string tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
+                        LoopRecord &Record);
+  void checkDeviceSetting();
+  void prepareHostRun(const HostUse &Use);
+  void reportHostRun(LoopRecord &Record, const std::string &Reason);
+
+  // The rest need the lock.
+  void open();
+  void abandon(const std::exception &Cause);
+  void warnOfDevice();
+  void prepare(const RangeSet &Host, kfe_touch_kind Kind);
+  void endResidency();
+  void wait();
+  void endStay(Range Bytes, kfe_touch_kind Kind);
+  void publishMinimumWork();
+
+  std::mutex Lock;
+  /// The one thread whose launches have left anything outside data regions.
+  std::atomic<const void *> Owner = nullptr;
+  Stays Present;
+  StaleWrites Stale{Present};
+  std::unique_ptr<Offloader> Session;
+  /// Why no loop can use the device any more.
+  std::string DeviceProblem;
+  std::atomic<bool> HasCopies = false;
+  std::once_flag DeviceSettingChecked;
+  bool WarnedOfDevice = false, IsExiting = false;
+  bool IsChild = false, ChildLacksData = false;
+};
+
+Runtime &runtime();
+
+/// Has beforeExit() run ahead of every exit handler registered so far.
+void closeDeviceAtExit();
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_RUNTIME_H

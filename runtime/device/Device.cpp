@@ -1,0 +1,198 @@
+#include "runtime/device/Device.h"
+
+using namespace kfe::runtime;
+
+constexpr size_t MaxSpareBuffers = 32;
+constexpr uint64_t MaxSpareBytes = uint64_t(1) << 30;
+
+Device::Device(DeviceInfo Chosen, const Settings &S)
+    : Info(std::move(Chosen)),
+      // The rest is for the driver, and for kernels' scratch space.
+      Capacity(std::min(S.MemoryLimit, Info.MemoryBytes / 4 * 3)),
+      IsTimed(S.profiles() || !S.TracePath.empty()) {
+  KeepSIGFPE Keep;
+  const cl_context_properties Properties[] = {
+      CL_CONTEXT_PLATFORM,
+      reinterpret_cast<cl_context_properties>(Info.Platform), 0};
+  Context = KFE_CL_CREATE(clCreateContext, Properties, 1U, &Info.Id, nullptr,
+                          nullptr);
+  Queue = KFE_CL_CREATE(clCreateCommandQueue, context(), Info.Id,
+                        IsTimed ? CL_QUEUE_PROFILING_ENABLE : 0);
+  SharesMemory = !S.AlwaysCopy && Info.IsCPU && !Info.IsGPU &&
+                 Info.HasUnifiedMemory && probeSharing();
+}
+
+/// OpenCL lets a driver keep its own copy of a wrapped buffer. This writes to
+/// one that is aligned no better than ours will be, and looks at the host.
+bool Device::probeSharing() {
+  const uint64_t Step = Info.BufferAlignment;
+  Pages Memory(2 * Step);
+  Owned<cl_mem> Buffer = wrap(Range::at(Memory.data() + Step, Step));
+  const char Mark = 1;
+  KFE_CL(clEnqueueWriteBuffer, Queue.get(), Buffer.get(), CL_TRUE, 0, 1, &Mark,
+         0, nullptr, nullptr);
+  KFE_CL(clFinish, Queue.get());
+  return Memory.data()[Step] == Mark;
+}
+
+Storage Device::allocate(uint64_t Bytes) {
+  auto Reusable = std::ranges::find_if(Spare, [&](const Storage &S) {
+    return Bytes <= S.Bytes && S.Bytes <= Bytes + Bytes / 8;
+  });
+  Storage Result;
+  if (Reusable != Spare.end()) {
+    Result = std::move(*Reusable);
+    Spare.erase(Reusable);
+    SpareBytes -= Result.Bytes;
+  } else {
+    for (; !Spare.empty() && LentBytes + SpareBytes + Bytes > Capacity;
+         Spare.pop_back())
+      SpareBytes -= Spare.back().Bytes;
+    Result.Buffer = KFE_CL_CREATE(clCreateBuffer, context(), CL_MEM_READ_WRITE,
+                                  Bytes, nullptr);
+    Result.Bytes = Bytes;
+  }
+  LentBytes += Result.Bytes;
+  return Result;
+}
+
+void Device::recycle(Storage Unused) {
+  LentBytes -= Unused.Bytes;
+  SpareBytes += Unused.Bytes;
+  Spare.push_front(std::move(Unused));
+  for (; Spare.size() > MaxSpareBuffers || SpareBytes > MaxSpareBytes;
+       Spare.pop_back())
+    SpareBytes -= Spare.back().Bytes;
+}
+
+Owned<cl_mem> Device::wrap(Range Host) {
+  return KFE_CL_CREATE(clCreateBuffer, context(),
+                       CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, Host.size(),
+                       Host.pointer());
+}
+
+Owned<cl_mem> Device::constant(std::span<const uint64_t> Words,
+                               LoopRecord &For) {
+  uint64_t Start = now();
+  Owned<cl_mem> Buffer = KFE_CL_CREATE(
+      clCreateBuffer, context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+      Words.size_bytes(), const_cast<uint64_t *>(Words.data()));
+  profile().add({&For, Upload, Words.size_bytes(), {Start, now() - Start}});
+  return Buffer;
+}
+
+cl_mem Device::resultBuffer(uint64_t Bytes) {
+  if (!Results || ResultPages.range().size() < Bytes) {
+    Results.reset();
+    Bytes = alignUp(Bytes, 4096);
+    ResultPages = Pages(Bytes);
+    Results = SharesMemory ? wrap(ResultPages.range())
+                           : KFE_CL_CREATE(clCreateBuffer, context(),
+                                           CL_MEM_READ_WRITE, Bytes, nullptr);
+  }
+  return Results.get();
+}
+
+const uint64_t *Device::awaitResults(uint64_t Bytes, LoopRecord &For) {
+  if (!SharesMemory)
+    download(Results.get(), {{0, Bytes}}, ResultPages.data(), For);
+  finish();
+  return reinterpret_cast<const uint64_t *>(ResultPages.data());
+}
+
+char *Device::staging(uint64_t Bytes) {
+  if (StagingPages.range().size() < Bytes)
+    StagingPages = Pages(Bytes);
+  return StagingPages.data();
+}
+
+/// Reading and writing differ only in the functions that they call.
+template <typename Plain, typename Rectangular, typename Byte>
+static cl_int transfer(Plain *CopyRange, Rectangular *CopyRows,
+                       cl_command_queue Queue, cl_mem Buffer, Rows Where,
+                       Byte *Host, cl_event &Event) {
+  if (Where.Count == 1)
+    return CopyRange(Queue, Buffer, CL_FALSE, Where.First.Begin,
+                     Where.First.size(), Host, 0, nullptr, &Event);
+  const size_t InBuffer[] = {Where.First.Begin, 0, 0}, InHost[] = {0, 0, 0};
+  const size_t Region[] = {Where.First.size(), Where.Count, 1};
+  return CopyRows(Queue, Buffer, CL_FALSE, InBuffer, InHost, Region,
+                  Where.Pitch, 0, Where.Pitch, 0, Host, 0, nullptr, &Event);
+}
+
+void Device::upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For) {
+  cl_event Event = nullptr;
+  check(transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, Queue.get(),
+                 To, Where, Host, Event),
+        "clEnqueueWriteBuffer");
+  track(Event, &For, Upload, Where.First.size() * Where.Count);
+}
+
+void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
+  cl_event Event = nullptr;
+  check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
+                 From, Where, Host, Event),
+        "clEnqueueReadBuffer");
+  track(Event, &For, Download, Where.First.size() * Where.Count);
+}
+
+void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {
+  cl_event Event = nullptr;
+  KFE_CL(clEnqueueCopyBuffer, Queue.get(), From, To, Source.Begin, Offset,
+         Source.size(), 0, nullptr, &Event);
+  track(Event, nullptr, ActivityCount, 0);
+}
+
+void Device::run(cl_kernel ToRun, const Geometry &Shape, LoopRecord &For) {
+  size_t Items[3];
+  for (unsigned D = 0; D < 3; ++D)
+    Items[D] = Shape.Groups[D] * Shape.GroupSize[D];
+  cl_event Event = nullptr;
+  KFE_CL(clEnqueueNDRangeKernel, Queue.get(), ToRun, Shape.Dimensions, nullptr,
+         Items, Shape.GroupSize.data(), 0, nullptr, &Event);
+  ++KernelsQueued;
+  track(Event, &For, Kernel, 0);
+  // Only a hint to start now: finish() reports whatever is really wrong.
+  clFlush(Queue.get());
+}
+
+void Device::track(cl_event Event, LoopRecord *For, Activity What,
+                   uint64_t Bytes) {
+  Queued.push_back(
+      {Owned<cl_event>(Event), {For, What, Bytes, {IsTimed ? now() : 0, 0}}});
+}
+
+void Device::finish() {
+  if (idle())
+    return;
+  KFE_CL(clFinish, Queue.get());
+  // clFinish succeeds even if a command did not.
+  for (const Command &C : Queued)
+    check(KFE_CL_INFO(cl_int, clGetEventInfo, C.Event.get(),
+                      CL_EVENT_COMMAND_EXECUTION_STATUS),
+          "a queued command");
+  if (IsTimed)
+    for (Command &C : Queued)
+      retire(C);
+  Queued.clear();
+}
+
+void Device::retire(Command &Done) {
+  if (!Done.Trace.Loop)
+    return;
+  // A driver that keeps no times leaves zeros; the counts still hold.
+  auto TimeOf = [&](cl_profiling_info Moment) {
+    cl_ulong Time = 0;
+    clGetEventProfilingInfo(Done.Event.get(), Moment, sizeof Time, &Time,
+                            nullptr);
+    return Time;
+  };
+  uint64_t Enqueued = TimeOf(CL_PROFILING_COMMAND_QUEUED);
+  uint64_t Start = TimeOf(CL_PROFILING_COMMAND_START);
+  uint64_t End = TimeOf(CL_PROFILING_COMMAND_END);
+  if (Enqueued && Enqueued <= Start)
+    Done.Trace.Time.Start += Start - Enqueued;
+  if (Start && Start <= End)
+    Done.Trace.Time.Duration = End - Start;
+  profile().add(Done.Trace);
+}

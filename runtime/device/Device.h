@@ -1,0 +1,105 @@
+// The open device: its context, its one in-order queue, and its buffers.
+
+#ifndef KFE_RUNTIME_DEVICE_DEVICE_H
+#define KFE_RUNTIME_DEVICE_DEVICE_H
+
+#include "runtime/device/DeviceList.h"
+#include "runtime/report/Profile.h"
+#include "runtime/support/HostMemory.h"
+#include <list>
+
+namespace kfe::runtime {
+
+struct Geometry {
+  unsigned Dimensions = 1;
+  std::array<size_t, 3> Groups = {1, 1, 1}, GroupSize = {1, 1, 1};
+
+  uint64_t groups() const { return Groups[0] * Groups[1] * Groups[2]; }
+  uint64_t items() const {
+    return groups() * GroupSize[0] * GroupSize[1] * GroupSize[2];
+  }
+};
+
+/// Rows of a buffer that are equally long and equally far apart.
+struct Rows {
+  Range First;
+  uint64_t Pitch = 0, Count = 1;
+};
+
+/// Device memory, with host memory of the same size for staging.
+struct Storage {
+  Owned<cl_mem> Buffer;
+  uint64_t Bytes = 0;
+  Pages Shadow;
+};
+
+/// Not thread-safe. Commands are queued, and nothing waits but finish().
+class Device {
+public:
+  Device(DeviceInfo Chosen, const Settings &S);
+
+  const DeviceInfo &info() const { return Info; }
+  cl_context context() const { return Context.get(); }
+  /// Whether kernels work in the host's own memory.
+  bool sharesMemory() const { return SharesMemory; }
+  /// The bytes that arrays may take, in all and in one buffer.
+  uint64_t capacity() const { return Capacity; }
+  uint64_t maxBufferBytes() const {
+    return std::min(Capacity, Info.MaxBufferBytes);
+  }
+
+  /// A buffer of at least \p Bytes, reused if possible. Since the queue is in
+  /// order, it may be recycled as soon as its last command is queued.
+  Storage allocate(uint64_t Bytes);
+  void recycle(Storage Unused);
+  /// A buffer that is the host's memory.
+  Owned<cl_mem> wrap(Range Host);
+  /// A new buffer that holds \p Words.
+  Owned<cl_mem> constant(std::span<const uint64_t> Words, LoopRecord &For);
+
+  /// A buffer for a launch's small results, and their values once it has run.
+  cl_mem resultBuffer(uint64_t Bytes);
+  const uint64_t *awaitResults(uint64_t Bytes, LoopRecord &For);
+
+  /// Host memory to download into; its contents last until the next call.
+  char *staging(uint64_t Bytes);
+
+  /// \p Host is the first row's address; its rows are as far apart.
+  void upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For);
+  void download(cl_mem From, Rows Where, char *Host, LoopRecord &For);
+  void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
+  void run(cl_kernel Kernel, const Geometry &Shape, LoopRecord &For);
+
+  /// Waits for all commands, and throws if any has failed.
+  void finish();
+  bool idle() const { return Queued.empty(); }
+  size_t queueLength() const { return Queued.size(); }
+  uint64_t kernelsQueued() const { return KernelsQueued; }
+
+private:
+  struct Command {
+    Owned<cl_event> Event;
+    TraceEvent Trace;
+  };
+
+  bool probeSharing();
+  void track(cl_event Event, LoopRecord *For, Activity What, uint64_t Bytes);
+  void retire(Command &Done);
+
+  DeviceInfo Info;
+  uint64_t Capacity;
+  bool IsTimed, SharesMemory = false;
+  Owned<cl_context> Context;
+  Owned<cl_command_queue> Queue;
+  std::vector<Command> Queued;
+  uint64_t KernelsQueued = 0;
+  /// The most recently used first.
+  std::list<Storage> Spare;
+  uint64_t SpareBytes = 0, LentBytes = 0;
+  Pages ResultPages, StagingPages;
+  Owned<cl_mem> Results;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_DEVICE_DEVICE_H

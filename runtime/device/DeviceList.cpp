@@ -1,0 +1,158 @@
+#include "runtime/device/DeviceList.h"
+#include "runtime/support/Messages.h"
+#include <CL/cl_ext.h>
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+using namespace kfe::runtime;
+
+template <typename Type> static Type ask(cl_device_id Id, cl_device_info What) {
+  return KFE_CL_INFO(Type, clGetDeviceInfo, Id, What);
+}
+
+static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
+  auto AskPlatform = [&](cl_platform_info What) {
+    return KFE_CL_INFO(std::string, clGetPlatformInfo, Platform, What);
+  };
+  DeviceInfo D;
+  D.Platform = Platform;
+  D.Id = Id;
+  D.Name = ask<std::string>(Id, CL_DEVICE_NAME);
+  D.PlatformName = AskPlatform(CL_PLATFORM_NAME);
+  D.Versions = AskPlatform(CL_PLATFORM_VERSION) + "\n" +
+               ask<std::string>(Id, CL_DEVICE_VERSION) + "\n" +
+               ask<std::string>(Id, CL_DRIVER_VERSION);
+  // A simulator claims to be every type at once.
+  auto Type = ask<cl_device_type>(Id, CL_DEVICE_TYPE);
+  D.IsGPU = Type & CL_DEVICE_TYPE_GPU;
+  D.IsCPU = Type & CL_DEVICE_TYPE_CPU;
+  D.HasUnifiedMemory = ask<cl_bool>(Id, CL_DEVICE_HOST_UNIFIED_MEMORY);
+  auto Extensions = ask<std::string>(Id, CL_DEVICE_EXTENSIONS);
+  D.HasDouble = Extensions.find("cl_khr_fp64") != std::string::npos;
+  D.HasAtomics64 =
+      Extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
+  D.RoundsDivideAndSqrt =
+      ask<cl_device_fp_config>(Id, CL_DEVICE_SINGLE_FP_CONFIG) &
+      CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  D.ComputeUnits = std::max(1U, ask<cl_uint>(Id, CL_DEVICE_MAX_COMPUTE_UNITS));
+  D.ClockMHz = ask<cl_uint>(Id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  D.MemoryBytes = ask<cl_ulong>(Id, CL_DEVICE_GLOBAL_MEM_SIZE);
+  D.MaxBufferBytes = ask<cl_ulong>(Id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  D.LocalMemoryBytes = ask<cl_ulong>(Id, CL_DEVICE_LOCAL_MEM_SIZE);
+  D.BufferAlignment =
+      std::max(128U, ask<cl_uint>(Id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
+  D.MaxGroupSize = ask<size_t>(Id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  auto Extents = ask<std::array<size_t, 16>>(Id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(Extents.begin(), 3, D.MaxGroupExtent.begin());
+  return D;
+}
+
+static void addDevicesOf(cl_platform_id Platform,
+                         std::vector<DeviceInfo> &Devices) {
+  cl_uint Count = 0;
+  cl_int Status =
+      clGetDeviceIDs(Platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &Count);
+  if (Status == CL_DEVICE_NOT_FOUND || (Status == CL_SUCCESS && Count == 0))
+    return;
+  check(Status, "clGetDeviceIDs");
+  std::vector<cl_device_id> Ids(Count);
+  KFE_CL(clGetDeviceIDs, Platform, CL_DEVICE_TYPE_ALL, Count, Ids.data(),
+         nullptr);
+  for (cl_device_id Id : Ids)
+    if (ask<cl_bool>(Id, CL_DEVICE_AVAILABLE) &&
+        ask<cl_bool>(Id, CL_DEVICE_COMPILER_AVAILABLE))
+      Devices.push_back(describe(Platform, Id));
+}
+
+std::vector<DeviceInfo> kfe::runtime::findDevices() {
+  KeepSIGFPE Keep;
+  const std::string Fix = "; install a driver, such as pocl-opencl-icd";
+  cl_uint Count = 0;
+  cl_int Status = clGetPlatformIDs(0, nullptr, &Count);
+  if (Status == CL_PLATFORM_NOT_FOUND_KHR ||
+      (Status == CL_SUCCESS && Count == 0))
+    throw DeviceError("there is no OpenCL platform" + Fix);
+  check(Status, "clGetPlatformIDs");
+  std::vector<cl_platform_id> Platforms(Count);
+  KFE_CL(clGetPlatformIDs, Count, Platforms.data(), nullptr);
+
+  std::vector<DeviceInfo> Devices;
+  std::string Problem = "no OpenCL platform has a device" + Fix;
+  for (cl_platform_id Platform : Platforms) {
+    try {
+      addDevicesOf(Platform, Devices);
+    } catch (const DeviceError &Error) {
+      // One broken driver must not hide the others.
+      Problem = Error.what();
+    }
+  }
+  if (Devices.empty())
+    throw DeviceError(Problem);
+  return Devices;
+}
+
+static bool matches(const DeviceInfo &D, const std::string &Wanted) {
+  if (strcasecmp(Wanted.c_str(), "gpu") == 0)
+    return D.IsGPU;
+  if (strcasecmp(Wanted.c_str(), "cpu") == 0)
+    return D.IsCPU;
+  // pocl's usual name is only in its version.
+  if (strcasecmp(Wanted.c_str(), "pocl") == 0)
+    return strcasestr(D.Versions.c_str(), "pocl");
+  return strcasestr(D.Name.c_str(), Wanted.c_str()) ||
+         strcasestr(D.PlatformName.c_str(), Wanted.c_str());
+}
+
+/// Real GPUs come first, discrete before integrated; simulators come last.
+static int classOf(const DeviceInfo &D) {
+  if (D.IsGPU == D.IsCPU)
+    return 0;
+  return D.IsCPU ? 1 : D.HasUnifiedMemory ? 2 : 3;
+}
+
+size_t kfe::runtime::chooseDevice(std::span<const DeviceInfo> Devices,
+                                  const Settings &S) {
+  std::optional<uint64_t> Index = parseNumber(S.Device);
+  std::vector<size_t> Candidates;
+  for (size_t I = 0; I < Devices.size(); ++I)
+    if (Index ? I == *Index : matches(Devices[I], S.Device))
+      Candidates.push_back(I);
+  if (Candidates.empty()) {
+    std::string List = listDevices(Devices, std::nullopt);
+    List.pop_back();
+    throw FatalError("KFE_DEVICE is " + quote(S.Device) +
+                     ", which matches none of these devices:\n" + List);
+  }
+
+  auto Merit = [&](size_t I) {
+    const DeviceInfo &D = Devices[I];
+    return std::tuple(classOf(D), D.HasDouble,
+                      D.ComputeUnits * (D.IsGPU ? D.ClockMHz : 1),
+                      Devices.size() - I);
+  };
+  std::ranges::sort(Candidates, std::greater(), Merit);
+  // Two platforms may offer the same hardware, so ranks keep to one.
+  const DeviceInfo &Best = Devices[Candidates.front()];
+  std::erase_if(Candidates, [&](size_t I) {
+    return classOf(Devices[I]) != classOf(Best) ||
+           Devices[I].PlatformName != Best.PlatformName;
+  });
+  return Candidates[S.LocalRank.value_or(0) % Candidates.size()];
+}
+
+std::string kfe::runtime::listDevices(std::span<const DeviceInfo> Devices,
+                                      std::optional<size_t> Chosen) {
+  std::string Text;
+  for (size_t I = 0; I < Devices.size(); ++I) {
+    const DeviceInfo &D = Devices[I];
+    const char *Type = D.IsGPU == D.IsCPU ? "other" : D.IsGPU ? "gpu" : "cpu";
+    Text += (I == Chosen ? "* " : "  ") + std::to_string(I) + ": " + D.Name +
+            " [" + D.PlatformName + "] " + Type + ", " +
+            std::to_string(D.ComputeUnits) + " compute units, " +
+            std::to_string(D.MemoryBytes >> 20) + " MiB" +
+            (D.HasDouble ? "" : ", no double") +
+            (I == Chosen ? " (default)\n" : "\n");
+  }
+  return Text;
+}

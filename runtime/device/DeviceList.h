@@ -1,0 +1,43 @@
+// Finds the OpenCL devices, and chooses one.
+
+#ifndef KFE_RUNTIME_DEVICE_DEVICELIST_H
+#define KFE_RUNTIME_DEVICE_DEVICELIST_H
+
+#include "runtime/device/OpenCL.h"
+#include "runtime/support/Settings.h"
+#include <array>
+#include <span>
+#include <vector>
+
+namespace kfe::runtime {
+
+struct DeviceInfo {
+  cl_platform_id Platform = nullptr;
+  cl_device_id Id = nullptr;
+  std::string Name, PlatformName;
+  /// The versions of the platform, the device and its driver.
+  std::string Versions;
+  bool IsGPU = false, IsCPU = false;
+  bool HasUnifiedMemory = false;
+  bool HasDouble = false, HasAtomics64 = false, RoundsDivideAndSqrt = false;
+  uint64_t ComputeUnits = 1, ClockMHz = 0;
+  uint64_t MemoryBytes = 0, MaxBufferBytes = 0, LocalMemoryBytes = 0;
+  uint64_t BufferAlignment = 1;
+  uint64_t MaxGroupSize = 1;
+  std::array<uint64_t, 3> MaxGroupExtent = {1, 1, 1};
+};
+
+/// Every usable device of every platform. Throws DeviceError if there is none.
+std::vector<DeviceInfo> findDevices();
+
+/// The index of the device that KFE_DEVICE asks for. MPI ranks take turns among
+/// equally good devices. Throws FatalError if nothing matches.
+size_t chooseDevice(std::span<const DeviceInfo> Devices, const Settings &S);
+
+/// One line per device, with a star beside \p Chosen.
+std::string listDevices(std::span<const DeviceInfo> Devices,
+                        std::optional<size_t> Chosen);
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_DEVICE_DEVICELIST_H

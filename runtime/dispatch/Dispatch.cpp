@@ -1,0 +1,123 @@
+#include "runtime/dispatch/Dispatch.h"
+#include "runtime/support/Messages.h"
+#include <map>
+
+using namespace kfe::runtime;
+
+namespace {
+
+/// Sets kernels' arguments, and owns the buffers that only this job needs.
+class Arguments {
+public:
+  Arguments(const Job &J, Device &Target) : J(J), Target(Target) {}
+  Arguments(const Arguments &) = delete;
+  ~Arguments() {
+    for (auto &[Parameter, Temporary] : Temporaries)
+      Target.recycle(std::move(Temporary));
+  }
+
+  void set(const kfe_kernel &Kernel, cl_kernel Handle, const Geometry &G) {
+    if (FirstItems == 0)
+      FirstItems = G.items();
+    cl_uint Position = 0;
+    for (const kfe_parameter &P : parametersOf(Kernel)) {
+      if (P.kind == KFE_PARAM_SCALAR) {
+        KFE_CL(clSetKernelArg, Handle, Position++, P.size,
+               &J.Launch.scalars[P.index]);
+        continue;
+      }
+      uint64_t Value = valueOf(P, G);
+      KFE_CL(clSetKernelArg, Handle, Position++, sizeof Value, &Value);
+    }
+  }
+
+  uint64_t partialCount() const { return PartialCount; }
+
+private:
+  static uint64_t bits(cl_mem Buffer) {
+    return reinterpret_cast<uint64_t>(Buffer);
+  }
+
+  uint64_t valueOf(const kfe_parameter &P, const Geometry &G) {
+    switch (P.kind) {
+    case KFE_PARAM_BUFFER:
+      return bits(J.Arrays[P.index].Buffer);
+    case KFE_PARAM_OFFSET:
+      return J.Arrays[P.index].Offset;
+    case KFE_PARAM_COUNT:
+      return J.Counts[P.index];
+    case KFE_PARAM_FIRST:
+      return J.First;
+    case KFE_PARAM_BLOCK:
+      return bits(block());
+    case KFE_PARAM_PARTIALS:
+      if (PartialCount == 0)
+        PartialCount = G.groups();
+      return bits(Target.resultBuffer(PartialCount * J.Loop.state_count * 8));
+    case KFE_PARAM_SCRATCH:
+      return bits(temporary(P, P.size * G.items()));
+    case KFE_PARAM_COPIES:
+      return bits(temporary(P, J.Arrays[P.index].ExtentBytes * FirstItems));
+    case KFE_PARAM_COPY_COUNT:
+      return FirstItems;
+    case KFE_PARAM_EXTENT_BEGIN:
+      return J.Arrays[P.index].ExtentBegin;
+    case KFE_PARAM_EXTENT_BYTES:
+      return J.Arrays[P.index].ExtentBytes;
+    default:
+      throw Refusal("it was compiled for a newer libkfe; install that");
+    }
+  }
+
+  cl_mem block() {
+    if (!Block) {
+      std::vector<uint64_t> Words(J.Launch.scalars,
+                                  J.Launch.scalars + J.Loop.scalar_count);
+      for (const JobArray &Array : J.Arrays)
+        Words.push_back(Array.Offset);
+      Block = Target.constant(Words, J.Record);
+    }
+    return Block.get();
+  }
+
+  /// Kernels that name the same parameter get the same buffer.
+  cl_mem temporary(const kfe_parameter &P, uint64_t Bytes) {
+    Bytes = std::max<uint64_t>(Bytes, 1);
+    std::tuple Key(P.kind, P.index, Bytes);
+    auto Found = Temporaries.find(Key);
+    if (Found == Temporaries.end())
+      Found = Temporaries.emplace(Key, Target.allocate(Bytes)).first;
+    return Found->second.Buffer.get();
+  }
+
+  const Job &J;
+  Device &Target;
+  uint64_t FirstItems = 0, PartialCount = 0;
+  Owned<cl_mem> Block;
+  std::map<std::tuple<uint64_t, uint64_t, uint64_t>, Storage> Temporaries;
+};
+
+} // namespace
+
+void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
+                            Device &Target) {
+  // Everything that can fail early does so before the first kernel is queued,
+  // while the host can still take the loop over.
+  Arguments Args(J, Target);
+  std::vector<Geometry> Shapes;
+  for (const kfe_kernel &Kernel : kernelsOf(Chosen.Variant)) {
+    const BuiltKernel &Built = Chosen.Program.Kernels[Shapes.size()];
+    Shapes.push_back(
+        chooseGeometry(J, Chosen.Variant, Kernel, Built, Target.info()));
+    Args.set(Kernel, Built.Handle.get(), Shapes.back());
+  }
+  for (size_t I = 0; I < Shapes.size(); ++I)
+    Target.run(Chosen.Program.Kernels[I].Handle.get(), Shapes[I], J.Record);
+
+  uint64_t Slots = J.Loop.state_count, Groups = Args.partialCount();
+  if (Slots == 0 || Groups == 0)
+    return;
+  const uint64_t *Partials = Target.awaitResults(Groups * Slots * 8, J.Record);
+  for (uint64_t Group = 0; Group < Groups; ++Group)
+    J.Loop.combine(J.Launch.state, Partials + Group * Slots);
+}

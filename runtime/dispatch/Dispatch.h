@@ -1,0 +1,63 @@
+// Runs a loop whose arrays are on the device: which variant, in what geometry,
+// with which arguments. Nothing here depends on addresses or on timing.
+
+#ifndef KFE_RUNTIME_DISPATCH_DISPATCH_H
+#define KFE_RUNTIME_DISPATCH_DISPATCH_H
+
+#include "kfe/abi.h"
+#include "runtime/device/Programs.h"
+
+namespace kfe::runtime {
+
+struct JobArray {
+  /// Null while the variant is being chosen.
+  cl_mem Buffer = nullptr;
+  /// Bytes from the buffer's start to the array's base.
+  int64_t Offset = 0;
+  /// What the job may touch, in bytes from the array's base.
+  int64_t ExtentBegin = 0;
+  uint64_t ExtentBytes = 0;
+  /// Whether all of the extent is known to be the user's object.
+  bool Inside = true;
+};
+
+/// A launch, or a piece of one that covers part of level 0.
+struct Job {
+  const kfe_loop &Loop;
+  const struct kfe_launch &Launch;
+  LoopRecord &Record;
+  uint64_t First;
+  std::array<uint64_t, KFE_MAX_LEVELS> Counts;
+  std::vector<JobArray> Arrays;
+  /// No written array overlaps another.
+  bool Disjoint;
+};
+
+struct Choice {
+  const kfe_variant &Variant;
+  const BuiltProgram &Program;
+};
+
+/// Builds the best variant that suits the job and the device. Throws Refusal if
+/// none does.
+Choice chooseVariant(const Job &J, const DeviceInfo &Info, Shape Wanted,
+                     Programs &Built);
+
+Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,
+                        const kfe_kernel &Kernel, const BuiltKernel &Limits,
+                        const DeviceInfo &Info);
+
+/// Queues the kernels. If the loop has reduction state, waits for them and
+/// folds their results into it; a failure leaves the state as it was.
+void dispatch(const Job &J, const Choice &Chosen, Device &Target);
+
+inline std::span<const kfe_parameter> parametersOf(const kfe_kernel &Kernel) {
+  return {Kernel.parameters, Kernel.parameter_count};
+}
+inline std::span<const kfe_kernel> kernelsOf(const kfe_variant &Variant) {
+  return {Variant.kernels, Variant.kernel_count};
+}
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_DISPATCH_DISPATCH_H

@@ -1,0 +1,104 @@
+#include "runtime/dispatch/Dispatch.h"
+#include <bit>
+
+using namespace kfe::runtime;
+
+/// Spare chunks let a fast core take over from a slow one.
+constexpr uint64_t ChunksPerCore = 4;
+constexpr uint64_t GroupsPerUnitWithState = 8;
+constexpr uint64_t DefaultGroupSize = 256;
+constexpr uint64_t MaxGroupsPerDimension = 65535;
+constexpr uint64_t MaxTemporaryBytes = uint64_t(256) << 20;
+
+namespace {
+
+/// What each NDRange dimension has to cover.
+struct Demand {
+  unsigned Dimensions = 0;
+  std::array<uint64_t, 3> Items = {1, 1, 1}, Hint = {0, 0, 0};
+};
+
+Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
+  auto Tiles = [&](uint64_t Level) {
+    return divideUp(J.Counts[Level], std::max<uint64_t>(Kernel.tile[Level], 1));
+  };
+  Demand D;
+  for (unsigned Dimension = 0; Dimension < 3; ++Dimension) {
+    int64_t Level = Kernel.level_of_dimension[Dimension];
+    if (Level < 0)
+      continue;
+    D.Dimensions = Dimension + 1;
+    D.Items[Dimension] = Tiles(Level);
+    D.Hint[Dimension] = J.Loop.group[Level];
+  }
+  if (D.Dimensions == 0) {
+    D.Dimensions = 1;
+    for (uint64_t Level = 0; Level < J.Loop.levels; ++Level)
+      D.Items[0] = multiplySaturating(D.Items[0], Tiles(Level));
+  }
+  return D;
+}
+
+/// The most work-items that the kernel's temporary buffers have room for.
+uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
+                   const DeviceInfo &Info) {
+  uint64_t BytesPerItem = 0;
+  for (const kfe_parameter &P : parametersOf(Kernel)) {
+    if (P.kind == KFE_PARAM_SCRATCH)
+      BytesPerItem += P.size;
+    if (P.kind == KFE_PARAM_COPIES)
+      BytesPerItem += J.Arrays[P.index].ExtentBytes;
+  }
+  if (BytesPerItem == 0)
+    return UINT64_MAX;
+  uint64_t Room =
+      std::min({MaxTemporaryBytes, Info.MaxBufferBytes, Info.MemoryBytes / 8});
+  return std::max<uint64_t>(Room / BytesPerItem, 1);
+}
+
+/// Powers of two, widest along dimension 0 so that accesses coalesce.
+void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
+                     const DeviceInfo &Info) {
+  uint64_t Unhinted = DefaultGroupSize;
+  for (unsigned I = 0; I < G.Dimensions; ++I) {
+    uint64_t Size = D.Hint[I];
+    if (Size == 0) {
+      Size = I + 1 < G.Dimensions ? std::min<uint64_t>(Unhinted, I ? 8 : 32)
+                                  : Unhinted;
+      Size = std::min(Size, std::bit_ceil(std::min(D.Items[I], Size)));
+    }
+    Size = std::bit_floor(std::min({Size, Limit, Info.MaxGroupExtent[I]}));
+    G.GroupSize[I] = Size;
+    Limit /= Size;
+    Unhinted = std::max<uint64_t>(Unhinted / Size, 1);
+  }
+}
+
+} // namespace
+
+Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
+                                      const kfe_kernel &Kernel,
+                                      const BuiltKernel &Limits,
+                                      const DeviceInfo &Info) {
+  Demand D = demandOf(J, Kernel);
+  uint64_t MaxItems = itemLimit(J, Kernel, Info);
+  Geometry G;
+  G.Dimensions = D.Dimensions;
+  uint64_t MaxGroups = Info.ComputeUnits * ChunksPerCore;
+  if (Variant.flags & KFE_VARIANT_GPU) {
+    uint64_t MaxSize =
+        std::min({Limits.MaxGroupSize, Info.MaxGroupSize, MaxItems,
+                  Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
+    chooseGroupSize(G, D, MaxSize, Info);
+    MaxGroups = J.Loop.state_count || MaxItems != UINT64_MAX
+                    ? Info.ComputeUnits * GroupsPerUnitWithState
+                    : INT32_MAX / G.items();
+  }
+  MaxGroups = std::min(MaxGroups, MaxItems / G.items());
+  for (unsigned I = G.Dimensions; I-- > 0;) {
+    G.Groups[I] = std::min({divideUp(D.Items[I], G.GroupSize[I]), MaxGroups,
+                            MaxGroupsPerDimension});
+    MaxGroups /= G.Groups[I];
+  }
+  return G;
+}

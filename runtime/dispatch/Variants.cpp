@@ -1,0 +1,52 @@
+#include "runtime/dispatch/Dispatch.h"
+#include "runtime/support/Messages.h"
+
+using namespace kfe::runtime;
+
+/// Why \p Variant cannot run this job, or null.
+static const char *obstacle(const kfe_variant &Variant, const Job &J,
+                            const DeviceInfo &Info) {
+  if ((Variant.flags & KFE_VARIANT_FP64) && !Info.HasDouble)
+    return "it uses 'double', which the device lacks (cl_khr_fp64); use "
+           "'float' or another KFE_DEVICE";
+  if ((Variant.flags & KFE_VARIANT_ATOMICS64) && !Info.HasAtomics64)
+    return "it uses 64-bit atomics, which the device lacks; use a 32-bit type "
+           "or another KFE_DEVICE";
+  if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
+    return "its arrays overlap; pass separate arrays";
+  for (const kfe_kernel &Kernel : kernelsOf(Variant))
+    for (const kfe_parameter &P : parametersOf(Kernel))
+      if (P.kind == KFE_PARAM_COPIES &&
+          J.Arrays[P.index].ExtentBytes > (Variant.max_copy_bytes
+                                               ? Variant.max_copy_bytes
+                                               : Info.MaxBufferBytes))
+        return "its reduction section is too large to copy for each "
+               "work-item; use '#pragma kfe atomic'";
+  return nullptr;
+}
+
+Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
+                                   Shape Wanted, Programs &Built) {
+  bool PreferGPU =
+      Wanted == Shape::Auto ? Info.IsGPU || !Info.IsCPU : Wanted == Shape::GPU;
+  const kfe_program &Program = *J.Loop.program;
+  const char *Obstacle = "it has no kernel";
+  for (bool GPU : {PreferGPU, !PreferGPU}) {
+    for (const kfe_variant &Variant :
+         std::span(Program.variants, Program.variant_count)) {
+      if (bool(Variant.flags & KFE_VARIANT_GPU) != GPU)
+        continue;
+      Obstacle = obstacle(Variant, J, Info);
+      if (Obstacle)
+        continue;
+      const BuiltProgram &Code = Built.get(Variant, J.Record);
+      if (std::ranges::all_of(Code.Kernels, [&](const BuiltKernel &K) {
+            return K.LocalMemoryBytes <= Info.LocalMemoryBytes;
+          }))
+        return {Variant, Code};
+      Obstacle = "it needs more local memory than the device has; use another "
+                 "KFE_DEVICE";
+    }
+  }
+  throw Refusal(Obstacle);
+}

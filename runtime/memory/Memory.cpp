@@ -1,0 +1,97 @@
+#include "runtime/memory/Memory.h"
+
+using namespace kfe::runtime;
+
+/// Bounds the memory that the driver holds for commands nobody has waited for.
+constexpr size_t MaxQueueLength = 256;
+
+bool Memory::fits(const Layout &L) const {
+  return useViews(L) || Copies.fits(L);
+}
+
+/// For arrays that a launch does not touch; as a pool's table, it is empty.
+cl_mem Memory::nothing(LoopRecord &For) {
+  const uint64_t Zeros[3] = {};
+  if (!Nothing)
+    Nothing = Target.constant(Zeros, For);
+  return Nothing.get();
+}
+
+void Memory::bind(const Plan &P, const Layout &L, Job &J) {
+  if (Target.queueLength() >= MaxQueueLength)
+    Target.finish();
+  if (Target.idle()) {
+    InUse.clear();
+    BeingWritten.clear();
+  }
+
+  Moves.reset();
+  if (useViews(L)) {
+    if (hasCopies())
+      touch(L.Separate | L.Pool, KFE_TOUCH_WRITE);
+    Shared.place(L);
+  } else {
+    if (!InUse.empty())
+      Target.finish();
+    Moves.emplace(P, Slice{J.First, J.Counts[0]});
+    Copies.place(L);
+    Copies.prepare(*Moves, J.Record);
+  }
+
+  auto Locate = [&](uint64_t Address) {
+    return Moves ? Copies.at(Address).locate(Address) : Shared.locate(Address);
+  };
+  uint64_t Pool = L.Pool.hull().Begin;
+  for (size_t I = 0; I < J.Arrays.size(); ++I) {
+    uint64_t Flags = J.Loop.arrays[I].flags;
+    JobArray &Array = J.Arrays[I];
+    if (Range Extent = L.Arrays[I].Extent; !Extent.empty()) {
+      Location Found = Locate(Extent.Begin);
+      Array.Buffer = Found.Buffer;
+      Array.Offset = J.Launch.bases[I] + Found.Shift;
+    } else if (Pool && (Flags & KFE_ARRAY_POOL_TABLE)) {
+      Array.Buffer = Moves ? Copies.at(Pool).table(J.Record)
+                           : Shared.table(Pool, J.Record);
+    } else if (Pool && (Flags & (KFE_ARRAY_POOL | KFE_ARRAY_POOLED))) {
+      Array.Buffer = Locate(Pool).Buffer;
+    } else if (!(Flags & KFE_ARRAY_HOST_ONLY)) {
+      Array.Buffer = nothing(J.Record);
+    }
+  }
+}
+
+void Memory::commit(const Layout &L, LoopRecord &For) {
+  if (Moves) {
+    Copies.commit(*Moves, For);
+    return;
+  }
+  Present.Blank -= L.Written;
+  if (!Target.idle()) {
+    InUse |= L.Separate;
+    InUse |= L.Pool;
+    BeingWritten |= L.Written;
+  }
+}
+
+bool Memory::canRedo(const Layout &L) const {
+  return L.Written.empty() || (Moves && !Copies.hasResultsIn(L.Written));
+}
+
+void Memory::touch(const RangeSet &Host, kfe_touch_kind Kind) {
+  if ((Kind == KFE_TOUCH_READ ? BeingWritten : InUse).meets(Host)) {
+    Target.finish();
+    InUse.clear();
+    BeingWritten.clear();
+  }
+  if (!hasCopies())
+    return;
+  if (Kind != KFE_TOUCH_OVERWRITE)
+    Copies.writeBack(Host);
+  if (Kind != KFE_TOUCH_READ)
+    Copies.forget(Host);
+}
+
+bool Memory::hasResults() const {
+  return (!BeingWritten.empty() && !Target.idle()) ||
+         Copies.hasResultsIn(Range::everything());
+}

@@ -1,0 +1,56 @@
+// Keeps the host's and the device's ideas of memory in agreement.
+
+#ifndef KFE_RUNTIME_MEMORY_MEMORY_H
+#define KFE_RUNTIME_MEMORY_MEMORY_H
+
+#include "runtime/dispatch/Dispatch.h"
+#include "runtime/memory/Mirrors.h"
+#include "runtime/memory/Views.h"
+
+namespace kfe::runtime {
+
+/// A launch works in views of the host's memory if it can, and otherwise in
+/// mirrors. A device that shares memory needs mirrors only for a pool that is
+/// scattered more widely than one buffer can reach.
+class Memory {
+public:
+  Memory(Device &Target, Stays &Present)
+      : Target(Target), Present(Present), Shared(Target),
+        Copies(Target, Present) {}
+
+  bool fits(const Layout &L) const;
+
+  /// Puts a launch's data on the device, and tells \p J where it is.
+  void bind(const Plan &P, const Layout &L, Job &J);
+  /// Notes that the kernels of the last bind() have been queued.
+  void commit(const Layout &L, LoopRecord &For);
+  /// Whether the host could redo the launch after some of those kernels ran.
+  bool canRedo(const Layout &L) const;
+
+  /// Prepares \p Host for the host's use.
+  void touch(const RangeSet &Host, kfe_touch_kind Kind);
+
+  /// Whether the host lacks some result of a launch.
+  bool hasResults() const;
+  bool hasCopies() const { return !Copies.empty(); }
+
+private:
+  bool useViews(const Layout &L) const {
+    return Target.sharesMemory() && Shared.fits(L);
+  }
+  cl_mem nothing(LoopRecord &For);
+
+  Device &Target;
+  Stays &Present;
+  Views Shared;
+  Mirrors Copies;
+  /// What the bound launch moves, if it works in mirrors.
+  std::optional<Traffic> Moves;
+  /// What queued kernels do to the host's memory through views.
+  RangeSet InUse, BeingWritten;
+  Owned<cl_mem> Nothing;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_MEMORY_MEMORY_H

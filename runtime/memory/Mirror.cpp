@@ -1,0 +1,251 @@
+// A mirror knows four things about each of its bytes:
+//
+//   Valid         The device has the current value.
+//   Written       The device surely wrote it, and the host has not seen that.
+//   MaybeWritten  The device may have. It may also be another thread's, a
+//                 neighbouring object's, read-only or unmapped.
+//   Shadowed      The shadow holds what the device held before any such write.
+//
+// Written bytes are copied straight to the host. MaybeWritten bytes are
+// compared with the shadow, and only those that differ are stored. For that the
+// shadow must be exactly what was uploaded, whatever other threads did since.
+// So a byte goes up by way of the shadow unless a loop surely reads it. Then no
+// other thread may change it before this one synchronises, and the shadow can
+// be filled from the host later, if it is ever needed.
+
+#include "runtime/memory/Mirror.h"
+#include <cstring>
+
+using namespace kfe::runtime;
+
+/// An offset and its host address are equally aligned, up to this.
+constexpr uint64_t Alignment = 64;
+/// Copying a gap this small is cheaper than starting another transfer.
+constexpr uint64_t SmallGap = 1024;
+constexpr uint64_t StagingBytes = 4 << 20;
+
+static uint64_t offsetAfter(uint64_t Used, Range Host) {
+  return Used + (Host.Begin - Used) % Alignment;
+}
+
+uint64_t Mirror::bytesFor(const RangeSet &Covered) {
+  uint64_t Used = 0;
+  for (Range Host : Covered)
+    Used = offsetAfter(Used, Host) + Host.size();
+  return Used;
+}
+
+Mirror::Mirror(Device &Target, RangeSet Ranges)
+    : Target(Target), Covered(std::move(Ranges)) {
+  uint64_t Used = 0;
+  for (Range Host : Covered) {
+    uint64_t Offset = offsetAfter(Used, Host);
+    Segments.push_back({Host, Offset - Host.Begin});
+    Used = Offset + Host.size();
+  }
+  Memory = Target.allocate(Used);
+}
+
+Location Mirror::locate(uint64_t Address) const {
+  auto Found = std::ranges::partition_point(
+      Segments, [&](const Segment &S) { return S.Host.End <= Address; });
+  return {Memory.Buffer.get(), Found->Shift};
+}
+
+cl_mem Mirror::table(LoopRecord &For) {
+  if (!Table) {
+    std::vector<uint64_t> Words = {Segments.size()};
+    for (const Segment &S : Segments)
+      Words.insert(Words.end(), {S.Host.Begin, S.Shift});
+    Table = Target.constant(Words, For);
+  }
+  return Table.get();
+}
+
+RangeSet Mirror::toOffsets(const RangeSet &Host) const {
+  RangeSet Offsets;
+  for (Range Part : Host &Covered)
+    Offsets.append(Part.shifted(locate(Part.Begin).Shift));
+  return Offsets;
+}
+
+/// Calls Visit(host range, its first offset), segment by segment.
+template <typename Visitor>
+void Mirror::forEachHostRange(const RangeSet &Offsets, Visitor Visit) const {
+  for (Range Wanted : Offsets) {
+    auto S = std::ranges::partition_point(Segments, [&](const Segment &S) {
+      return S.Host.End + S.Shift <= Wanted.Begin;
+    });
+    for (; S != Segments.end() && S->Host.Begin + S->Shift < Wanted.End; ++S) {
+      Range Part = Wanted & S->Host.shifted(S->Shift);
+      Visit(Part.shifted(-S->Shift), Part.Begin);
+    }
+  }
+}
+
+/// Calls Visit(rows, their host address), with as few calls as possible.
+template <typename Visitor>
+void Mirror::forEachBlock(const RangeSet &Offsets, Visitor Visit) const {
+  Rows Block{{}, 0, 0};
+  uint64_t Shift = 0;
+  auto Flush = [&] {
+    if (Block.Count)
+      Visit(Block, Block.First.shifted(-Shift).pointer());
+  };
+  forEachHostRange(Offsets, [&](Range Host, uint64_t Offset) {
+    uint64_t Distance = Offset - Block.First.Begin;
+    // Some drivers want a whole pitch of buffer for the last row, too.
+    if (Block.Count && Offset - Host.Begin == Shift &&
+        Host.size() == Block.First.size() &&
+        (Block.Count == 1 || Distance == Block.Pitch * Block.Count) &&
+        Offset + Distance / Block.Count <= Memory.Bytes) {
+      Block.Pitch = Distance / Block.Count++;
+      return;
+    }
+    Flush();
+    Block = {{Offset, Offset + Host.size()}};
+    Shift = Offset - Host.Begin;
+  });
+  Flush();
+}
+
+/// Joins ranges across small gaps that hold nothing of \p Keep.
+static RangeSet bridge(const RangeSet &Offsets, const RangeSet &Keep) {
+  RangeSet Joined;
+  for (Range R : Offsets) {
+    Range Gap = {Joined.hull().End, R.Begin};
+    if (!Joined.empty() && Gap.size() <= SmallGap && !Keep.meets(Gap))
+      R.Begin = Gap.Begin;
+    Joined.append(R);
+  }
+  return Joined;
+}
+
+char *Mirror::shadow() {
+  if (!Memory.Shadow.data())
+    Memory.Shadow = Pages(Memory.Bytes);
+  return Memory.Shadow.data();
+}
+
+void Mirror::snapshot(const RangeSet &Offsets) {
+  std::vector<HostRead> Reads;
+  forEachHostRange(Offsets, [&](Range Host, uint64_t Offset) {
+    Reads.push_back({shadow() + Offset, Host});
+  });
+  readTolerantly(Reads);
+  Shadowed |= Offsets;
+}
+
+void Mirror::absorb(Mirror &Old) {
+  for (const Segment &From : Old.Segments) {
+    uint64_t Move = locate(From.Host.Begin).Shift - From.Shift;
+    RangeSet Whole = From.Host.shifted(From.Shift);
+    if (Range Live = (Old.Valid & Whole).hull(); !Live.empty())
+      Target.copy(Old.Memory.Buffer.get(), Live, Memory.Buffer.get(),
+                  Live.Begin + Move);
+    for (Range R : Old.Shadowed &Whole)
+      std::memcpy(shadow() + (R.Begin + Move), Old.shadow() + R.Begin,
+                  R.size());
+    for (auto State : {&Mirror::Valid, &Mirror::Shadowed, &Mirror::Written,
+                       &Mirror::MaybeWritten}) {
+      RangeSet Moved;
+      for (Range R : Old.*State & Whole)
+        Moved.append(R.shifted(Move));
+      this->*State |= Moved;
+    }
+  }
+  if (Old.hasResults())
+    LastWriter = Old.LastWriter;
+}
+
+bool Mirror::prepare(const Traffic &T, const RangeSet &Blank, LoopRecord &For) {
+  RangeSet Unset = toOffsets(Blank);
+  RangeSet Missing = toOffsets(T.Needed) - Valid - Unset;
+  RangeSet Staged = Missing - toOffsets(T.SurelyRead);
+  // Interleaved with staged bytes, the others are not worth separate transfers.
+  if (Staged.count() > 2)
+    Staged = Missing;
+  RangeSet ToCompare = toOffsets(T.MaybeWritten) - Written - Unset;
+  Staged |= Missing & ToCompare;
+  snapshot(Staged | (ToCompare - Shadowed));
+
+  cl_mem Buffer = Memory.Buffer.get();
+  forEachBlock(Missing - Staged, [&](Rows Block, const char *Host) {
+    Target.upload(Buffer, Block, Host, For);
+  });
+  if (Segments.size() == 1) {
+    forEachBlock(Staged, [&](Rows Block, const char *) {
+      Target.upload(Buffer, Block, shadow() + Block.First.Begin, For);
+    });
+  } else {
+    for (Range R : bridge(Staged, Valid | (Missing - Staged)))
+      Target.upload(Buffer, {R}, shadow() + R.Begin, For);
+  }
+  Valid |= Missing;
+  return !Missing.empty();
+}
+
+void Mirror::commit(const Traffic &T, const RangeSet &Blank, LoopRecord &For) {
+  RangeSet Surely = toOffsets(T.SurelyWritten);
+  RangeSet Maybe = toOffsets(T.MaybeWritten);
+  if (Surely.empty() && Maybe.empty())
+    return;
+  LastWriter = &For;
+  // Where the host holds no value, there is nothing to preserve.
+  Surely |= Maybe & toOffsets(Blank);
+  Written |= Surely;
+  Valid |= Surely;
+  Shadowed -= Surely;
+  MaybeWritten |= Maybe;
+  MaybeWritten -= Written;
+}
+
+bool Mirror::hasResultsIn(const RangeSet &Host) const {
+  RangeSet Offsets = toOffsets(Host);
+  return Written.meets(Offsets) || MaybeWritten.meets(Offsets);
+}
+
+RangeSet Mirror::writeBack(const RangeSet &Host) {
+  if (!hasResults())
+    return {};
+  RangeSet Offsets = toOffsets(Host);
+  RangeSet Surely = Written & Offsets, Maybe = MaybeWritten & Offsets;
+  if (Surely.empty() && Maybe.empty())
+    return {};
+  // What a failed kernel left behind must not reach the host.
+  Target.finish();
+  forEachBlock(Surely, [&](Rows Block, char *To) {
+    Target.download(Memory.Buffer.get(), Block, To, *LastWriter);
+  });
+  Target.finish();
+  Written -= Surely;
+  writeBackChanges(Maybe);
+
+  RangeSet Updated;
+  forEachHostRange(Surely, [&](Range Part, uint64_t) { Updated.append(Part); });
+  return Updated;
+}
+
+void Mirror::writeBackChanges(const RangeSet &Offsets) {
+  for (Range Rest : bridge(Offsets, {})) {
+    for (; !Rest.empty(); Rest.Begin += StagingBytes) {
+      Range Chunk = Rest & Range{0, Rest.Begin + StagingBytes};
+      char *Fresh = Target.staging(StagingBytes);
+      Target.download(Memory.Buffer.get(), {Chunk}, Fresh, *LastWriter);
+      Target.finish();
+      RangeSet Done = Offsets & Chunk;
+      forEachHostRange(Done, [&](Range Host, uint64_t Offset) {
+        const char *After = Fresh + (Offset - Chunk.Begin);
+        storeChanges(Host, shadow() + Offset, After);
+        std::memcpy(shadow() + Offset, After, Host.size());
+      });
+    }
+  }
+  MaybeWritten -= Offsets;
+}
+
+void Mirror::forget(const RangeSet &Host) {
+  RangeSet Offsets = toOffsets(Host);
+  for (RangeSet *State : {&Valid, &Shadowed, &Written, &MaybeWritten})
+    *State -= Offsets;
+}

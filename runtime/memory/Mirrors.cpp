@@ -1,0 +1,148 @@
+#include "runtime/memory/Mirrors.h"
+
+using namespace kfe::runtime;
+
+/// Keeps a program that never synchronises from collecting mirrors for ever.
+constexpr size_t MaxMirrors = 4096;
+/// A mirror with more ranges is merged by way of the host, in one transfer.
+constexpr size_t MaxRangesToAbsorb = 16;
+
+bool Mirrors::fits(const Layout &L) const {
+  uint64_t Largest = Mirror::bytesFor(L.Pool), Total = Largest;
+  for (Range R : L.Separate) {
+    Largest = std::max(Largest, Mirror::bytesFor(R));
+    Total += Mirror::bytesFor(R);
+  }
+  return Largest <= Target.maxBufferBytes() && Total <= Target.capacity();
+}
+
+std::vector<Mirror *> Mirrors::meeting(const RangeSet &Host) const {
+  std::vector<Mirror *> Found;
+  for (Range R : Host)
+    for (auto I = Index.upper_bound(R.Begin);
+         I != Index.end() && I->second.Begin < R.End; ++I)
+      if (Found.empty() || Found.back() != I->second.Owner)
+        Found.push_back(I->second.Owner);
+  std::ranges::sort(Found);
+  Found.erase(std::unique(Found.begin(), Found.end()), Found.end());
+  return Found;
+}
+
+Mirror &Mirrors::at(uint64_t Address) const {
+  return *Index.upper_bound(Address)->second.Owner;
+}
+
+void Mirrors::place(const Layout &L) {
+  ++Launches;
+  if (!tryPlace(L, /*WholeStays=*/true)) {
+    while (!All.empty())
+      evict(*All.begin()->second);
+    tryPlace(L, /*WholeStays=*/false);
+  }
+  InUse = meeting(L.Pool.empty() ? L.Separate : L.Separate | *L.Pool.begin());
+}
+
+bool Mirrors::tryPlace(const Layout &L, bool WholeStays) {
+  return tryPlace(L.Pool, WholeStays) &&
+         std::ranges::all_of(L.Separate,
+                             [&](Range R) { return tryPlace(R, WholeStays); });
+}
+
+bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
+  if (Group.empty())
+    return true;
+  auto First = Index.upper_bound(Group.hull().Begin);
+  if (First != Index.end() && First->second.Owner->covered().contains(Group)) {
+    First->second.Owner->LastUse = Launches;
+    return true;
+  }
+
+  // Later launches will want the rest of a stay, so it gets its room now.
+  RangeSet Covered = Group;
+  if (WholeStays)
+    for (Range Part : Group &Present.pinned())
+      Covered |= Present.at(Part.Begin).Bytes.hull(Part);
+  std::vector<Mirror *> Merged;
+  for (Mirror *Old : meeting(Covered)) {
+    bool IsScattered = Old->covered().count() > MaxRangesToAbsorb;
+    if (IsScattered && Old->LastUse != Launches) {
+      evict(*Old);
+      continue;
+    }
+    Covered |= Old->covered();
+    Old->LastUse = Launches;
+    Merged.push_back(Old);
+  }
+
+  uint64_t Size = Mirror::bytesFor(Covered);
+  if (Size > Target.maxBufferBytes())
+    return false;
+  while (Bytes + Size > Target.capacity() || All.size() >= MaxMirrors) {
+    auto Oldest = std::ranges::min_element(
+        All, {}, [](const auto &Pair) { return Pair.first->LastUse; });
+    if (Oldest == All.end() || Oldest->first->LastUse == Launches) {
+      if (WholeStays)
+        return false;
+      break;
+    }
+    evict(*Oldest->second);
+  }
+
+  auto New = std::make_unique<Mirror>(Target, std::move(Covered));
+  New->LastUse = Launches;
+  for (Mirror *Old : Merged)
+    New->absorb(*Old);
+  for (Mirror *Old : Merged)
+    remove(*Old);
+  for (Range R : New->covered())
+    Index[R.End] = {R.Begin, New.get()};
+  Bytes += New->bytes();
+  const Mirror *Key = New.get();
+  All[Key] = std::move(New);
+  return true;
+}
+
+void Mirrors::evict(Mirror &Victim) {
+  Present.Blank -= Victim.writeBack(Range::everything());
+  remove(Victim);
+}
+
+void Mirrors::remove(Mirror &Victim) {
+  for (Range R : Victim.covered())
+    Index.erase(R.End);
+  Bytes -= Victim.bytes();
+  All.erase(&Victim);
+}
+
+void Mirrors::prepare(const Traffic &T, LoopRecord &For) {
+  bool Uploading = false;
+  for (Mirror *M : InUse)
+    Uploading |= M->prepare(T, Present.Blank, For);
+  // The host may change its memory as soon as the launch returns.
+  if (Uploading)
+    Target.finish();
+}
+
+void Mirrors::commit(const Traffic &T, LoopRecord &For) {
+  for (Mirror *M : InUse)
+    M->commit(T, Present.Blank, For);
+}
+
+void Mirrors::writeBack(const RangeSet &Host) {
+  for (Mirror *M : meeting(Host))
+    Present.Blank -= M->writeBack(Host);
+}
+
+void Mirrors::forget(const RangeSet &Host) {
+  for (Mirror *M : meeting(Host)) {
+    if (Host.contains(M->covered()))
+      remove(*M);
+    else
+      M->forget(Host);
+  }
+}
+
+bool Mirrors::hasResultsIn(const RangeSet &Host) const {
+  return std::ranges::any_of(meeting(Host),
+                             [&](Mirror *M) { return M->hasResultsIn(Host); });
+}

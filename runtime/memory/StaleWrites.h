@@ -1,0 +1,37 @@
+// For KFE_CHECK: finds host writes in a data region with no `update device`.
+
+#ifndef KFE_RUNTIME_MEMORY_STALEWRITES_H
+#define KFE_RUNTIME_MEMORY_STALEWRITES_H
+
+#include "runtime/memory/Stays.h"
+
+namespace kfe::runtime {
+
+/// Keeps what the host's copy of each stay should hold, and compares.
+class StaleWrites {
+public:
+  explicit StaleWrites(const Stays &Present) : Present(Present) {}
+
+  /// The host's present contents of \p Bytes are legitimate.
+  void accept(const RangeSet &Bytes);
+  /// So is whatever the host writes to \p Bytes before the next verify().
+  void expect(const RangeSet &Bytes) { Expected |= Bytes & Present.pinned(); }
+  void drop(Range Ended);
+
+  /// Throws FatalError if the host has changed any of \p Bytes. \p Where and
+  /// \p User say who is about to depend on them.
+  void verify(const RangeSet &Bytes, const std::string &Where,
+              const char *User);
+
+private:
+  template <typename Visitor>
+  void forEachPart(const RangeSet &Bytes, Visitor Visit);
+
+  const Stays &Present;
+  std::map<uint64_t, std::string> Copies;
+  RangeSet Expected;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_MEMORY_STALEWRITES_H

@@ -1,0 +1,73 @@
+#include "runtime/memory/Views.h"
+
+using namespace kfe::runtime;
+
+constexpr size_t MaxViews = 64;
+
+/// Drivers copy a buffer that is not aligned. The rounding stays within a page.
+RangeSet Views::rangesFor(const Layout &L) const {
+  uint64_t Step = Target.info().BufferAlignment;
+  auto Round = [&](Range R) {
+    return Range{alignDown(R.Begin, Step), alignUp(R.End, Step)};
+  };
+  RangeSet Ranges;
+  for (Range R : L.Separate)
+    Ranges.append(Round(R));
+  return Ranges |= Round(L.Pool.hull());
+}
+
+bool Views::fits(const RangeSet &Ranges) const {
+  return std::ranges::all_of(Ranges, [&](Range R) {
+    return R.size() <= Target.info().MaxBufferBytes;
+  });
+}
+
+bool Views::fits(const Layout &L) const { return fits(rangesFor(L)); }
+
+void Views::place(const Layout &L) {
+  RangeSet Wanted = rangesFor(L);
+  auto IsCovered = [&](Range R) {
+    return std::ranges::any_of(
+        All, [&](const View &V) { return V.Host.contains(R); });
+  };
+  if (std::ranges::all_of(Wanted, IsCovered))
+    return;
+
+  // Growing the views that are in the way lets launches on overlapping ranges
+  // settle on one.
+  RangeSet Grown = Wanted;
+  for (const View &V : All)
+    if (Wanted.meets(V.Host))
+      Grown |= V.Host;
+  if (All.size() >= MaxViews || !fits(Grown)) {
+    Target.finish();
+    All.clear();
+    Grown = Wanted;
+  }
+  for (Range R : Grown) {
+    if (IsCovered(R))
+      continue;
+    if (std::erase_if(All, [&](const View &V) { return V.Host.meets(R); }))
+      Target.finish();
+    All.push_back({R, Target.wrap(R), nullptr});
+  }
+}
+
+template <typename List> static auto &viewAt(List &All, uint64_t Address) {
+  return *std::ranges::find_if(All, [&](const auto &V) {
+    return V.Host.contains({Address, Address + 1});
+  });
+}
+
+Location Views::locate(uint64_t Address) const {
+  const View &V = viewAt(All, Address);
+  return {V.Buffer.get(), -V.Host.Begin};
+}
+
+cl_mem Views::table(uint64_t PoolAddress, LoopRecord &For) {
+  View &V = viewAt(All, PoolAddress);
+  const uint64_t Words[] = {1, V.Host.Begin, -V.Host.Begin};
+  if (!V.Table)
+    V.Table = Target.constant(Words, For);
+  return V.Table.get();
+}

@@ -1,0 +1,90 @@
+#include "runtime/plan/Layout.h"
+
+using namespace kfe::runtime;
+
+/// An `out` clause speaks of the whole loop, and says nothing of a piece.
+static bool concernsDevice(const kfe_access &A, const Plan &P, Slice Part) {
+  return !has(A, KFE_ACCESS_ON_HOST) &&
+         !(has(A, KFE_ACCESS_OVERWRITES) && Part.Count < P.Whole.Count);
+}
+
+Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
+  bool PoolIsWritten = false;
+  for (size_t K = 0; K < P.Accesses.size(); ++K) {
+    const kfe_access &A = P.Accesses[K];
+    Range Bounds = boundsOf(A, Part);
+    if (Bounds.empty() || !concernsDevice(A, P, Part))
+      continue;
+    if (const RangeSet *Spans = P.spansOf(K)) {
+      if (writes(A))
+        Written |= *Spans;
+      PoolIsWritten |= writes(A);
+      continue;
+    }
+    Array &Touched = Arrays[A.array];
+    Touched.Extent = Touched.Extent.hull(Bounds);
+    Touched.IsInside &= has(A, KFE_ACCESS_INSIDE);
+    Touched.IsWritten |= writes(A);
+    if (writes(A))
+      Written |= Bounds;
+  }
+
+  if (P.Inspected)
+    Pool = P.Inspected->PoolLayout;
+  for (const Array &One : Arrays) {
+    Disjoint &= !((One.IsWritten || PoolIsWritten) && Pool.meets(One.Extent));
+    for (const Array &Other : Arrays)
+      Disjoint &=
+          &One == &Other || !One.IsWritten || !One.Extent.meets(Other.Extent);
+  }
+
+  std::vector<Range> Extents;
+  Extents.reserve(Arrays.size());
+  for (size_t I = 0; I < Arrays.size(); ++I) {
+    if (P.Loop.arrays[I].flags & KFE_ARRAY_POOLED)
+      Pool |= Arrays[I].Extent;
+    else
+      Extents.push_back(Arrays[I].Extent);
+  }
+  for (Range Merged : RangeSet(std::move(Extents))) {
+    if (Pool.meets(Merged))
+      Pool |= Merged;
+    else
+      Separate.append(Merged);
+  }
+}
+
+Traffic::Traffic(const Plan &P, Slice Part) {
+  std::vector<kfe_access> Direct;
+  for (size_t K = 0; K < P.Accesses.size(); ++K) {
+    const kfe_access &A = P.Accesses[K];
+    if (const RangeSet *Spans = P.spansOf(K)) {
+      Needed |= *Spans;
+      if (writes(A))
+        MaybeWritten |= *Spans;
+    } else if (concernsDevice(A, P, Part) && !boundsOf(A).empty()) {
+      Direct.push_back(A);
+    }
+  }
+  joinFields(Direct);
+
+  for (const kfe_access &A : Direct) {
+    if (has(A, KFE_ACCESS_OVERWRITES)) {
+      SurelyWritten |= boundsOf(A);
+      continue;
+    }
+    auto [Bytes, IsExact] = footprintOf(A, Part);
+    if (writes(A))
+      (IsExact ? SurelyWritten : MaybeWritten) |= Bytes;
+    if (!has(A, KFE_ACCESS_READ))
+      continue;
+    for (const kfe_access &Clause : Direct)
+      if (Clause.array == A.array && has(Clause, KFE_ACCESS_OVERWRITES))
+        Bytes -= boundsOf(Clause);
+    Needed |= Bytes;
+    if (IsExact)
+      SurelyRead |= Bytes;
+  }
+  MaybeWritten -= SurelyWritten;
+  Needed |= MaybeWritten;
+}

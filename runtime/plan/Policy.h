@@ -1,0 +1,43 @@
+// Whether a launch is worth the device. Pure, so that a program decides the
+// same way on every run.
+
+#ifndef KFE_RUNTIME_PLAN_POLICY_H
+#define KFE_RUNTIME_PLAN_POLICY_H
+
+#include "runtime/support/Settings.h"
+
+namespace kfe::runtime {
+
+/// A launch that is waited for costs about as long as the host takes for this
+/// many operations.
+constexpr uint64_t BreakEvenWork = 1 << 17;
+
+/// The work from which a launch goes to the device.
+inline uint64_t minimumWork(const Settings &S) {
+  if (S.Offload == OffloadMode::Off)
+    return UINT64_MAX;
+  return S.Offload == OffloadMode::Require || S.Check ? 0 : BreakEvenWork;
+}
+
+/// The work below which libkfe need not hear of a launch, if nothing is on the
+/// device.
+inline uint64_t unreportedWork(const Settings &S) {
+  return S.profiles() || S.Check ? 0 : minimumWork(S);
+}
+
+/// A small launch is cheaper than fetching \p ResidentBytes for a host run, but
+/// a long series of them is not. Returns how many are.
+inline uint64_t smallLaunchesWorth(uint64_t ResidentBytes) {
+  return ResidentBytes / (16 << 10);
+}
+
+/// How long a range that may reach outside its object can be, before inspecting
+/// it is cheaper than taking it whole.
+inline uint64_t looseBytesWorth(uint64_t Work, bool SharesMemory) {
+  uint64_t Free = SharesMemory ? 64 << 20 : 16 << 10;
+  return Work > Free / 8 ? Work * (Work >> 60 ? 1 : 8) : Free;
+}
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_PLAN_POLICY_H

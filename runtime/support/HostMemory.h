@@ -1,0 +1,47 @@
+// Careful access to the program's own memory.
+
+#ifndef KFE_RUNTIME_SUPPORT_HOSTMEMORY_H
+#define KFE_RUNTIME_SUPPORT_HOSTMEMORY_H
+
+#include "runtime/support/Ranges.h"
+
+namespace kfe::runtime {
+
+struct HostRead {
+  char *To;
+  Range From;
+};
+
+/// Copies memory that may be unmapped, another object's or another thread's.
+/// What is unreadable gives zeros. Sanitizers do not see these reads.
+void readTolerantly(std::span<const HostRead> Reads);
+
+/// Stores to \p Host just those bytes in which \p After differs from \p Before.
+void storeChanges(Range Host, const char *Before, const char *After);
+
+/// The block that `free(Block)` would release, or an empty range if the
+/// allocator in use cannot tell.
+Range heapBlockAt(void *Block);
+
+/// Zeroed, page-aligned memory that costs nothing until it is touched.
+class Pages {
+public:
+  Pages() = default;
+  explicit Pages(uint64_t Bytes);
+  Pages(Pages &&Other) noexcept { *this = std::move(Other); }
+  Pages &operator=(Pages &&Other) noexcept {
+    std::swap(Mapped, Other.Mapped);
+    return *this;
+  }
+  ~Pages();
+
+  char *data() const { return Mapped.pointer(); }
+  Range range() const { return Mapped; }
+
+private:
+  Range Mapped;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_SUPPORT_HOSTMEMORY_H
