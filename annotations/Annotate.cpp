@@ -72,7 +72,8 @@ private:
   void readLoopMarker(CallInst &Call, StringRef Marker);
 
   MapVector<uint64_t, MarkedLoop> Loops;
-  DenseMap<Value *, SmallVector<DataDirective, 0>> Regions;
+  DenseMap<uint64_t, SmallVector<DataDirective, 0>> Regions;
+  DenseMap<Value *, uint64_t> RegionOfGuard;
   SmallVector<CallInst *> RegionExits;
   MapVector<Value *, std::pair<CallInst *, CallInst *>> Atomics;
 };
@@ -124,23 +125,30 @@ void FunctionMarkers::readLoopMarker(CallInst &Call, StringRef Marker) {
 }
 
 void FunctionMarkers::read(CallInst &Call, StringRef Marker) {
+  MarkerReader Arguments(Call);
+  IRBuilder<> Builder(&Call);
   if (Marker == marker::AtomicBegin) {
     Atomics[Call.getArgOperand(0)].first = &Call;
   } else if (Marker == marker::AtomicEnd) {
     Atomics[Call.getArgOperand(0)].second = &Call;
   } else if (Marker == marker::Leave) {
     RegionExits.push_back(&Call);
+  } else if (Marker == marker::Open) {
+    uint64_t &Region = RegionOfGuard[Arguments.value()];
+    Region = Arguments.number();
+    for (const DataDirective &Directive : Regions[Region])
+      format::encodeDirective(Builder, Directive);
   } else if (Marker == marker::Directive) {
-    MarkerReader Arguments(Call);
-    Value *Region = Arguments.value();
+    uint64_t Region = Arguments.number();
     DataDirective Directive;
     Directive.Clause.Memory = Arguments.section();
     Directive.Clause.Way = Direction(Arguments.number());
     Directive.Action = decltype(Directive.Action)(Arguments.number());
     Directive.Place = Arguments.place();
-    IRBuilder<> Builder(&Call);
-    format::encodeDirective(Builder, Directive);
-    Regions[Region].push_back(Directive);
+    if (Region)
+      Regions[Region].push_back(Directive);
+    else
+      format::encodeDirective(Builder, Directive);
   } else {
     readLoopMarker(Call, Marker);
   }
@@ -193,7 +201,8 @@ static void annotateLoop(MarkedLoop &Marked, DominatorTree &Dominators,
 void FunctionMarkers::lower(Function &F) {
   for (CallInst *Exit : RegionExits) {
     IRBuilder<> Builder(Exit);
-    for (DataDirective Directive : reverse(Regions[Exit->getArgOperand(0)])) {
+    uint64_t Region = RegionOfGuard.lookup(Exit->getArgOperand(0));
+    for (DataDirective Directive : reverse(Regions[Region])) {
       Directive.Action = DataDirective::Exit;
       format::encodeDirective(Builder, Directive);
     }

@@ -32,10 +32,12 @@ inline constexpr llvm::StringLiteral Private = "kfe.marker.private";
 /// bits of a floating-point type are its llvm::APFloat::Semantics.
 inline constexpr llvm::StringLiteral Reduction = "kfe.marker.reduction";
 
-/// (region, SECTION, Direction, action, PLACE). `region` is null, or the
-/// address of a variable that stands for a `data` region.
+/// (region, SECTION, Direction, action, PLACE). `region` is 0, or the number of
+/// a `data` region, whose sections wait for Open because a bound may throw.
 inline constexpr llvm::StringLiteral Directive = "kfe.marker.directive";
-/// (region), as that variable's cleanup.
+/// (guard, region), where `guard` is the address of a variable.
+inline constexpr llvm::StringLiteral Open = "kfe.marker.open";
+/// (guard), as that variable's cleanup.
 inline constexpr llvm::StringLiteral Leave = "kfe.marker.leave";
 
 // An atomic update. The statement between AtomicBegin and AtomicEnd works on

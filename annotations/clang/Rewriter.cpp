@@ -195,8 +195,8 @@ static Stmt *markLoop(ASTBuilder &Builder, Stmt *For, uint64_t Number,
   return Builder.block(Markers);
 }
 
-static Statements markData(ASTBuilder &Builder, const Scaffold &Directive,
-                           Expr *Region) {
+static Stmt *markData(ASTBuilder &Builder, const Scaffold &Directive,
+                      uint64_t Region) {
   Statements Markers;
   for (const Item &Memory : Directive.Items) {
     auto Way = Direction(Memory.Clause);
@@ -209,14 +209,14 @@ static Statements markData(ASTBuilder &Builder, const Scaffold &Directive,
       std::tie(Way, Action) =
           std::pair(Direction::In, DataDirective::UpdateDevice);
 
-    MarkerArguments Arguments{Region};
+    MarkerArguments Arguments{Builder.number(Region)};
     if (!appendSection(Builder, Memory, Arguments))
       continue;
     Arguments.append({Builder.number(unsigned(Way)), Builder.number(Action)});
     appendPlace(Builder, Builder.location(), Arguments);
     Markers.push_back(Builder.marker(marker::Directive, Arguments));
   }
-  return Markers;
+  return Builder.block(Markers);
 }
 
 /// A label in \p Region that code outside it can jump to, or null.
@@ -245,7 +245,8 @@ static const Stmt *findSideEntrance(Stmt *Region, Stmt *Function) {
 }
 
 /// A variable with a cleanup ends the region however the statement is left.
-static Stmt *markRegion(ASTBuilder &Builder, const Scaffold &Directive) {
+static Stmt *markRegion(ASTBuilder &Builder, const Scaffold &Directive,
+                        uint64_t Region) {
   ASTContext &Context = Builder.context();
   Stmt *Body = Directive.If->getElse();
   if (isa<DeclStmt>(Body))
@@ -258,25 +259,26 @@ static Stmt *markRegion(ASTBuilder &Builder, const Scaffold &Directive) {
                          "a jump to this label would skip the start of its "
                          "'data' region; move the label or the pragma");
 
-  VarDecl *Region = Builder.variable(Builder.number(0));
-  Region->addAttr(CleanupAttr::CreateImplicit(
+  VarDecl *Guard = Builder.variable(Builder.number(0));
+  Guard->addAttr(CleanupAttr::CreateImplicit(
       Context, Builder.markerFunction(marker::Leave, {Context.VoidPtrTy})));
-  Expr *Address = Builder.asPointer(Builder.addressOf(Builder.refer(Region)));
-  Statements Parts = markData(Builder, Directive, Address);
-  return Builder.block({Builder.declare(Region), Builder.block(Parts), Body});
+  Expr *Address = Builder.asPointer(Builder.addressOf(Builder.refer(Guard)));
+  return Builder.block(
+      {markData(Builder, Directive, Region), Builder.declare(Guard),
+       Builder.marker(marker::Open, {Address, Builder.number(Region)}), Body});
 }
 
 static Stmt *rewriteOther(ASTBuilder &Builder, const Scaffold &Directive,
-                          bool IsInBlock) {
+                          uint64_t Number, bool IsInBlock) {
   if (Directive.Kind == DirectiveKind::Atomic)
     return rewriteAtomic(Builder, Directive.If->getElse());
   if (Directive.Kind == DirectiveKind::Data)
-    return markRegion(Builder, Directive);
+    return markRegion(Builder, Directive, Number + 1);
   if (!IsInBlock)
     return Builder.error(Builder.location(),
                          "'" + spelling(Directive.Kind) +
                              "' must stand alone in a block; add braces");
-  return Builder.block(markData(Builder, Directive, Builder.null()));
+  return markData(Builder, Directive, 0);
 }
 
 /// Makes the scaffold `if (1) Replacement else {}`.
@@ -308,11 +310,11 @@ void kfe::rewriteScaffolds(ArrayRef<Scaffold> Scaffolds,
                          Directive.If->getElse()}));
   }
 
-  for (const Scaffold &Directive : Scaffolds) {
+  for (auto [Number, Directive] : llvm::enumerate(Scaffolds)) {
     ASTBuilder Builder(*Directive.Variable);
     if (Directive.Kind != DirectiveKind::Parallel)
-      replace(
-          Builder, Directive,
-          rewriteOther(Builder, Directive, InBlocks.contains(Directive.If)));
+      replace(Builder, Directive,
+              rewriteOther(Builder, Directive, Number,
+                           InBlocks.contains(Directive.If)));
   }
 }
