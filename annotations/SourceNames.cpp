@@ -61,7 +61,10 @@ bool kfe::applySourceNames(Module &M) {
   for (auto [Call, Name] : Calls) {
     Value *Address = Call->getArgOperand(0);
     if (Call->getIntrinsicID() == Intrinsic::ptr_annotation) {
-      // A union's member has no address of its own.
+      // A reference comes already loaded, and a union's member has no address
+      // of its own.
+      if (auto *Reference = dyn_cast<LoadInst>(Address))
+        Address = Reference->getPointerOperand();
       if (auto *Field = dyn_cast<GetElementPtrInst>(Address);
           Field && Field->getSourceElementType()->isStructTy() &&
           !Field->hasMetadata(format::NameKind))

@@ -1,6 +1,7 @@
 kfe_add_llvm_library(KFEPassSupport SaveTemps.cpp)
 
 add_subdirectory(builtins)
+add_subdirectory(driver)
 add_subdirectory(embed)
 add_subdirectory(schedule)
 add_subdirectory(transfers)
