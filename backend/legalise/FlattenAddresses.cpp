@@ -28,7 +28,7 @@ namespace {
 /// Base + the sum of the terms + Bytes.
 struct Address {
   Value *Base;
-  /// Indices with their scales in bytes, outermost first.
+  /// Indices with their scales in bytes, last link first.
   SmallVector<std::pair<Value *, APInt>> Terms = {};
   APInt Bytes = APInt(64, 0);
   bool OnlyForwards = true;
@@ -68,7 +68,7 @@ static bool absorb(Address &A, int64_t Unit) {
   for (auto &[Index, Scale] : Terms)
     if (!scaleTo(Unit, Index, Scale))
       return false;
-  A.Terms.insert(A.Terms.begin(), Terms.begin(), Terms.end());
+  append_range(A.Terms, reverse(Terms));
   A.Bytes += Bytes;
   A.Base = Link->getPointerOperand();
   A.OnlyForwards &= Link->hasNoUnsignedWrap();
@@ -95,8 +95,12 @@ static Value *build(const Address &A, Type *Element, Instruction *Before) {
   int64_t Unit = Element->getScalarSizeInBits() / 8;
   Value *Sum = nullptr;
   auto Add = [&](Value *Term) { Sum = Sum ? B.CreateNSWAdd(Sum, Term) : Term; };
-  for (const auto &[Index, Scale] : A.Terms) {
-    Value *Wide = B.CreateSExt(Index, B.getInt64Ty());
+  for (const auto &[Index, Scale] : reverse(A.Terms)) {
+    // A private copy of an extension can vanish into the subscript.
+    Value *Wide = isa<SExtInst, ZExtInst>(Index)
+                      ? B.Insert(cast<CastInst>(Index)->clone())
+                      : Index;
+    Wide = B.CreateSExt(Wide, B.getInt64Ty());
     Add(Scale == Unit ? Wide
                       : B.CreateNSWMul(Wide, B.getInt(Scale.sdiv(Unit))));
   }

@@ -13,6 +13,13 @@ using namespace llvm;
 
 namespace kfe::legalise {
 
+/// Afterwards no branch goes to the same block both ways.
+static void foldBranches(Function &F) {
+  for (BasicBlock &Block : F)
+    ConstantFoldTerminator(&Block);
+  EliminateUnreachableBlocks(F);
+}
+
 static void simplifyFunction(Function &F) {
   SimplifyQuery Query(F.getDataLayout());
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
@@ -20,9 +27,7 @@ static void simplifyFunction(Function &F) {
       if (Value *Simpler =
               I.use_empty() ? nullptr : simplifyInstruction(&I, Query))
         I.replaceAllUsesWith(Simpler);
-  for (BasicBlock &Block : F)
-    ConstantFoldTerminator(&Block);
-  EliminateUnreachableBlocks(F);
+  foldBranches(F);
   for (BasicBlock &Block : make_early_inc_range(F))
     MergeBlockIntoPredecessor(&Block);
   removeDeadCode(F);

@@ -348,7 +348,7 @@ Expr Expressions::invocation(const CallInst &I) {
       call(Callee->Name, Arguments,
            withSign(I.getType(),
                     Unsigned || Overload == Signature::SignedToUnsigned));
-  return Overload == Signature::ReturnsSize ? castTo(chooseType({&I}), Result)
+  return Overload == Signature::ReturnsSize ? castTo({I.getType()}, Result)
                                             : Result;
 }
 

@@ -43,13 +43,39 @@ static void dropFinalJumps(Statements &Body, Statement::Form Implied) {
   }
 }
 
-/// Whether \p Body has a `continue` of the loop around it.
-static bool continues(const Statements &Body) {
-  return any_of(Body, [](const Statement &S) {
-    return S.Kind == Statement::Continue ||
-           (S.Kind == Statement::If &&
-            (continues(S.Body) || continues(S.Else)));
+/// Whether \p Body has such a jump outside the loops in it.
+static bool jumps(const Statements &Body, Statement::Form Kind) {
+  return any_of(Body, [&](const Statement &S) {
+    return S.Kind == Kind || (S.Kind == Statement::If &&
+                              (jumps(S.Body, Kind) || jumps(S.Else, Kind)));
   });
+}
+
+/// Turns the bare returns of a loop's body into breaks; false if it has none.
+static bool returnsToBreaks(Statements &Body) {
+  bool Found = false;
+  for (Statement &S : Body)
+    if (S.Kind == Statement::Return && !S.Source.Value) {
+      S.Kind = Statement::Break;
+      Found = true;
+    } else if (S.Kind == Statement::If) {
+      Found |= returnsToBreaks(S.Body);
+      Found |= returnsToBreaks(S.Else);
+    }
+  return Found;
+}
+
+/// Lets a loop that ends only by returning end first and return afterwards.
+static void hoistReturns(Statements &Body) {
+  for (Statement &S : std::exchange(Body, {})) {
+    hoistReturns(S.Body);
+    hoistReturns(S.Else);
+    bool Returns = S.Kind == Statement::Forever &&
+                   !jumps(S.Body, Statement::Break) && returnsToBreaks(S.Body);
+    Body.push_back(std::move(S));
+    if (Returns)
+      Body.push_back({Statement::Return});
+  }
 }
 
 /// Appends an `if`, with no `else` where one arm is empty or jumps away.
@@ -92,7 +118,7 @@ static void dropFinalContinues(Statements &Body) {
 }
 
 static void formDoWhile(Statement &Loop) {
-  if (Loop.Body.empty() || continues(Loop.Body))
+  if (Loop.Body.empty() || jumps(Loop.Body, Statement::Continue))
     return;
   const Statement &Last = Loop.Body.back();
   if (Last.Kind != Statement::If || !Last.Else.empty() ||
@@ -159,6 +185,7 @@ static void formLoops(Statements &Body, const Variables &Vars) {
 }
 
 void polish(Statements &Body, const Variables &Vars) {
+  hoistReturns(Body);
   dropFinalJumps(Body, Statement::Return);
   dropFinalContinues(Body);
   straighten(Body);
