@@ -256,14 +256,15 @@ void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
   // A program's own allocator also serves libkfe.
   if (!Block || Self.HasTurn || !hasConcernsHere())
     return;
-  Range Bytes = Kind == KFE_RELEASE_SIZED     ? Range::at(Block, Size)
-                : Kind == KFE_RELEASE_UNSIZED ? Range::at(Block, 0)
-                                              : heapBlockAt(Block);
+  Range Bytes = Kind == KFE_RELEASE_FREE || Kind == KFE_RELEASE_REALLOC
+                    ? heapBlockAt(Block)
+                    : Range::at(Block, Size);
   if (!isOwner() && !Present.findIn(Bytes))
     return;
   Turn Mine(*this);
-  kfe_touch_kind Fate =
-      Kind == KFE_RELEASE_REALLOC ? KFE_TOUCH_WRITE : KFE_TOUCH_OVERWRITE;
+  kfe_touch_kind Fate = Kind == KFE_RELEASE_REALLOC || Kind == KFE_RELEASE_UNMAP
+                            ? KFE_TOUCH_WRITE
+                            : KFE_TOUCH_OVERWRITE;
   if (!Bytes.empty())
     prepare(Bytes, Fate);
   while (std::optional<Range> Ended = Present.findIn(Bytes))

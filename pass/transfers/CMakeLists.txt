@@ -1,1 +1,8 @@
-kfe_add_llvm_library(KFETransfers PlaceTransfers.cpp)
+kfe_add_llvm_library(KFETransfers
+  Effects.cpp
+  LoopRanges.cpp
+  PlaceTransfers.cpp
+  Placement.cpp
+  RuntimeCalls.cpp
+  WatchFrees.cpp)
+target_link_libraries(KFETransfers PRIVATE KFEAnnotations)

@@ -8,6 +8,10 @@ Programs::Programs(Device &Target, const Settings &S)
     : Target(Target), Cache(S.CacheDirectory), Options("-cl-std=CL1.2 -w") {
   if (Target.info().RoundsDivideAndSqrt)
     Options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Its interpreter miscomputes the odd-width integers that its optimiser
+  // makes.
+  if (Target.info().PlatformName == "Oclgrind")
+    Options += " -cl-opt-disable";
 }
 
 const BuiltProgram &Programs::get(const kfe_variant &Variant, LoopRecord &For) {

@@ -41,10 +41,10 @@ void kfe_data(const struct kfe_directive *directive, const void *base,
               const void *begin, uint64_t size);
 
 enum kfe_release_kind {
-  KFE_RELEASE_SIZED,   /* `size` is the block's */
-  KFE_RELEASE_UNSIZED, /* nobody knows the size */
-  KFE_RELEASE_FREE,    /* the C allocator knows it */
-  KFE_RELEASE_REALLOC  /* the same, and the contents still matter */
+  KFE_RELEASE_SIZED,   /* `size` is the block's, or 0 if nobody knows */
+  KFE_RELEASE_FREE,    /* the C allocator knows the size */
+  KFE_RELEASE_REALLOC, /* the same, and the contents still matter */
+  KFE_RELEASE_UNMAP    /* `size` is the block's, and the contents matter */
 };
 
 /* A block's life is about to end: so do its stays, and results that are pending

@@ -1,0 +1,79 @@
+// What one instruction of host code means for data that is on the device.
+
+#ifndef KFE_PASS_TRANSFERS_EFFECTS_H
+#define KFE_PASS_TRANSFERS_EFFECTS_H
+
+#include "pass/transfers/RuntimeCalls.h"
+#include "llvm/ADT/DenseMap.h"
+#include <optional>
+
+namespace llvm {
+class TargetLibraryInfo;
+} // namespace llvm
+
+namespace kfe::transfers {
+
+struct Effect {
+  enum {
+    /// Uses no memory that a launch can reach, apart from what is listed.
+    Listed,
+    /// May use any memory, or let another thread do so.
+    Unknown,
+    /// Calls Callee, whose body tells the rest.
+    Call,
+    /// Calls a launcher.
+    Launch,
+    /// Has libkfe bring everything back.
+    HostRun
+  } Kind = Listed;
+  llvm::SmallVector<Touch, 2> Touches;
+  llvm::SmallVector<Release, 1> Releases;
+  llvm::Function *Callee = nullptr;
+};
+
+/// A launcher whose callers have not had their transfers placed.
+bool isNewLauncher(const llvm::Function &F);
+
+/// The function that \p Call surely runs, if a copy of it could run instead.
+llvm::Function *copyableCallee(const llvm::CallBase &Call);
+
+/// What \p Call frees, if it is free, delete, realloc or munmap.
+std::optional<Release> releaseBy(const llvm::CallBase &Call,
+                                 const llvm::TargetLibraryInfo &Library);
+
+/// The size of a variable, if \p Object is one and that is known.
+std::optional<uint64_t> sizeOfVariable(const llvm::Value &Object,
+                                       const llvm::DataLayout &Layout);
+
+class Effects {
+public:
+  Effects(llvm::Function &F, const llvm::TargetLibraryInfo &Library);
+
+  Effect of(llvm::Instruction &I);
+
+  /// The copies that the caller made of arguments, behind libkfe's back.
+  llvm::SmallVector<Touch, 0> copiedArguments();
+
+private:
+  bool isOutOfReach(const llvm::Value *Pointer);
+  void addTouch(Effect &E, llvm::Value *Pointer, llvm::Value *Bytes,
+                kfe_touch_kind Kind);
+  Effect ofAccess(llvm::Instruction &I);
+  Effect ofCall(llvm::CallBase &Call);
+  Effect ofIntrinsic(llvm::CallBase &Call);
+  Effect ofReturn();
+  Effect endOf(llvm::Value &Variable);
+  llvm::Value *constant(uint64_t Value) const;
+
+  llvm::Function &F;
+  const llvm::TargetLibraryInfo &Library;
+  llvm::DenseMap<const llvm::Value *, bool> Escapes;
+  /// The arguments and allocas that a launch may reach, and that last until the
+  /// function returns.
+  llvm::SmallVector<llvm::Value *> FrameVariables;
+  bool HasDynamicVariable = false;
+};
+
+} // namespace kfe::transfers
+
+#endif // KFE_PASS_TRANSFERS_EFFECTS_H

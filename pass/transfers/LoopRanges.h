@@ -1,0 +1,48 @@
+// The memory that an access touches over a whole host loop.
+
+#ifndef KFE_PASS_TRANSFERS_LOOPRANGES_H
+#define KFE_PASS_TRANSFERS_LOOPRANGES_H
+
+#include "pass/transfers/RuntimeCalls.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+namespace kfe::transfers {
+
+/// Lets one check before a loop stand for a check at every access in it.
+class LoopRanges {
+public:
+  /// \p L must have a preheader.
+  LoopRanges(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+  bool canWiden(const Touch &T) const;
+
+  /// Computes, at the end of the preheader, a range that holds all of \p T's.
+  Touch widen(const Touch &T);
+
+private:
+  /// Inclusive bounds, as 128-bit integers.
+  struct Interval {
+    llvm::Value *Low, *High;
+  };
+
+  bool isInvariant(const llvm::SCEV *S) const;
+  bool canBound(const llvm::SCEV *S) const;
+  bool canBound(const Touch &T) const;
+  Interval bound(const llvm::SCEV *S);
+  Interval boundUnsigned(const llvm::SCEV *S);
+  Interval add(Interval A, Interval B);
+  Interval multiply(Interval A, Interval B);
+  Interval require(Interval Range, const llvm::APInt &Min,
+                   const llvm::APInt &Max);
+
+  const llvm::Loop &L;
+  llvm::ScalarEvolution &SE;
+  llvm::SCEVExpander Expander;
+  llvm::IRBuilder<> Builder;
+  /// Whether nothing has wrapped round in the range that is being computed.
+  llvm::Value *IsExact = nullptr;
+};
+
+} // namespace kfe::transfers
+
+#endif // KFE_PASS_TRANSFERS_LOOPRANGES_H

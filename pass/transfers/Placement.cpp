@@ -1,0 +1,307 @@
+// A forward data-flow analysis finds where data may be on the device: after a
+// launcher returns true, until something brings it all back. In that part of a
+// function, code whose addresses are at hand tells libkfe the range that it is
+// about to touch, and anything else synchronises first. Which arrays those
+// ranges belong to is left to run time, so pointer swaps and aliases need no
+// analysis.
+//
+// A host loop that launches nothing is dealt with once, before it: by ranges
+// that cover all its accesses, or failing that by synchronising. Its body stays
+// as it was, for the vectoriser.
+//
+// Whatever may throw synchronises first, so handlers and unwinding start with
+// everything on the host.
+
+#include "pass/transfers/Placement.h"
+#include "annotations/Annotations.h"
+#include "pass/transfers/Effects.h"
+#include "pass/transfers/LoopRanges.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::transfers;
+
+/// Unoptimised code keeps counters in memory, where their ranges cannot be
+/// seen. A debugger's view of the variables comes first, though.
+static void prepareLoops(Function &F, FunctionAnalysisManager &FAM) {
+  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+  auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  if (Loops.empty())
+    return;
+  SmallVector<AllocaInst *> Promotable;
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && isAllocaPromotable(Local) &&
+        !(F.hasOptNone() && Local->isUsedByMetadata()))
+      Promotable.push_back(Local);
+  if (!F.callsFunctionThatReturnsTwice())
+    PromoteMemToReg(Promotable, Dominators);
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (!L->getLoopPreheader())
+      InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false);
+}
+
+/// libkfe writes memory through pointers that the function never gave it, so
+/// not even `restrict` holds.
+static AttributeList withoutPromises(AttributeList Attributes,
+                                     const Function &F) {
+  AttributeMask Promises;
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
+        Attribute::Speculatable, Attribute::NoAlias, Attribute::Captures,
+        Attribute::ReadOnly, Attribute::ReadNone, Attribute::WriteOnly,
+        Attribute::Initializes})
+    Promises.addAttribute(Kind);
+  LLVMContext &Context = F.getContext();
+  for (unsigned I = 0; I < F.arg_size(); ++I)
+    Attributes = Attributes.removeParamAttributes(Context, I, Promises);
+  return Attributes.removeFnAttributes(Context, Promises);
+}
+
+static std::string describe(const Instruction &I) {
+  if (isa<ReturnInst>(I))
+    return "the function returns";
+  if (isa<ResumeInst>(I))
+    return "an exception leaves the function";
+  if (I.isVolatile() || I.isAtomic())
+    return "a volatile or atomic operation may let another thread see them";
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee)
+    return "an indirect call or inline assembly may use them";
+  if (Callee->getIntrinsicID() == Intrinsic::stackrestore)
+    return "a variable-length array goes out of scope";
+  return "the call to '" + demangle(Callee->getName()) + "' may use them";
+}
+
+namespace {
+
+class Placer {
+public:
+  Placer(Function &F, bool IsResident, Callees &Others,
+         FunctionAnalysisManager &FAM)
+      : F(F), IsResident(IsResident), Others(Others), FAM(FAM),
+        Loops(FAM.getResult<LoopAnalysis>(F)),
+        Code(F, FAM.getResult<TargetLibraryAnalysis>(F)) {}
+
+  ResidentVersion run() {
+    findLaunchingLoops();
+    reach(F.getEntryBlock(), IsResident);
+    while (!Worklist.empty())
+      visit(*Worklist.pop_back_val());
+
+    SmallVector<Touch, 0> Copies;
+    if (IsResident)
+      Copies = Code.copiedArguments();
+    IRBuilder<> Builder(&F.getEntryBlock(),
+                        F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (const Touch &T : Copies)
+      emitTouch(Builder, T);
+    for (auto &[L, Touches] : Covered)
+      emitRanges(*L, Touches);
+    for (auto &[I, E] : Actions)
+      emit(*I, E);
+    return {
+        &F,
+        Copies.empty() && Actions.empty() && IsQuiet &&
+            all_of(Covered, [](auto &Entry) { return Entry.second.empty(); }),
+        MayLeaveData};
+  }
+
+private:
+  bool launches(const Instruction &I) const {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return Callee && (isNewLauncher(*Callee) ||
+                      (Others.mayLaunch(*Callee) && copyableCallee(*Call)));
+  }
+
+  void findLaunchingLoops() {
+    for (Instruction &I : instructions(F))
+      if (launches(I))
+        for (Loop *L = Loops.getLoopFor(I.getParent()); L;
+             L = L->getParentLoop())
+          Launching.insert(L);
+  }
+
+  /// A block is visited at most twice: without data, and with.
+  void reach(BasicBlock &Block, bool HasData) {
+    auto [Entry, IsNew] = MayHaveData.try_emplace(&Block, HasData);
+    if (IsNew || (HasData && !Entry->second)) {
+      Entry->second = HasData;
+      Worklist.push_back(&Block);
+    }
+  }
+
+  void visit(BasicBlock &Block) {
+    bool HasData = MayHaveData[&Block];
+    const Instruction *LastLaunch = nullptr;
+    for (Instruction &I : Block) {
+      if (launches(I))
+        LastLaunch = &I;
+      if (HasData || LastLaunch == &I)
+        HasData = step(I);
+    }
+
+    // Only a launcher's own result says whether the host has everything.
+    const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+    bool TestsLaunch =
+        Branch && Branch->isConditional() &&
+        Branch->getCondition() == LastLaunch &&
+        isNewLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction());
+    for (auto [Index, Next] : enumerate(successors(&Block))) {
+      bool Carries =
+          HasData && !Next->isEHPad() && !(TestsLaunch && Index == 1);
+      reach(*Next, Carries && survivesEntry(Block, *Next));
+    }
+  }
+
+  /// Returns whether data may be on the device after \p I.
+  bool step(Instruction &I) {
+    Effect E = Code.of(I);
+    if (isCovered(*I.getParent()))
+      E.Touches.clear();
+    if (isa<ReturnInst>(I) && !IsResident)
+      E.Kind = Effect::Unknown;
+    bool HasData = E.Kind != Effect::Unknown && E.Kind != Effect::HostRun;
+    IsQuiet &= E.Kind != Effect::Launch && E.Kind != Effect::HostRun;
+    MayLeaveData |= HasData && isa<ReturnInst>(I);
+
+    if (E.Kind == Effect::Call) {
+      ResidentVersion Version = Others.residentVersion(*E.Callee);
+      E.Kind = !Version.Body     ? Effect::Unknown
+               : Version.IsQuiet ? Effect::Listed
+                                 : Effect::Call;
+      E.Callee = Version.Body;
+      HasData = Version.Body && Version.MayLeaveData;
+    }
+    if (!HasData && E.Kind != Effect::HostRun && !launches(I))
+      Others.explain(I,
+                     "results come back from the device here: " + describe(I));
+    else if (!E.Touches.empty())
+      explainTouch(I, E.Touches.front());
+    if (E.Kind == Effect::Unknown || E.Kind == Effect::Call ||
+        !E.Touches.empty() || !E.Releases.empty())
+      Actions[&I] = std::move(E);
+    return HasData;
+  }
+
+  /// Scalars are not worth a remark, as they come back with every launch.
+  void explainTouch(const Instruction &I, const Touch &T) {
+    const auto *Element = dyn_cast<GEPOperator>(T.Pointer);
+    if (!isa<MemIntrinsic>(I) && (!Element || Element->hasAllConstantIndices()))
+      return;
+    const Value *Object = getUnderlyingObject(T.Pointer);
+    if (const auto *Load = dyn_cast<LoadInst>(Object))
+      Object = Load->getPointerOperand();
+    std::string Name = sourceName(*Object);
+    Others.explain(I, "only what the host uses here of " +
+                          (Name.empty() ? "an array" : "'" + Name + "'") +
+                          " comes back from the device");
+  }
+
+  bool isCovered(const BasicBlock &Block) const {
+    for (Loop *L = Loops.getLoopFor(&Block); L; L = L->getParentLoop())
+      if (Covered.contains(L))
+        return true;
+    return false;
+  }
+
+  /// Deals with the host loop that this edge enters, if any.
+  bool survivesEntry(BasicBlock &From, BasicBlock &To) {
+    Loop *L = Loops.getLoopFor(&To);
+    if (!L || L->getLoopPreheader() != &From || Launching.contains(L) ||
+        isCovered(To))
+      return true;
+    LoopRanges Ranges(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+    SmallVector<Touch, 0> Touches;
+    SmallVector<std::pair<Instruction *, Touch>, 0> Places;
+    for (BasicBlock *Block : L->blocks()) {
+      for (Instruction &I : *Block) {
+        Effect E = Code.of(I);
+        if ((E.Kind == Effect::Call &&
+             !Others.residentVersion(*E.Callee).IsQuiet) ||
+            !all_of(E.Touches, [&](Touch T) { return Ranges.canWiden(T); })) {
+          Others.explain(I, "results come back from the device before this "
+                            "host loop: what it uses here is not known in "
+                            "advance");
+          Actions[From.getTerminator()].Kind = Effect::Unknown;
+          return false;
+        }
+        for (const Touch &T : E.Touches)
+          Places.emplace_back(&I, T);
+      }
+    }
+    for (auto [I, T] : Places) {
+      explainTouch(*I, T);
+      Touches.push_back(T);
+    }
+    Covered[L] = std::move(Touches);
+    return true;
+  }
+
+  void emitRanges(Loop &L, ArrayRef<Touch> Touches) {
+    auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+    LoopRanges Ranges(L, SE);
+    IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
+    DenseSet<std::tuple<const SCEV *, Value *, unsigned>> Done;
+    for (const Touch &T : Touches)
+      if (Done.insert({SE.getSCEV(T.Pointer), T.Bytes, T.Kind}).second)
+        emitTouch(Builder, Ranges.widen(T));
+  }
+
+  void emit(Instruction &I, const Effect &E) {
+    IRBuilder<> Builder(&I);
+    // Releases come first, since what they drop need not be fetched.
+    for (const Release &R : E.Releases)
+      emitRelease(Builder, R);
+    if (E.Kind == Effect::Unknown)
+      return emitSync(Builder);
+    for (const Touch &T : E.Touches)
+      emitTouch(Builder, T);
+    if (E.Kind == Effect::Call) {
+      auto &Call = cast<CallBase>(I);
+      Call.setCalledFunction(E.Callee);
+      Call.setAttributes(withoutPromises(Call.getAttributes(), *E.Callee));
+    }
+  }
+
+  Function &F;
+  bool IsResident;
+  Callees &Others;
+  FunctionAnalysisManager &FAM;
+  LoopInfo &Loops;
+  Effects Code;
+
+  SmallPtrSet<const Loop *, 8> Launching;
+  DenseMap<const BasicBlock *, bool> MayHaveData;
+  SmallVector<BasicBlock *> Worklist;
+  MapVector<Instruction *, Effect> Actions;
+  MapVector<Loop *, SmallVector<Touch, 0>> Covered;
+  bool IsQuiet = true, MayLeaveData = false;
+};
+
+} // namespace
+
+ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
+                                          Callees &Others,
+                                          FunctionAnalysisManager &FAM) {
+  FAM.invalidate(F, PreservedAnalyses::none());
+  prepareLoops(F, FAM);
+  if (IsResident)
+    F.setAttributes(withoutPromises(F.getAttributes(), F));
+  ResidentVersion Result = Placer(F, IsResident, Others, FAM).run();
+  FAM.invalidate(F, PreservedAnalyses::none());
+  return Result;
+}

@@ -1,0 +1,148 @@
+#include "pass/transfers/RuntimeCalls.h"
+#include "annotations/Annotations.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::transfers;
+
+static Module &moduleOf(IRBuilderBase &Builder) {
+  return *Builder.GetInsertBlock()->getModule();
+}
+
+static FunctionType *typeFor(IRBuilderBase &Builder, ArrayRef<Value *> Args) {
+  SmallVector<Type *, 4> Parameters;
+  for (Value *Argument : Args)
+    Parameters.push_back(Argument->getType());
+  return FunctionType::get(Builder.getVoidTy(), Parameters, false);
+}
+
+static void callRuntime(IRBuilderBase &Builder, StringRef Name,
+                        ArrayRef<Value *> Args) {
+  Builder
+      .CreateCall(
+          moduleOf(Builder).getOrInsertFunction(Name, typeFor(Builder, Args)),
+          Args)
+      ->setDoesNotThrow();
+}
+
+/// Acquiring, because another thread may have just fetched this one's results.
+static Value *loadFlag(IRBuilderBase &Builder, Value *Flag) {
+  LoadInst *Load =
+      Builder.CreateAlignedLoad(Builder.getInt64Ty(), Flag, Align(8));
+  Load->setAtomic(AtomicOrdering::Acquire);
+  return Load;
+}
+
+/// Continues in a new block that runs only if \p Condition holds.
+static void enterRareBranch(IRBuilderBase &Builder, Value *Condition) {
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Condition, Builder.GetInsertPoint(), /*Unreachable=*/false,
+      MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
+}
+
+/// The test is in a function of its own, to be inlined later, so that placing a
+/// call leaves the caller's control flow and analyses as they are.
+static void callIfResident(IRBuilderBase &Builder, StringRef Name,
+                           ArrayRef<Value *> Args) {
+  Module &M = moduleOf(Builder);
+  std::string GuardName = (Name + ".if_resident").str();
+  Function *Guard = M.getFunction(GuardName);
+  if (!Guard) {
+    Guard = Function::Create(typeFor(Builder, Args),
+                             GlobalValue::InternalLinkage, GuardName, M);
+    Guard->addFnAttr(Attribute::AlwaysInline);
+    Guard->setDoesNotThrow();
+    IRBuilder<> Body(BasicBlock::Create(M.getContext(), "entry", Guard));
+    Body.SetInsertPoint(Body.CreateRetVoid());
+    Value *MinWork = M.getOrInsertGlobal("kfe_min_work", Body.getInt64Ty());
+    enterRareBranch(Body, Body.CreateIsNull(loadFlag(Body, MinWork)));
+    callRuntime(Body, Name,
+                SmallVector<Value *, 3>(make_pointer_range(Guard->args())));
+  }
+  Builder.CreateCall(Guard, Args);
+}
+
+static SmallVector<Value *, 3> rangeArguments(IRBuilderBase &Builder,
+                                              Value *Pointer, Value *Bytes,
+                                              uint64_t Kind) {
+  return {Pointer, Builder.CreateZExtOrTrunc(Bytes, Builder.getInt64Ty()),
+          Builder.getInt64(Kind)};
+}
+
+void transfers::emitSync(IRBuilderBase &Builder) {
+  callIfResident(Builder, "kfe_sync", {});
+}
+
+void transfers::emitTouch(IRBuilderBase &Builder, const Touch &T) {
+  callIfResident(Builder, "kfe_touch",
+                 rangeArguments(Builder, T.Pointer, T.Bytes, T.Kind));
+}
+
+void transfers::emitRelease(IRBuilderBase &Builder, const Release &R) {
+  callIfResident(Builder, "kfe_release",
+                 rangeArguments(Builder, R.Pointer, R.Bytes, R.Kind));
+}
+
+void transfers::emitEndOfStays(Instruction &Free, const Release &R) {
+  Module &M = *Free.getModule();
+  IRBuilder<> Builder(&Free);
+  SmallVector<Value *, 3> Args =
+      rangeArguments(Builder, R.Pointer, R.Bytes, R.Kind);
+  if (!M.getFunction("kfe_release"))
+    Function::Create(typeFor(Builder, Args), GlobalValue::ExternalWeakLinkage,
+                     "kfe_release", M);
+  GlobalVariable *Count = M.getNamedGlobal("kfe_stay_count");
+  if (!Count)
+    Count = new GlobalVariable(M, Builder.getInt64Ty(), /*isConstant=*/false,
+                               GlobalValue::ExternalWeakLinkage, nullptr,
+                               "kfe_stay_count");
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Builder.CreateIsNotNull(Count), Free.getIterator(), false));
+  enterRareBranch(Builder, Builder.CreateIsNotNull(loadFlag(Builder, Count)));
+  callRuntime(Builder, "kfe_release", Args);
+}
+
+static void lower(const DataDirective &Directive, Instruction &Marker) {
+  static_assert(int(DataDirective::Enter) == KFE_DATA_ENTER &&
+                int(DataDirective::Exit) == KFE_DATA_EXIT &&
+                int(DataDirective::UpdateHost) == KFE_DATA_UPDATE_HOST &&
+                int(DataDirective::UpdateDevice) == KFE_DATA_UPDATE_DEVICE);
+  static_assert(int(Direction::In) == KFE_IN &&
+                int(Direction::Out) == KFE_OUT &&
+                int(Direction::InOut) == KFE_INOUT &&
+                int(Direction::Scratch) == KFE_SCRATCH);
+  IRBuilder<> Builder(&Marker);
+  const Section &Memory = Directive.Clause.Memory;
+  Constant *Fields = ConstantStruct::getAnon(
+      {Builder.getInt64(Directive.Action),
+       Builder.getInt64(uint64_t(Directive.Clause.Way)),
+       Builder.CreateGlobalString(Memory.Name, "kfe.name"),
+       Builder.CreateGlobalString(Directive.Place.File, "kfe.file"),
+       Builder.getInt64(Directive.Place.Line)});
+  auto *Record = new GlobalVariable(
+      *Marker.getModule(), Fields->getType(), /*isConstant=*/true,
+      GlobalValue::PrivateLinkage, Fields, "kfe.directive");
+  callRuntime(Builder, "kfe_data",
+              {Record, Memory.Base, Memory.Begin, Memory.Bytes});
+}
+
+bool transfers::lowerDataDirectives(Module &M) {
+  SmallPtrSet<Function *, 4> Markers;
+  for (Function &F : M) {
+    for (Instruction &I : make_early_inc_range(instructions(F))) {
+      if (std::optional<DataDirective> Directive = readDataDirective(I)) {
+        lower(*Directive, I);
+        Markers.insert(cast<CallInst>(I).getCalledFunction());
+        I.eraseFromParent();
+      }
+    }
+  }
+  for (Function *Marker : Markers)
+    if (Marker->use_empty())
+      Marker->eraseFromParent();
+  return !Markers.empty();
+}
