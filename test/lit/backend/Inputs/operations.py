@@ -103,7 +103,7 @@ def swap(c, op, t):
     c.result(t, c.call(t, op, pair(c, t)[0]))
 
 
-@family("fshl fshr rotate", INTEGERS)
+@family("fshl fshr rotate", [t for t in INTEGERS if t.bits <= 128])
 def funnel(c, op, t):
     x, y = pair(c, t)
     name, y = ("fshl", x) if op == "rotate" else (op, y)
@@ -161,7 +161,14 @@ def to_real(c, name, t):
 @family("fptosi:float fptoui:float fptosi:double fptoui:double", INTEGERS[1:10] + INTEGERS[12:])
 def from_real(c, name, t):
     op, element = name.split(":")
-    c.result(t, c.call(t, f"{op}.sat", pair(c, t.of(element))[0]))
+    real = t.of(element)
+    if t.bits <= 64:
+        c.result(t, c.call(t, f"{op}.sat", pair(c, real)[0]))
+        return
+    x = c.operand(real, 0) if op == "fptosi" else c.call(real, "fabs", pair(c, real)[0])
+    size = c.call(real, "fabs", f"{real} {x}")
+    fits = c.let(f"fcmp olt {real} {size}, {real.constant(f'{2 ** (t.bits - 1)}.0')}")
+    c.result(t, c.select(t, fits, c.let(f"{op} {real} {x} to {t}"), "zeroinitializer"))
 
 
 @family("add mul and or xor smin smax umin umax", [t for t in INTEGERS if t.lanes])
