@@ -3,7 +3,11 @@
 
 find_package(benchmark REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenCL REQUIRED)
+
+# Rivals must get the device that libkfe would choose. From an archive, the
+# linker takes only that part of the runtime.
+add_library(KFERuntimeParts STATIC)
+target_link_libraries(KFERuntimeParts PUBLIC KFERuntime)
 
 add_executable(kfe-bench
   runner/Contest.cpp
@@ -25,8 +29,8 @@ target_compile_definitions(kfe-bench PRIVATE
 # Nothing here is timed, and -O1 halves the time to build it.
 target_compile_options(kfe-bench PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kfe-bench PRIVATE
-  benchmark::benchmark nlohmann_json::nlohmann_json OpenCL::OpenCL
-  ${CMAKE_DL_LIBS})
+  benchmark::benchmark nlohmann_json::nlohmann_json KFERuntimeParts)
+add_dependencies(kfe-bench kfe-cc kfe-c++)
 
 # Lay the build tree out like an installed one.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kfe

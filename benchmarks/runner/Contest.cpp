@@ -15,7 +15,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
-#include <stdexcept>
 #include <thread>
 
 namespace kfe::bench {
@@ -176,8 +175,7 @@ static uint64_t runAlone(const Folder &Program, Size At,
 }
 
 /// Adds what only a process of KFE's own can show: transfers and memory.
-static void profileKFE(const Folder &Program, Size At, const Machine &Host,
-                       Measurement &Result) {
+static void profileKFE(const Folder &Program, Size At, Measurement &Result) {
   Path File = Program.product("profile.json");
   std::filesystem::remove(File);
   runAlone(Program, At, [&] {
@@ -188,16 +186,12 @@ static void profileKFE(const Folder &Program, Size At, const Machine &Host,
   if (!std::filesystem::exists(File))
     return; // No annotated loop ran.
   Profile Run = parseProfile(readFile(File));
-  if (Run.KernelLaunches && Run.Device.find(Host.Device) == std::string::npos)
-    throw std::runtime_error("KFE ran on " + Run.Device + ", its rivals on " +
-                             Host.Device + "; set KFE_DEVICE to an index");
   Result.KernelLaunches = Run.KernelLaunches;
   std::ranges::find(Result.Entries, KFEName, &Entry::Name)->BytesCopied =
       Run.BytesCopied;
 }
 
-Measurement measure(const Folder &Program, Size At, const Rules &How,
-                    const Machine &Host) {
+Measurement measure(const Folder &Program, Size At, const Rules &How) {
   Measurement Result;
   Result.Group = Program.group();
   Result.Program = Program.name();
@@ -213,17 +207,13 @@ Measurement measure(const Folder &Program, Size At, const Rules &How,
         std::fprintf(stderr, "  %s size:", At.Name);
         Result.Entries = Contest(Program, Load, How).run();
       }
-      writeFile(File, toJSON({Host, {Result}}));
+      writeFile(File, toJSON({{}, {Result}}));
     });
     Result = parseReport(readFile(File)).Measurements.front();
     if (Result.N && How.Seconds > 0)
-      profileKFE(Program, At, Host, Result);
+      profileKFE(Program, At, Result);
     if (Result.N && How.KeepListings)
-      for (const Path &Source : Program.sources())
-        std::ranges::move(pairLoopsWithKernels(Source.filename(),
-                                               readFile(Source),
-                                               Program.kernelsOf(Source)),
-                          std::back_inserter(Result.Listings));
+      Result.Listings = pairLoopsWithKernels(Program.kernels());
   } catch (const std::exception &Error) {
     Result.Error = Error.what();
   }

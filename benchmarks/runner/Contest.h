@@ -24,8 +24,7 @@ struct Rules {
 
 /// Measures \p Program at one size, in processes of its own. Whatever goes
 /// wrong is recorded in the result.
-Measurement measure(const Folder &Program, Size At, const Rules &How,
-                    const Machine &Host);
+Measurement measure(const Folder &Program, Size At, const Rules &How);
 
 } // namespace kfe::bench
 

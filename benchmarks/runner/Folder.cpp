@@ -105,16 +105,16 @@ Path Folder::buildProgram(const Recipe &How) const {
   return Library;
 }
 
-std::string Folder::kernelsOf(const Path &Source) const {
-  Path Stages = product(Source.filename().string() + ".stages");
-  compile(Compiler::KFE, isCXX(Source),
-          {"-w", "-c", Source, "-o", product("discarded.o"), "-mllvm",
-           "-kfe-save-temps=" + Stages.string()});
+std::string Folder::kernels() const {
   std::string Kernels;
-  if (fs::exists(Stages))
-    for (const Path &File : fs::directory_iterator(Stages))
-      if (File.extension() == ".cl")
-        Kernels += readFile(File);
+  for (const Path &Source : sources()) {
+    compile(Compiler::KFE, isCXX(Source),
+            {"-w", "-c", Source, "-o", product("discarded.o"), "-mllvm",
+             "-kfe-save-temps=" + Products.string()});
+    Path Saved = product(Source.stem().string() + ".cl");
+    if (fs::exists(Saved))
+      Kernels += readFile(Saved);
+  }
   return Kernels;
 }
 

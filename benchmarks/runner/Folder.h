@@ -39,8 +39,8 @@ public:
   Path buildDescription() const;
   Path buildProgram(const Recipe &How) const;
 
-  /// The OpenCL C that KFE makes of \p Source.
-  std::string kernelsOf(const Path &Source) const;
+  /// The OpenCL C that KFE makes of the program.
+  std::string kernels() const;
 
 private:
   void compile(Compiler With, bool IsCXX,

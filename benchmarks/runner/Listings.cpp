@@ -1,5 +1,7 @@
 #include "benchmarks/runner/Listings.h"
 
+#include "benchmarks/runner/System.h"
+
 #include <algorithm>
 #include <regex>
 #include <sstream>
@@ -57,10 +59,59 @@ unsigned countCodeLines(const std::string &Source) {
   });
 }
 
-std::vector<Listing> pairLoopsWithKernels(const std::string &Name,
-                                          const std::string &Source,
-                                          const std::string &Kernels) {
-  return {{Name, Source, Kernels}};
+/// The loop at \p Line, with its KFE pragmas. Indentation tells where it ends.
+static std::string loopAt(const Path &File, size_t Line) {
+  std::vector<std::string> Lines = splitLines(readFile(File));
+  auto Indent = [&](size_t I) { return Lines[I].find_first_not_of(" \t"); };
+  auto StartsWith = [&](size_t I, char C) {
+    return Indent(I) != std::string::npos && Lines[I][Indent(I)] == C;
+  };
+  size_t Head = Line - 1;
+  while (Head < Lines.size() && StartsWith(Head, '#'))
+    ++Head;
+  if (Head >= Lines.size())
+    return "";
+  size_t First = Head, End = Head + 1;
+  while (First > 0 && StartsWith(First - 1, '#'))
+    --First;
+  while (End < Lines.size() && (Indent(End) > Indent(Head) ||
+                                StartsWith(End, '#') || StartsWith(End, '{')))
+    ++End;
+  if (End < Lines.size() && Indent(End) == Indent(Head) && StartsWith(End, '}'))
+    ++End;
+  else // Those pragmas are the next loop's.
+    while (StartsWith(End - 1, '#'))
+      --End;
+
+  std::string Text;
+  for (size_t I = First; I < End; ++I)
+    if (!isOpenMPPragma(Lines[I]))
+      Text += Lines[I].substr(
+                  Lines[I].empty() ? 0 : std::min(Indent(I), Indent(Head))) +
+              '\n';
+  return Text;
+}
+
+std::vector<Listing> pairLoopsWithKernels(const std::string &Kernels) {
+  static const std::regex Heading(R"(^// (.*?):(\d+): )");
+  std::vector<Listing> Listings;
+  for (const std::string &Line : splitLines(Kernels)) {
+    if (std::smatch Match; std::regex_search(Line, Match, Heading)) {
+      Path File = Match.str(1);
+      std::string Place = File.filename().string() + ":" + Match.str(2);
+      if (Listings.empty() || Listings.back().Place != Place)
+        Listings.push_back({Place,
+                            std::filesystem::exists(File)
+                                ? loopAt(File, std::stoul(Match[2]))
+                                : "",
+                            ""});
+      Listings.back().Kernel +=
+          "// " + Place + ": " + Match.suffix().str() + '\n';
+    } else if (!Listings.empty()) {
+      Listings.back().Kernel += Line + '\n';
+    }
+  }
+  return Listings;
 }
 
 } // namespace kfe::bench

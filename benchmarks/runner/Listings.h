@@ -19,11 +19,9 @@ std::string withoutKFEPragmas(const std::string &Source);
 /// Counts lines that are not blank, comments or OpenMP pragmas.
 unsigned countCodeLines(const std::string &Source);
 
-/// Pairs the outermost annotated loops of \p Source, which is the text of the
-/// file \p Name, with their parts of \p Kernels.
-std::vector<Listing> pairLoopsWithKernels(const std::string &Name,
-                                          const std::string &Source,
-                                          const std::string &Kernels);
+/// Splits KFE's OpenCL C by the source places in its comments, and finds the
+/// loop at each.
+std::vector<Listing> pairLoopsWithKernels(const std::string &Kernels);
 
 } // namespace kfe::bench
 

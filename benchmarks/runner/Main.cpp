@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
+#include <utility>
 
 using namespace kfe::bench;
 
@@ -45,7 +46,7 @@ static void measureSizes(const Folder &Program, const Options &Given,
   for (Size At : Given.SizesToRun) {
     if (At.Choice == TenfoldSize.Choice)
       How = againstFastest(How, First);
-    Measurement Result = measure(Program, At, How, Results.Host);
+    Measurement Result = measure(Program, At, How);
     if (Result.N == 0 && !Result.failed())
       continue;
     std::cerr << (Result.failed() ? " FAILED\n" : " ok\n");
@@ -56,6 +57,17 @@ static void measureSizes(const Folder &Program, const Options &Given,
   }
 }
 
+/// Raises the limits in \p Host to what the machine reaches now.
+static void survey(Machine &Host, const Rules &How, const Path &Scratch) {
+  Path File = Scratch / "machine.json";
+  isolate(
+      [&] { writeFile(File, toJSON({surveyMachine(How.Seconds > 0), {}})); });
+  Machine Earlier = std::exchange(Host, parseReport(readFile(File)).Host);
+  for (auto Limit :
+       {&Machine::ReadBytes, &Machine::TriadBytes, &Machine::Flops})
+    Host.*Limit = std::max(Host.*Limit, Earlier.*Limit);
+}
+
 static Report runBenchmarks(const Options &Given) {
   TemporaryFolder Scratch;
   std::vector<Folder> Programs = selectPrograms(Given, Scratch.path());
@@ -63,12 +75,11 @@ static Report runBenchmarks(const Options &Given) {
   for (const char *Name : {"XDG_CACHE_HOME", "KFE_CACHE_DIR", "POCL_CACHE_DIR"})
     setenv(Name, (Scratch.path() / Name).c_str(), 1);
 
-  Path Survey = Scratch.path() / "machine.json";
-  isolate([&] {
-    writeFile(Survey, toJSON({surveyMachine(Given.How.Seconds > 0), {}}));
-  });
-  Report Results = parseReport(readFile(Survey));
+  Report Results;
   for (size_t I = 0; I < Programs.size(); ++I) {
+    // A shared machine's speed drifts, and one slow moment is not its limit.
+    if (I % 8 == 0)
+      survey(Results.Host, Given.How, Scratch.path());
     std::cerr << '[' << I + 1 << '/' << Programs.size() << "] "
               << Programs[I].group() << '/' << Programs[I].name() << '\n';
     measureSizes(Programs[I], Given, Results);

@@ -1,65 +1,21 @@
 #include "benchmarks/runner/OpenCLDevice.h"
 
+#include "runtime/device/DeviceList.h"
+
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <map>
 #include <stdexcept>
 
 namespace kfe::bench {
 
-static std::string environment(const char *Name) {
-  const char *Value = std::getenv(Name);
-  return Value ? Value : "";
-}
-
-static bool hasType(const cl::Device &D, cl_device_type Type) {
-  return D.getInfo<CL_DEVICE_TYPE>() & Type;
-}
-
-static std::string platformName(const cl::Device &D) {
-  return cl::Platform(D.getInfo<CL_DEVICE_PLATFORM>())
-      .getInfo<CL_PLATFORM_NAME>();
-}
-
-static bool matches(const cl::Device &D, const std::string &Wanted) {
-  if (Wanted == "gpu" || Wanted == "cpu")
-    return hasType(D,
-                   Wanted == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
-  return strcasestr(D.getInfo<CL_DEVICE_NAME>().c_str(), Wanted.c_str()) ||
-         strcasestr(platformName(D).c_str(), Wanted.c_str());
-}
-
-static cl::Device selectDevice() {
-  std::vector<cl::Platform> Platforms;
-  if (cl_uint Count = 0; clGetPlatformIDs(0, nullptr, &Count) == CL_SUCCESS)
-    cl::Platform::get(&Platforms);
-  std::string Wanted = environment("KFE_DEVICE");
-  bool IsIndex = Wanted.find_first_not_of("0123456789") == std::string::npos &&
-                 !Wanted.empty();
-  std::vector<cl::Device> Candidates;
-  unsigned Index = 0;
-  for (const cl::Platform &Platform : Platforms) {
-    std::vector<cl::Device> Devices;
-    Platform.getDevices(CL_DEVICE_TYPE_ALL, &Devices);
-    for (const cl::Device &D : Devices)
-      if (IsIndex ? Wanted == std::to_string(Index++) : matches(D, Wanted))
-        Candidates.push_back(D);
-  }
-  if (Candidates.empty())
-    throw std::runtime_error(
-        "no OpenCL device" +
-        (Wanted.empty() ? "" : " matches KFE_DEVICE=" + Wanted) +
-        "; see kfe-run --list-devices");
-  return *std::ranges::max_element(Candidates, {}, [](const cl::Device &D) {
-    return std::pair(hasType(D, CL_DEVICE_TYPE_GPU),
-                     D.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-  });
+static runtime::DeviceInfo selectDevice() {
+  std::vector<runtime::DeviceInfo> Devices = runtime::findDevices();
+  return Devices[runtime::chooseDevice(Devices, runtime::settings())];
 }
 
 static cl::NDRange toNDRange(const std::vector<size_t> &Extents) {
@@ -80,12 +36,10 @@ namespace {
 class Session final : public OpenCLDevice {
 public:
   explicit Session(Path Kernels)
-      : Source(std::move(Kernels)), Target(selectDevice()), Context(Target),
-        Queue(Context, Target) {
-    cl_bool Unified = CL_FALSE;
-    Target.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &Unified);
-    SharesMemory = Unified && environment("KFE_MEMORY") != "copy";
-  }
+      : Source(std::move(Kernels)), Target(selectDevice()),
+        Context(cl::Device(Target.Id)), Queue(Context, cl::Device(Target.Id)),
+        SharesMemory(Target.HasUnifiedMemory &&
+                     !runtime::settings().CopyMemory) {}
 
   uint64_t run(const std::function<void(Device &)> &Rival) override {
     BytesCopied = 0;
@@ -143,15 +97,14 @@ public:
   }
 
   Machine identify() const override {
-    return {Target.getInfo<CL_DEVICE_NAME>(),
-            platformName(Target) + " " + Target.getInfo<CL_DRIVER_VERSION>()};
+    return {Target.Name,
+            Target.PlatformName + " " +
+                cl::Device(Target.Id).getInfo<CL_DRIVER_VERSION>()};
   }
 
-  bool isCPU() const override { return hasType(Target, CL_DEVICE_TYPE_CPU); }
+  bool isCPU() const override { return Target.IsCPU; }
 
-  long computeUnits() const override {
-    return Target.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
-  }
+  long computeUnits() const override { return Target.ComputeUnits; }
 
 private:
   cl::Kernel &findKernel(const char *Name) {
@@ -180,7 +133,7 @@ private:
   }
 
   Path Source;
-  cl::Device Target;
+  runtime::DeviceInfo Target;
   cl::Context Context;
   cl::CommandQueue Queue;
   cl::Program Program;

@@ -131,8 +131,7 @@ Report parseReport(const std::string &Text) { return JSON::parse(Text); }
 
 Profile parseProfile(const std::string &Text) {
   JSON In = JSON::parse(Text);
-  return {In.at("device").is_string() ? In.at("device") : "",
-          In.at("bytes_to_device").get<uint64_t>() +
+  return {In.at("bytes_to_device").get<uint64_t>() +
               In.at("bytes_from_device").get<uint64_t>(),
           In.at("kernel_launches")};
 }

@@ -71,7 +71,6 @@ Report parseReport(const std::string &JSON);
 
 /// The parts of a KFE_PROFILE file that kfe-bench uses.
 struct Profile {
-  std::string Device;
   uint64_t BytesCopied, KernelLaunches;
 };
 

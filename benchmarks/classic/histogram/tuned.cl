@@ -8,10 +8,9 @@ kernel void histogram(int n, int chunk, global const uchar *data,
   uint counts[4][BINS] = {{0}};
   long i = get_global_id(0) * chunk, end = min(i + chunk, (long)n);
   for (; i + 8 <= end; i += 8) {
-    ulong word = *(global const ulong *)(data + i);
 #pragma unroll
     for (int k = 0; k < 8; k++)
-      counts[k % 4][(word >> 8 * k) & 255]++;
+      counts[k % 4][data[i + k]]++;
   }
   for (; i < end; i++)
     counts[0][data[i]]++;

@@ -15,8 +15,7 @@ void describe(Benchmark &B) {
       "matrix_product", [=](auto *Multiply) { Multiply(N, X, Y, Product); });
   B.importOpenMP();
   B.build("polly", Compiler::Clang,
-          {"-mllvm", "-polly", "-mllvm", "-polly-parallel", "-mllvm",
-           "-polly-omp-backend=LLVM", "-fopenmp"});
+          {"-mllvm", "-polly", "-mllvm", "-polly-parallel", "-lgomp"});
   B.rival("portable", [=](Device &D) {
     D.launch("matrix_product", {N, N}, {16, 16}, N, X, Y, Product);
   });

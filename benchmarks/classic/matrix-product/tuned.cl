@@ -36,7 +36,7 @@ kernel void matrix_product(int n, int band, global const float *a,
         row[r] = a + min(i + r, bottom - 1) * n;
         left[r] = right[r] = 0;
       }
-#pragma unroll 2
+#pragma unroll 4
       for (long k = 0; k < n; k++) {
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {

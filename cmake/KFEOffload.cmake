@@ -1,0 +1,41 @@
+# kfe_offload(target [OPENMP])
+#
+# Compiles the target's C and C++ sources with the KFE plugin, and links it to
+# libkfe. With OPENMP, its OpenMP loops are offloaded too.
+function(kfe_offload target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg OPENMP "" "")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: kfe_offload(target [OPENMP])")
+  endif()
+
+  # Any other compiler fails obscurely, or ignores the pragmas. Only the
+  # languages that the target uses count.
+  get_target_property(sources ${target} SOURCES)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  foreach(language C CXX)
+    set(compiler
+        "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+    list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" extensions)
+    string(REPLACE "+" "\\+" extensions "${extensions}")
+    if(language IN_LIST languages AND sources MATCHES "\\.(${extensions})(;|$)"
+       AND NOT compiler MATCHES "^Clang 22\\.")
+      message(FATAL_ERROR
+              "kfe_offload(${target}) needs Clang 22, but the ${language} "
+              "compiler is ${compiler}. Configure a new build folder with "
+              "CC=clang-22 CXX=clang++-22.")
+    endif()
+  endforeach()
+
+  set(flags -fpass-plugin=$<TARGET_FILE:KFE::plugin> -D__KFE__)
+  if(arg_OPENMP)
+    list(APPEND flags -fopenmp "SHELL:-Xclang -mllvm -Xclang -kfe-openmp")
+    target_link_options(${target} PUBLIC -fopenmp)
+  endif()
+  target_compile_options(${target} PRIVATE
+                         "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+  # The properties suit both signatures of target_link_libraries.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES KFE::runtime)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+               $<LINK_ONLY:KFE::runtime>)
+  add_dependencies(${target} KFE::plugin)
+endfunction()

@@ -1,0 +1,1 @@
+void count(int n, float *out) { __builtin_trap(); }

@@ -1,0 +1,1 @@
+#include "../wrong/bench.cpp"
