@@ -39,7 +39,7 @@ public:
       : Source(std::move(Kernels)), Target(selectDevice()),
         Context(cl::Device(Target.Id)), Queue(Context, cl::Device(Target.Id)),
         SharesMemory(Target.HasUnifiedMemory &&
-                     !runtime::settings().CopyMemory) {}
+                     !runtime::settings().AlwaysCopy) {}
 
   uint64_t run(const std::function<void(Device &)> &Rival) override {
     BytesCopied = 0;
