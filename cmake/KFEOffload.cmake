@@ -37,5 +37,12 @@ function(kfe_offload target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES KFE::runtime)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
                $<LINK_ONLY:KFE::runtime>)
-  add_dependencies(${target} KFE::plugin)
+
+  # Ninja lets compiling overtake a library that is depended on, but not a
+  # custom target.
+  if(TARGET KFEClang)
+    add_custom_target(${target}-kfe-plugin)
+    add_dependencies(${target}-kfe-plugin KFE KFEClang)
+    add_dependencies(${target} ${target}-kfe-plugin)
+  endif()
 endfunction()
