@@ -1,9 +1,13 @@
-// LLVM asks whether any or all lanes are on by casting the mask to an integer.
-// This restores the question, and packs the bits where they are really needed.
+// Lowers the question whether any or all lanes of a mask are on, which LLVM
+// also asks by casting the mask to an integer. OpenCL C's any() and all() cost
+// pocl a branch for each pair of lanes, so a helper reads the mask as one
+// integer, with a byte for each lane. Other casts between masks and integers
+// are lowered too.
 
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Rewrite.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -24,6 +28,26 @@ static Expected<Value *> restoreTest(Instruction &I, IRBuilderBase &B) {
       Bits->isZero() ? B.CreateOrReduce(Mask) : B.CreateAndReduce(Mask);
   return (Predicate == ICmpInst::ICMP_EQ) == Bits->isZero() ? B.CreateNot(Test)
                                                             : Test;
+}
+
+static Function *defineAny(Module &M, Type *Mask) {
+  unsigned Lanes = laneCount(Mask);
+  Function *F = createHelper(
+      M, "any_of" + Twine(Lanes),
+      FunctionType::get(Mask->getScalarType(), Mask, false), {"mask"});
+  F->setDoesNotAccessMemory();
+  IRBuilder<> B(&F->getEntryBlock());
+  Value *On = F->getArg(0);
+  if (Lanes > 8) {
+    Lanes /= 2;
+    Value *Low = B.CreateShuffleVector(On, createSequentialMask(0, Lanes, 0));
+    On = B.CreateOr(
+        Low, B.CreateShuffleVector(On, createSequentialMask(Lanes, Lanes, 0)));
+  }
+  Value *Bytes = B.CreateSExt(On, On->getType()->getWithNewBitWidth(8));
+  B.CreateRet(
+      B.CreateIsNotNull(B.CreateBitCast(Bytes, B.getIntNTy(8 * Lanes))));
+  return F;
 }
 
 static Expected<Value *> packBits(Instruction &I, IRBuilderBase &B) {
@@ -52,7 +76,21 @@ static Expected<Value *> packBits(Instruction &I, IRBuilderBase &B) {
 Error lowerMaskTests(Module &M) {
   if (Error Failure = rewrite(M, restoreTest))
     return Failure;
-  return rewrite(M, packBits);
+  DenseMap<Type *, Function *> Helpers;
+  return rewrite(M, [&](Instruction &I, IRBuilderBase &B) -> Expected<Value *> {
+    Value *Mask = nullptr;
+    bool All =
+        match(&I, m_Intrinsic<Intrinsic::vector_reduce_and>(m_Value(Mask)));
+    if ((!All &&
+         !match(&I, m_Intrinsic<Intrinsic::vector_reduce_or>(m_Value(Mask)))) ||
+        !isMask(Mask->getType()) || !isLegalType(Mask->getType()))
+      return packBits(I, B);
+    Function *&Any = Helpers[Mask->getType()];
+    if (!Any)
+      Any = defineAny(M, Mask->getType());
+    return All ? B.CreateNot(B.CreateCall(Any, B.CreateNot(Mask)))
+               : B.CreateCall(Any, Mask);
+  });
 }
 
 } // namespace kfe::legalise

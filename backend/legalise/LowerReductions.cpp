@@ -39,12 +39,6 @@ static Expected<Value *> lower(Instruction &I, IRBuilderBase &B) {
   Intrinsic::ID Reduction = Call->getIntrinsicID();
   Value *Start = Call->arg_size() == 2 ? Call->getArgOperand(0) : nullptr;
   Value *Vector = Call->getArgOperand(Call->arg_size() - 1);
-  bool IsAny = Reduction == Intrinsic::vector_reduce_or;
-  if (isMask(Vector->getType()) && isLegalType(Vector->getType()) &&
-      (IsAny || Reduction == Intrinsic::vector_reduce_and))
-    return callBuiltin(B, {IsAny ? "any" : "all", Signature::Signed},
-                       I.getType(), Vector);
-
   unsigned Lanes = laneCount(Vector->getType());
   bool InOrder = Start && !Call->hasAllowReassoc();
   while (!InOrder && Lanes > 2 && Lanes % 2 == 0) {

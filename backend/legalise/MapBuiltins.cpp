@@ -32,6 +32,9 @@ static bool isMath(StringRef Name, const CallInst &Call) {
 static std::optional<Builtin> integerBuiltin(const IntrinsicInst &Call) {
   switch (Call.getIntrinsicID()) {
   case Intrinsic::abs:
+    // pocl computes a vector's abs() two lanes at a time.
+    if (Call.getType()->isVectorTy())
+      return std::nullopt;
     return Builtin{"abs", Signature::SignedToUnsigned};
   case Intrinsic::smin:
     return Builtin{"min", Signature::Signed};

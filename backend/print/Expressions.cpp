@@ -339,8 +339,7 @@ Expr Expressions::invocation(const CallInst &I) {
     Type *T = Given->getType();
     if (T->isPointerTy())
       Arguments.push_back(value(Given, {T, Unsigned, 0, I.getType()}).Text);
-    else if (isMask(T))
-      Arguments.push_back(value(Given).Text);
+
     else
       Arguments.push_back(value(Given, withSign(T, Unsigned)).Text);
   }

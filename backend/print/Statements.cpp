@@ -1,10 +1,35 @@
 #include "backend/print/Printer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
+#include <climits>
 
 using namespace llvm;
 
 namespace kfe {
 namespace {
+
+/// Breaks \p Line, at the spaces that are least deep in brackets.
+void printWrapped(raw_ostream &OS, StringRef Line) {
+  constexpr size_t Width = 100;
+  size_t Hanging = Line.find_first_not_of(' ') + 4;
+  for (size_t Column = 0; Column + Line.size() > Width; Column = Hanging) {
+    size_t Best = 0;
+    int Depth = 0, BestDepth = INT_MAX;
+    for (size_t N = 1; N < Line.size() && Column + N <= Width; ++N) {
+      char Before = Line[N - 1];
+      Depth +=
+          StringRef("([").contains(Before) - StringRef(")]").contains(Before);
+      if (Line[N] == ' ' && StringRef(",;+-*/%&|^?:=<>").contains(Before) &&
+          Column + N > Width / 2 && Depth <= BestDepth)
+        std::tie(Best, BestDepth) = std::pair(N, Depth);
+    }
+    if (!Best)
+      break;
+    OS << Line.take_front(Best) << '\n' << indent(Hanging);
+    Line = Line.drop_front(Best + 1);
+  }
+  OS << Line << '\n';
+}
 
 class StatementPrinter {
 public:
@@ -147,7 +172,12 @@ std::string printStatements(const Statements &Body, const CType &Result,
   std::string Text;
   raw_string_ostream OS(Text);
   StatementPrinter(OS, Result, Exprs, Types).printAll(Body);
-  return Text;
+  std::string Wrapped;
+  raw_string_ostream WrappedOS(Wrapped);
+  for (StringRef Line : split(Text, '\n'))
+    if (!Line.empty())
+      printWrapped(WrappedOS, Line);
+  return Wrapped;
 }
 
 } // namespace kfe

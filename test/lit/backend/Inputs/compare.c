@@ -33,9 +33,11 @@ static uint64_t pick(uint64_t Choices) {
 }
 
 static double edgyReal(void) {
-  static const double Edges[] = {0, 0.5, 1, 1.5, 2.5, INFINITY, NAN, 0x1p31, 0x1p63};
-  double Magnitude = pick(2) ? Edges[pick(sizeof Edges / sizeof *Edges)]
-                             : ldexp((double)pick(1 << 30), (int)pick(140) - 40);
+  static const double Edges[] = {0,        0.5, 1,      1.5,   2.5,
+                                 INFINITY, NAN, 0x1p31, 0x1p63};
+  double Magnitude = pick(2)
+                         ? Edges[pick(sizeof Edges / sizeof *Edges)]
+                         : ldexp((double)pick(1 << 30), (int)pick(140) - 40);
   return pick(2) ? Magnitude : -Magnitude;
 }
 
@@ -64,18 +66,20 @@ static void fillRow(unsigned char *Bytes, int Kind) {
   }
 }
 
-static cl_kernel build(cl_context Context, cl_device_id Device, const char *Path) {
+static cl_kernel build(cl_context Context, cl_device_id Device,
+                       const char *Path) {
   char *Source = NULL;
   size_t Capacity = 0;
   FILE *File = fopen(Path, "r");
   require(!File || getdelim(&Source, &Capacity, 0, File) < 0, "reading");
   fclose(File);
   cl_int Status;
-  cl_program Program =
-      clCreateProgramWithSource(Context, 1, (const char **)&Source, NULL, &Status);
+  cl_program Program = clCreateProgramWithSource(
+      Context, 1, (const char **)&Source, NULL, &Status);
   if (clBuildProgram(Program, 1, &Device, "-w -cl-std=CL1.2", NULL, NULL)) {
     static char Log[1 << 16];
-    clGetProgramBuildInfo(Program, Device, CL_PROGRAM_BUILD_LOG, sizeof Log, Log, NULL);
+    clGetProgramBuildInfo(Program, Device, CL_PROGRAM_BUILD_LOG, sizeof Log,
+                          Log, NULL);
     fputs(Log, stderr);
   }
   cl_kernel Kernel = clCreateKernel(Program, "test", &Status);
@@ -94,14 +98,18 @@ static void runOnDevice(const char *Path, void *In, void *Out, size_t OutSize) {
   cl_command_queue Queue = clCreateCommandQueue(Context, Device, 0, &Status);
   cl_kernel Kernel = build(Context, Device, Path);
   cl_mem Buffers[] = {
-      clCreateBuffer(Context, CL_MEM_COPY_HOST_PTR, Rows * Operands * Slot, In, &Status),
+      clCreateBuffer(Context, CL_MEM_COPY_HOST_PTR, Rows * Operands * Slot, In,
+                     &Status),
       clCreateBuffer(Context, CL_MEM_COPY_HOST_PTR, OutSize, Out, &Status)};
   for (int N = 0; N < 2; ++N)
-    require(clSetKernelArg(Kernel, N, sizeof(cl_mem), &Buffers[N]), "an argument");
+    require(clSetKernelArg(Kernel, N, sizeof(cl_mem), &Buffers[N]),
+            "an argument");
   size_t Global = Rows, Local = 1;
-  require(clEnqueueNDRangeKernel(Queue, Kernel, 1, NULL, &Global, &Local, 0, NULL, NULL),
+  require(clEnqueueNDRangeKernel(Queue, Kernel, 1, NULL, &Global, &Local, 0,
+                                 NULL, NULL),
           "the launch");
-  require(clEnqueueReadBuffer(Queue, Buffers[1], CL_TRUE, 0, OutSize, Out, 0, NULL, NULL),
+  require(clEnqueueReadBuffer(Queue, Buffers[1], CL_TRUE, 0, OutSize, Out, 0,
+                              NULL, NULL),
           "reading back");
 }
 
