@@ -16,6 +16,7 @@
 #include <cstdlib>
 #include <deque>
 #include <thread>
+#include <unistd.h>
 
 namespace kfe::bench {
 
@@ -67,6 +68,8 @@ public:
       enterBuild(Load.recipes().front());
     enterBuilds(Compiler::KFE);
 
+    if (How.Seconds > 0)
+      wakeCompiler();
     for (Contestant &C : Field) {
       std::fprintf(stderr, " %s", C.Figures.Name.c_str());
       C.Figures.FirstCallSeconds = callAndCheck(C);
@@ -115,6 +118,16 @@ private:
         C.Figures.BytesCopied = Target->run(Rival.Run);
       };
     }
+  }
+
+  /// The first build in a process also loads the driver's compiler, which no
+  /// one contestant should pay for. A new name keeps the build out of caches.
+  void wakeCompiler() const {
+    std::string Name = "idle" + std::to_string(getpid());
+    Path File = Program.product("idle.cl");
+    writeFile(File, "kernel void " + Name + "(void) {}\n");
+    OpenCLDevice::open(File)->run(
+        [&](Device &D) { D.launch(Name.c_str(), {1}, {1}); });
   }
 
   double callAndCheck(Contestant &C) {

@@ -91,7 +91,7 @@ private:
     int X = 4;
     Y = 26;
     for (const std::string &Name : Opponents) {
-      int Room = 28 + 7 * Name.size();
+      int Room = 30 + 8 * Name.size();
       if (X + Room > Width) {
         X = 4;
         Y += 18;
@@ -126,7 +126,8 @@ private:
   }
 
   void drawAxis(std::ostream &Out, int Top) const {
-    int Step = Highest / Lowest > 64 ? 10 : 2;
+    constexpr int LabelWidth = 44;
+    int Step = position(2) - position(1) > LabelWidth ? 2 : 10;
     for (int Power = std::ceil(std::log(Lowest) / std::log(Step));
          std::pow(Step, Power) <= Highest; ++Power) {
       double Tick = std::pow(Step, Power);

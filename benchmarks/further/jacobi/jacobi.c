@@ -4,17 +4,19 @@
 
 void jacobi(int n, int steps, float *grid) {
   float *spare = malloc(sizeof(float) * n * n);
+#pragma kfe parallel
+#pragma omp parallel for
+  for (int i = 0; i < n * n; i++)
+    spare[i] = grid[i];
+
   float *now = grid, *next = spare;
   for (int step = 0; step < steps; step++) {
 #pragma kfe parallel collapse(2)
 #pragma omp parallel for
-    for (int y = 0; y < n; y++)
-      for (int x = 0; x < n; x++) {
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++) {
         int i = y * n + x;
-        if (y == 0 || y == n - 1 || x == 0 || x == n - 1)
-          next[i] = now[i];
-        else
-          next[i] = 0.25f * (now[i - n] + now[i - 1] + now[i + 1] + now[i + n]);
+        next[i] = 0.25f * (now[i - n] + now[i - 1] + now[i + 1] + now[i + n]);
       }
     float *old = now;
     now = next;

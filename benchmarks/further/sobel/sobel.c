@@ -4,7 +4,7 @@
 
 void sobel(int n, const unsigned char *in, unsigned char *out) {
 #pragma kfe parallel collapse(2)
-#pragma omp parallel for
+#pragma omp parallel for firstprivate(n, in, out)
   for (int y = 1; y < n - 1; y++)
     for (int x = 1; x < n - 1; x++) {
       const unsigned char *p = &in[y * n + x];

@@ -50,7 +50,7 @@ public:
   template <typename... Types>
   void launch(const char *Kernel, Range Items, Range Group,
               const Types &...Arguments) {
-    unsigned Index = 0;
+    [[maybe_unused]] unsigned Index = 0;
     (pass(Kernel, Index++, Arguments), ...);
     enqueue(Kernel, Items, Group);
   }
