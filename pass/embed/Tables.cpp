@@ -70,6 +70,8 @@ static Table kernelTable(Module &Host, const TranslatedVariant &Variant) {
          concat<const int64_t>(Kernel.LevelOfDimension, Kernel.Tile))
       Kernels.add(Field);
     Kernels.add(Kernel.MaxGroupSize);
+    for (int64_t Size : Kernel.Group)
+      Kernels.add(Size);
   }
   return Kernels;
 }

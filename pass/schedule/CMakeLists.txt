@@ -1,11 +1,30 @@
 kfe_add_llvm_library(KFESchedule
+  Atomics.cpp
   CPUShape.cpp
+  Cost.cpp
   Emitter.cpp
   GPUShape.cpp
+  GroupLoops.cpp
+  InnerLanes.cpp
+  InnerLoop.cpp
+  Interior.cpp
+  Intervals.cpp
   Iteration.cpp
+  Jam.cpp
   KernelBuilder.cpp
   KernelRecord.cpp
+  LaneEmitter.cpp
+  LaneMemory.cpp
+  LaneShapes.cpp
+  LocalTiles.cpp
   Optimiser.cpp
+  Outline.cpp
+  Planner.cpp
+  Prepare.cpp
+  Resume.cpp
   SchedulePass.cpp
   Sections.cpp
-  Tile.cpp)
+  Strided.cpp
+  Tile.cpp
+  Tiling.cpp
+  Widen.cpp)

@@ -1,41 +1,232 @@
+// The CPU shape. The iteration space is cut into units of one tile's columns by
+// one block's rows, numbered with the columns fastest. Each work-item takes
+// contiguous chunks of units, and covers each run of them as one rectangle.
+
+#include "pass/schedule/Atomics.h"
+#include "pass/schedule/InnerLanes.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
+#include "pass/schedule/Outline.h"
+#include "pass/schedule/Planner.h"
+#include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Shapes.h"
-#include "pass/schedule/Tile.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace kfe;
 
-void kfe::buildPlainCPUVariant(Function &Iteration, KernelRecord Record) {
-  KernelBuilder B(Iteration, Record);
-  startCopies(B);
-  TileCaller Tile(B, Iteration);
-  unsigned Last = levelCount(Iteration) - 1;
-  Value *Total = B.count(0);
-  for (unsigned Level : seq(Last))
-    Total = B.multiply(Total, B.count(Level + 1));
-  Value *Share = B.divideUp(Total, B.query("global_size", 0));
-  Value *Begin = B.multiply(B.query("global_id", 0), Share);
-  Value *End = B.min(B.add(Begin, Share), Total);
-  B.advance(Begin, End, "run", [&](Value *Position) {
-    Values Indices(Last + 1);
-    Value *Rest = Position;
-    for (unsigned Level = Last; Level != 0; --Level) {
-      Indices[Level] = B.CreateURem(Rest, B.count(Level));
-      Rest = B.CreateUDiv(Rest, B.count(Level));
+/// Uneven iterations are dealt out in this many rounds of smaller chunks.
+constexpr uint64_t UnevenRounds = 32;
+/// Lanes whose cost is this share of scalar code's are as good as any.
+constexpr double GoodShare = 0.14;
+constexpr int64_t MaxPrivatisedBytes = 64 << 20;
+
+namespace {
+
+struct CPUPlan {
+  Function *Iteration;
+  Tiling Tiles;
+  /// If set, it counts the last level, which the launch does not know of.
+  Function *Counter = nullptr;
+  uint64_t Rounds = 1;
+};
+
+class ChunkEmitter {
+public:
+  ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan);
+
+  void run(TileCover &Cover);
+
+private:
+  /// Runs units from \p Position, and returns the first that it did not.
+  Value *coverRun(TileCover &Cover, Value *Position, Value *End);
+
+  struct Level {
+    unsigned Number;
+    Value *Begin, *End;
+    Value *UnitSize, *Units;
+  };
+
+  KernelBuilder &B;
+  const CPUPlan &Plan;
+  SmallVector<Level, KFE_MAX_LEVELS> Levels; ///< Fastest first.
+};
+
+} // namespace
+
+static Value *countInnerLevel(KernelBuilder &B, Function &Counter) {
+  AllocaInst *Count = B.variable(B.getInt64Ty(), "count");
+  B.CreateStore(B.getInt64(0), Count);
+  Values Indices;
+  for (unsigned Level : seq(levelCount(Counter)))
+    Indices.push_back(B.begin(Level));
+  TileCaller(B, Counter).call(Indices, Count);
+  return B.read(Count);
+}
+
+ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan)
+    : B(B), Plan(Plan) {
+  const Tiling &Tiles = Plan.Tiles;
+  const TileShape &Tile = Tiles.Shapes.front();
+  unsigned Last = levelCount(*Plan.Iteration) - 1;
+  for (unsigned Number : reverse(seq(Last + 1))) {
+    Value *Count = Plan.Counter && Number == Last
+                       ? countInnerLevel(B, *Plan.Counter)
+                       : B.count(Number);
+    uint64_t Limit = Number == Tiles.ColumnLevel ? Tile.Columns
+                     : Number == Tiles.RowLevel  ? Tiles.BlockRows
+                                                 : 1;
+    Value *Size = B.getInt64(Limit);
+    if (!Plan.Counter)
+      B.record().Tile[Number] = Limit;
+    // Blocks of equal height keep the chunks equal.
+    if (Number == Tiles.RowLevel && Limit != Tile.Rows) {
+      Value *Rows = B.max(Count, B.getInt64(1));
+      Value *Height = B.divideUp(Rows, B.divideUp(Rows, Size));
+      Size = B.multiply(B.divideUp(Height, B.getInt64(Tile.Rows)), Tile.Rows);
     }
-    Indices[0] = B.add(Rest, B.begin(0));
-    Value *First = Indices[Last];
-    Value *Length =
-        B.min(B.CreateSub(End, Position), B.CreateSub(B.end(Last), First));
-    B.loop(First, B.add(First, Length), 1, "i", [&](Value *Index) {
-      Indices[Last] = Index;
-      Tile.call(Indices);
-    });
-    return B.add(Position, Length);
-  });
-  storeGroupState(B, Tile.total());
-  B.finish("CPU shape: contiguous chunks.");
-  buildFoldKernel(Iteration, Record);
+    Value *Begin = B.begin(Number);
+    Level Found{Number, Begin, B.add(Begin, Count), Size,
+                B.divideUp(Count, Size)};
+    Levels.insert(Number == Tiles.ColumnLevel ? Levels.begin() : Levels.end(),
+                  Found);
+  }
+}
+
+Value *ChunkEmitter::coverRun(TileCover &Cover, Value *Position, Value *End) {
+  Values Indices(Levels.size());
+  TileCover::Range Rows{B.getInt64(0), B.getInt64(1)}, Columns{};
+  Value *Rest = Position, *Length = nullptr;
+  for (const Level &L : Levels) {
+    Value *Unit = Rest;
+    if (&L != &Levels.back()) {
+      Unit = B.CreateURem(Rest, L.Units);
+      Rest = B.CreateUDiv(Rest, L.Units);
+    }
+    Value *First = Indices[L.Number] =
+        B.add(B.multiply(Unit, L.UnitSize), L.Begin);
+    if (L.Number == Plan.Tiles.ColumnLevel) {
+      Value *Wanted = B.CreateSub(End, Position);
+      Length = B.min(Wanted, B.CreateSub(L.Units, Unit));
+      Value *Reach = B.add(First, B.multiply(Length, L.UnitSize));
+      Columns = {First, B.min(Reach, L.End)};
+    } else if (L.Number == Plan.Tiles.RowLevel) {
+      Rows = {First, B.min(B.add(First, L.UnitSize), L.End)};
+    }
+  }
+  Cover.cover(Indices, Rows, Columns);
+  return B.add(Position, Length);
+}
+
+void ChunkEmitter::run(TileCover &Cover) {
+  Value *Total = Levels.front().Units;
+  for (const Level &L : drop_begin(Levels))
+    Total = B.multiply(Total, L.Units);
+  Value *Items = B.query("global_size", 0);
+  Value *Share = B.divideUp(Total, B.multiply(Items, Plan.Rounds));
+  auto RunChunk = [&](Value *Begin) {
+    Value *End = B.min(B.add(Begin, Share), Total);
+    if (Levels.size() == 1)
+      B.ifThen(B.CreateICmpSLT(Begin, End),
+               [&] { coverRun(Cover, Begin, End); });
+    else
+      B.advance(Begin, End, "unit", [&](Value *Position) {
+        return coverRun(Cover, Position, End);
+      });
+  };
+  Value *First = B.multiply(B.query("global_id", 0), Share);
+  if (Plan.Rounds == 1)
+    RunChunk(First);
+  else
+    B.loop(First, Total, B.multiply(Items, Share), "chunk", RunChunk);
+}
+
+static std::string buildVariant(CPUPlan Plan, const KernelRecord &Record) {
+  Tiling &Tiles = Plan.Tiles;
+  for (TileShape &Shape : Tiles.Shapes)
+    splitSectionUpdates(*Shape.Tile);
+  KernelBuilder B(*Plan.Iteration, Record);
+  startCopies(B);
+  TileCover Cover(B, Tiles, startingState(B),
+                  [&](const Argument &A) { return B.liveIn(A); });
+  if (Tiles.Depth) {
+    Value *Saved = B.scratch(Tiles.savedTiles() * Tiles.MemoryBytes, "saved");
+    Cover.useMemory(Saved, B.scratch(Tiles.PanelBytes, "panel"));
+  }
+  ChunkEmitter(B, Plan).run(Cover);
+  storeGroupState(B, Cover.total());
+  Tiles.Notes.push_back(Plan.Rounds == 1 ? "contiguous chunks"
+                                         : "interleaved chunks");
+  std::string Summary = "CPU shape: " + join(Tiles.Notes, ", ");
+  B.finish(Summary);
+  buildFoldKernel(*Plan.Iteration, Record);
+  return Summary;
+}
+
+static uint64_t roundsFor(Function &Normal) {
+  return isUneven(Normal) ? UnevenRounds : 1;
+}
+
+std::string kfe::buildPlainCPUVariant(Function &Iteration,
+                                      const KernelRecord &Record) {
+  return buildVariant({&Iteration, scalarTiling(Iteration)}, Record);
+}
+
+/// Tries lanes across each parallel level, across a promoted inner loop, and
+/// within each iteration. Ties go to the earlier.
+static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
+  auto ShareOf = [](const std::optional<LaneChoice> &Lanes) {
+    return Lanes
+               ? Lanes->Estimate.InLanes / std::max(Lanes->Estimate.Scalar, 1.0)
+               : 1.0;
+  };
+  std::optional<LaneChoice> Lanes = chooseLanes(F, Passes);
+  CPUPlan Plan{&F, scalarTiling(F), nullptr, roundsFor(F)};
+  if (std::optional<DeeperNest> Deeper =
+          Disjoint ? promoteInnerLoop(F, Passes) : std::nullopt) {
+    std::optional<LaneChoice> Promoted =
+        chooseLanes(*Deeper->Iteration, Passes);
+    if (ShareOf(Promoted) < ShareOf(Lanes)) {
+      Lanes = Promoted;
+      Plan.Iteration = Deeper->Iteration;
+      Plan.Counter = Deeper->Counter;
+    }
+  }
+  if (Disjoint && ShareOf(Lanes) > GoodShare)
+    if (std::optional<InnerLanes> Inner = vectoriseInnerLoops(F, Passes);
+        Inner && Inner->CostShare < ShareOf(Lanes)) {
+      Plan = {&F, interleavedTiling(*Inner->Iteration), nullptr, Plan.Rounds};
+      Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "inner loops in lanes");
+      return Plan;
+    }
+  if (Lanes)
+    Plan.Tiles = vectorTiling(*Lanes, Blocking::All, Passes);
+  if (Plan.Counter)
+    Plan.Tiles.Notes.push_back("inner loop made a level");
+  return Plan;
+}
+
+std::optional<std::string> kfe::buildTunedCPUVariant(Function &Iteration,
+                                                     KernelRecord Record,
+                                                     Optimiser &Passes) {
+  bool Disjoint = gainsFromDisjointArrays(Iteration, Passes);
+  Function *F = prepare(Iteration, Disjoint, Passes);
+  if (!F)
+    return std::nullopt;
+  bool Privatised = Disjoint && privatiseAtomics(*F);
+  fuseSectionUpdates(*F);
+  Passes.forget(*F);
+  CPUPlan Plan = choosePlan(*F, Disjoint, Passes);
+  if (Privatised) {
+    Record.MaxCopyBytes = MaxPrivatisedBytes;
+    Plan.Tiles.Notes.push_back("atomic targets privatised");
+  }
+  if (Plan.Tiles.Notes.empty() && Plan.Rounds == 1 && !Disjoint)
+    return std::nullopt;
+  if (Disjoint)
+    Record.VariantFlags |= KFE_VARIANT_DISJOINT;
+  if (Plan.Tiles.StripTiles > 1)
+    Record.VariantFlags |= KFE_VARIANT_LONG_CHUNKS;
+  return buildVariant(std::move(Plan), Record);
 }

@@ -1,5 +1,6 @@
 #include "pass/schedule/Emitter.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -85,4 +86,32 @@ Value *Emitter::wholeEnd(Value *Begin, Value *End, uint64_t Step) {
   if (Step == 1)
     return End;
   return CreateSub(End, CreateURem(CreateSub(End, Begin), getInt64(Step)));
+}
+
+Value *Emitter::query(StringRef Name, unsigned Dimension) {
+  FunctionCallee Callee = function().getParent()->getOrInsertFunction(
+      ("kfe." + Name).str(), getInt64Ty(), getInt32Ty());
+  auto *Declaration = cast<Function>(Callee.getCallee());
+  Declaration->setDoesNotAccessMemory();
+  Declaration->setDoesNotThrow();
+  Declaration->setWillReturn();
+  return CreateCall(Callee, getInt32(Dimension));
+}
+
+void Emitter::barrier() {
+  FunctionCallee Callee =
+      function().getParent()->getOrInsertFunction("kfe.barrier", getVoidTy());
+  cast<Function>(Callee.getCallee())->setConvergent();
+  cast<Function>(Callee.getCallee())->setDoesNotThrow();
+  CreateCall(Callee);
+}
+
+Value *Emitter::localArray(Type *Element, uint64_t Count, const Twine &Name) {
+  auto *Whole = ArrayType::get(Element, Count);
+  auto *Array = new GlobalVariable(*function().getParent(), Whole, false,
+                                   GlobalValue::InternalLinkage,
+                                   UndefValue::get(Whole), Name, nullptr,
+                                   GlobalValue::NotThreadLocal, LocalSpace);
+  Array->setAlignment(function().getDataLayout().getABITypeAlign(Element));
+  return Array;
 }

@@ -70,6 +70,12 @@ public:
   /// The end of the last whole run of \p Step in [Begin, End).
   llvm::Value *wholeEnd(llvm::Value *Begin, llvm::Value *End, uint64_t Step);
 
+  /// Calls the work-item function `kfe.<Name>`.
+  llvm::Value *query(llvm::StringRef Name, unsigned Dimension);
+  void barrier();
+  llvm::Value *localArray(llvm::Type *Element, uint64_t Count,
+                          const llvm::Twine &Name);
+
 private:
   llvm::BranchInst *LastBackedge = nullptr;
 };

@@ -120,6 +120,11 @@ SmallVector<Value *> kfe::returnedState(Function &F) {
   return State;
 }
 
+Type *kfe::stateType(LLVMContext &Context, ArrayRef<Type *> Fields) {
+  return Fields.empty() ? Type::getVoidTy(Context)
+                        : StructType::get(Context, Fields);
+}
+
 void kfe::returnState(IRBuilderBase &B, ArrayRef<Value *> State) {
   if (State.empty())
     B.CreateRetVoid();

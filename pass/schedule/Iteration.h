@@ -52,6 +52,10 @@ llvm::Function *clone(llvm::Function &F);
 /// The values that \p F returns as its new state.
 llvm::SmallVector<llvm::Value *> returnedState(llvm::Function &F);
 
+/// What a function with the state \p Fields returns.
+llvm::Type *stateType(llvm::LLVMContext &Context,
+                      llvm::ArrayRef<llvm::Type *> Fields);
+
 /// Ends the current block by returning \p State.
 void returnState(llvm::IRBuilderBase &B, llvm::ArrayRef<llvm::Value *> State);
 

@@ -130,19 +130,11 @@ Value *KernelBuilder::count(unsigned Level) {
   return parameter(KFE_PARAM_COUNT, Level, "count" + Twine(Level));
 }
 
-Value *KernelBuilder::query(StringRef Name, unsigned Dimension) {
-  FunctionCallee Callee = Draft->getParent()->getOrInsertFunction(
-      ("kfe." + Name).str(), getInt64Ty(), getInt32Ty());
-  auto *Declaration = cast<Function>(Callee.getCallee());
-  Declaration->setDoesNotAccessMemory();
-  Declaration->setDoesNotThrow();
-  Declaration->setWillReturn();
-  return CreateCall(Callee, getInt32(Dimension));
-}
-
 unsigned KernelBuilder::dimensionCount() const {
-  return std::max<unsigned>(1, KFE_MAX_LEVELS -
-                                   llvm::count(Record.LevelOfDimension, -1));
+  unsigned Count = KFE_MAX_LEVELS;
+  while (Count > 1 && Record.LevelOfDimension[Count - 1] < 0)
+    --Count;
+  return Count;
 }
 
 Value *KernelBuilder::linearId(StringRef Id, StringRef Size) {
@@ -162,14 +154,6 @@ Value *KernelBuilder::linearSize(StringRef Size) {
   return Product;
 }
 
-void KernelBuilder::barrier() {
-  FunctionCallee Callee =
-      Draft->getParent()->getOrInsertFunction("kfe.barrier", getVoidTy());
-  cast<Function>(Callee.getCallee())->setConvergent();
-  cast<Function>(Callee.getCallee())->setDoesNotThrow();
-  CreateCall(Callee);
-}
-
 Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
   return inPrologue([&] {
     // finish() scales the work-item's number, once the total is known.
@@ -181,17 +165,6 @@ Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
     ScratchBytes += alignTo(Bytes, ScratchAlignment);
     return Own;
   });
-}
-
-Value *KernelBuilder::localArray(Type *Element, uint64_t Count,
-                                 const Twine &Name) {
-  auto *Whole = ArrayType::get(Element, Count);
-  auto *Array = new GlobalVariable(*Draft->getParent(), Whole, false,
-                                   GlobalValue::InternalLinkage,
-                                   UndefValue::get(Whole), Name, nullptr,
-                                   GlobalValue::NotThreadLocal, LocalSpace);
-  Array->setAlignment(Draft->getDataLayout().getABITypeAlign(Element));
-  return Array;
 }
 
 /// Moves \p Address, and every address that derives from it, to \p Pointer's
@@ -211,7 +184,10 @@ void KernelBuilder::moveBigPrivatesToScratch() {
       if (Private->getMetadata("kfe.private"))
         Privates.emplace_back(
             *Private->getAllocationSize(Draft->getDataLayout()), Private);
-  stable_sort(Privates, less_first());
+  sort(Privates, [](auto &A, auto &B) {
+    return A.first != B.first ? A.first < B.first
+                              : A.second->comesBefore(B.second);
+  });
   uint64_t Total = 0;
   for (auto [Bytes, Private] : Privates) {
     Total += Bytes;
@@ -222,6 +198,16 @@ void KernelBuilder::moveBigPrivatesToScratch() {
     Private->replaceAllUsesWith(Memory);
     Private->eraseFromParent();
   }
+}
+
+/// An array that was redirected to local memory is cast until it is inlined.
+static void removeAddressCasts(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<AddrSpaceCastInst>(I)) {
+      retypeAddresses(I, I.getOperand(0)->getType());
+      I.replaceAllUsesWith(I.getOperand(0));
+      I.eraseFromParent();
+    }
 }
 
 void kfe::inlineCalls(Function &F) {
@@ -240,14 +226,16 @@ void kfe::inlineCalls(Function &F) {
 Function *KernelBuilder::finish(const Twine &Comment) {
   CreateRetVoid();
   inlineCalls(*Draft);
+  removeAddressCasts(*Draft);
   moveBigPrivatesToScratch();
   if (OwnScratch)
     OwnScratch->setOperand(1, getInt64(ScratchBytes));
 
   // Arrays come first, each beside its offset.
-  stable_sort(Parameters, [](const Parameter &A, const Parameter &B) {
+  sort(Parameters, [](const Parameter &A, const Parameter &B) {
     auto Rank = [](kfe_parameter P) {
-      return std::pair(std::max<uint64_t>(P.kind, KFE_PARAM_OFFSET), P.index);
+      return std::tuple(std::max<uint64_t>(P.kind, KFE_PARAM_OFFSET), P.index,
+                        P.kind, P.size);
     };
     return Rank(A.Meaning) < Rank(B.Meaning);
   });

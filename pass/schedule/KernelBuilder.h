@@ -36,18 +36,12 @@ public:
   llvm::Value *end(unsigned Level) { return add(begin(Level), count(Level)); }
   llvm::Value *count(unsigned Level);
 
-  /// Calls the work-item function `kfe.<Name>`.
-  llvm::Value *query(llvm::StringRef Name, unsigned Dimension);
-
   /// Numbers the `kfe.<Id>` of all dimensions consecutively.
   llvm::Value *linearId(llvm::StringRef Id, llvm::StringRef Size);
   llvm::Value *linearSize(llvm::StringRef Size);
-  void barrier();
 
   /// Global memory of which each work-item has its own.
   llvm::Value *scratch(uint64_t Bytes, const llvm::Twine &Name);
-  llvm::Value *localArray(llvm::Type *Element, uint64_t Count,
-                          const llvm::Twine &Name);
 
   /// The argument for an array or scalar parameter of an iteration function.
   llvm::Value *liveIn(const llvm::Argument &Parameter);

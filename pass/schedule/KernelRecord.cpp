@@ -35,6 +35,7 @@ void kfe::writeRecord(Function &Kernel, const KernelRecord &Record) {
   Add("kfe.max-group", Record.MaxGroupSize);
   Add("kfe.dimensions", Record.LevelOfDimension);
   Add("kfe.tile", Record.Tile);
+  Add("kfe.group", Record.Group);
   for (auto [A, P] : zip_equal(Kernel.args(), Record.Parameters))
     A.addAttr(
         listAttribute(Context, "kfe.parameter",
@@ -56,6 +57,7 @@ std::optional<KernelRecord> kfe::readRecord(const Function &F) {
   Record.MaxGroupSize = Read("kfe.max-group", 1)[0];
   Record.LevelOfDimension = Read("kfe.dimensions", KFE_MAX_LEVELS);
   Record.Tile = Read("kfe.tile", KFE_MAX_LEVELS);
+  Record.Group = Read("kfe.group", KFE_MAX_LEVELS);
   for (const Argument &A : F.args()) {
     auto P = readList(A.getAttributes().getAttribute("kfe.parameter"), 3);
     Record.Parameters.push_back(

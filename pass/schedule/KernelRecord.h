@@ -22,6 +22,7 @@ struct KernelRecord {
   int64_t MaxGroupSize = 0;
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> LevelOfDimension{-1, -1, -1};
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> Tile{1, 1, 1};
+  llvm::SmallVector<int64_t, KFE_MAX_LEVELS> Group{0, 0, 0};
   llvm::SmallVector<kfe_parameter, 0> Parameters;
 
   bool isUnconditional() const {

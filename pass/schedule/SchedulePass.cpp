@@ -9,9 +9,14 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace kfe;
+
+static cl::opt<bool> Tunes(
+    "kfe-tune", cl::init(false),
+    cl::desc("Build tuned variants of each loop, as well as the plain ones"));
 
 /// Drops what is true of the host's memory but not of the device's.
 static void forgetHostFacts(Function &Iteration) {
@@ -32,15 +37,38 @@ static void forgetHostFacts(Function &Iteration) {
   }
 }
 
-static void schedule(Function &Iteration) {
+static void remark(Function &Iteration, StringRef Text) {
+  LLVMContext &Context = Iteration.getContext();
+  OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
+                            &Iteration.getEntryBlock());
+  Remark << Text;
+  Context.diagnose(Remark);
+}
+
+static void schedule(Function &Iteration, Optimiser &Passes) {
   forgetHostFacts(Iteration);
   KernelRecord Record;
-  Record.Name = Iteration.getFnAttribute("kfe.iteration").getValueAsString();
-  buildPlainCPUVariant(Iteration, Record);
-  Record.Name += "_gpu";
-  ++Record.Variant;
+  std::string Name =
+      Iteration.getFnAttribute("kfe.iteration").getValueAsString().str();
+  // The loop's own name goes to the first kernel of the CPU shape.
+  auto Next = [&](const Twine &Suffix) {
+    ++Record.Variant;
+    Record.Name = (Name + Suffix).str();
+    return Record;
+  };
+  std::optional<std::string> Tuned;
+  if (Tunes)
+    Tuned = buildTunedCPUVariant(Iteration, Next(""), Passes);
+  std::string Plain =
+      buildPlainCPUVariant(Iteration, Next(Tuned ? "_plain" : ""));
+  remark(Iteration, Tuned.value_or(Plain));
+
   Record.VariantFlags = KFE_VARIANT_GPU;
-  buildPlainGPUVariant(Iteration, Record);
+  if (Tunes)
+    Tuned = buildTunedGPUVariant(Iteration, Next("_gpu"), Passes);
+  Plain = buildPlainGPUVariant(Iteration, Next(Tuned ? "_gpu_plain" : "_gpu"),
+                               Passes);
+  remark(Iteration, Tuned.value_or(Plain));
 }
 
 PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
@@ -59,7 +87,8 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
   for (Function *Iteration : Iterations) {
     if (auto *Combine = linkedGlobal(*Iteration, "kfe.combine"))
       stripDebugInfo(*cast<Function>(Combine));
-    schedule(*Iteration);
+    Optimiser Passes;
+    schedule(*Iteration, Passes);
   }
   Context.setDiscardValueNames(DiscardedNames);
 

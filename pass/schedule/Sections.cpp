@@ -1,4 +1,5 @@
 #include "pass/schedule/Sections.h"
+#include "pass/schedule/Atomics.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -11,11 +12,12 @@ namespace {
 /// The "kfe.reduce" attribute of an array.
 class Reduction {
 public:
-  explicit Reduction(const Argument &Array);
+  Reduction(StringRef Text, LLVMContext &Context);
 
   Type *element() const { return Element; }
   Constant *identity() const;
   Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
+  Value *isTouched(IRBuilderBase &B, Value *V) const;
 
 private:
   StringRef Operator;
@@ -25,8 +27,11 @@ private:
 /// The copies of one array's extent, as a kernel sees them.
 struct Copies {
   Copies(KernelBuilder &B, const Argument &Array)
-      : B(B), Operation(Array), Number(*numberIn(Role::Array, Array)),
-        Name(Array.getName()),
+      : B(B),
+        Operation(
+            Array.getAttributes().getAttribute("kfe.reduce").getValueAsString(),
+            B.getContext()),
+        Number(*numberIn(Role::Array, Array)), Name(Array.getName()),
         Memory(B.parameter(KFE_PARAM_COPIES, Number, Name + "_copies")),
         Begin(B.parameter(KFE_PARAM_EXTENT_BEGIN, Number, Name + "_begin")),
         Bytes(B.parameter(KFE_PARAM_EXTENT_BYTES, Number, Name + "_bytes")),
@@ -35,7 +40,9 @@ struct Copies {
             B.getInt64(Operation.element()->getScalarSizeInBits() / 8))) {}
 
   Value *of(Value *Item) const {
-    return B.CreatePtrAdd(Memory, B.multiply(Item, Bytes), Name + "_copy");
+    Value *Stride = B.CreateAnd(B.add(Bytes, KFE_COPY_ALIGNMENT - 1),
+                                -uint64_t(KFE_COPY_ALIGNMENT));
+    return B.CreatePtrAdd(Memory, B.multiply(Item, Stride), Name + "_copy");
   }
 
   Value *element(Value *Start, Value *Index) const {
@@ -51,12 +58,8 @@ struct Copies {
 
 } // namespace
 
-Reduction::Reduction(const Argument &Array) {
-  LLVMContext &Context = Array.getContext();
-  auto [Name, TypeName] = Array.getAttributes()
-                              .getAttribute("kfe.reduce")
-                              .getValueAsString()
-                              .split(':');
+Reduction::Reduction(StringRef Text, LLVMContext &Context) {
+  auto [Name, TypeName] = Text.split(':');
   Operator = Name;
   Element = StringSwitch<Type *>(TypeName)
                 .Case("float", Type::getFloatTy(Context))
@@ -122,6 +125,12 @@ Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
       Left, Right);
 }
 
+Value *Reduction::isTouched(IRBuilderBase &B, Value *V) const {
+  Type *Bits = B.getIntNTy(Element->getScalarSizeInBits());
+  return B.CreateICmpNE(B.CreateBitCast(V, Bits),
+                        B.CreateBitCast(identity(), Bits));
+}
+
 bool kfe::isSectionReduction(const Value &Array) {
   const auto *Parameter = dyn_cast<Argument>(&Array);
   return Parameter && Parameter->hasAttribute("kfe.reduce");
@@ -129,6 +138,13 @@ bool kfe::isSectionReduction(const Value &Array) {
 
 bool kfe::hasSectionReduction(Function &Iteration) {
   return any_of(Iteration.args(), isSectionReduction);
+}
+
+bool kfe::updatesCopiesInSteps(Function &F) {
+  return any_of(F.args(), [](Argument &Array) {
+    return isSectionReduction(Array) &&
+           any_of(accessesOf(Array), IsaPred<LoadInst, StoreInst>);
+  });
 }
 
 void kfe::startCopies(KernelBuilder &B) {
@@ -148,12 +164,7 @@ void kfe::startCopies(KernelBuilder &B) {
 static void foldElement(const Copies &All, Value *Target, Value *Index) {
   KernelBuilder &B = All.B;
   Type *Element = All.Operation.element();
-  Type *Bits = B.getIntNTy(Element->getScalarSizeInBits());
   Constant *Identity = All.Operation.identity();
-  auto IsTouched = [&](Value *V) {
-    return B.CreateICmpNE(B.CreateBitCast(V, Bits),
-                          B.CreateBitCast(Identity, Bits));
-  };
   AllocaInst *Total = B.variable(Element, "total");
   B.CreateStore(Identity, Total);
   Value *Count = B.parameter(KFE_PARAM_COPY_COUNT, 0, "copy_count");
@@ -161,9 +172,10 @@ static void foldElement(const Copies &All, Value *Target, Value *Index) {
     Value *Part = B.CreateLoad(Element, All.element(All.of(Item), Index));
     Value *Before = B.read(Total);
     Value *After = All.Operation.fold(B, Before, Part);
-    B.CreateStore(B.CreateSelect(IsTouched(Part), After, Before), Total);
+    B.CreateStore(
+        B.CreateSelect(All.Operation.isTouched(B, Part), After, Before), Total);
   });
-  B.ifThen(IsTouched(B.read(Total)), [&] {
+  B.ifThen(All.Operation.isTouched(B, B.read(Total)), [&] {
     Value *Address = All.element(Target, Index);
     Value *Old = B.CreateLoad(Element, Address);
     B.CreateStore(All.Operation.fold(B, Old, B.read(Total)), Address);
@@ -192,4 +204,49 @@ void kfe::buildFoldKernel(Function &Iteration, const KernelRecord &First) {
            });
   }
   B.finish("Folds the work-items' copies into the arrays.");
+}
+
+void kfe::withLocalBins(KernelBuilder &B, ArrayRef<Argument *> Arrays,
+                        function_ref<void()> Body) {
+  if (Arrays.empty())
+    return Body();
+  Argument &Array = *Arrays.front();
+  std::string Text = *accumulationOf(Array);
+  Reduction Operation(Text, B.getContext());
+  Type *Element = Operation.element();
+  unsigned Number = *numberIn(Role::Array, Array);
+  uint64_t Size = Element->getScalarSizeInBits() / 8;
+  StringRef Name = Array.getName();
+  Value *Begin = B.parameter(KFE_PARAM_EXTENT_BEGIN, Number, Name + "_begin");
+  Value *Bytes = B.parameter(KFE_PARAM_EXTENT_BYTES, Number, Name + "_bytes");
+  Value *Bins =
+      B.localArray(Element, B.record().MaxCopyBytes / Size, Name + "_bins");
+  auto ForOwnBins = [&](function_ref<void(Value *, Value *)> Visit) {
+    Value *Item = B.linearId("local_id", "local_size");
+    Value *Length = B.CreateUDiv(Bytes, B.getInt64(Size));
+    B.loop(Item, Length, B.linearSize("local_size"), "bin", [&](Value *Index) {
+      Visit(B.CreateGEP(Element, Bins, Index), Index);
+    });
+  };
+
+  ForOwnBins(
+      [&](Value *Bin, Value *) { B.CreateStore(Operation.identity(), Bin); });
+  B.barrier();
+  B.redirect(Array,
+             B.CreateAddrSpaceCast(B.CreatePtrAdd(Bins, B.CreateNeg(Begin)),
+                                   Array.getType()));
+  withLocalBins(B, Arrays.drop_front(), Body);
+  B.barrier();
+
+  auto Update = cast<AtomicRMWInst>(accessesOf(Array).front())->getOperation();
+  if (Update == AtomicRMWInst::Sub || Update == AtomicRMWInst::FSub)
+    Update = Element->isIntegerTy() ? AtomicRMWInst::Add : AtomicRMWInst::FAdd;
+  Value *Target = B.CreatePtrAdd(B.array(Array), Begin);
+  ForOwnBins([&](Value *Bin, Value *Index) {
+    Value *Part = B.CreateLoad(Element, Bin);
+    B.ifThen(Operation.isTouched(B, Part), [&] {
+      B.CreateAtomicRMW(Update, B.CreateGEP(Element, Target, Index), Part, {},
+                        AtomicOrdering::Monotonic);
+    });
+  });
 }

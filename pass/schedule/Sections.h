@@ -13,9 +13,19 @@ class KernelBuilder;
 bool isSectionReduction(const llvm::Value &Array);
 bool hasSectionReduction(llvm::Function &Iteration);
 
+/// Whether \p F updates a copy with a separate load and store. Lanes that did
+/// so in lockstep would lose each other's updates.
+bool updatesCopiesInSteps(llvm::Function &F);
+
 /// Fills this work-item's copies with the identity, and redirects the
 /// iteration's accesses to them.
 void startCopies(KernelBuilder &Kernel);
+
+/// Runs \p Body with the atomic updates of \p Arrays redirected to the
+/// work-group's local memory, and then adds that to the arrays.
+void withLocalBins(KernelBuilder &Kernel,
+                   llvm::ArrayRef<llvm::Argument *> Arrays,
+                   llvm::function_ref<void()> Body);
 
 /// Builds the second kernel of the variant that \p First belongs to, if it
 /// needs one.

@@ -4,13 +4,26 @@
 #define KFE_PASS_SCHEDULE_SHAPES_H
 
 #include "pass/schedule/KernelRecord.h"
+#include "pass/schedule/Optimiser.h"
 
 namespace kfe {
 
-/// Each builds one variant from \p Record's name, number and flags. The plain
-/// ones run the iteration function as it is, and suit every launch.
-void buildPlainCPUVariant(llvm::Function &Iteration, KernelRecord Record);
-void buildPlainGPUVariant(llvm::Function &Iteration, KernelRecord Record);
+// Each builds a variant from the name, number and flags in \p Record, and
+// returns a few words on what it did. A plain variant runs the iteration
+// function as it is, and suits every launch. A tuned one adds its conditions to
+// the flags, and is not built if it would gain nothing.
+
+std::string buildPlainCPUVariant(llvm::Function &Iteration,
+                                 const KernelRecord &Record);
+std::optional<std::string> buildTunedCPUVariant(llvm::Function &Iteration,
+                                                KernelRecord Record,
+                                                Optimiser &Passes);
+
+std::string buildPlainGPUVariant(llvm::Function &Iteration,
+                                 const KernelRecord &Record, Optimiser &Passes);
+std::optional<std::string> buildTunedGPUVariant(llvm::Function &Iteration,
+                                                KernelRecord Record,
+                                                Optimiser &Passes);
 
 } // namespace kfe
 

@@ -9,7 +9,7 @@ using namespace kfe;
 constexpr uint64_t TreeBytes = 16384;
 constexpr uint64_t MaxGroupSize = 256;
 
-static Values startingState(KernelBuilder &Kernel) {
+Values kfe::startingState(KernelBuilder &Kernel) {
   Values Start;
   for (Argument *Field : parametersIn(Role::State, Kernel.iteration()))
     Start.push_back(Kernel.scalar(*numberIn(Role::State, *Field),
@@ -34,20 +34,26 @@ TileCaller::TileCaller(KernelBuilder &Kernel, Function &Tile)
     : TileCaller(Kernel, Tile, startingState(Kernel),
                  [&Kernel](const Argument &A) { return Kernel.liveIn(A); }) {}
 
-void TileCaller::call(ArrayRef<Value *> Indices, ArrayRef<Value *> Extras) {
+Value *TileCaller::evaluate(Function &Other, ArrayRef<Value *> Indices,
+                            ArrayRef<Value *> Extras) {
   Values Arguments;
   unsigned NextField = 0;
-  for (Argument &A : Tile.args()) {
+  for (Argument &A : Other.args()) {
     if (auto Level = numberIn(Role::Index, A))
       Arguments.push_back(Indices[*Level]);
     else if (auto Extra = numberIn(Role::Extra, A))
       Arguments.push_back(Extras[*Extra]);
     else if (numberIn(Role::State, A))
-      Arguments.push_back(B.read(State[NextField++]));
+      Arguments.push_back(&Other == &Tile ? B.read(State[NextField++])
+                                          : PoisonValue::get(A.getType()));
     else
       Arguments.push_back(LiveIn(A));
   }
-  Value *Result = B.CreateCall(&Tile, Arguments);
+  return B.CreateCall(&Other, Arguments);
+}
+
+void TileCaller::call(ArrayRef<Value *> Indices, ArrayRef<Value *> Extras) {
+  Value *Result = evaluate(Tile, Indices, Extras);
   for (auto [Field, Variable] : enumerate(State))
     B.CreateStore(B.CreateExtractValue(Result, Field), Variable);
 }
@@ -96,7 +102,8 @@ namespace {
 /// An array of states in the launch's layout of 8-byte slots.
 class StateArray {
 public:
-  StateArray(KernelBuilder &B, Value *Memory) : B(B), Memory(Memory) {}
+  StateArray(Emitter &B, Function &Iteration, Value *Memory)
+      : B(B), Iteration(Iteration), Memory(Memory) {}
 
   static unsigned slotsOf(Type *Field) {
     return divideCeil(Field->getScalarSizeInBits(), 64);
@@ -140,7 +147,7 @@ public:
 
 private:
   SmallVector<Argument *> fields() {
-    return parametersIn(Role::State, B.iteration());
+    return parametersIn(Role::State, Iteration);
   }
 
   Type *bitsOf(const Argument &Field) {
@@ -148,33 +155,24 @@ private:
   }
 
   Value *address(Value *Position, const Argument &Field, unsigned Part) {
-    Value *First = B.multiply(Position, slotCount(B.iteration()));
+    Value *First = B.multiply(Position, slotCount(Iteration));
     return B.CreateGEP(B.getInt64Ty(), Memory,
                        B.add(First, *numberIn(Role::State, Field) + Part));
   }
 
-  KernelBuilder &B;
+  Emitter &B;
+  Function &Iteration;
   Value *Memory;
 };
 
 } // namespace
 
-void kfe::storeGroupState(KernelBuilder &B, Values Own) {
-  if (Own.empty())
-    return;
-  StateArray Partials(B, B.parameter(KFE_PARAM_PARTIALS, 0, "partials"));
-  Value *Group = B.linearId("group_id", "num_groups");
-  unsigned Slots = StateArray::slotCount(B.iteration());
-  uint64_t Capacity = B.isGPU() ? std::clamp(bit_floor(TreeBytes / (8 * Slots)),
-                                             uint64_t(1), MaxGroupSize)
-                                : 1;
-  B.record().MaxGroupSize = Capacity;
-  if (Capacity == 1)
-    return Partials.store(Group, Own);
-
-  StateArray Tree(B, B.localArray(B.getInt64Ty(), Capacity * Slots, "tree"));
-  Value *Item = B.linearId("local_id", "local_size");
-  Value *Size = B.linearSize("local_size");
+Values kfe::foldAcrossGroup(Emitter &B, Function &Iteration, const Values &Own,
+                            Value *Item, Value *Size, uint64_t Capacity) {
+  if (Own.empty() || Capacity == 1)
+    return Own;
+  uint64_t Slots = Capacity * StateArray::slotCount(Iteration);
+  StateArray Tree(B, Iteration, B.localArray(B.getInt64Ty(), Slots, "tree"));
   Tree.store(Item, Own);
   B.barrier();
   B.loop(B.getInt64(0), B.getInt64(Log2_64(Capacity)), 1, "round",
@@ -184,12 +182,33 @@ void kfe::storeGroupState(KernelBuilder &B, Values Own) {
            Value *Folds = B.CreateICmpULT(Item, Half);
            B.ifThen(B.CreateAnd(Folds, B.CreateICmpULT(Partner, Size)), [&] {
              Values Left = Tree.load(Item);
-             Tree.store(Item,
-                        combine(B, B.iteration(), Left, Tree.load(Partner)));
+             Tree.store(Item, combine(B, Iteration, Left, Tree.load(Partner)));
            });
            B.barrier();
          });
   B.keepRolled();
-  B.ifThen(B.CreateIsNull(Item),
-           [&] { Partials.store(Group, Tree.load(Item)); });
+  return Tree.load(B.getInt64(0));
+}
+
+void kfe::storeCommonState(KernelBuilder &B, const Values &State) {
+  if (State.empty())
+    return;
+  StateArray Partials(B, B.iteration(),
+                      B.parameter(KFE_PARAM_PARTIALS, 0, "partials"));
+  B.ifThen(
+      B.isGPU() ? B.CreateIsNull(B.linearId("local_id", "local_size"))
+                : B.getTrue(),
+      [&] { Partials.store(B.linearId("group_id", "num_groups"), State); });
+}
+
+void kfe::storeGroupState(KernelBuilder &B, const Values &Own) {
+  if (Own.empty())
+    return;
+  uint64_t Room = TreeBytes / (8 * StateArray::slotCount(B.iteration()));
+  uint64_t Capacity =
+      B.isGPU() ? std::clamp(bit_floor(Room), uint64_t(1), MaxGroupSize) : 1;
+  B.record().MaxGroupSize = Capacity;
+  Value *Item = B.linearId("local_id", "local_size");
+  storeCommonState(B, foldAcrossGroup(B, B.iteration(), Own, Item,
+                                      B.linearSize("local_size"), Capacity));
 }

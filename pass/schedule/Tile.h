@@ -27,6 +27,13 @@ public:
   void call(llvm::ArrayRef<llvm::Value *> Indices,
             llvm::ArrayRef<llvm::Value *> Extras = {});
 
+  /// Calls \p Other, which has the tile's parameters, and returns its result.
+  llvm::Value *evaluate(llvm::Function &Other,
+                        llvm::ArrayRef<llvm::Value *> Indices,
+                        llvm::ArrayRef<llvm::Value *> Extras);
+
+  llvm::Value *field(unsigned Number) { return B.read(State[Number]); }
+
   /// The states of all lanes folded into one, in a fixed order.
   Values total();
 
@@ -38,14 +45,23 @@ private:
   llvm::SmallVector<llvm::AllocaInst *> State;
 };
 
+/// The state that each work-item of \p Kernel starts from.
+Values startingState(KernelBuilder &Kernel);
+
 /// Folds two states of \p Iteration into one.
 Values combine(Emitter &B, llvm::Function &Iteration,
                llvm::ArrayRef<llvm::Value *> Left,
                llvm::ArrayRef<llvm::Value *> Right);
 
-/// Folds the states of a work-group's work-items with a tree in local memory,
-/// and stores the result among the launch's partial states.
-void storeGroupState(KernelBuilder &Kernel, Values Own);
+/// Folds the states of a work-group with a tree in local memory, and gives the
+/// total to all. The group has \p Size items, and at most \p Capacity.
+Values foldAcrossGroup(Emitter &B, llvm::Function &Iteration, const Values &Own,
+                       llvm::Value *Item, llvm::Value *Size, uint64_t Capacity);
+
+/// Stores a work-group's state among the launch's partial states. Its items
+/// either have one each, or all have the same.
+void storeGroupState(KernelBuilder &Kernel, const Values &Own);
+void storeCommonState(KernelBuilder &Kernel, const Values &State);
 
 } // namespace kfe
 

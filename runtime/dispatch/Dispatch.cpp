@@ -57,7 +57,7 @@ private:
     case KFE_PARAM_SCRATCH:
       return bits(temporary(P, P.size * G.items()));
     case KFE_PARAM_COPIES:
-      return bits(temporary(P, J.Arrays[P.index].ExtentBytes * FirstItems));
+      return bits(temporary(P, copyStride(J.Arrays[P.index]) * FirstItems));
     case KFE_PARAM_COPY_COUNT:
       return FirstItems;
     case KFE_PARAM_EXTENT_BEGIN:
@@ -99,8 +99,8 @@ private:
 
 } // namespace
 
-void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
-                            Device &Target) {
+static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
+                       uint64_t *State) {
   // Everything that can fail early does so before the first kernel is queued,
   // while the host can still take the loop over.
   Arguments Args(J, Target);
@@ -119,5 +119,21 @@ void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
     return;
   const uint64_t *Partials = Target.awaitResults(Groups * Slots * 8, J.Record);
   for (uint64_t Group = 0; Group < Groups; ++Group)
-    J.Loop.combine(J.Launch.state, Partials + Group * Slots);
+    J.Loop.combine(State, Partials + Group * Slots);
+}
+
+void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
+                            Device &Target) {
+  uint64_t Length = sliceLength(J, Target.info());
+  if (Length >= J.Counts[0])
+    return runKernels(J, Chosen, Target, J.Launch.state);
+  std::vector<uint64_t> State(J.Launch.state,
+                              J.Launch.state + J.Loop.state_count);
+  Job Slice = J;
+  for (uint64_t Done = 0; Done < J.Counts[0]; Done += Length) {
+    Slice.First = J.First + Done;
+    Slice.Counts[0] = std::min(Length, J.Counts[0] - Done);
+    runKernels(Slice, Chosen, Target, State.data());
+  }
+  std::ranges::copy(State, J.Launch.state);
 }

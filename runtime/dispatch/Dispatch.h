@@ -47,6 +47,15 @@ Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,
                         const kfe_kernel &Kernel, const BuiltKernel &Limits,
                         const DeviceInfo &Info);
 
+/// The most iterations of level 0 that one kernel launch may run. A display
+/// driver kills a kernel after a few seconds.
+uint64_t sliceLength(const Job &J, const DeviceInfo &Info);
+
+/// The bytes from one work-item's copy of \p Array to the next's.
+inline uint64_t copyStride(const JobArray &Array) {
+  return alignUp(Array.ExtentBytes, KFE_COPY_ALIGNMENT);
+}
+
 /// Queues the kernels. If the loop has reduction state, waits for them and
 /// folds their results into it; a failure leaves the state as it was.
 void dispatch(const Job &J, const Choice &Chosen, Device &Target);

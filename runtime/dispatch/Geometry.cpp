@@ -10,6 +10,13 @@ constexpr uint64_t DefaultGroupSize = 256;
 constexpr uint64_t MaxGroupsPerDimension = 65535;
 constexpr uint64_t MaxTemporaryBytes = uint64_t(256) << 20;
 
+/// Filling and folding a bigger copy costs more than spare chunks gain.
+constexpr uint64_t SmallCopyBytes = 16384;
+/// A fraction of a second's work for one compute unit of a slow GPU.
+constexpr uint64_t SliceWorkPerUnit = uint64_t(1) << 32;
+/// Slices are multiples of this, so that they cut no work-group's block.
+constexpr uint64_t SliceGrain = 256;
+
 namespace {
 
 /// What each NDRange dimension has to cover.
@@ -25,11 +32,13 @@ Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
   Demand D;
   for (unsigned Dimension = 0; Dimension < 3; ++Dimension) {
     int64_t Level = Kernel.level_of_dimension[Dimension];
+    D.Hint[Dimension] = Kernel.group[Dimension];
     if (Level < 0)
       continue;
     D.Dimensions = Dimension + 1;
     D.Items[Dimension] = Tiles(Level);
-    D.Hint[Dimension] = J.Loop.group[Level];
+    if (D.Hint[Dimension] == 0)
+      D.Hint[Dimension] = J.Loop.group[Level];
   }
   if (D.Dimensions == 0) {
     D.Dimensions = 1;
@@ -47,13 +56,20 @@ uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
     if (P.kind == KFE_PARAM_SCRATCH)
       BytesPerItem += P.size;
     if (P.kind == KFE_PARAM_COPIES)
-      BytesPerItem += J.Arrays[P.index].ExtentBytes;
+      BytesPerItem += copyStride(J.Arrays[P.index]);
   }
   if (BytesPerItem == 0)
     return UINT64_MAX;
   uint64_t Room =
       std::min({MaxTemporaryBytes, Info.MaxBufferBytes, Info.MemoryBytes / 8});
   return std::max<uint64_t>(Room / BytesPerItem, 1);
+}
+
+bool hasBigCopies(const Job &J, const kfe_kernel &Kernel) {
+  return std::ranges::any_of(parametersOf(Kernel), [&](const kfe_parameter &P) {
+    return P.kind == KFE_PARAM_COPIES &&
+           J.Arrays[P.index].ExtentBytes > SmallCopyBytes;
+  });
 }
 
 /// Powers of two, widest along dimension 0 so that accesses coalesce.
@@ -84,13 +100,16 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
   uint64_t MaxItems = itemLimit(J, Kernel, Info);
   Geometry G;
   G.Dimensions = D.Dimensions;
-  uint64_t MaxGroups = Info.ComputeUnits * ChunksPerCore;
+  bool FewGroups = Variant.flags & KFE_VARIANT_LONG_CHUNKS;
+  uint64_t MaxGroups =
+      Info.ComputeUnits *
+      (FewGroups || hasBigCopies(J, Kernel) ? 1 : ChunksPerCore);
   if (Variant.flags & KFE_VARIANT_GPU) {
     uint64_t MaxSize =
         std::min({Limits.MaxGroupSize, Info.MaxGroupSize, MaxItems,
                   Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
     chooseGroupSize(G, D, MaxSize, Info);
-    MaxGroups = J.Loop.state_count || MaxItems != UINT64_MAX
+    MaxGroups = FewGroups || J.Loop.state_count || MaxItems != UINT64_MAX
                     ? Info.ComputeUnits * GroupsPerUnitWithState
                     : INT32_MAX / G.items();
   }
@@ -101,4 +120,15 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
     MaxGroups /= G.Groups[I];
   }
   return G;
+}
+
+uint64_t kfe::runtime::sliceLength(const Job &J, const DeviceInfo &Info) {
+  if (!Info.IsGPU)
+    return UINT64_MAX;
+  uint64_t WorkEach = std::max<uint64_t>(J.Launch.work / J.Launch.counts[0], 1);
+  uint64_t Length = SliceWorkPerUnit * Info.ComputeUnits / WorkEach;
+  if (Length >= SliceGrain)
+    return Length - Length % SliceGrain;
+  // With one level, a shorter slice would leave units idle and end no sooner.
+  return J.Loop.levels == 1 ? SliceGrain : std::max<uint64_t>(Length, 1);
 }

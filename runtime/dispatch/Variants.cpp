@@ -3,6 +3,22 @@
 
 using namespace kfe::runtime;
 
+/// Copies this small cost less than a launch does.
+constexpr uint64_t FreeCopyBytes = 16384;
+/// An atomic update costs about as much as filling and folding this many bytes.
+constexpr uint64_t CopyBytesPerOperation = 4;
+
+/// A variant with a limit of its own has an alternative, so it should gain.
+static uint64_t copyLimit(const kfe_variant &Variant, const Job &J,
+                          const DeviceInfo &Info) {
+  if (Variant.max_copy_bytes == 0)
+    return Info.MaxBufferBytes;
+  uint64_t Repaid = multiplySaturating(J.Launch.work / Info.ComputeUnits,
+                                       CopyBytesPerOperation);
+  return std::min({Variant.max_copy_bytes, Info.MaxBufferBytes,
+                   std::max(Repaid, FreeCopyBytes)});
+}
+
 /// Why \p Variant cannot run this job, or null.
 static const char *obstacle(const kfe_variant &Variant, const Job &J,
                             const DeviceInfo &Info) {
@@ -16,10 +32,8 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
     return "its arrays overlap; pass separate arrays";
   for (const kfe_kernel &Kernel : kernelsOf(Variant))
     for (const kfe_parameter &P : parametersOf(Kernel))
-      if (P.kind == KFE_PARAM_COPIES &&
-          J.Arrays[P.index].ExtentBytes > (Variant.max_copy_bytes
-                                               ? Variant.max_copy_bytes
-                                               : Info.MaxBufferBytes))
+      if (P.kind == KFE_PARAM_EXTENT_BYTES &&
+          J.Arrays[P.index].ExtentBytes > copyLimit(Variant, J, Info))
         return "its reduction section is too large to copy for each "
                "work-item; use '#pragma kfe atomic'";
   return nullptr;

@@ -14,6 +14,9 @@ enum { KFE_ABI_VERSION = 1, KFE_MAX_LEVELS = 3 };
 
 /* ---- Kernels: written by kfe-embed ---- */
 
+/* Each work-item's copy of an extent starts a cache line. */
+enum { KFE_COPY_ALIGNMENT = 64 };
+
 enum kfe_parameter_kind {
   KFE_PARAM_BUFFER,       /* global pointer: the buffer of array `index` */
   KFE_PARAM_OFFSET,       /* long: bytes from that buffer to the array's base */
@@ -48,13 +51,17 @@ struct kfe_kernel {
   uint64_t tile[KFE_MAX_LEVELS];
   /* The largest work-group that the kernel has local memory for, or 0. */
   uint64_t max_group_size;
+  /* Per dimension, the work-group size to use if the device allows, else a
+   * smaller one; or 0 for any. */
+  uint64_t group[KFE_MAX_LEVELS];
 };
 
 enum kfe_variant_flags {
   KFE_VARIANT_GPU = 1 << 0,      /* the GPU shape, else the CPU shape */
   KFE_VARIANT_DISJOINT = 1 << 1, /* no written array may overlap another */
   KFE_VARIANT_FP64 = 1 << 2,
-  KFE_VARIANT_ATOMICS64 = 1 << 3
+  KFE_VARIANT_ATOMICS64 = 1 << 3,
+  KFE_VARIANT_LONG_CHUNKS = 1 << 4 /* best with few work-groups */
 };
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
@@ -63,7 +70,7 @@ struct kfe_variant {
   const struct kfe_kernel *kernels;
   uint64_t kernel_count;
   uint64_t flags;
-  uint64_t max_copy_bytes; /* limit on a KFE_PARAM_COPIES extent, or 0 */
+  uint64_t max_copy_bytes; /* limit on KFE_PARAM_EXTENT_BYTES, or 0 */
 };
 
 struct kfe_program {

@@ -1,0 +1,27 @@
+// Atomic updates that only accumulate, such as a histogram's.
+
+#ifndef KFE_PASS_SCHEDULE_ATOMICS_H
+#define KFE_PASS_SCHEDULE_ATOMICS_H
+
+#include "llvm/IR/Instructions.h"
+
+namespace kfe {
+
+/// If nothing touches \p Array but atomic updates of one operator and type,
+/// whose results are unused, returns the "kfe.reduce" text for them.
+std::optional<std::string> accumulationOf(llvm::Argument &Array);
+
+/// Makes each such array of \p F a section reduction. Returns whether there
+/// were any. This needs the arrays to be disjoint.
+bool privatiseAtomics(llvm::Function &F);
+
+/// Rewrites each load, operation and store on a section reduction as one atomic
+/// update, which lanes do one after another.
+void fuseSectionUpdates(llvm::Function &F);
+
+/// Turns atomic updates of a work-item's own copies into loads and stores.
+void splitSectionUpdates(llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_ATOMICS_H

@@ -1,0 +1,141 @@
+#include "pass/schedule/Cost.h"
+#include "pass/schedule/Intervals.h"
+#include "pass/schedule/Iteration.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// Lanes that one machine instruction handles.
+constexpr double Width = 8;
+/// Each lane's own load or store, with its insertion or extraction.
+constexpr double GatherCost = 1.5, ScatterCost = 2;
+constexpr double MaskedLaneCost = 3;
+constexpr double MathCost = 20, DivisionCost = 5;
+/// Lanes idle while the slowest finishes a divergent loop.
+constexpr double IdleFactor = 1.5;
+/// Loops that parameters bound tend to be long; those that data bounds, short.
+constexpr double LongCount = 256, ShortCount = 12;
+
+double kfe::expectedCount(const Loop &L, ScalarEvolution &SE) {
+  if (unsigned Known = SE.getSmallConstantTripCount(&L))
+    return Known;
+  return isBoundable(SE.getSymbolicMaxBackedgeTakenCount(&L), SE) ? LongCount
+                                                                  : ShortCount;
+}
+
+double kfe::expectedRuns(const BasicBlock &Block, const LoopInfo &Loops,
+                         ScalarEvolution &SE) {
+  double Runs = 1;
+  for (Loop *L = Loops.getLoopFor(&Block); L; L = L->getParentLoop())
+    Runs *= expectedCount(*L, SE);
+  return Runs;
+}
+
+static SmallVector<std::unique_ptr<LaneShapes>, 2>
+otherLevels(const LaneShapes &Shapes) {
+  SmallVector<std::unique_ptr<LaneShapes>, 2> Others;
+  for (unsigned Level : seq(levelCount(Shapes.function())))
+    if (Level != Shapes.level())
+      Others.push_back(std::make_unique<LaneShapes>(Shapes.function(), Level));
+  return Others;
+}
+
+/// Whether another level's iterations all load what \p I does, in a loop.
+static bool isReused(const Instruction &I,
+                     ArrayRef<std::unique_ptr<LaneShapes>> Others) {
+  return any_of(Others, [&](const auto &Other) {
+    return isa<LoadInst>(I) && Other->isUniform(&I) &&
+           Other->loops().getLoopFor(I.getParent());
+  });
+}
+
+static double accessCost(Instruction &I, const LaneShapes &Shapes) {
+  Value *Address = *addressUse(I);
+  Shape Place = Shapes.of(Address);
+  bool IsMasked = Shapes.isMasked(I.getParent());
+  if (I.isAtomic())
+    return MaskedLaneCost + 1;
+  if (Place.isUniform() && isa<AllocaInst>(getUnderlyingObject(Address)))
+    return 1 / Width;
+  double Size = I.getDataLayout().getTypeStoreSize(I.getAccessType());
+  double Apart = Place.Stride ? std::abs(double(*Place.Stride)) / Size : 0;
+  if (Apart >= 1 && Apart <= 4)
+    return IsMasked ? 1 : (2 * Apart - 1) / Width;
+  if (IsMasked)
+    return MaskedLaneCost;
+  return isa<LoadInst>(I) ? GatherCost : ScatterCost;
+}
+
+static Cost operationCost(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (I.isIntDivRem() && !isa<Constant>(I.getOperand(1)))
+    return {DivisionCost, DivisionCost + 2};
+  if (I.getOpcode() == Instruction::FDiv || I.isIntDivRem())
+    return {DivisionCost, DivisionCost / Width};
+  bool IsMath = Call && I.getType()->isFloatingPointTy() &&
+                !is_contained({Intrinsic::fmuladd, Intrinsic::fabs,
+                               Intrinsic::minnum, Intrinsic::maxnum},
+                              Call->getIntrinsicID());
+  double Scalar = IsMath ? MathCost : 1;
+  bool IsLongProduct =
+      I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(64);
+  return {Scalar, IsLongProduct ? 1 : Scalar / Width};
+}
+
+Cost kfe::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
+  Function &F = Shapes.function();
+  auto Others = otherLevels(Shapes);
+  Cost Total;
+  for (BasicBlock &Block : F) {
+    double Runs = expectedRuns(Block, Passes.get<LoopAnalysis>(F),
+                               Passes.get<ScalarEvolutionAnalysis>(F));
+    double LaneRuns = Runs;
+    for (Loop *L = Shapes.loops().getLoopFor(&Block); L; L = L->getParentLoop())
+      LaneRuns *= Shapes.diverges(*L) ? IdleFactor : 1;
+    for (Instruction &I : Block) {
+      // Counting and addressing cost little either way.
+      bool IsAccess = addressUse(I);
+      if (!IsAccess && (Shapes.of(&I).Kind != Shape::Varying ||
+                        isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst,
+                            InsertValueInst, ReturnInst>(I)))
+        continue;
+      Cost One = operationCost(I);
+      if (IsAccess)
+        One.Memory = One.InLanes = Shapes.isUniform(&I) || isReused(I, Others)
+                                       ? 0.5 / Width
+                                       : accessCost(I, Shapes);
+      Total.Scalar += Runs * One.Scalar;
+      Total.InLanes += LaneRuns * One.InLanes;
+      Total.Memory += LaneRuns * One.Memory;
+    }
+  }
+  return Total;
+}
+
+unsigned kfe::chooseLaneCount(const LaneShapes &Shapes) {
+  auto Others = otherLevels(Shapes);
+  for (Instruction &I : instructions(Shapes.function())) {
+    if (Shapes.isUniform(&I))
+      continue;
+    Use *Address = addressUse(I);
+    if (Address ? I.getAccessType()->getScalarSizeInBits() == 64
+                : I.getType()->isDoubleTy())
+      return 8;
+    // Lanes that each walk their own row may all map to one cache set.
+    if (Address && Shapes.loops().getLoopFor(I.getParent()) &&
+        !isReused(I, Others) && accessCost(I, Shapes) >= GatherCost)
+      return 8;
+  }
+  return 16;
+}
+
+bool kfe::isUneven(Function &F) {
+  return any_of(seq(levelCount(F)), [&](unsigned Level) {
+    LaneShapes Shapes(F, Level);
+    return any_of(Shapes.loops().getLoopsInPreorder(),
+                  [&](Loop *L) { return Shapes.isMasked(L->getHeader()); });
+  });
+}

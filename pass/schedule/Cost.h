@@ -1,0 +1,36 @@
+// Rough costs, for choosing where to put the lanes.
+
+#ifndef KFE_PASS_SCHEDULE_COST_H
+#define KFE_PASS_SCHEDULE_COST_H
+
+#include "pass/schedule/LaneShapes.h"
+#include "pass/schedule/Optimiser.h"
+
+namespace kfe {
+
+/// For one iteration, in units of a simple scalar instruction.
+struct Cost {
+  double Scalar = 0;
+  double InLanes = 0;
+  /// The part of InLanes that is spent on memory.
+  double Memory = 0;
+};
+
+Cost estimateCost(const LaneShapes &Shapes, Optimiser &Passes);
+
+/// The iterations that an inner loop is assumed to have.
+double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+/// The product of the expected counts of the loops around \p Block.
+double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
+                    llvm::ScalarEvolution &SE);
+
+/// Two 256-bit registers' worth, or one where more would thrash the cache.
+unsigned chooseLaneCount(const LaneShapes &Shapes);
+
+/// Whether some iterations may take much longer than others.
+bool isUneven(llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_COST_H

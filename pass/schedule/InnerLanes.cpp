@@ -1,0 +1,118 @@
+#include "pass/schedule/InnerLanes.h"
+#include "pass/schedule/Atomics.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/KernelBuilder.h"
+#include "pass/schedule/Outline.h"
+#include "pass/schedule/Planner.h"
+#include "pass/schedule/Prepare.h"
+
+using namespace llvm;
+using namespace kfe;
+
+constexpr double MinCount = 16;
+/// Each addition of an ordered sum waits for the last.
+constexpr double OrderedCost = 3;
+/// Setting up the lanes and folding them.
+constexpr double Overhead = 24;
+
+/// Runs a loop with ordered sums: each vector of terms is added lane by lane.
+static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
+                         const OutlinedLoop &Body, Value *Count,
+                         const Values &Start) {
+  Values Neutral;
+  SmallVector<AllocaInst *> Sums;
+  for (auto [Reduction, First] : zip_equal(Inner.Reductions, Start)) {
+    Neutral.push_back(Reduction.neutral(First));
+    B.CreateStore(First,
+                  Sums.emplace_back(B.variable(First->getType(), "sum")));
+  }
+  Values Total;
+  Value *Done = B.getInt64(0);
+  for (const TileShape &Shape : Plan.Shapes) {
+    TileCaller Caller(B, *Shape.Tile, Neutral, Body.liveIns());
+    Value *End = B.wholeEnd(Done, Count, Shape.Columns);
+    B.loop(Done, End, Shape.Columns, "step", [&](Value *Index) {
+      Caller.call(Index);
+      for (auto [Field, Sum] : enumerate(Sums)) {
+        if (!Inner.Reductions[Field].IsOrdered)
+          continue;
+        Value *Terms = Caller.field(Field), *Before = B.read(Sum);
+        for (unsigned Lane : seq(Shape.Columns))
+          Before = B.CreateFAdd(
+              Before,
+              Shape.Columns == 1 ? Terms : B.CreateExtractElement(Terms, Lane));
+        B.CreateStore(Before, Sum);
+      }
+    });
+    Total = combine(B, *Body.Iteration, Total, Caller.total());
+    Done = End;
+  }
+  for (auto [Field, Sum] : enumerate(Sums))
+    if (Inner.Reductions[Field].IsOrdered)
+      Total[Field] = B.read(Sum);
+  return Total;
+}
+
+/// Returns the cost that was saved, or 0 if the loop was left alone.
+static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
+  ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
+  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE);
+  double Count = expectedCount(L, SE);
+  if (isAnnotated(L) && !SE.getSmallConstantTripCount(&L))
+    Count = std::max(Count, 2 * MinCount);
+  if (!Inner || Count < MinCount)
+    return 0;
+  OutlinedLoop Body = outline(*Inner);
+  if (!normalise(*Body.Iteration, Passes))
+    return 0;
+  std::optional<LaneChoice> Lanes = chooseLanes(*Body.Iteration, Passes);
+  if (!Lanes || (Inner->hasOrderedSum() && Lanes->InteriorTest))
+    return 0;
+  Cost One = Lanes->Estimate;
+  double Share = (One.InLanes + Overhead / Count +
+                  (Inner->hasOrderedSum() ? OrderedCost : 0)) /
+                 One.Scalar;
+  if (Share >= 1)
+    return 0;
+  double Saved = (1 - Share) * One.Scalar *
+                 expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
+
+  Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
+  for (TileShape &Shape : Plan.Shapes)
+    splitSectionUpdates(*Shape.Tile);
+  replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
+    if (Inner->hasOrderedSum())
+      return runInOrder(B, *Inner, Plan, Body, Count, Start);
+    TileCover Cover(B, Plan, Start, Body.liveIns());
+    Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
+                {B.getInt64(0), Count});
+    return Cover.total();
+  });
+  Passes.forget(F);
+  return Saved;
+}
+
+std::optional<InnerLanes> kfe::vectoriseInnerLoops(Function &Source,
+                                                   Optimiser &Passes) {
+  Function &F = *clone(Source);
+  double Whole = estimateCost(LaneShapes(F, 0), Passes).Scalar, Saved = 0;
+  SmallVector<WeakVH> Headers;
+  for (Loop *L : Passes.get<LoopAnalysis>(F).getLoopsInPreorder())
+    Headers.emplace_back(L->getHeader());
+  // Innermost first. A loop around vector code fails the test for widening.
+  for (Value *Header : reverse(Headers)) {
+    Loop *L = Passes.get<LoopAnalysis>(F).getLoopFor(cast<BasicBlock>(Header));
+    if (none_of(L->blocks(), [](BasicBlock *Block) {
+          return any_of(*Block, [](Instruction &I) {
+            auto *Call = dyn_cast<CallInst>(&I);
+            return Call && !Call->getCalledFunction()->isDeclaration();
+          });
+        }))
+      Saved += vectorise(*L, F, Passes);
+  }
+  if (Saved == 0)
+    return std::nullopt;
+  inlineCalls(F);
+  Passes.run(F, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
+  return InnerLanes{&F, std::max(1 - Saved / Whole, 0.0)};
+}

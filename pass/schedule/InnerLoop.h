@@ -1,0 +1,58 @@
+// Inner loops whose iterations are independent, by annotation or by proof.
+
+#ifndef KFE_PASS_SCHEDULE_INNERLOOP_H
+#define KFE_PASS_SCHEDULE_INNERLOOP_H
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace kfe {
+
+struct InnerReduction {
+  llvm::PHINode *Phi;
+  /// An opcode, or Instruction::Call for the minimum or maximum \p Extreme.
+  unsigned Opcode = 0;
+  llvm::Intrinsic::ID Extreme = llvm::Intrinsic::not_intrinsic;
+  /// For `if (e < x) x = e` and its kin: how e compares with x.
+  llvm::CmpInst::Predicate Replaces = llvm::CmpInst::BAD_FCMP_PREDICATE;
+  /// A floating-point sum whose terms must be added in their order.
+  bool IsOrdered = false;
+
+  /// What extra lanes start from, given the loop's starting value.
+  llvm::Value *neutral(llvm::Value *Start) const;
+  llvm::Value *fold(llvm::IRBuilderBase &B, llvm::Value *Left,
+                    llvm::Value *Right) const;
+};
+
+/// A counted loop that carries only counters and reductions.
+struct InnerLoop {
+  llvm::Loop *L;
+  const llvm::SCEV *Count; ///< An i64, and at least 1.
+  llvm::SmallVector<llvm::PHINode *, 2> Counters;
+  llvm::SmallVector<InnerReduction, 2> Reductions;
+
+  llvm::Value *startOf(const llvm::PHINode *Phi) const {
+    return Phi->getIncomingValueForBlock(L->getLoopPreheader());
+  }
+  llvm::Value *nextOf(const llvm::PHINode *Phi) const {
+    return Phi->getIncomingValueForBlock(L->getLoopLatch());
+  }
+  bool hasOrderedSum() const;
+
+  /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
+  /// for a value from outside the loop.
+  llvm::Value *
+  counterAt(llvm::IRBuilderBase &B, llvm::PHINode *Counter, llvm::Value *Index,
+            llvm::function_ref<llvm::Value *(llvm::Value *)> Outer) const;
+};
+
+/// \p L must be in a function that was prepared for disjoint arrays.
+std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
+                                          llvm::ScalarEvolution &SE);
+
+bool isAnnotated(const llvm::Loop &L);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_INNERLOOP_H

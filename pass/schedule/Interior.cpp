@@ -1,0 +1,308 @@
+// A boundary condition is an operation on the indices that nearly always comes
+// out one way: a bounds check, a clamp, a wrap-around, an extension that might
+// overflow. Each is guessed from how it is used, and the guesses are built into
+// a copy of the body. A second function checks them all for a box of
+// iterations, by interval arithmetic. A wrong guess only costs speed, since
+// boxes that fail the test run the general body.
+
+#include "pass/schedule/Interior.h"
+#include "pass/schedule/Intervals.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/LaneShapes.h"
+#include "pass/schedule/Prepare.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe;
+
+/// Boxes between the multiples of a smaller divisor hold too few whole tiles.
+constexpr uint64_t MinDivisor = 64;
+constexpr int64_t MaxLowLimit = 32;
+constexpr unsigned MaxGuesses = 48;
+
+namespace {
+
+/// `Left Predicate Right` holds, and so \p Folded equals \p Result.
+struct Comparison {
+  Instruction *Folded;
+  Value *Result;
+  CmpInst::Predicate Predicate;
+  Value *Left, *Right;
+};
+
+class Peeler {
+public:
+  Peeler(Function &Body, unsigned Level, unsigned Levels, Optimiser &Passes)
+      : Body(Body), Shapes(Body, Level), Levels(Levels),
+        SE(Passes.get<ScalarEvolutionAnalysis>(Body)),
+        Dominators(Passes.get<DominatorTreeAnalysis>(Body)) {}
+
+  /// Returns whether there is anything worth peeling.
+  bool guess();
+  Function *buildTest();
+  void applyGuesses();
+
+private:
+  bool moves(Value *V) const;
+  bool canBound(Value *V) const {
+    return SE.isSCEVable(V->getType()) && isBoundable(SE.getSCEV(V), SE);
+  }
+  void expect(Value *Condition, bool Outcome);
+  void guessByLimit(Value *Condition);
+  void guessBranch(BranchInst &Branch);
+  void guessSelect(SelectInst &Select);
+  void guessClamp(MinMaxIntrinsic &Clamp);
+  bool isWrapAround(Instruction &I);
+  bool mayOverflow(Instruction &I) const;
+  unsigned workUnder(BasicBlock *Block) const;
+  Intervals intervalsIn(IRBuilderBase &B, Function &F);
+
+  Function &Body;
+  LaneShapes Shapes;
+  unsigned Levels;
+  ScalarEvolution &SE;
+  DominatorTree &Dominators;
+  SmallPtrSet<Value *, 8> Guessed;
+  SmallVector<Comparison> Comparisons;
+  SmallVector<Instruction *> Divisions, Extensions;
+};
+
+} // namespace
+
+/// Whether \p V, which can be bounded, depends on an index.
+bool Peeler::moves(Value *V) const {
+  return SCEVExprContains(SE.getSCEV(V), [&](const SCEV *S) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(S);
+    if (!Leaf)
+      return false;
+    if (auto *Parameter = dyn_cast<Argument>(Leaf->getValue()))
+      return numberIn(Role::Index, *Parameter).has_value();
+    return moves(cast<Instruction>(Leaf->getValue())->getOperand(0));
+  });
+}
+
+void Peeler::expect(Value *Condition, bool Outcome) {
+  Value *A = nullptr, *B = nullptr;
+  if (match(Condition, m_Not(m_Value(A))))
+    return expect(A, !Outcome);
+  if (Outcome ? match(Condition, m_LogicalAnd(m_Value(A), m_Value(B)))
+              : match(Condition, m_LogicalOr(m_Value(A), m_Value(B)))) {
+    expect(A, Outcome);
+    return expect(B, Outcome);
+  }
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || !Guessed.insert(Compare).second)
+    return;
+  A = Compare->getOperand(0);
+  B = Compare->getOperand(1);
+  if (!canBound(A) || !canBound(B) || (!moves(A) && !moves(B)))
+    return;
+  // An inner counter that sweeps a level, as in `j != i`, meets every index.
+  bool Sweeps = SE.containsAddRecurrence(SE.getSCEV(moves(A) ? B : A));
+  CmpInst::Predicate Predicate =
+      Outcome ? Compare->getPredicate() : Compare->getInversePredicate();
+  if (!Sweeps && Predicate != CmpInst::ICMP_EQ)
+    Comparisons.push_back({Compare,
+                           ConstantInt::getBool(Body.getContext(), Outcome),
+                           Predicate, A, B});
+}
+
+unsigned Peeler::workUnder(BasicBlock *Block) const {
+  if (!Block->getSinglePredecessor())
+    return 0;
+  SmallVector<BasicBlock *> Under;
+  Dominators.getDescendants(Block, Under);
+  unsigned Work = 0;
+  for (BasicBlock *Part : Under)
+    Work += Part->size();
+  return Work;
+}
+
+/// The interior lies above a small constant and below anything else.
+void Peeler::guessByLimit(Value *Condition) {
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || !canBound(Compare->getOperand(0)))
+    return;
+  if (Compare->isEquality())
+    return expect(Compare, Compare->getPredicate() == CmpInst::ICMP_NE);
+  bool LimitIsRight = moves(Compare->getOperand(0));
+  auto *Limit = dyn_cast<ConstantInt>(Compare->getOperand(LimitIsRight));
+  bool IsLowLimit = Limit && Limit->getValue().slt(MaxLowLimit);
+  CmpInst::Predicate Predicate =
+      LimitIsRight ? Compare->getPredicate() : Compare->getSwappedPredicate();
+  expect(Compare, IsLowLimit ==
+                      (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)));
+}
+
+/// The interior is the side that has more to do.
+void Peeler::guessBranch(BranchInst &Branch) {
+  const Loop *Around = Shapes.loops().getLoopFor(Branch.getParent());
+  if (Branch.isUnconditional() ||
+      (Around && Around->isLoopExiting(Branch.getParent())))
+    return;
+  unsigned IfTrue = workUnder(Branch.getSuccessor(0));
+  unsigned IfFalse = workUnder(Branch.getSuccessor(1));
+  if (IfTrue == IfFalse)
+    guessByLimit(Branch.getCondition());
+  else
+    expect(Branch.getCondition(), IfTrue > IfFalse);
+}
+
+/// The interior keeps the value that differs between iterations.
+void Peeler::guessSelect(SelectInst &Select) {
+  auto Differs = [&](Value *Arm) {
+    return canBound(Arm) ? moves(Arm) : isa<Instruction>(Arm);
+  };
+  if (Select.getType()->isIntegerTy(1))
+    return;
+  if (Differs(Select.getTrueValue()) == Differs(Select.getFalseValue()))
+    guessByLimit(Select.getCondition());
+  else
+    expect(Select.getCondition(), Differs(Select.getTrueValue()));
+}
+
+void Peeler::guessClamp(MinMaxIntrinsic &Clamp) {
+  Value *Kept = Clamp.getLHS(), *Limit = Clamp.getRHS();
+  if (!canBound(Kept) || !canBound(Limit) || moves(Kept) == moves(Limit))
+    return;
+  if (moves(Limit))
+    std::swap(Kept, Limit);
+  Comparisons.push_back({&Clamp, Kept,
+                         CmpInst::getNonStrictPredicate(Clamp.getPredicate()),
+                         Kept, Limit});
+}
+
+bool Peeler::isWrapAround(Instruction &I) {
+  std::optional<Division> D = asDivision(&I, SE);
+  if (!D || !isBoundable(D->Dividend, SE) || !isBoundable(D->Divisor, SE) ||
+      !moves(I.getOperand(0)) || moves(I.getOperand(1)) ||
+      SE.containsAddRecurrence(D->Divisor))
+    return false;
+  const auto *Fixed = dyn_cast<SCEVConstant>(D->Divisor);
+  std::optional<int64_t> Stride = Shapes.of(I.getOperand(0)).Stride;
+  return (!Fixed || Fixed->getAPInt().uge(MinDivisor)) &&
+         (Stride == 1 || Stride == -1);
+}
+
+bool Peeler::mayOverflow(Instruction &I) const {
+  bool Extends = isa<SExtInst, ZExtInst>(I) ||
+                 match(&I, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) ||
+                 match(&I, m_Exact(m_AShr(m_Value(), m_SpecificInt(32))));
+  return Extends && I.getType()->isIntegerTy(64) &&
+         Shapes.of(&I).Kind == Shape::Varying && canBound(&I) &&
+         I.getOperand(0)->getType()->getIntegerBitWidth() >= 32;
+}
+
+bool Peeler::guess() {
+  for (Instruction &I : instructions(Body)) {
+    if (auto *Branch = dyn_cast<BranchInst>(&I))
+      guessBranch(*Branch);
+    else if (auto *Select = dyn_cast<SelectInst>(&I))
+      guessSelect(*Select);
+    else if (auto *Clamp = dyn_cast<MinMaxIntrinsic>(&I))
+      guessClamp(*Clamp);
+    else if (isa<ZExtInst, SExtInst>(I) && isa<ICmpInst>(I.getOperand(0)))
+      guessByLimit(I.getOperand(0));
+    else if (isWrapAround(I))
+      Divisions.push_back(&I);
+    else if (mayOverflow(I))
+      Extensions.push_back(&I);
+  }
+  auto IsAffineInside = [&](Instruction *I) {
+    return Shapes.of(I->getOperand(0)).isAffine();
+  };
+  unsigned Folds = Comparisons.size() + Divisions.size();
+  return Folds + Extensions.size() <= MaxGuesses &&
+         (Folds != 0 || any_of(Extensions, IsAffineInside));
+}
+
+/// \p F has the parameters of the body.
+Intervals Peeler::intervalsIn(IRBuilderBase &B, Function &F) {
+  return {B, SE, [&B, &F, this](Argument &Parameter) -> Interval {
+            if (std::optional<unsigned> L = numberIn(Role::Index, Parameter)) {
+              Argument *Box = F.arg_end() - 2 * Levels;
+              return {Box + *L, Box + Levels + *L};
+            }
+            Value *Wide =
+                B.CreateSExt(F.getArg(Parameter.getArgNo()), B.getInt64Ty());
+            return {Wide, Wide};
+          }};
+}
+
+static void requireComparison(IRBuilderBase &B, Intervals &Bounds,
+                              CmpInst::Predicate Predicate, Interval Left,
+                              Interval Right) {
+  if (Predicate == CmpInst::ICMP_NE) {
+    Value *Below = B.CreateICmpSLT(Left.High, Right.Low);
+    return Bounds.require(
+        B.CreateOr(Below, B.CreateICmpSGT(Left.Low, Right.High)));
+  }
+  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)) {
+    std::swap(Left, Right);
+    Predicate = CmpInst::getSwappedPredicate(Predicate);
+  }
+  if (CmpInst::isUnsigned(Predicate))
+    Bounds.requireNonNegative(Left);
+  Bounds.require(B.CreateICmp(ICmpInst::getSignedPredicate(Predicate),
+                              Left.High, Right.Low));
+}
+
+Function *Peeler::buildTest() {
+  LLVMContext &Context = Body.getContext();
+  Function *Test = declareLike(Body, Type::getInt1Ty(Context),
+                               Body.getFunctionType()->params());
+  IRBuilder<> B(BasicBlock::Create(Context, "entry", Test));
+  Intervals Bounds = intervalsIn(B, *Test);
+  for (const Comparison &C : Comparisons) {
+    Interval Left = Bounds.of(SE.getSCEV(C.Left));
+    requireComparison(B, Bounds, C.Predicate, Left,
+                      Bounds.of(SE.getSCEV(C.Right)));
+  }
+  for (Instruction *I : Divisions)
+    Bounds.quotient(*asDivision(I, SE));
+  for (Instruction *I : Extensions)
+    Bounds.of(SE.getSCEV(I));
+  B.CreateRet(Bounds.conditions());
+  return Test;
+}
+
+void Peeler::applyGuesses() {
+  SmallVector<std::pair<Instruction *, WeakTrackingVH>> Replacements;
+  IRBuilder<> Entry(&*Body.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Intervals Bounds = intervalsIn(Entry, Body);
+  for (Instruction *I : Divisions) {
+    Division D = *asDivision(I, SE);
+    Value *Result = Bounds.quotient(D);
+    if (D.IsRemainder)
+      Result = Entry.CreateMul(Result, Bounds.of(D.Divisor).Low);
+    Result = Entry.CreateTrunc(Result, I->getType());
+    if (D.IsRemainder)
+      Result = IRBuilder<>(I).CreateSub(I->getOperand(0), Result, I->getName(),
+                                        true, true);
+    Replacements.emplace_back(I, Result);
+  }
+  for (const Comparison &C : Comparisons)
+    Replacements.emplace_back(C.Folded, C.Result);
+  for (Instruction *I : Extensions)
+    I->setMetadata(ExactMetadata, MDNode::get(Body.getContext(), {}));
+  for (auto &[I, Result] : Replacements)
+    I->replaceAllUsesWith(Result);
+}
+
+std::optional<Interior> kfe::peelBoundaries(Function &F, unsigned Level,
+                                            Optimiser &Passes) {
+  unsigned Levels = levelCount(F);
+  ValueToValueMapTy Map;
+  SmallVector<Type *> Box(2 * Levels, Type::getInt64Ty(F.getContext()));
+  Function *Body = cloneWithExtras(F, Box, 0, Map);
+  Peeler Peel(*Body, Level, Levels, Passes);
+  if (!Peel.guess())
+    return std::nullopt;
+  Function *Test = Peel.buildTest();
+  Peel.applyGuesses();
+  if (!normalise(*Body, Passes))
+    return std::nullopt;
+  return Interior{Body, Test};
+}

@@ -1,0 +1,252 @@
+#include "pass/schedule/Outline.h"
+#include "kfe/abi.h"
+#include "pass/schedule/Iteration.h"
+#include "pass/schedule/LaneEmitter.h"
+#include "pass/schedule/Prepare.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace kfe;
+
+TileCaller::LiveIns OutlinedLoop::liveIns() const {
+  return [this](const Argument &A) {
+    return Captured[*numberIn(Role::Scalar, A)];
+  };
+}
+
+static Function *declareHelper(Function &Beside, ArrayRef<Type *> Fields,
+                               ArrayRef<Type *> Parameters) {
+  Function *Helper = Function::Create(
+      FunctionType::get(stateType(Beside.getContext(), Fields), Parameters,
+                        false),
+      GlobalValue::InternalLinkage, Beside.getName(), Beside.getParent());
+  Helper->addFnAttr(Beside.getFnAttribute("kfe.iteration"));
+  BasicBlock::Create(Beside.getContext(), "entry", Helper);
+  return Helper;
+}
+
+static void attachCombine(Function &Iteration, const InnerLoop &Inner,
+                          ArrayRef<Type *> Fields) {
+  Function *Combine = declareHelper(
+      Iteration, Fields, to_vector(concat<Type *const>(Fields, Fields)));
+  IRBuilder<> B(&Combine->getEntryBlock());
+  Values Folded;
+  for (auto [Field, Reduction] : enumerate(Inner.Reductions))
+    Folded.push_back(Reduction.fold(B, Combine->getArg(Field),
+                                    Combine->getArg(Fields.size() + Field)));
+  returnState(B, Folded);
+  Iteration.setMetadata(
+      "kfe.combine",
+      MDNode::get(B.getContext(), ConstantAsMetadata::get(Combine)));
+}
+
+static Values capturedBy(const Loop &L) {
+  SmallSetVector<Value *, 8> Captured;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      for (Value *Operand : I.operands())
+        if (isa<Argument, Instruction>(Operand) && L.isLoopInvariant(Operand))
+          Captured.insert(Operand);
+  return Values(Captured.getArrayRef());
+}
+
+/// The index, the reductions' state, and then \p Captured.
+static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
+  Function &Outer = *Inner.L->getHeader()->getParent();
+  LLVMContext &Context = Outer.getContext();
+  SmallVector<Type *> Fields, Parameters{Type::getInt64Ty(Context)};
+  for (const InnerReduction &Reduction : Inner.Reductions)
+    Fields.push_back(Reduction.Phi->getType());
+  append_range(Parameters, Fields);
+  append_range(Parameters, map_range(Captured, std::mem_fn(&Value::getType)));
+  Function *Body = declareHelper(Outer, Fields, Parameters);
+  if (!Fields.empty())
+    attachCombine(*Body, Inner, Fields);
+
+  Argument *Next = Body->arg_begin();
+  Next++->addAttr(roleAttribute(Context, Role::Index, 0));
+  for (auto [Field, Reduction] : enumerate(Inner.Reductions)) {
+    Next->setName(Reduction.Phi->getName());
+    Next++->addAttr(roleAttribute(Context, Role::State, Field));
+  }
+  for (auto [Number, Outside] : enumerate(Captured)) {
+    auto *Array = dyn_cast<Argument>(Outside);
+    if (Array && Array->hasAttribute("kfe.reduce"))
+      Next->addAttr(Array->getAttributes().getAttribute("kfe.reduce"));
+    if (Array && Array->hasNoAliasAttr())
+      Next->addAttr(Attribute::NoAlias);
+    Next++->addAttr(roleAttribute(Context, Role::Scalar, Number));
+  }
+  return Body;
+}
+
+OutlinedLoop kfe::outline(const InnerLoop &Inner) {
+  const Loop &L = *Inner.L;
+  Values Captured = capturedBy(L);
+  Function *Body = declareBody(Inner, Captured);
+  ValueToValueMapTy Map;
+  for (auto [Outside, Parameter] :
+       zip_equal(Captured, parametersIn(Role::Scalar, *Body)))
+    Map[Outside] = Parameter;
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *Block : L.blocks())
+    Map[Block] = Blocks.emplace_back(CloneBasicBlock(Block, Map, "", Body));
+  remapInstructionsInBlocks(Blocks, Map);
+  auto Inside = [&](Value *V) -> Value * {
+    return isa<Constant>(V) ? V : &*Map[V];
+  };
+  auto Replace = [&](PHINode *Phi, Value *With) {
+    auto *Copy = cast<PHINode>(Inside(Phi));
+    Copy->replaceAllUsesWith(With);
+    Copy->eraseFromParent();
+  };
+
+  IRBuilder<> B(&Body->getEntryBlock());
+  for (PHINode *Counter : Inner.Counters)
+    Replace(Counter, Inner.counterAt(B, Counter, Body->getArg(0), Inside));
+  B.CreateBr(Blocks.front());
+  Values State;
+  for (auto [Field, Reduction] : enumerate(Inner.Reductions)) {
+    Value *Before = Body->getArg(1 + Field);
+    Replace(Reduction.Phi,
+            Reduction.IsOrdered ? Reduction.neutral(Before) : Before);
+    State.push_back(Inside(Inner.nextOf(Reduction.Phi)));
+  }
+  auto *Latch = cast<BasicBlock>(Inside(L.getLoopLatch()));
+  Latch->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Latch);
+  returnState(B, State);
+  return {Body, Captured};
+}
+
+void kfe::replaceLoop(const InnerLoop &Inner, ScalarEvolution &SE,
+                      function_ref<Values(Emitter &, Value *, Values)> Run) {
+  BasicBlock *Preheader = Inner.L->getLoopPreheader();
+  BasicBlock *Exit = Inner.L->getExitBlock();
+  Value *Count =
+      SCEVExpander(SE, "count")
+          .expandCodeFor(Inner.Count, nullptr, Preheader->getTerminator());
+  Values Starts, Neutral;
+  DenseMap<Value *, unsigned> FieldOf;
+  for (const InnerReduction &Reduction : Inner.Reductions) {
+    FieldOf[Reduction.Phi->getIncomingValueForBlock(Inner.L->getLoopLatch())] =
+        Starts.size();
+    Value *Start = Starts.emplace_back(Inner.startOf(Reduction.Phi));
+    Neutral.push_back(Reduction.IsOrdered ? Start : Reduction.neutral(Start));
+  }
+  Preheader->getTerminator()->eraseFromParent();
+  Emitter B(Preheader);
+  Values Totals = Run(B, Count, Neutral);
+  for (auto [Reduction, Start, Total] :
+       zip_equal(Inner.Reductions, Starts, Totals))
+    if (!Reduction.IsOrdered)
+      Total = Reduction.fold(B, Start, Total);
+  for (PHINode &Leaving : Exit->phis()) {
+    Value *Old = Leaving.getIncomingValue(0);
+    Leaving.addIncoming(FieldOf.contains(Old) ? Totals[FieldOf[Old]] : Old,
+                        B.GetInsertBlock());
+  }
+  B.CreateBr(Exit);
+  removeUnreachableBlocks(B.function());
+}
+
+/// Whether \p Field leaves the function as it came, or as the loop left it.
+static bool onlyLoopUpdates(Value *Result, Argument *Field,
+                            const InnerLoop &Inner) {
+  auto *Phi = dyn_cast<PHINode>(Result);
+  if (Phi && !Inner.L->contains(Phi))
+    return all_of(Phi->incoming_values(), [&](Value *Incoming) {
+      return onlyLoopUpdates(Incoming, Field, Inner);
+    });
+  return Result == Field ||
+         any_of(Inner.Reductions, [&](const InnerReduction &Reduction) {
+           return Inner.startOf(Reduction.Phi) == Field &&
+                  Inner.nextOf(Reduction.Phi) == Result;
+         });
+}
+
+static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (Inner.L->contains(&I) || isHint(I))
+      continue;
+    if (I.mayWriteToMemory() || isa<AllocaInst>(I))
+      return false;
+    if (auto *Load = dyn_cast<LoadInst>(&I)) {
+      auto *Array =
+          dyn_cast<Argument>(getUnderlyingObject(Load->getPointerOperand()));
+      if (!Array || !Array->hasNoAliasAttr() ||
+          !all_of(accessesOf(*Array), IsaPred<LoadInst>))
+        return false;
+    }
+  }
+  for (unsigned Level : seq(levelCount(F))) {
+    LaneShapes Shapes(F, Level);
+    for (BasicBlock &Block : F)
+      if (Shapes.diverges(Block) &&
+          (!Inner.L->contains(&Block) || Inner.L->isLoopLatch(&Block)))
+        return false;
+  }
+  return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
+                [&](auto Field) {
+                  auto [Result, Parameter] = Field;
+                  return onlyLoopUpdates(Result, Parameter, Inner);
+                });
+}
+
+/// Analyses the one outermost loop of \p F.
+static std::optional<InnerLoop> onlyLoopOf(Function &F, Optimiser &Passes) {
+  const auto &Loops = Passes.get<LoopAnalysis>(F).getTopLevelLoops();
+  if (Loops.size() != 1)
+    return std::nullopt;
+  return analyseInnerLoop(*Loops[0], Passes.get<ScalarEvolutionAnalysis>(F));
+}
+
+static Function *buildCounter(Function &F, Optimiser &Passes) {
+  ValueToValueMapTy Map;
+  Function *Counter =
+      cloneWithExtras(F, PointerType::get(F.getContext(), 0), 0, Map);
+  InnerLoop Inner = *onlyLoopOf(*Counter, Passes);
+  replaceLoop(Inner, Passes.get<ScalarEvolutionAnalysis>(*Counter),
+              [&](Emitter &B, Value *Count, Values Neutral) {
+                B.CreateStore(Count, Counter->arg_end() - 1);
+                return Neutral;
+              });
+  Passes.forget(*Counter);
+  return Counter;
+}
+
+std::optional<DeeperNest> kfe::promoteInnerLoop(Function &F,
+                                                Optimiser &Passes) {
+  unsigned Level = levelCount(F);
+  std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
+  if (Level == KFE_MAX_LEVELS || !Inner || !isWholeIteration(*Inner, F))
+    return std::nullopt;
+  ValueToValueMapTy Map;
+  Function *Deeper =
+      cloneWithExtras(F, Type::getInt64Ty(F.getContext()), 0, Map);
+  Argument *Index = Deeper->arg_end() - 1;
+  Deeper->removeParamAttr(Index->getArgNo(), "kfe.extra");
+  Index->addAttr(roleAttribute(F.getContext(), Role::Index, Level));
+
+  auto Copy = [&](Value *V) -> Value * {
+    return isa<Constant>(V) ? V : &*Map[V];
+  };
+  IRBuilder<> B(
+      cast<BasicBlock>(Copy(Inner->L->getLoopPreheader()))->getTerminator());
+  for (PHINode *Counter : Inner->Counters)
+    Copy(Counter)->replaceAllUsesWith(
+        Inner->counterAt(B, Counter, Index, Copy));
+  auto *Repeat =
+      cast<BranchInst>(Copy(Inner->L->getLoopLatch()->getTerminator()));
+  Repeat->setCondition(
+      B.getInt1(Repeat->getSuccessor(0) != Copy(Inner->L->getHeader())));
+  if (!normalise(*Deeper, Passes))
+    return std::nullopt;
+  return DeeperNest{Deeper, buildCounter(F, Passes)};
+}

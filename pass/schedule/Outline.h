@@ -1,0 +1,45 @@
+// Turns an inner loop into a level of parallelism.
+
+#ifndef KFE_PASS_SCHEDULE_OUTLINE_H
+#define KFE_PASS_SCHEDULE_OUTLINE_H
+
+#include "pass/schedule/InnerLoop.h"
+#include "pass/schedule/Optimiser.h"
+#include "pass/schedule/Tile.h"
+
+namespace kfe {
+
+/// An inner loop's body as an iteration function with one level. For an ordered
+/// sum, it returns the iteration's term.
+struct OutlinedLoop {
+  llvm::Function *Iteration;
+  /// The values for its scalar parameters.
+  Values Captured;
+
+  TileCaller::LiveIns liveIns() const;
+};
+
+OutlinedLoop outline(const InnerLoop &Inner);
+
+/// Replaces the loop with the code that \p Run emits. That is given the count
+/// and each reduction's neutral value, and returns what the iterations come to.
+/// Ordered sums are not neutral: they start, and end, with their real values.
+void replaceLoop(
+    const InnerLoop &Inner, llvm::ScalarEvolution &SE,
+    llvm::function_ref<Values(Emitter &, llvm::Value *, Values)> Run);
+
+/// An iteration function with one more level than the launch has.
+struct DeeperNest {
+  llvm::Function *Iteration;
+  /// Stores that level's count through its one Extra parameter, unless it is 0.
+  llvm::Function *Counter;
+};
+
+/// Succeeds if \p F does nothing but run one independent loop, equally often in
+/// every iteration.
+std::optional<DeeperNest> promoteInnerLoop(llvm::Function &F,
+                                           Optimiser &Passes);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_OUTLINE_H

@@ -1,0 +1,40 @@
+// Chooses the tiles of the CPU shape from the structure of the accesses.
+
+#ifndef KFE_PASS_SCHEDULE_PLANNER_H
+#define KFE_PASS_SCHEDULE_PLANNER_H
+
+#include "pass/schedule/Cost.h"
+#include "pass/schedule/Interior.h"
+#include "pass/schedule/Tiling.h"
+
+namespace kfe {
+
+/// One way to put lanes across a level of an iteration function.
+struct LaneChoice {
+  llvm::Function *General;
+  /// What the first tile is made from, and the test that it may need.
+  llvm::Function *Body, *InteriorTest;
+  unsigned Level;
+  Cost Estimate;
+};
+
+/// The cheapest level for lanes, if any gains over scalar code. \p F is in
+/// normal form.
+std::optional<LaneChoice> chooseLanes(llvm::Function &F, Optimiser &Passes);
+
+/// One iteration at a time, in their original order.
+Tiling scalarTiling(llvm::Function &F);
+
+/// Whether to repeat and block vector tiles as the accesses reward.
+enum class Blocking { None, All };
+
+Tiling vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
+                    Optimiser &Passes);
+
+/// A tiling for \p F, whose inner loops are in lanes. Iterations are
+/// interleaved if they share loads.
+Tiling interleavedTiling(llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_SCHEDULE_PLANNER_H

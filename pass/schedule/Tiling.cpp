@@ -1,0 +1,158 @@
+// A shape walks along a rectangle in spans. It runs the whole tiles of a span,
+// and hands the rest to the next shape: the rows left over, or the full height
+// where the span is too narrow or lies on a boundary. Each shape is called from
+// one place, which keeps kernels small.
+
+#include "pass/schedule/Tiling.h"
+#include "pass/schedule/Resume.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// A span of the interior has at most 2 to this power tiles.
+constexpr unsigned SpanBits = 8;
+
+TileCover::TileCover(Emitter &B, const Tiling &Plan, ArrayRef<Value *> Start,
+                     const TileCaller::LiveIns &LiveIn)
+    : B(B), Plan(Plan) {
+  for (const TileShape &Shape : Plan.Shapes)
+    Callers.emplace_back(B, *Shape.Tile, Start, LiveIn);
+}
+
+Values TileCover::at(Value *Row, Value *Column) const {
+  Values Point = Indices;
+  if (Plan.RowLevel)
+    Point[*Plan.RowLevel] = Row;
+  Point[Plan.ColumnLevel] = Column;
+  return Point;
+}
+
+Values TileCover::box(Range Rows, Range Columns) {
+  Values Corners = at(Rows.Begin, Columns.Begin);
+  Value *LastRow = B.CreateSub(Rows.End, B.getInt64(1));
+  append_range(Corners, at(LastRow, B.CreateSub(Columns.End, B.getInt64(1))));
+  return Corners;
+}
+
+/// The end of the longest span of whole tiles that passes the interior test, by
+/// binary search. \p Columns holds whole tiles.
+Value *TileCover::interiorEnd(Range Rows, Range Columns) {
+  uint64_t Width = Plan.Shapes.front().Columns;
+  auto Passes = [&](Value *End) {
+    Value *Inside = Callers.front().evaluate(*Plan.InteriorTest,
+                                             at(Rows.Begin, Columns.Begin),
+                                             box(Rows, {Columns.Begin, End}));
+    return B.CreateAnd(Inside, B.CreateICmpSLE(End, Columns.End));
+  };
+  Value *OneTile = B.add(Columns.Begin, Width);
+  AllocaInst *End = B.variable(B.getInt64Ty(), "interior_end");
+  B.CreateStore(Columns.Begin, End);
+  B.ifThen(Passes(OneTile), [&] {
+    B.CreateStore(OneTile, End);
+    B.loop(B.getInt64(0), B.getInt64(SpanBits), 1, "probe", [&](Value *Probe) {
+      Value *Known = B.read(End);
+      Value *Further = B.add(
+          Known, B.CreateLShr(B.getInt64(Width << (SpanBits - 1)), Probe));
+      B.CreateStore(B.CreateSelect(Passes(Further), Further, Known), End);
+    });
+    B.keepRolled();
+  });
+  return B.read(End);
+}
+
+void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
+  const TileShape &Shape = Plan.Shapes.front();
+  AllocaInst *Pending = B.variable(B.getInt8Ty(), "pending");
+  AllocaInst *Saved = B.variable(B.getInt64Ty(), "saved");
+  Extras.resize(ResumeExtraEnd);
+  Extras[ResumePending] = Pending;
+  Extras[ResumePanel] = Panel;
+  auto RunTile = [&](Value *Row, Value *Column) {
+    Extras[ResumeMemory] = B.CreatePtrAdd(Memory, B.read(Saved));
+    B.CreateStore(B.add(B.read(Saved), Plan.MemoryBytes), Saved);
+    auto Call = [&](bool Fills) {
+      Extras[ResumeFills] = B.getInt1(Fills);
+      Callers.front().call(at(Row, Column), Extras);
+    };
+    B.ifThen(
+        Plan.PanelBytes ? B.CreateICmpEQ(Row, Rows.Begin) : B.getFalse(),
+        [&] { Call(true); }, [&] { Call(false); });
+  };
+
+  uint64_t StripWidth = Plan.StripTiles * Shape.Columns;
+  Value *Never = B.getInt64(INT64_MAX);
+  B.loop(Columns.Begin, Columns.End, StripWidth, "strip", [&](Value *Strip) {
+    Value *StripEnd = B.min(B.add(Strip, StripWidth), Columns.End);
+    B.advance(B.getInt64(0), Never, "block", [&](Value *From) {
+      Extras[ResumeFrom] = From;
+      B.CreateStore(B.getInt8(0), Pending);
+      B.CreateStore(B.getInt64(0), Saved);
+      B.loop(Strip, StripEnd, Shape.Columns, "column", [&](Value *Column) {
+        B.loop(Rows.Begin, Rows.End, Shape.Rows, "row",
+               [&](Value *Row) { RunTile(Row, Column); });
+      });
+      Value *Next = B.add(From, Plan.Depth);
+      return B.CreateSelect(B.CreateIsNull(B.read(Pending)), Never, Next);
+    });
+  });
+}
+
+/// Both ranges hold whole tiles.
+void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
+  const TileShape &Shape = Plan.Shapes[Number];
+  Values Extras;
+  if (Number == 0 && Plan.InteriorTest)
+    Extras = box(Rows, Columns);
+  if (Number == 0 && Plan.Depth)
+    return runBlocks(Rows, Columns, Extras);
+  B.loop(Columns.Begin, Columns.End, Shape.Columns, "column",
+         [&](Value *Column) {
+           B.loop(Rows.Begin, Rows.End, Shape.Rows, "row", [&](Value *Row) {
+             Callers[Number].call(at(Row, Column), Extras);
+           });
+         });
+  // Unrolling a remainder would only make the kernel bigger.
+  if (Number != 0)
+    B.keepRolled();
+}
+
+void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
+  const TileShape &Shape = Plan.Shapes[Number];
+  Range WholeRows{Rows.Begin, B.wholeEnd(Rows.Begin, Rows.End, Shape.Rows)};
+  Value *WholeEnd = B.wholeEnd(Columns.Begin, Columns.End, Shape.Columns);
+  bool IsTested = Number == 0 && Plan.InteriorTest;
+  if (!IsTested && (Shape.Rows == 1 || Shape.Columns == 1)) {
+    runTiles(Number, WholeRows, {Columns.Begin, WholeEnd});
+    if (Shape.Rows != 1)
+      coverFrom(Number + 1, {WholeRows.End, Rows.End}, Columns);
+    else if (Shape.Columns != 1)
+      coverFrom(Number + 1, Rows, {WholeEnd, Columns.End});
+    return;
+  }
+  B.advance(Columns.Begin, Columns.End, "span", [&](Value *Begin) {
+    Value *End = IsTested ? interiorEnd(WholeRows, {Begin, WholeEnd})
+                          : B.max(Begin, WholeEnd);
+    Value *IsEdge = B.CreateICmpEQ(End, Begin);
+    runTiles(Number, WholeRows, {Begin, End});
+    End = B.CreateSelect(IsEdge,
+                         B.min(B.add(Begin, Shape.Columns), Columns.End), End);
+    Value *FirstRow = B.CreateSelect(IsEdge, Rows.Begin, WholeRows.End);
+    B.ifThen(B.CreateICmpSLT(FirstRow, Rows.End), [&] {
+      coverFrom(Number + 1, {Shape.Rows == 1 ? Rows.Begin : FirstRow, Rows.End},
+                {Begin, End});
+    });
+    return End;
+  });
+}
+
+void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns) {
+  Indices.assign(Fixed.begin(), Fixed.end());
+  coverFrom(0, Rows, Columns);
+}
+
+Values TileCover::total() {
+  Values Total;
+  for (TileCaller &Caller : Callers)
+    Total = combine(B, *Plan.Shapes.back().Tile, Total, Caller.total());
+  return Total;
+}
