@@ -7,8 +7,9 @@
 #include <string.h>
 #include <time.h>
 
-static void multiply(int n, const float *a, const float *b, float *c,
-                     int offload) {
+static int offload;
+
+static void multiply(int n, const float *a, const float *b, float *c) {
 #pragma kfe parallel collapse(2) if (offload)
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
@@ -38,11 +39,12 @@ int main(int argc, char **argv) {
     a[i] = i * i % 13 - 6;
 
   double start = milliseconds();
-  multiply(n, a, b, on_host, 0);
+  multiply(n, a, b, on_host);
   double host_end = milliseconds();
-  multiply(n, a, b, on_device, 1);
+  offload = 1;
+  multiply(n, a, b, on_device);
   double first_end = milliseconds();
-  multiply(n, a, b, on_device, 1);
+  multiply(n, a, b, on_device);
   double device = milliseconds() - first_end, host = host_end - start;
 
   int same = memcmp(on_host, on_device, n * n * sizeof *a) == 0;

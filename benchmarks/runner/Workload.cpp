@@ -21,6 +21,7 @@ static bool isChecked(const Storage &Values) {
   return Values.Use == Role::Output || Values.Use == Role::InOut;
 }
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): inputs must repeat.
 Workload::Workload(const Folder &Source, Size At) : At(At) {
   Recipes.push_back({"sequential", Compiler::Clang, {}});
   if (hasOpenMPPragma(Source.programText()))

@@ -75,7 +75,7 @@ private:
 
   Size At;
   int N = 0;
-  std::mt19937_64 Generator; // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 Generator;
   std::string EntryName;
   std::function<void(void *)> CallEntry;
   std::vector<Allocation> Allocations;
