@@ -17,6 +17,7 @@
 
 using namespace llvm;
 using namespace kfe;
+using namespace kfe::schedule;
 
 namespace {
 

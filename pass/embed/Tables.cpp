@@ -4,6 +4,7 @@
 
 using namespace llvm;
 using namespace kfe;
+using namespace kfe::schedule;
 
 namespace {
 

@@ -11,7 +11,7 @@
 namespace kfe {
 
 struct TranslatedVariant {
-  llvm::SmallVector<KernelRecord, 1> Kernels;
+  llvm::SmallVector<schedule::KernelRecord, 1> Kernels;
   OpenCLProgram Code;
 };
 

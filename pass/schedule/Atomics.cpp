@@ -8,7 +8,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static StringRef reductionOperator(AtomicRMWInst::BinOp Operation) {
   switch (Operation) {
@@ -32,7 +32,7 @@ static StringRef reductionOperator(AtomicRMWInst::BinOp Operation) {
   }
 }
 
-std::optional<std::string> kfe::accumulationOf(Argument &Array) {
+std::optional<std::string> kfe::schedule::accumulationOf(Argument &Array) {
   std::optional<std::string> Common;
   if (Array.hasAttribute("kfe.pooled") || isSectionReduction(Array))
     return std::nullopt;
@@ -50,7 +50,7 @@ std::optional<std::string> kfe::accumulationOf(Argument &Array) {
   return Common;
 }
 
-bool kfe::privatiseAtomics(Function &F) {
+bool kfe::schedule::privatiseAtomics(Function &F) {
   bool Changed = false;
   for (Argument *Array : parametersIn(Role::Array, F))
     if (std::optional<std::string> Reduction = accumulationOf(*Array)) {
@@ -86,14 +86,14 @@ static void fuseUpdate(StoreInst &Store) {
   RecursivelyDeleteTriviallyDeadInstructions(Sum);
 }
 
-void kfe::fuseSectionUpdates(Function &F) {
+void kfe::schedule::fuseSectionUpdates(Function &F) {
   for (Argument &Array : make_filter_range(F.args(), isSectionReduction))
     for (Instruction *Store :
          filter_to_vector(accessesOf(Array), IsaPred<StoreInst>))
       fuseUpdate(*cast<StoreInst>(Store));
 }
 
-void kfe::splitSectionUpdates(Function &F) {
+void kfe::schedule::splitSectionUpdates(Function &F) {
   for (Argument &Array : make_filter_range(F.args(), isSectionReduction))
     for (Instruction *Access : accessesOf(Array))
       if (auto *Update = dyn_cast<AtomicRMWInst>(Access))

@@ -5,7 +5,7 @@
 
 #include "llvm/IR/Instructions.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// If nothing touches \p Array but atomic updates of one operator and type,
 /// whose results are unused, returns the "kfe.reduce" text for them.
@@ -22,6 +22,6 @@ void fuseSectionUpdates(llvm::Function &F);
 /// Turns atomic updates of a work-item's own copies into loads and stores.
 void splitSectionUpdates(llvm::Function &F);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_ATOMICS_H

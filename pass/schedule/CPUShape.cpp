@@ -14,7 +14,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// Uneven iterations are dealt out in this many rounds of smaller chunks.
 constexpr uint64_t UnevenRounds = 32;
@@ -168,8 +168,8 @@ static uint64_t roundsFor(Function &Normal) {
   return isUneven(Normal) ? UnevenRounds : 1;
 }
 
-std::string kfe::buildPlainCPUVariant(Function &Iteration,
-                                      const KernelRecord &Record) {
+std::string kfe::schedule::buildPlainCPUVariant(Function &Iteration,
+                                                const KernelRecord &Record) {
   return buildVariant({&Iteration, scalarTiling(Iteration)}, Record);
 }
 
@@ -207,9 +207,9 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
   return Plan;
 }
 
-std::optional<std::string> kfe::buildTunedCPUVariant(Function &Iteration,
-                                                     KernelRecord Record,
-                                                     Optimiser &Passes) {
+std::optional<std::string>
+kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
+                                    Optimiser &Passes) {
   bool Disjoint = gainsFromDisjointArrays(Iteration, Passes);
   Function *F = prepare(Iteration, Disjoint, Passes);
   if (!F)

@@ -6,7 +6,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// Lanes that one machine instruction handles.
 constexpr double Width = 8;
@@ -19,15 +19,15 @@ constexpr double IdleFactor = 1.5;
 /// Loops that parameters bound tend to be long; those that data bounds, short.
 constexpr double LongCount = 256, ShortCount = 12;
 
-double kfe::expectedCount(const Loop &L, ScalarEvolution &SE) {
+double kfe::schedule::expectedCount(const Loop &L, ScalarEvolution &SE) {
   if (unsigned Known = SE.getSmallConstantTripCount(&L))
     return Known;
   return isBoundable(SE.getSymbolicMaxBackedgeTakenCount(&L), SE) ? LongCount
                                                                   : ShortCount;
 }
 
-double kfe::expectedRuns(const BasicBlock &Block, const LoopInfo &Loops,
-                         ScalarEvolution &SE) {
+double kfe::schedule::expectedRuns(const BasicBlock &Block,
+                                   const LoopInfo &Loops, ScalarEvolution &SE) {
   double Runs = 1;
   for (Loop *L = Loops.getLoopFor(&Block); L; L = L->getParentLoop())
     Runs *= expectedCount(*L, SE);
@@ -85,7 +85,7 @@ static Cost operationCost(const Instruction &I) {
   return {Scalar, IsLongProduct ? 1 : Scalar / Width};
 }
 
-Cost kfe::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
+Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
   Function &F = Shapes.function();
   auto Others = otherLevels(Shapes);
   Cost Total;
@@ -115,7 +115,7 @@ Cost kfe::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
   return Total;
 }
 
-unsigned kfe::chooseLaneCount(const LaneShapes &Shapes) {
+unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes) {
   auto Others = otherLevels(Shapes);
   for (Instruction &I : instructions(Shapes.function())) {
     if (Shapes.isUniform(&I))
@@ -132,7 +132,7 @@ unsigned kfe::chooseLaneCount(const LaneShapes &Shapes) {
   return 16;
 }
 
-bool kfe::isUneven(Function &F) {
+bool kfe::schedule::isUneven(Function &F) {
   return any_of(seq(levelCount(F)), [&](unsigned Level) {
     LaneShapes Shapes(F, Level);
     return any_of(Shapes.loops().getLoopsInPreorder(),

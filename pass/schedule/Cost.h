@@ -6,7 +6,7 @@
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// For one iteration, in units of a simple scalar instruction.
 struct Cost {
@@ -31,6 +31,6 @@ unsigned chooseLaneCount(const LaneShapes &Shapes);
 /// Whether some iterations may take much longer than others.
 bool isUneven(llvm::Function &F);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_COST_H

@@ -3,7 +3,7 @@
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 BasicBlock *Emitter::newBlock(const Twine &Name) {
   return BasicBlock::Create(Context, Name, &function());

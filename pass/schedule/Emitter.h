@@ -6,7 +6,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/IR/IRBuilder.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 enum AddressSpace : unsigned { GlobalSpace = 1, LocalSpace = 3 };
 
@@ -80,6 +80,6 @@ private:
   llvm::BranchInst *LastBackedge = nullptr;
 };
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_EMITTER_H

@@ -14,7 +14,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr int64_t LocalBinBytes = 8192;
 
@@ -156,18 +156,18 @@ static std::string buildSharingVariant(Function &Sharing, KernelRecord Record) {
   return finishVariant(B, "inner loops shared by a work-group");
 }
 
-std::string kfe::buildPlainGPUVariant(Function &Iteration,
-                                      const KernelRecord &Record,
-                                      Optimiser &Passes) {
+std::string kfe::schedule::buildPlainGPUVariant(Function &Iteration,
+                                                const KernelRecord &Record,
+                                                Optimiser &Passes) {
   Function *Normal =
       levelCount(Iteration) > 1 ? prepare(Iteration, false, Passes) : nullptr;
   return buildItemsVariant(Iteration, Record,
                            coalesce(Iteration, Normal, Passes).Levels, {});
 }
 
-std::optional<std::string> kfe::buildTunedGPUVariant(Function &Iteration,
-                                                     KernelRecord Record,
-                                                     Optimiser &Passes) {
+std::optional<std::string>
+kfe::schedule::buildTunedGPUVariant(Function &Iteration, KernelRecord Record,
+                                    Optimiser &Passes) {
   Function *F = gainsFromDisjointArrays(Iteration, Passes)
                     ? prepare(Iteration, true, Passes)
                     : nullptr;

@@ -13,7 +13,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr double MinCount = 64, MinGain = 2;
 constexpr unsigned MaxSharedLoops = 8, MaxReductions = 2;
@@ -56,8 +56,8 @@ static void leaveToFirstItem(Instruction &Write) {
   Write.moveBefore(Then->getIterator());
 }
 
-Function *kfe::shareInnerLoops(Function &Source, double CostAcross,
-                               Optimiser &Passes) {
+Function *kfe::schedule::shareInnerLoops(Function &Source, double CostAcross,
+                                         Optimiser &Passes) {
   Function &F = *clone(Source);
   SmallVector<BasicBlock *> Headers;
   for (Loop *L : Passes.get<LoopAnalysis>(F))

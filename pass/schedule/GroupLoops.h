@@ -5,7 +5,7 @@
 
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// The most work-items that may share an iteration, all along dimension 0.
 constexpr unsigned MaxSharingItems = 128;
@@ -17,6 +17,6 @@ constexpr unsigned MaxSharingItems = 128;
 llvm::Function *shareInnerLoops(llvm::Function &F, double CostAcross,
                                 Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_GROUPLOOPS_H

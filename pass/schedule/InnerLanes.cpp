@@ -7,7 +7,7 @@
 #include "pass/schedule/Prepare.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr double MinCount = 16;
 /// Each addition of an ordered sum waits for the last.
@@ -92,8 +92,8 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   return Saved;
 }
 
-std::optional<InnerLanes> kfe::vectoriseInnerLoops(Function &Source,
-                                                   Optimiser &Passes) {
+std::optional<InnerLanes>
+kfe::schedule::vectoriseInnerLoops(Function &Source, Optimiser &Passes) {
   Function &F = *clone(Source);
   double Whole = estimateCost(LaneShapes(F, 0), Passes).Scalar, Saved = 0;
   SmallVector<WeakVH> Headers;

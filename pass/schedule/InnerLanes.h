@@ -6,7 +6,7 @@
 #include "pass/schedule/Optimiser.h"
 #include <optional>
 
-namespace kfe {
+namespace kfe::schedule {
 
 struct InnerLanes {
   /// An iteration function in which those loops are vector code.
@@ -20,6 +20,6 @@ struct InnerLanes {
 std::optional<InnerLanes> vectoriseInnerLoops(llvm::Function &F,
                                               Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_INNERLANES_H

@@ -11,9 +11,9 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using namespace kfe;
+using namespace kfe::schedule;
 
-bool kfe::isAnnotated(const Loop &L) {
+bool kfe::schedule::isAnnotated(const Loop &L) {
   return findOptionMDForLoop(&L, "kfe.parallel");
 }
 
@@ -198,7 +198,8 @@ static bool isCounter(PHINode &Phi, const InnerLoop &Inner) {
          Inner.L->isLoopInvariant(Step);
 }
 
-std::optional<InnerLoop> kfe::analyseInnerLoop(Loop &L, ScalarEvolution &SE) {
+std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
+                                                         ScalarEvolution &SE) {
   const SCEV *Last = SE.getBackedgeTakenCount(&L);
   if (L.getExitingBlock() != L.getLoopLatch() ||
       isa<SCEVCouldNotCompute>(Last) ||

@@ -7,7 +7,7 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 struct InnerReduction {
   llvm::PHINode *Phi;
@@ -53,6 +53,6 @@ std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
 
 bool isAnnotated(const llvm::Loop &L);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_INNERLOOP_H

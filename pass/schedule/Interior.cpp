@@ -15,7 +15,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// Boxes between the multiples of a smaller divisor hold too few whole tiles.
 constexpr uint64_t MinDivisor = 64;
@@ -291,8 +291,8 @@ void Peeler::applyGuesses() {
     I->replaceAllUsesWith(Result);
 }
 
-std::optional<Interior> kfe::peelBoundaries(Function &F, unsigned Level,
-                                            Optimiser &Passes) {
+std::optional<Interior>
+kfe::schedule::peelBoundaries(Function &F, unsigned Level, Optimiser &Passes) {
   unsigned Levels = levelCount(F);
   ValueToValueMapTy Map;
   SmallVector<Type *> Box(2 * Levels, Type::getInt64Ty(F.getContext()));

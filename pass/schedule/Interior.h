@@ -6,7 +6,7 @@
 #include "pass/schedule/Optimiser.h"
 #include <optional>
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Both functions take a box of iterations as Extra parameters: the first index
 /// of each level, and then the last of each.
@@ -22,6 +22,6 @@ struct Interior {
 std::optional<Interior> peelBoundaries(llvm::Function &F, unsigned Level,
                                        Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_INTERIOR_H

@@ -10,12 +10,13 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr unsigned MaxBits = 32;
 constexpr unsigned MaxExpressionSize = 64;
 
-std::optional<Division> kfe::asDivision(Value *V, ScalarEvolution &SE) {
+std::optional<Division> kfe::schedule::asDivision(Value *V,
+                                                  ScalarEvolution &SE) {
   auto *I = dyn_cast<BinaryOperator>(V);
   if (!I || !SE.isSCEVable(I->getType()))
     return std::nullopt;
@@ -35,7 +36,7 @@ std::optional<Division> kfe::asDivision(Value *V, ScalarEvolution &SE) {
   return std::nullopt;
 }
 
-bool kfe::isBoundable(const SCEV *S, ScalarEvolution &SE) {
+bool kfe::schedule::isBoundable(const SCEV *S, ScalarEvolution &SE) {
   if (isa<SCEVCouldNotCompute>(S) || !S->getType()->isIntegerTy() ||
       S->getType()->getIntegerBitWidth() > 64 ||
       S->getExpressionSize() > MaxExpressionSize)

@@ -6,7 +6,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Inclusive i64 bounds.
 struct Interval {
@@ -61,6 +61,6 @@ private:
   llvm::DenseMap<const llvm::SCEV *, Interval> Known;
 };
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_INTERVALS_H

@@ -5,7 +5,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static StringRef attributeName(Role Kind) {
   static constexpr StringLiteral Names[] = {
@@ -13,7 +13,8 @@ static StringRef attributeName(Role Kind) {
   return Names[static_cast<unsigned>(Kind)];
 }
 
-std::optional<unsigned> kfe::numberIn(Role Wanted, const Argument &A) {
+std::optional<unsigned> kfe::schedule::numberIn(Role Wanted,
+                                                const Argument &A) {
   Attribute Found = A.getAttributes().getAttribute(attributeName(Wanted));
   unsigned Number = 0;
   if (!Found.isValid() || Found.getValueAsString().getAsInteger(10, Number))
@@ -21,11 +22,12 @@ std::optional<unsigned> kfe::numberIn(Role Wanted, const Argument &A) {
   return Number;
 }
 
-Attribute kfe::roleAttribute(LLVMContext &Context, Role Kind, unsigned Number) {
+Attribute kfe::schedule::roleAttribute(LLVMContext &Context, Role Kind,
+                                       unsigned Number) {
   return Attribute::get(Context, attributeName(Kind), std::to_string(Number));
 }
 
-SmallVector<Argument *> kfe::parametersIn(Role Wanted, Function &F) {
+SmallVector<Argument *> kfe::schedule::parametersIn(Role Wanted, Function &F) {
   SmallVector<Argument *> Found;
   for (Argument &A : F.args())
     if (numberIn(Wanted, A))
@@ -33,29 +35,29 @@ SmallVector<Argument *> kfe::parametersIn(Role Wanted, Function &F) {
   return Found;
 }
 
-Argument *kfe::indexOf(Function &F, unsigned Level) {
+Argument *kfe::schedule::indexOf(Function &F, unsigned Level) {
   for (Argument &A : F.args())
     if (numberIn(Role::Index, A) == Level)
       return &A;
   return nullptr;
 }
 
-unsigned kfe::levelCount(Function &F) {
+unsigned kfe::schedule::levelCount(Function &F) {
   return parametersIn(Role::Index, F).size();
 }
 
-unsigned kfe::numericAttribute(const Function &F, StringRef Name) {
+unsigned kfe::schedule::numericAttribute(const Function &F, StringRef Name) {
   return F.getFnAttributeAsParsedInteger(Name);
 }
 
-Constant *kfe::linkedGlobal(const Function &F, StringRef Kind) {
+Constant *kfe::schedule::linkedGlobal(const Function &F, StringRef Kind) {
   MDNode *Link = F.getMetadata(Kind);
   if (!Link || Link->getNumOperands() != 1)
     return nullptr;
   return mdconst::dyn_extract_or_null<Constant>(Link->getOperand(0));
 }
 
-Use *kfe::addressUse(Instruction &I) {
+Use *kfe::schedule::addressUse(Instruction &I) {
   if (isa<StoreInst>(I))
     return &I.getOperandUse(StoreInst::getPointerOperandIndex());
   if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
@@ -63,7 +65,7 @@ Use *kfe::addressUse(Instruction &I) {
   return nullptr;
 }
 
-SmallVector<Instruction *> kfe::accessesOf(Value &Base) {
+SmallVector<Instruction *> kfe::schedule::accessesOf(Value &Base) {
   Function *F = isa<Argument>(Base) ? cast<Argument>(Base).getParent()
                                     : cast<Instruction>(Base).getFunction();
   SmallVector<Instruction *> Found;
@@ -74,8 +76,8 @@ SmallVector<Instruction *> kfe::accessesOf(Value &Base) {
   return Found;
 }
 
-Function *kfe::declareLike(Function &Model, Type *Result,
-                           ArrayRef<Type *> Parameters) {
+Function *kfe::schedule::declareLike(Function &Model, Type *Result,
+                                     ArrayRef<Type *> Parameters) {
   Function *New = Function::Create(FunctionType::get(Result, Parameters, false),
                                    GlobalValue::InternalLinkage,
                                    Model.getName(), Model.getParent());
@@ -87,8 +89,9 @@ Function *kfe::declareLike(Function &Model, Type *Result,
   return New;
 }
 
-Function *kfe::cloneWithExtras(Function &F, ArrayRef<Type *> Extras,
-                               unsigned FirstExtra, ValueToValueMapTy &Map) {
+Function *kfe::schedule::cloneWithExtras(Function &F, ArrayRef<Type *> Extras,
+                                         unsigned FirstExtra,
+                                         ValueToValueMapTy &Map) {
   SmallVector<Type *> Parameters(F.getFunctionType()->params());
   append_range(Parameters, Extras);
   Function *New = declareLike(F, F.getReturnType(), Parameters);
@@ -103,12 +106,12 @@ Function *kfe::cloneWithExtras(Function &F, ArrayRef<Type *> Extras,
   return New;
 }
 
-Function *kfe::clone(Function &F) {
+Function *kfe::schedule::clone(Function &F) {
   ValueToValueMapTy Map;
   return cloneWithExtras(F, {}, 0, Map);
 }
 
-SmallVector<Value *> kfe::returnedState(Function &F) {
+SmallVector<Value *> kfe::schedule::returnedState(Function &F) {
   SmallVector<Value *> State;
   for (BasicBlock &Block : F) {
     auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
@@ -120,12 +123,12 @@ SmallVector<Value *> kfe::returnedState(Function &F) {
   return State;
 }
 
-Type *kfe::stateType(LLVMContext &Context, ArrayRef<Type *> Fields) {
+Type *kfe::schedule::stateType(LLVMContext &Context, ArrayRef<Type *> Fields) {
   return Fields.empty() ? Type::getVoidTy(Context)
                         : StructType::get(Context, Fields);
 }
 
-void kfe::returnState(IRBuilderBase &B, ArrayRef<Value *> State) {
+void kfe::schedule::returnState(IRBuilderBase &B, ArrayRef<Value *> State) {
   if (State.empty())
     B.CreateRetVoid();
   else

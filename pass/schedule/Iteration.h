@@ -9,7 +9,7 @@
 #include "llvm/Transforms/Utils/ValueMapper.h"
 #include <optional>
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// What a parameter is for. Only the scheduler's own functions have Extra
 /// parameters, whose values their caller supplies.
@@ -59,6 +59,6 @@ llvm::Type *stateType(llvm::LLVMContext &Context,
 /// Ends the current block by returning \p State.
 void returnState(llvm::IRBuilderBase &B, llvm::ArrayRef<llvm::Value *> State);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_ITERATION_H

@@ -6,11 +6,11 @@
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr unsigned MaxExpandedSize = 32;
 
-bool kfe::canJam(const LaneShapes &Shapes) {
+bool kfe::schedule::canJam(const LaneShapes &Shapes) {
   Function &F = Shapes.function();
   return !Shapes.diverges() && !updatesCopiesInSteps(F) &&
          none_of(instructions(F), IsaPred<AllocaInst>);
@@ -72,8 +72,8 @@ Function *Jammer::declare() {
   return Jammed;
 }
 
-bool kfe::formsSquares(Instruction &I, const LaneShapes &Shapes,
-                       unsigned Copies) {
+bool kfe::schedule::formsSquares(Instruction &I, const LaneShapes &Shapes,
+                                 unsigned Copies) {
   VPIntrinsic *Access = asStrided(I);
   if (!Access)
     return false;
@@ -106,7 +106,7 @@ static const SCEV *expanded(const SCEV *S, ScalarEvolution &SE) {
   return SE.getAddExpr(Terms);
 }
 
-void kfe::shareLoads(Function &Jammed, Optimiser &Passes) {
+void kfe::schedule::shareLoads(Function &Jammed, Optimiser &Passes) {
   ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(Jammed);
   for (BasicBlock &Block : Jammed) {
     DenseMap<std::tuple<Value *, Type *, Type *, unsigned, const SCEV *>,
@@ -183,6 +183,7 @@ Function *Jammer::run() {
   return Jammed;
 }
 
-Function *kfe::jam(const LaneShapes &Shapes, unsigned Copies, uint64_t Step) {
+Function *kfe::schedule::jam(const LaneShapes &Shapes, unsigned Copies,
+                             uint64_t Step) {
   return Jammer(Shapes, Copies, Step).run();
 }

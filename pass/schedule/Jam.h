@@ -6,7 +6,7 @@
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Whether all copies would take the same branches and need no private arrays.
 bool canJam(const LaneShapes &Shapes);
@@ -24,6 +24,6 @@ bool formsSquares(llvm::Instruction &I, const LaneShapes &Shapes,
 /// Removes the loads that repeat an earlier copy's.
 void shareLoads(llvm::Function &Jammed, Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_JAM_H

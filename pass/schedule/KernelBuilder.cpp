@@ -5,7 +5,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// OpenCL guarantees 1024 bytes of arguments. This many 8-byte ones leave room
 /// for the counts, partial states and scratch memory.
@@ -210,7 +210,7 @@ static void removeAddressCasts(Function &F) {
     }
 }
 
-void kfe::inlineCalls(Function &F) {
+void kfe::schedule::inlineCalls(Function &F) {
   SmallVector<CallBase *> Calls;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))

@@ -7,7 +7,7 @@
 #include "pass/schedule/KernelRecord.h"
 #include "llvm/ADT/DenseMap.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 class KernelBuilder : public Emitter {
 public:
@@ -80,6 +80,6 @@ constexpr uint64_t MaxPrivateBytesOnCPU = 32768, MaxPrivateBytesOnGPU = 1024;
 /// Inlines every call in \p F to a function that has a body.
 void inlineCalls(llvm::Function &F);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_KERNELBUILDER_H

@@ -5,7 +5,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static Attribute listAttribute(LLVMContext &Context, StringRef Name,
                                ArrayRef<int64_t> Numbers) {
@@ -24,7 +24,7 @@ static SmallVector<int64_t, 4> readList(Attribute List, unsigned Count) {
   return Numbers;
 }
 
-void kfe::writeRecord(Function &Kernel, const KernelRecord &Record) {
+void kfe::schedule::writeRecord(Function &Kernel, const KernelRecord &Record) {
   LLVMContext &Context = Kernel.getContext();
   auto Add = [&](StringRef Name, ArrayRef<int64_t> Numbers) {
     Kernel.addFnAttr(listAttribute(Context, Name, Numbers));
@@ -42,7 +42,7 @@ void kfe::writeRecord(Function &Kernel, const KernelRecord &Record) {
                       {int64_t(P.kind), int64_t(P.index), int64_t(P.size)}));
 }
 
-std::optional<KernelRecord> kfe::readRecord(const Function &F) {
+std::optional<KernelRecord> kfe::schedule::readRecord(const Function &F) {
   if (!F.hasFnAttribute("kfe.kernel") || F.isDeclaration())
     return std::nullopt;
   auto Read = [&](StringRef Name, unsigned Count) {
@@ -66,7 +66,7 @@ std::optional<KernelRecord> kfe::readRecord(const Function &F) {
   return Record;
 }
 
-DiagnosticLocation kfe::loopLocation(const Function &F) {
+DiagnosticLocation kfe::schedule::loopLocation(const Function &F) {
   LLVMContext &Context = F.getContext();
   DIFile *File =
       DIFile::get(Context, F.getFnAttribute("kfe.file").getValueAsString(), "");

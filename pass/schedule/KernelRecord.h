@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// The fields mean what those of kfe_variant and kfe_kernel do.
 struct KernelRecord {
@@ -38,6 +38,6 @@ std::optional<KernelRecord> readRecord(const llvm::Function &F);
 /// The place of the loop that an iteration function or kernel came from.
 llvm::DiagnosticLocation loopLocation(const llvm::Function &F);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_KERNELRECORD_H

@@ -6,9 +6,9 @@
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
-bool kfe::isHint(const Instruction &I) {
+bool kfe::schedule::isHint(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call && Call->isAssumeLikeIntrinsic() && I.getType()->isVoidTy();
 }

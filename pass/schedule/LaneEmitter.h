@@ -6,7 +6,7 @@
 #include "pass/schedule/Emitter.h"
 #include "pass/schedule/LaneShapes.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// The forms in which a value is kept. A uniform value has only First, a
 /// varying one only Lanes, and an affine one all three; unused forms die later.
@@ -70,6 +70,6 @@ private:
 /// Whether \p I only informs the optimiser, and can be left out.
 bool isHint(const llvm::Instruction &I);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_LANEEMITTER_H

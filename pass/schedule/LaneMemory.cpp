@@ -7,7 +7,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static uint64_t sizeOf(const Instruction &Access) {
   return Access.getDataLayout().getTypeStoreSize(Access.getAccessType());

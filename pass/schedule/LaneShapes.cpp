@@ -20,7 +20,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static Shape join(Shape A, Shape B) {
   return {std::max(A.Kind, B.Kind),

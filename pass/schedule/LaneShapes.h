@@ -9,7 +9,7 @@
 #include "llvm/IR/Dominators.h"
 #include <optional>
 
-namespace kfe {
+namespace kfe::schedule {
 
 struct Shape {
   enum Class { Uniform, Affine, Varying } Kind = Uniform;
@@ -91,6 +91,6 @@ private:
   llvm::SmallPtrSet<const llvm::Loop *, 4> DivergentLoops;
 };
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_LANESHAPES_H

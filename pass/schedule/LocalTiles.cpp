@@ -16,7 +16,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr unsigned LineSide = 64, SquareSide = 16, RegisterCopies = 4;
 constexpr unsigned MaxJammedInstructions = 100;
@@ -216,9 +216,9 @@ void Stager::run() {
   First->addIncoming(NextFirst, BlockEnd);
 }
 
-std::optional<LocalTiles> kfe::stageInLocalMemory(Function &Source,
-                                                  ArrayRef<unsigned> Levels,
-                                                  Optimiser &Passes) {
+std::optional<LocalTiles>
+kfe::schedule::stageInLocalMemory(Function &Source, ArrayRef<unsigned> Levels,
+                                  Optimiser &Passes) {
   Function *F = clone(*unrollShortLoops(Source, Passes));
   LocalTiles Tiles{F, Levels.size() == 2 ? SquareSide : LineSide, 1};
   if (!F->getReturnType()->isVoidTy() ||

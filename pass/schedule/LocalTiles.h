@@ -6,7 +6,7 @@
 #include "pass/schedule/Optimiser.h"
 #include <optional>
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// All work-items of a group call the tile together, with consecutive indices.
 struct LocalTiles {
@@ -23,6 +23,6 @@ std::optional<LocalTiles> stageInLocalMemory(llvm::Function &F,
                                              llvm::ArrayRef<unsigned> Levels,
                                              Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_LOCALTILES_H

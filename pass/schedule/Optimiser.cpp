@@ -3,7 +3,7 @@
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static PipelineTuningOptions withoutVectorisers() {
   PipelineTuningOptions Options;

@@ -6,7 +6,7 @@
 #include "llvm/IR/PassManager.h"
 #include <memory>
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Has analyses of its own, which know nothing of the host's target or its C
 /// library. So no pass vectorises, or turns a loop into a library call.
@@ -33,6 +33,6 @@ private:
   std::unique_ptr<Managers> Own;
 };
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_OPTIMISER_H

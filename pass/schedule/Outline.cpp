@@ -12,7 +12,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 TileCaller::LiveIns OutlinedLoop::liveIns() const {
   return [this](const Argument &A) {
@@ -86,7 +86,7 @@ static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
   return Body;
 }
 
-OutlinedLoop kfe::outline(const InnerLoop &Inner) {
+OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
   const Loop &L = *Inner.L;
   Values Captured = capturedBy(L);
   Function *Body = declareBody(Inner, Captured);
@@ -125,8 +125,9 @@ OutlinedLoop kfe::outline(const InnerLoop &Inner) {
   return {Body, Captured};
 }
 
-void kfe::replaceLoop(const InnerLoop &Inner, ScalarEvolution &SE,
-                      function_ref<Values(Emitter &, Value *, Values)> Run) {
+void kfe::schedule::replaceLoop(
+    const InnerLoop &Inner, ScalarEvolution &SE,
+    function_ref<Values(Emitter &, Value *, Values)> Run) {
   BasicBlock *Preheader = Inner.L->getLoopPreheader();
   BasicBlock *Exit = Inner.L->getExitBlock();
   Value *Count =
@@ -221,8 +222,8 @@ static Function *buildCounter(Function &F, Optimiser &Passes) {
   return Counter;
 }
 
-std::optional<DeeperNest> kfe::promoteInnerLoop(Function &F,
-                                                Optimiser &Passes) {
+std::optional<DeeperNest> kfe::schedule::promoteInnerLoop(Function &F,
+                                                          Optimiser &Passes) {
   unsigned Level = levelCount(F);
   std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
   if (Level == KFE_MAX_LEVELS || !Inner || !isWholeIteration(*Inner, F))

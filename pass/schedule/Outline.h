@@ -7,7 +7,7 @@
 #include "pass/schedule/Optimiser.h"
 #include "pass/schedule/Tile.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// An inner loop's body as an iteration function with one level. For an ordered
 /// sum, it returns the iteration's term.
@@ -40,6 +40,6 @@ struct DeeperNest {
 std::optional<DeeperNest> promoteInnerLoop(llvm::Function &F,
                                            Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_OUTLINE_H

@@ -16,7 +16,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 constexpr double MinGain = 1.3;
 constexpr unsigned RegisterBits = 256;
@@ -31,7 +31,8 @@ constexpr unsigned LatencyRegisters = 4;
 constexpr unsigned StripRegisters = 8, StripDepth = 8, StripTiles = 64;
 constexpr unsigned InterleavedRows = 4;
 
-std::optional<LaneChoice> kfe::chooseLanes(Function &F, Optimiser &Passes) {
+std::optional<LaneChoice> kfe::schedule::chooseLanes(Function &F,
+                                                     Optimiser &Passes) {
   std::optional<LaneChoice> Best;
   for (unsigned Level : reverse(seq(levelCount(F)))) {
     if (!canWiden(LaneShapes(F, Level)))
@@ -50,7 +51,7 @@ std::optional<LaneChoice> kfe::chooseLanes(Function &F, Optimiser &Passes) {
   return Best;
 }
 
-Tiling kfe::scalarTiling(Function &F) {
+Tiling kfe::schedule::scalarTiling(Function &F) {
   Tiling Plan;
   Plan.ColumnLevel = levelCount(F) - 1;
   Plan.Shapes.push_back({&F});
@@ -265,12 +266,12 @@ Tiling VectorPlanner::run(Blocking Allowed) {
   return std::move(Plan);
 }
 
-Tiling kfe::vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
-                         Optimiser &Passes) {
+Tiling kfe::schedule::vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
+                                   Optimiser &Passes) {
   return VectorPlanner(Lanes, Passes).run(Allowed);
 }
 
-Tiling kfe::interleavedTiling(Function &F) {
+Tiling kfe::schedule::interleavedTiling(Function &F) {
   Tiling Plan = scalarTiling(F);
   LaneShapes Rows(F, Plan.ColumnLevel);
   if (sharesLoads(Rows) && canRepeat(Rows, InterleavedRows)) {

@@ -7,7 +7,7 @@
 #include "pass/schedule/Interior.h"
 #include "pass/schedule/Tiling.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// One way to put lanes across a level of an iteration function.
 struct LaneChoice {
@@ -35,6 +35,6 @@ Tiling vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
 /// interleaved if they share loads.
 Tiling interleavedTiling(llvm::Function &F);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_PLANNER_H

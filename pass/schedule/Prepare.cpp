@@ -7,7 +7,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// A tuned kernel holds several copies of the body, and a driver must build it.
 constexpr unsigned MaxTunedInstructions = 1500;
@@ -91,7 +91,7 @@ static void sinkAddresses(Function &F) {
   }
 }
 
-bool kfe::normalise(Function &F, Optimiser &Passes) {
+bool kfe::schedule::normalise(Function &F, Optimiser &Passes) {
   Passes.run(F, "instsimplify,simplifycfg,lower-switch,loop-simplify,"
                 "unify-loop-exits");
   if (!rebaseAddresses(F))
@@ -130,7 +130,7 @@ static void exposeClamps(Function &F) {
   }
 }
 
-Function *kfe::unrollShortLoops(Function &F, Optimiser &Passes) {
+Function *kfe::schedule::unrollShortLoops(Function &F, Optimiser &Passes) {
   Function *Unrolled = clone(F);
   Passes.run(*Unrolled,
              "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,"
@@ -141,13 +141,15 @@ Function *kfe::unrollShortLoops(Function &F, Optimiser &Passes) {
              : &F;
 }
 
-bool kfe::gainsFromDisjointArrays(Function &Iteration, Optimiser &Passes) {
+bool kfe::schedule::gainsFromDisjointArrays(Function &Iteration,
+                                            Optimiser &Passes) {
   auto Stores = count_if(instructions(Iteration), IsaPred<StoreInst>);
   return !Passes.get<LoopAnalysis>(Iteration).empty() || Stores >= ManyStores ||
          any_of(instructions(Iteration), IsaPred<AtomicRMWInst>);
 }
 
-Function *kfe::prepare(Function &Iteration, bool Disjoint, Optimiser &Passes) {
+Function *kfe::schedule::prepare(Function &Iteration, bool Disjoint,
+                                 Optimiser &Passes) {
   if (Iteration.getInstructionCount() > MaxTunedInstructions)
     return nullptr;
   Function *F = clone(Iteration);

@@ -5,7 +5,7 @@
 
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Whether tuning should assume that no written array overlaps another.
 bool gainsFromDisjointArrays(llvm::Function &Iteration, Optimiser &Passes);
@@ -26,6 +26,6 @@ bool normalise(llvm::Function &F, Optimiser &Passes);
 /// loops of constant length.
 llvm::Function *unrollShortLoops(llvm::Function &F, Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_PREPARE_H

@@ -15,7 +15,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 static const Value *baseOf(Instruction &I) {
   VPIntrinsic *Strided = asStrided(I);
@@ -227,9 +227,9 @@ ResumableTile Resumer::run(uint64_t Depth, ArrayRef<Instruction *> Packed) {
   return {&Tile, alignTo(MemoryBytes, 64), Depth * pack(Packed, Counter)};
 }
 
-std::optional<ResumableTile> kfe::makeResumable(Function &Tile, uint64_t Depth,
-                                                std::optional<unsigned> Rows,
-                                                Optimiser &Passes) {
+std::optional<ResumableTile>
+kfe::schedule::makeResumable(Function &Tile, uint64_t Depth,
+                             std::optional<unsigned> Rows, Optimiser &Passes) {
   if (!Tile.getReturnType()->isVoidTy())
     return std::nullopt;
   IRBuilder<> Types(Tile.getContext());

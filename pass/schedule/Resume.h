@@ -7,7 +7,7 @@
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// The Extra parameters of a resumable tile, which follow an interior's.
 enum ResumeExtra : unsigned {
@@ -31,6 +31,6 @@ std::optional<ResumableTile> makeResumable(llvm::Function &Tile, uint64_t Depth,
                                            std::optional<unsigned> Rows,
                                            Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_RESUME_H

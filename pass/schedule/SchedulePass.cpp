@@ -13,6 +13,7 @@
 
 using namespace llvm;
 using namespace kfe;
+using namespace kfe::schedule;
 
 static cl::opt<bool> Tunes(
     "kfe-tune", cl::init(false),
@@ -45,7 +46,7 @@ static void remark(Function &Iteration, StringRef Text) {
   Context.diagnose(Remark);
 }
 
-static void schedule(Function &Iteration, Optimiser &Passes) {
+static void buildVariants(Function &Iteration, Optimiser &Passes) {
   forgetHostFacts(Iteration);
   KernelRecord Record;
   std::string Name =
@@ -88,7 +89,7 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
     if (auto *Combine = linkedGlobal(*Iteration, "kfe.combine"))
       stripDebugInfo(*cast<Function>(Combine));
     Optimiser Passes;
-    schedule(*Iteration, Passes);
+    buildVariants(*Iteration, Passes);
   }
   Context.setDiscardValueNames(DiscardedNames);
 

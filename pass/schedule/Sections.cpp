@@ -5,7 +5,7 @@
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 namespace {
 
@@ -131,23 +131,23 @@ Value *Reduction::isTouched(IRBuilderBase &B, Value *V) const {
                         B.CreateBitCast(identity(), Bits));
 }
 
-bool kfe::isSectionReduction(const Value &Array) {
+bool kfe::schedule::isSectionReduction(const Value &Array) {
   const auto *Parameter = dyn_cast<Argument>(&Array);
   return Parameter && Parameter->hasAttribute("kfe.reduce");
 }
 
-bool kfe::hasSectionReduction(Function &Iteration) {
+bool kfe::schedule::hasSectionReduction(Function &Iteration) {
   return any_of(Iteration.args(), isSectionReduction);
 }
 
-bool kfe::updatesCopiesInSteps(Function &F) {
+bool kfe::schedule::updatesCopiesInSteps(Function &F) {
   return any_of(F.args(), [](Argument &Array) {
     return isSectionReduction(Array) &&
            any_of(accessesOf(Array), IsaPred<LoadInst, StoreInst>);
   });
 }
 
-void kfe::startCopies(KernelBuilder &B) {
+void kfe::schedule::startCopies(KernelBuilder &B) {
   for (Argument &Array :
        make_filter_range(B.iteration().args(), isSectionReduction)) {
     Copies All(B, Array);
@@ -182,7 +182,8 @@ static void foldElement(const Copies &All, Value *Target, Value *Index) {
   });
 }
 
-void kfe::buildFoldKernel(Function &Iteration, const KernelRecord &First) {
+void kfe::schedule::buildFoldKernel(Function &Iteration,
+                                    const KernelRecord &First) {
   if (!hasSectionReduction(Iteration))
     return;
   KernelRecord Record;
@@ -206,8 +207,8 @@ void kfe::buildFoldKernel(Function &Iteration, const KernelRecord &First) {
   B.finish("Folds the work-items' copies into the arrays.");
 }
 
-void kfe::withLocalBins(KernelBuilder &B, ArrayRef<Argument *> Arrays,
-                        function_ref<void()> Body) {
+void kfe::schedule::withLocalBins(KernelBuilder &B, ArrayRef<Argument *> Arrays,
+                                  function_ref<void()> Body) {
   if (Arrays.empty())
     return Body();
   Argument &Array = *Arrays.front();

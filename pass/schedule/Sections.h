@@ -6,7 +6,7 @@
 
 #include "pass/schedule/KernelRecord.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 class KernelBuilder;
 
@@ -31,6 +31,6 @@ void withLocalBins(KernelBuilder &Kernel,
 /// needs one.
 void buildFoldKernel(llvm::Function &Iteration, const KernelRecord &First);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_SECTIONS_H

@@ -6,7 +6,7 @@
 #include "pass/schedule/KernelRecord.h"
 #include "pass/schedule/Optimiser.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 // Each builds a variant from the name, number and flags in \p Record, and
 // returns a few words on what it did. A plain variant runs the iteration
@@ -25,6 +25,6 @@ std::optional<std::string> buildTunedGPUVariant(llvm::Function &Iteration,
                                                 KernelRecord Record,
                                                 Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_SHAPES_H

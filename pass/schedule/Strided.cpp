@@ -5,7 +5,7 @@
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// Up to this many elements between lanes, shuffles beat scalar accesses.
 constexpr int64_t MaxShuffledStride = 4;
@@ -47,9 +47,10 @@ struct StridedAccess {
 
 } // namespace
 
-Value *kfe::accessEachLane(IRBuilderBase &B, Type *Vector, Value *Stored,
-                           Align Alignment,
-                           function_ref<Value *(unsigned)> AddressOf) {
+Value *
+kfe::schedule::accessEachLane(IRBuilderBase &B, Type *Vector, Value *Stored,
+                              Align Alignment,
+                              function_ref<Value *(unsigned)> AddressOf) {
   Value *Loaded = Stored ? nullptr : PoisonValue::get(Vector);
   for (unsigned Lane : seq(cast<FixedVectorType>(Vector)->getNumElements())) {
     Value *Address = AddressOf(Lane);
@@ -65,8 +66,9 @@ Value *kfe::accessEachLane(IRBuilderBase &B, Type *Vector, Value *Stored,
   return Loaded;
 }
 
-Value *kfe::accessStrided(IRBuilderBase &B, Type *Vector, Value *Stored,
-                          Align Alignment, Value *First, Value *Stride) {
+Value *kfe::schedule::accessStrided(IRBuilderBase &B, Type *Vector,
+                                    Value *Stored, Align Alignment,
+                                    Value *First, Value *Stride) {
   unsigned Lanes = cast<FixedVectorType>(Vector)->getNumElements();
   int64_t Size = Vector->getScalarSizeInBits() / 8;
   Alignment = commonAlignment(Alignment, Size);
@@ -97,7 +99,7 @@ Value *kfe::accessStrided(IRBuilderBase &B, Type *Vector, Value *Stored,
   return Stored ? nullptr : Call;
 }
 
-VPIntrinsic *kfe::asStrided(Instruction &I) {
+VPIntrinsic *kfe::schedule::asStrided(Instruction &I) {
   return dyn_cast<VPIntrinsic>(&I);
 }
 
@@ -140,7 +142,7 @@ static void transposeSquare(IRBuilderBase &B, MutableArrayRef<Value *> Rows) {
     }
 }
 
-void kfe::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
+void kfe::schedule::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
   StridedAccess Top(*Rows.front());
   unsigned Size = Rows.size();
   Type *Column = FixedVectorType::get(Top.Vector->getElementType(), Size);
@@ -237,7 +239,7 @@ static void storeFields(ArrayRef<VPIntrinsic *> Stores) {
     Store->eraseFromParent();
 }
 
-void kfe::lowerStridedAccesses(Function &F, Optimiser &Passes) {
+void kfe::schedule::lowerStridedAccesses(Function &F, Optimiser &Passes) {
   SmallVector<WeakVH> Calls;
   for (Instruction &I : instructions(F))
     if (asStrided(I))

@@ -7,7 +7,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 /// Stores \p Stored and returns null; or, if it is null, loads a \p Vector.
 /// Lanes that are not adjacent give an `llvm.experimental.vp.strided` call.
@@ -31,6 +31,6 @@ void transposeAccesses(llvm::ArrayRef<llvm::VPIntrinsic *> Rows);
 /// Replaces every strided access with contiguous or scalar ones.
 void lowerStridedAccesses(llvm::Function &F, Optimiser &Passes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_STRIDED_H

@@ -3,13 +3,13 @@
 #include "pass/schedule/KernelBuilder.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// Half of the local memory that OpenCL guarantees.
 constexpr uint64_t TreeBytes = 16384;
 constexpr uint64_t MaxGroupSize = 256;
 
-Values kfe::startingState(KernelBuilder &Kernel) {
+Values kfe::schedule::startingState(KernelBuilder &Kernel) {
   Values Start;
   for (Argument *Field : parametersIn(Role::State, Kernel.iteration()))
     Start.push_back(Kernel.scalar(*numberIn(Role::State, *Field),
@@ -58,8 +58,8 @@ void TileCaller::call(ArrayRef<Value *> Indices, ArrayRef<Value *> Extras) {
     B.CreateStore(B.CreateExtractValue(Result, Field), Variable);
 }
 
-Values kfe::combine(Emitter &B, Function &Iteration, ArrayRef<Value *> Left,
-                    ArrayRef<Value *> Right) {
+Values kfe::schedule::combine(Emitter &B, Function &Iteration,
+                              ArrayRef<Value *> Left, ArrayRef<Value *> Right) {
   if (Left.empty() || Right.empty())
     return Values(Left.empty() ? Right : Left);
   Values Both(Left);
@@ -167,8 +167,9 @@ private:
 
 } // namespace
 
-Values kfe::foldAcrossGroup(Emitter &B, Function &Iteration, const Values &Own,
-                            Value *Item, Value *Size, uint64_t Capacity) {
+Values kfe::schedule::foldAcrossGroup(Emitter &B, Function &Iteration,
+                                      const Values &Own, Value *Item,
+                                      Value *Size, uint64_t Capacity) {
   if (Own.empty() || Capacity == 1)
     return Own;
   uint64_t Slots = Capacity * StateArray::slotCount(Iteration);
@@ -190,7 +191,7 @@ Values kfe::foldAcrossGroup(Emitter &B, Function &Iteration, const Values &Own,
   return Tree.load(B.getInt64(0));
 }
 
-void kfe::storeCommonState(KernelBuilder &B, const Values &State) {
+void kfe::schedule::storeCommonState(KernelBuilder &B, const Values &State) {
   if (State.empty())
     return;
   StateArray Partials(B, B.iteration(),
@@ -201,7 +202,7 @@ void kfe::storeCommonState(KernelBuilder &B, const Values &State) {
       [&] { Partials.store(B.linearId("group_id", "num_groups"), State); });
 }
 
-void kfe::storeGroupState(KernelBuilder &B, const Values &Own) {
+void kfe::schedule::storeGroupState(KernelBuilder &B, const Values &Own) {
   if (Own.empty())
     return;
   uint64_t Room = TreeBytes / (8 * StateArray::slotCount(B.iteration()));

@@ -8,7 +8,7 @@
 
 #include "pass/schedule/Emitter.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 class KernelBuilder;
 
@@ -63,6 +63,6 @@ Values foldAcrossGroup(Emitter &B, llvm::Function &Iteration, const Values &Own,
 void storeGroupState(KernelBuilder &Kernel, const Values &Own);
 void storeCommonState(KernelBuilder &Kernel, const Values &State);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_TILE_H

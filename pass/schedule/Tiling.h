@@ -5,7 +5,7 @@
 
 #include "pass/schedule/Tile.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 struct TileShape {
   llvm::Function *Tile;
@@ -76,6 +76,6 @@ private:
   llvm::Value *Memory = nullptr, *Panel = nullptr;
 };
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_TILING_H

@@ -19,7 +19,7 @@
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
-using namespace kfe;
+using namespace kfe::schedule;
 
 /// A block this short is cheaper to run than to test for.
 constexpr unsigned MaxUnguardedSize = 12;
@@ -62,7 +62,7 @@ static bool canWiden(Instruction &I, const LaneShapes &Shapes) {
                 [](Value *V) { return fitsLane(V->getType()); });
 }
 
-bool kfe::canWiden(const LaneShapes &Shapes) {
+bool kfe::schedule::canWiden(const LaneShapes &Shapes) {
   Function &F = Shapes.function();
   uint64_t PrivateBytes = 0;
   for (Instruction &I : instructions(F)) {
@@ -326,7 +326,7 @@ void Widener::run() {
   returnState(B, State);
 }
 
-Function *kfe::widen(const LaneShapes &Shapes, unsigned Lanes) {
+Function *kfe::schedule::widen(const LaneShapes &Shapes, unsigned Lanes) {
   Function &F = Shapes.function();
   SmallVector<Type *> Parameters, Fields;
   for (Argument &A : F.args()) {

@@ -5,7 +5,7 @@
 
 #include "pass/schedule/LaneShapes.h"
 
-namespace kfe {
+namespace kfe::schedule {
 
 bool canWiden(const LaneShapes &Shapes);
 
@@ -14,6 +14,6 @@ bool canWiden(const LaneShapes &Shapes);
 /// lowerStridedAccesses() removes.
 llvm::Function *widen(const LaneShapes &Shapes, unsigned Lanes);
 
-} // namespace kfe
+} // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_WIDEN_H
