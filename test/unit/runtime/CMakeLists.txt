@@ -1,0 +1,10 @@
+add_executable(RuntimeTests
+  BinaryCacheTest.cpp
+  OverlapTest.cpp
+  PlanTest.cpp
+  RangesTest.cpp
+  SettingsTest.cpp)
+target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
+set_target_properties(RuntimeTests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME runtime COMMAND RuntimeTests)
