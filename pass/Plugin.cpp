@@ -1,19 +1,30 @@
 // The entry point of KFE.so.
 
-#include "pass/Passes.h"
+#include "annotations/ClangLoader.h"
+#include "pass/Pipeline.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 
 using namespace llvm;
+using namespace kfe;
 
-static bool parsePass(StringRef /*Name*/, ModulePassManager & /*Passes*/,
-                      ArrayRef<PassBuilder::PipelineElement>) {
-  return false;
+static void registerCallbacks(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        return addPassNamed(Name, Passes);
+      });
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        addEarlyStages(Passes);
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        addLateStages(Passes);
+      });
 }
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "KFE", KFE_VERSION,
-          [](PassBuilder &Builder) {
-            Builder.registerPipelineParsingCallback(parsePass);
-          }};
+  loadClangPlugin();
+  return {LLVM_PLUGIN_API_VERSION, "KFE", KFE_VERSION, registerCallbacks};
 }

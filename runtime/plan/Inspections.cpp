@@ -44,8 +44,9 @@ static std::vector<uint64_t> inputsOf(const kfe_loop &Loop,
   std::vector<uint64_t> Inputs = {reinterpret_cast<uint64_t>(Loop.inspect)};
   Inputs.insert(Inputs.end(), Launch.counts, Launch.counts + Loop.levels);
   Inputs.insert(Inputs.end(), Launch.bases, Launch.bases + Loop.array_count);
-  Inputs.insert(Inputs.end(), Launch.scalars,
-                Launch.scalars + Loop.scalar_count);
+  for (uint64_t Slot = 0; Slot < Loop.scalar_count; ++Slot)
+    if (!Loop.inspector_scalars || Loop.inspector_scalars[Slot])
+      Inputs.push_back(Launch.scalars[Slot]);
   return Inputs;
 }
 

@@ -170,6 +170,7 @@ struct kfe_loop {
    * for each INSPECTED access k, and reports the pool's through kfe_span. */
   void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
                   struct kfe_spans *spans);
+  const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
 };
 
 struct kfe_launch {

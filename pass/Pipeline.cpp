@@ -1,0 +1,90 @@
+// Loops are extracted before LLVM unrolls, vectorises or merges them. Transfers
+// are placed next, while each launch is still one call. Scheduling comes before
+// the kernels' own O3, which would unroll the nests that it works on. Frees are
+// watched last, so that LLVM can first remove the allocations that it would.
+
+#include "pass/Pipeline.h"
+#include "annotations/Annotations.h"
+#include "pass/Passes.h"
+#include "pass/SaveTemps.h"
+#include "pass/transfers/WatchFrees.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+struct VerifyPass : Stage<VerifyPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    verifyAnnotations(M);
+    return PreservedAnalyses::all();
+  }
+};
+
+void saveModule(const Module &M, StringRef Suffix) {
+  saveTemp(M, Suffix, [&](raw_ostream &Stream) { M.print(Stream, nullptr); });
+}
+
+struct SaveHostPass : Stage<SaveHostPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    saveModule(M, ".host.ll");
+    return PreservedAnalyses::all();
+  }
+};
+
+/// The stages from annotated IR to host IR. Most modules need none of them.
+struct OffloadPass : Stage<OffloadPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
+    bool IsAnnotated = hasAnnotations(M);
+    // A second run must not save the first one's result as its input.
+    if (IsAnnotated ||
+        !(M.getFunction("kfe_run_on_host") || M.getFunction("kfe_launch")))
+      saveModule(M, ".annotated.ll");
+    if (!IsAnnotated || !verifyAnnotations(M))
+      return PreservedAnalyses::all();
+    ModulePassManager Stages;
+    Stages.addPass(ExtractPass());
+    Stages.addPass(PlaceTransfersPass());
+    Stages.addPass(SchedulePass());
+    Stages.addPass(EmbedPass());
+    return Stages.run(M, AM);
+  }
+};
+
+template <typename Pass> void add(ModulePassManager &Passes) {
+  Passes.addPass(Pass());
+}
+} // namespace
+
+void kfe::addEarlyStages(ModulePassManager &Passes) {
+  Passes.addPass(AnnotatePass());
+  Passes.addPass(OffloadPass());
+}
+
+void kfe::addLateStages(ModulePassManager &Passes) {
+  Passes.addPass(WatchFreesPass());
+  Passes.addPass(SaveHostPass());
+}
+
+static void addAllStages(ModulePassManager &Passes) {
+  addEarlyStages(Passes);
+  addLateStages(Passes);
+}
+
+bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
+  static constexpr std::pair<StringLiteral, void (*)(ModulePassManager &)>
+      Named[] = {{"kfe", addAllStages},
+                 {"kfe-annotate", add<AnnotatePass>},
+                 {"kfe-verify", add<VerifyPass>},
+                 {"kfe-extract", add<ExtractPass>},
+                 {"kfe-place-transfers", add<PlaceTransfersPass>},
+                 {"kfe-schedule", add<SchedulePass>},
+                 {"kfe-embed", add<EmbedPass>},
+                 {"kfe-watch-frees", add<WatchFreesPass>}};
+  for (auto [Known, Add] : Named)
+    if (Name == Known) {
+      Add(Passes);
+      return true;
+    }
+  return false;
+}

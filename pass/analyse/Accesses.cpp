@@ -1,0 +1,254 @@
+#include "pass/analyse/Accesses.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Chain.h"
+#include "pass/analyse/Influence.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
+#include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Pointers.h"
+#include "pass/analyse/Refusal.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+class AccessFinder {
+public:
+  explicit AccessFinder(ParallelLoop &Parallel)
+      : Parallel(Parallel), Copy(*Parallel.Copy),
+        L(Parallel.Loops.outermost()) {}
+
+  Error run();
+
+private:
+  unsigned arrayIndex(Array Wanted);
+  Error findReductionAccesses(Value *Root, ArrayRef<Instruction *> Accesses);
+  bool isShared(Instruction &I, ArrayRef<Instruction *> SameRoot,
+                const Influence &Varying) const;
+  void addDeviceAccess(Instruction &I, bool IsShared);
+  void addHostAccesses();
+  void addOutClauses();
+
+  ParallelLoop &Parallel;
+  ScratchLoop &Copy;
+  Loop &L;
+  DenseMap<Instruction *, const ScratchSection *> Reduced;
+};
+} // namespace
+
+unsigned AccessFinder::arrayIndex(Array Wanted) {
+  auto *Found = find_if(Parallel.Arrays, [&](const Array &A) {
+    return A.Root == Wanted.Root && A.Flags == Wanted.Flags &&
+           A.Reduction == Wanted.Reduction;
+  });
+  unsigned Index = Found - Parallel.Arrays.begin();
+  if (Index == Parallel.Arrays.size())
+    Parallel.Arrays.push_back(std::move(Wanted));
+  return Index;
+}
+
+/// Whether \p Store updates what \p Load read in the way that \p Clause says.
+/// Comparisons and logic take too many shapes to check.
+static bool updatesAsStated(Instruction *Load, Instruction &Store,
+                            const ReductionClause &Clause, const Loop &L) {
+  using Op = ReductionOperator;
+  if (accessedBytes(Store) != Clause.Element->getScalarSizeInBits() / 8)
+    return false;
+  if (!Load)
+    return !is_contained({Op::Add, Op::Multiply, Op::Xor}, Clause.Operator);
+  Chain Steps(*Load, Store, L);
+  Steps.allowReordering();
+  switch (Steps.commonOperation()) {
+  case RecurKind::Add:
+  case RecurKind::FAdd:
+    return Clause.Operator == Op::Add && Steps.Tests.empty();
+  case RecurKind::Mul:
+  case RecurKind::FMul:
+    return Clause.Operator == Op::Multiply && Steps.Tests.empty();
+  case RecurKind::Xor:
+    return Clause.Operator == Op::Xor && Steps.Tests.empty();
+  case RecurKind::And:
+    return is_contained({Op::And, Op::LogicalAnd, Op::LogicalOr},
+                        Clause.Operator);
+  case RecurKind::Or:
+    return is_contained({Op::Or, Op::LogicalOr}, Clause.Operator);
+  case RecurKind::SMin:
+  case RecurKind::UMin:
+  case RecurKind::FMin:
+    return Clause.Operator == Op::Min;
+  case RecurKind::SMax:
+  case RecurKind::UMax:
+  case RecurKind::FMax:
+    return Clause.Operator == Op::Max;
+  default:
+    return !is_contained({Op::Add, Op::Multiply, Op::Xor}, Clause.Operator);
+  }
+}
+
+/// Ties each store to \p Root, and the loads of the same element, to a clause.
+/// Other loads read the array itself, and the launch checks that they lie
+/// outside the section.
+Error AccessFinder::findReductionAccesses(Value *Root,
+                                          ArrayRef<Instruction *> Accesses) {
+  SmallVector<const ScratchSection *> Clauses;
+  for (const ScratchSection &Stated : Copy.Sections)
+    if (Stated.Reduction && rootOf(Stated.Base) == Root)
+      Clauses.push_back(&Stated);
+  if (Clauses.empty())
+    return Error::success();
+
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  for (Instruction *Store : make_filter_range(Accesses, IsaPred<StoreInst>)) {
+    Instruction *Load = nullptr;
+    for (Instruction *Other : make_filter_range(Accesses, IsaPred<LoadInst>))
+      if (FlatAddress(*Other) == FlatAddress(*Store) &&
+          Dominators.dominates(Other, Store))
+        Load = Other;
+    auto Fits = make_filter_range(Clauses, [&](const ScratchSection *Stated) {
+      return updatesAsStated(Load, *Store, *Stated->Reduction, L);
+    });
+    // What is read must go nowhere but back into the section.
+    bool Leaks = false;
+    if (Load) {
+      Influence Dependents(Copy, L, Load);
+      Leaks = !Dependents.Carried.empty() ||
+              any_of(instructions(*Copy.F), [&](Instruction &I) {
+                return writesMemory(I) && FlatAddress(I).Root != Root &&
+                       (Dependents.reaches(&I) ||
+                        Dependents.controls(I.getParent()));
+              });
+    }
+    if (Leaks || !hasSingleElement(Fits))
+      return refuse(Reason::SectionReduction, Store, Clauses.front()->Name);
+    Reduced[Store] = Reduced[Load] = *Fits.begin();
+  }
+  return Error::success();
+}
+
+/// Whether several iterations may do \p I to one element.
+bool AccessFinder::isShared(Instruction &I, ArrayRef<Instruction *> SameRoot,
+                            const Influence &Varying) const {
+  if (I.isAtomic() || Reduced.contains(&I))
+    return true;
+  if (isa<LoadInst>(I))
+    return any_of(SameRoot, [&](Instruction *Other) {
+      return isa<AtomicCmpXchgInst>(Other) &&
+             FlatAddress(*Other) == FlatAddress(I);
+    });
+  Value *Stored = I.getOperand(0);
+  return !Varying.reaches(Stored) && all_of(SameRoot, [&](Instruction *Other) {
+    return isa<StoreInst>(Other) && Other->getOperand(0) == Stored;
+  });
+}
+
+void AccessFinder::addDeviceAccess(Instruction &I, bool IsShared) {
+  Value *Root = FlatAddress(I).Root;
+  Array Target{displayName(*Root), Root, 0, Reduced.lookup(&I)};
+  if (asMarker(Root, Marker::Loaded)) {
+    arrayIndex({"table", nullptr, KFE_ARRAY_POOL_TABLE});
+    Target = {Target.Name, nullptr, KFE_ARRAY_POOL};
+  }
+  uint64_t Flags = IsShared ? KFE_ACCESS_SHARED : 0;
+  if (!isa<StoreInst>(I) || Target.Reduction)
+    Flags |= KFE_ACCESS_READ;
+  if (writesMemory(I))
+    Flags |= KFE_ACCESS_WRITE;
+  Parallel.Accesses.push_back(
+      {&I, arrayIndex(Target), accessedBytes(I), Flags});
+}
+
+void AccessFinder::addHostAccesses() {
+  const DataLayout &Layout = Copy.F->getDataLayout();
+  auto Add = [&](CallInst &Marked, Type *T, uint64_t Flags, bool IsOwnArray) {
+    Value *Address = Marked.getArgOperand(0), *Root = rootOf(Address);
+    unsigned Index =
+        IsOwnArray
+            ? arrayIndex({displayNameAt(*Address), Root, KFE_ARRAY_HOST_ONLY})
+            : arrayIndex({displayName(*Root), Root});
+    Parallel.Accesses.push_back({&Marked, Index, Layout.getTypeStoreSize(T),
+                                 Flags | KFE_ACCESS_ON_HOST});
+  };
+  SmallPtrSet<Value *, 4> Promoted;
+  for (CallInst *Write : findMarkers(*Copy.F, Marker::Write)) {
+    Promoted.insert(Write->getArgOperand(1));
+    Add(*Write, Write->getArgOperand(1)->getType(),
+        KFE_ACCESS_READ | KFE_ACCESS_WRITE, true);
+  }
+  for (CallInst *Read : findMarkers(*Copy.F, Marker::Read))
+    if (!Promoted.contains(Read))
+      Add(*Read, Read->getType(), KFE_ACCESS_READ,
+          !(constantOperand(*Read, 1) & ReadPrecedesWrites));
+}
+
+void AccessFinder::addOutClauses() {
+  for (const ScratchSection &Stated : Copy.Sections) {
+    auto *Target = find_if(Parallel.Arrays, [&](const Array &A) {
+      return A.Root == Stated.Base && !A.Flags && !A.Reduction;
+    });
+    if (Stated.Way != Direction::Out || Target == Parallel.Arrays.end())
+      continue;
+    unsigned Index = Target - Parallel.Arrays.begin();
+    // `out` does not promise that nothing is read before it is written.
+    if (any_of(Parallel.Accesses, [&](const Access &A) {
+          return A.ArrayIndex == Index && (A.Flags & KFE_ACCESS_READ);
+        }))
+      continue;
+    IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
+    Access Promise{nullptr, Index, 1,
+                   KFE_ACCESS_OVERWRITES | KFE_ACCESS_BOUNDED |
+                       KFE_ACCESS_INSIDE};
+    Promise.Begin = Builder.CreatePtrToInt(Stated.Begin, Builder.getInt64Ty());
+    Promise.End = Builder.CreateAdd(Promise.Begin, Stated.Bytes);
+    Parallel.Accesses.push_back(Promise);
+  }
+}
+
+Error AccessFinder::run() {
+  MapVector<Value *, SmallVector<Instruction *>> ByRoot;
+  for (BasicBlock &Block : *Copy.F)
+    for (Instruction &I : Block)
+      if (addressOf(I) && L.contains(&I) &&
+          !isa<AllocaInst>(FlatAddress(I).Root))
+        ByRoot[FlatAddress(I).Root].push_back(&I);
+
+  SmallVector<Value *> Indices;
+  for (const CountedLoop &Level : Parallel.Loops.Levels)
+    append_range(Indices, make_pointer_range(Level.L->getHeader()->phis()));
+  Influence Varying(Copy, L, Indices);
+  for (const auto &[Root, Accesses] : ByRoot) {
+    if (Error Refused = findReductionAccesses(Root, Accesses))
+      return Refused;
+    for (Instruction *I : Accesses)
+      addDeviceAccess(*I, isShared(*I, Accesses, Varying));
+  }
+  addHostAccesses();
+  addOutClauses();
+
+  // A clause that matches no array may mean one that the loop reaches by
+  // another name, whose updates would then race.
+  for (const ScratchSection &Stated : Copy.Sections)
+    if (Stated.Reduction &&
+        none_of(
+            Parallel.Arrays,
+            [&](const Array &A) { return A.Root == rootOf(Stated.Base); }) &&
+        any_of(Parallel.Accesses, [](const Access &A) {
+          return (A.Flags & (KFE_ACCESS_WRITE | KFE_ACCESS_SHARED)) ==
+                 KFE_ACCESS_WRITE;
+        }))
+      return refuse(Reason::SectionReduction, nullptr, Stated.Name);
+
+  // OpenCL promises a kernel 1024 bytes of arguments, and an array takes 16.
+  constexpr unsigned MaxSeparateArrays = 48;
+  auto OnDevice =
+      make_filter_range(Parallel.Arrays, [](Array &A) { return !A.Flags; });
+  if (range_size(OnDevice) > MaxSeparateArrays)
+    for (Array &A : Parallel.Arrays)
+      if (!A.Flags && !A.Reduction)
+        A.Flags = KFE_ARRAY_POOLED;
+  return Error::success();
+}
+
+Error kfe::findAccesses(ParallelLoop &Parallel) {
+  return AccessFinder(Parallel).run();
+}

@@ -1,0 +1,29 @@
+kfe_add_llvm_library(KFEAnalyse
+  Accesses.cpp
+  Canonicalise.cpp
+  Chain.cpp
+  Conditions.cpp
+  CountedLoop.cpp
+  Dependence.cpp
+  Extents.cpp
+  Extremum.cpp
+  Flags.cpp
+  HostLoops.cpp
+  IndexForms.cpp
+  IndexRanges.cpp
+  Influence.cpp
+  Inlining.cpp
+  Inspectable.cpp
+  Intervals.cpp
+  Invariants.cpp
+  Markers.cpp
+  Names.cpp
+  Nest.cpp
+  ParallelLoop.cpp
+  PlainOperations.cpp
+  Pointers.cpp
+  Recurrences.cpp
+  Refusal.cpp
+  ScratchLoop.cpp
+)
+target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBuiltins)

@@ -1,0 +1,145 @@
+// Inlining, simplifying and hoisting feed each other: `v[i]` is a call, then a
+// load of the vector's data pointer, and only then an access to an array. So
+// they repeat until nothing changes. Nothing here unrolls, rotates or merges
+// loops, because the scheduler needs the nest as the user wrote it.
+
+#include "pass/analyse/Canonicalise.h"
+#include "pass/analyse/Inlining.h"
+#include "pass/analyse/Invariants.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Pointers.h"
+#include "pass/analyse/Refusal.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/GVN.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/Scalarizer.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/FixIrreducible.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
+
+using namespace llvm;
+using namespace kfe;
+
+template <typename... Passes>
+static void run(ScratchLoop &Copy, Passes &&...Each) {
+  FunctionPassManager Manager;
+  (Manager.addPass(std::forward<Passes>(Each)), ...);
+  Copy.invalidate();
+  Manager.run(*Copy.F, Copy.FAM);
+}
+
+/// A private variable starts each iteration undefined, but SROA carries it
+/// round the loop. Only those have an undefined start.
+static void forgetPrivateValues(ScratchLoop &Copy) {
+  Loop *L = Copy.loop();
+  if (!L)
+    return;
+  for (PHINode &Phi : make_early_inc_range(L->getHeader()->phis()))
+    if (isa<UndefValue>(Phi.getIncomingValueForBlock(L->getLoopPreheader()))) {
+      Phi.replaceAllUsesWith(UndefValue::get(Phi.getType()));
+      Phi.eraseFromParent();
+    }
+}
+
+static void simplify(ScratchLoop &Copy) {
+  for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
+    if (I.isAtomic() && addressOf(I) &&
+        isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
+      removeAtomicity(I);
+  run(Copy, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass(),
+      SROAPass(SROAOptions::ModifyCFG), LoopSimplifyPass());
+  forgetPrivateValues(Copy);
+  ScalarizerPassOptions Everything;
+  Everything.ScalarizeLoadStore = true;
+  // Jump threading resolves the switches by which Clang leaves scopes. Partial
+  // redundancy elimination would carry loaded values round the loop.
+  run(Copy, EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass(),
+      InstCombinePass(), JumpThreadingPass(),
+      GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), SimplifyCFGPass(),
+      InstCombinePass(), ScalarizerPass(Everything), ADCEPass(),
+      LoopSimplifyPass());
+}
+
+/// One round of whatever is left to do; returns whether there was any.
+static Expected<bool> advance(ScratchLoop &Copy) {
+  Expected<bool> Inlined = inlineCalls(*Copy.F);
+  if (!Inlined || *Inlined)
+    return Inlined;
+  if (expandBulkOperations(*Copy.F))
+    return true;
+  run(Copy, LoopSimplifyPass());
+  if (!Copy.loop())
+    return false;
+  // A chain of member pointers takes one step per link.
+  bool Hoisted = false;
+  while (hoistInvariants(Copy, /*FromWrittenArrays=*/false)) {
+    run(Copy, EarlyCSEPass());
+    Hoisted = true;
+  }
+  return Hoisted || promoteScalars(Copy) ||
+         hoistInvariants(Copy, /*FromWrittenArrays=*/true);
+}
+
+static void takeSectionBases(ScratchLoop &Copy) {
+  for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
+    Copy.Sections[constantOperand(*Clause, 0)].Base = Clause->getArgOperand(1);
+    Clause->eraseFromParent();
+  }
+}
+
+static Error checkDepth(ScratchLoop &Copy) {
+  Copy.invalidate();
+  for (Loop *L : Copy.get<LoopAnalysis>().getLoopsInPreorder())
+    if (L->getLoopDepth() > MaxLoopDepth)
+      return refuse(Reason::Limit, L->getHeader()->getTerminator(),
+                    Twine(MaxLoopDepth) + " nested loops");
+  return Error::success();
+}
+
+Error kfe::canonicalise(ScratchLoop &Copy) {
+  if (Error Refused = inlineCalls(*Copy.F).takeError())
+    return Refused;
+  if (Error Refused = checkDepth(Copy))
+    return Refused;
+  // Only recursion through function pointers goes on for longer.
+  constexpr unsigned MaxRounds = 16;
+  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+    simplify(Copy);
+    Expected<bool> Changed = advance(Copy);
+    if (!Changed)
+      return Changed.takeError();
+    if (!*Changed)
+      break;
+  }
+  if (Error Refused = checkCalls(*Copy.F))
+    return Refused;
+
+  run(Copy, LowerSwitchPass(), FixIrreduciblePass(), LoopSimplifyPass());
+  if (!Copy.loop())
+    return refuse(any_of(instructions(*Copy.F), writesMemory) ||
+                          Copy.Exits.size() > 1
+                      ? Reason::EarlyExit
+                      : Reason::NeverRuns,
+                  nullptr);
+  if (Error Refused = checkOperations(*Copy.loop()))
+    return Refused;
+
+  if (Error Refused = flattenPointers(Copy))
+    return Refused;
+  // These cannot bring pointer arithmetic back, as instcombine would.
+  run(Copy, InstSimplifyPass(), ADCEPass(), LoopSimplifyPass());
+  hoistComputations(Copy);
+  run(Copy, EarlyCSEPass());
+  takeSectionBases(Copy);
+  return Error::success();
+}

@@ -1,0 +1,123 @@
+#include "pass/analyse/Chain.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace kfe;
+
+Chain::Chain(Instruction &Start, Instruction &End, const Loop &L) {
+  Members.insert(&Start);
+  for (unsigned Next = 0; Next < Members.size(); ++Next)
+    for (Use &U : Members[Next]->uses()) {
+      auto *I = cast<Instruction>(U.getUser());
+      if (I == &End || !L.contains(I))
+        continue;
+      bool Chooses = (isa<PHINode>(I) && I->getParent() != L.getHeader()) ||
+                     (isa<SelectInst>(I) && U.getOperandNo() > 0);
+      if (auto *Test = dyn_cast<CmpInst>(I))
+        Tests.insert(Test);
+      else if (!Chooses && !isa<BinaryOperator, CastInst, IntrinsicInst>(I))
+        Escapes = true;
+      else if (Members.insert(I) && !Chooses)
+        Operations.push_back(I);
+    }
+
+  for (Value *Member : drop_begin(Members))
+    if (isa<PHINode, SelectInst>(Member))
+      for (Use &Input :
+           drop_begin(cast<User>(Member)->operands(), isa<SelectInst>(Member)))
+        if (!Members.contains(Input))
+          Assignments.push_back(&Input);
+  auto *Header = dyn_cast<PHINode>(&End);
+  Use &Last = End.getOperandUse(
+      Header ? Header->getBasicBlockIndex(L.getLoopLatch()) : 0);
+  if (!Members.contains(Last))
+    Assignments.push_back(&Last);
+}
+
+static RecurKind intrinsicKind(const IntrinsicInst &Call, unsigned Position) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::fmuladd:
+  case Intrinsic::fma:
+    return Position == 2 ? RecurKind::FAdd : RecurKind::None;
+  case Intrinsic::smin:
+    return RecurKind::SMin;
+  case Intrinsic::smax:
+    return RecurKind::SMax;
+  case Intrinsic::umin:
+    return RecurKind::UMin;
+  case Intrinsic::umax:
+    return RecurKind::UMax;
+  case Intrinsic::minnum:
+  case Intrinsic::minimumnum:
+    return RecurKind::FMin;
+  case Intrinsic::maxnum:
+  case Intrinsic::maximumnum:
+    return RecurKind::FMax;
+  default:
+    return RecurKind::None;
+  }
+}
+
+/// The reduction that \p I does on its operand at \p Position.
+static RecurKind operationKind(const Instruction &I, unsigned Position) {
+  auto IfFirst = [&](RecurKind Kind) {
+    return Position ? RecurKind::None : Kind;
+  };
+  switch (I.getOpcode()) {
+  case Instruction::Add:
+    return RecurKind::Add;
+  case Instruction::Sub:
+    return IfFirst(RecurKind::Add);
+  case Instruction::Mul:
+    return RecurKind::Mul;
+  case Instruction::Shl:
+    return IfFirst(RecurKind::Mul);
+  case Instruction::And:
+    return RecurKind::And;
+  case Instruction::Or:
+    return RecurKind::Or;
+  case Instruction::Xor:
+    return RecurKind::Xor;
+  case Instruction::FAdd:
+    return RecurKind::FAdd;
+  case Instruction::FSub:
+    return IfFirst(RecurKind::FAdd);
+  case Instruction::FMul:
+    return RecurKind::FMul;
+  case Instruction::FDiv:
+    return IfFirst(RecurKind::FMul);
+  case Instruction::Call:
+    return intrinsicKind(cast<IntrinsicInst>(I), Position);
+  default:
+    return RecurKind::None;
+  }
+}
+
+RecurKind Chain::commonOperation() const {
+  unsigned Bits = Members[0]->getType()->getScalarSizeInBits();
+  auto IsMember = [&](Value *V) { return Members.contains(V); };
+  RecurKind Common = RecurKind::None;
+  bool ChangesWidth = false;
+  for (Instruction *I : Operations) {
+    // C computes in a wider type and converts back.
+    if (isa<FPExtInst, FPTruncInst, SExtInst, ZExtInst, TruncInst>(I) &&
+        I->getType()->getScalarSizeInBits() >= Bits) {
+      ChangesWidth = true;
+      continue;
+    }
+    RecurKind Kind =
+        operationKind(*I, find_if(I->operands(), IsMember)->getOperandNo());
+    if (Kind == RecurKind::None || count_if(I->operands(), IsMember) != 1 ||
+        (Common != RecurKind::None && Common != Kind))
+      return RecurKind::None;
+    Common = Kind;
+  }
+  return ChangesWidth && RecurrenceDescriptor::isIntMinMaxRecurrenceKind(Common)
+             ? RecurKind::None
+             : Common;
+}
+
+void Chain::allowReordering() const {
+  for (Instruction *I : Operations)
+    I->dropPoisonGeneratingAnnotations();
+}

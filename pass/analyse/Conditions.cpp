@@ -1,0 +1,51 @@
+#include "pass/analyse/Conditions.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe;
+
+static void add(Conditions &Known, Value *Test, bool Holds) {
+  Value *Left, *Right;
+  if (match(Test, m_Not(m_Value(Left))))
+    return add(Known, Left, !Holds);
+  if (Holds ? match(Test, m_LogicalAnd(m_Value(Left), m_Value(Right)))
+            : match(Test, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
+    add(Known, Left, Holds);
+    return add(Known, Right, Holds);
+  }
+  Known.push_back({Test, Holds});
+}
+
+Conditions kfe::conditionsOfEdge(const BasicBlock &From, const BasicBlock &To) {
+  Conditions Known;
+  const auto *Branch = dyn_cast<BranchInst>(From.getTerminator());
+  if (Branch && Branch->isConditional() &&
+      Branch->getSuccessor(0) != Branch->getSuccessor(1))
+    add(Known, Branch->getCondition(), Branch->getSuccessor(0) == &To);
+  return Known;
+}
+
+Conditions kfe::conditionsAt(const BasicBlock &Block,
+                             const DominatorTree &Dominators) {
+  SmallVector<BasicBlockEdge> Edges;
+  for (DomTreeNode *Node = Dominators[&Block]; Node->getIDom();
+       Node = Node->getIDom()) {
+    BasicBlockEdge Edge(Node->getIDom()->getBlock(), Node->getBlock());
+    if (is_contained(successors(Edge.getStart()), Edge.getEnd()) &&
+        Dominators.dominates(Edge, Edge.getEnd()))
+      Edges.push_back(Edge);
+  }
+  Conditions Known;
+  for (BasicBlockEdge Edge : reverse(Edges))
+    Known.append(conditionsOfEdge(*Edge.getStart(), *Edge.getEnd()));
+  return Known;
+}
+
+Conditions kfe::conditionsOfChoice(const Use &Input) {
+  if (auto *Phi = dyn_cast<PHINode>(Input.getUser()))
+    return conditionsOfEdge(*Phi->getIncomingBlock(Input), *Phi->getParent());
+  Conditions Known;
+  add(Known, Input.getUser()->getOperand(0), Input.getOperandNo() == 1);
+  return Known;
+}

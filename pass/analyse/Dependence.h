@@ -1,0 +1,19 @@
+// Finds dependences that hold whatever the launch. libkfe finds those that
+// depend on its sizes and addresses.
+
+#ifndef KFE_PASS_ANALYSE_DEPENDENCE_H
+#define KFE_PASS_ANALYSE_DEPENDENCE_H
+
+#include "pass/analyse/ScratchLoop.h"
+
+namespace kfe {
+
+/// Refuses if two iterations of \p L plainly touch one element, and one writes.
+llvm::Error checkIndependence(ScratchLoop &Copy, llvm::Loop &L);
+
+/// Whether a clause makes \p Root the target of a section reduction.
+bool isReducedArray(const ScratchLoop &Copy, const llvm::Value *Root);
+
+} // namespace kfe
+
+#endif // KFE_PASS_ANALYSE_DEPENDENCE_H

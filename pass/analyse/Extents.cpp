@@ -1,0 +1,231 @@
+// From best to worst, an extent is: exact, because the access is affine and
+// always happens; a bound on its index; the size of the variable that it lies
+// in; what a clause states; or whatever the inspector finds.
+
+#include "pass/analyse/Extents.h"
+#include "kfe/abi.h"
+#include "pass/analyse/IndexRanges.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Pointers.h"
+#include "llvm/IR/GlobalVariable.h"
+#include <map>
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+class ExtentFinder {
+public:
+  ExtentFinder(ParallelLoop &Parallel, IntervalBuilder &Math)
+      : Parallel(Parallel), Copy(*Parallel.Copy), Loops(Parallel.Loops),
+        Math(Math), IR(Math.IR), HasAssertions(any_of(*Copy.F, failureIn)) {}
+
+  void describeHostAccess(Access &A);
+  void describeDeviceAccess(Access &A);
+
+private:
+  Value *addressOf(Value *Pointer) {
+    return IR.CreatePtrToInt(Pointer, IR.getInt64Ty());
+  }
+  Value *flagIf(Value *Test, uint64_t Flags) {
+    return IR.CreateSelect(Test, IR.getInt64(Flags), IR.getInt64(0));
+  }
+  Interval bytesOf(Value *Begin, Value *Bytes);
+  bool alwaysRuns(const Instruction &I) const;
+  Value *mayRun(const Instruction &I);
+  bool describeAffine(Access &A, const AffineForm &Index,
+                      const FlatAddress &Address);
+  std::optional<Interval> statedBytes(const Access &A);
+  std::optional<Interval> objectBytes(Value *Root);
+
+  ParallelLoop &Parallel;
+  ScratchLoop &Copy;
+  const Nest &Loops;
+  IntervalBuilder &Math;
+  IRBuilder<InstSimplifyFolder> &IR;
+  bool HasAssertions;
+  std::map<const BasicBlock *, IndexRanges> Views;
+};
+} // namespace
+
+void ExtentFinder::describeHostAccess(Access &A) {
+  A.Origin = A.Begin = addressOf(A.I->getOperand(0));
+  A.End = IR.CreateAdd(A.Begin, IR.getInt64(A.Size));
+  A.Flags |= KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE | KFE_ACCESS_AFFINE;
+  CallInst *Read = asMarker(A.I, Marker::Read);
+  if (Read && !(constantOperand(*Read, 1) & ReadIsGuarded))
+    A.Flags |= KFE_ACCESS_CERTAIN;
+  for (const CountedLoop &Level : Loops.Levels)
+    A.Axes.push_back({IR.getInt64(0), Level.Count});
+}
+
+/// Whether \p I runs in every iteration of every loop around it.
+bool ExtentFinder::alwaysRuns(const Instruction &I) const {
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  const BasicBlock *Block = I.getParent();
+  for (Loop *L = Copy.get<LoopAnalysis>().getLoopFor(Block); L;
+       L = L->getParentLoop()) {
+    const auto *Found = Loops.Counted.find(L);
+    if (Found == Loops.Counted.end() || !Found->second.hasOneExit() ||
+        !Found->second.isInBody(*Block, Dominators) ||
+        !Dominators.dominates(Block, L->getLoopLatch()))
+      return false;
+    Block = L->getHeader();
+  }
+  return !HasAssertions;
+}
+
+/// False if a loop around \p I has no iterations at this launch.
+Value *ExtentFinder::mayRun(const Instruction &I) {
+  Value *May = IR.getTrue();
+  for (const CountedLoop &L : make_second_range(Loops.Counted))
+    if (L.L->getLoopDepth() > Loops.Levels.size() &&
+        L.isInBody(*I.getParent(), Copy.get<DominatorTreeAnalysis>()))
+      May = IR.CreateAnd(May, IR.CreateOr(IR.CreateIsNotNull(L.Count),
+                                          IR.CreateNot(L.IsFinite)));
+  return May;
+}
+
+bool ExtentFinder::describeAffine(Access &A, const AffineForm &Index,
+                                  const FlatAddress &Address) {
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  if (!all_of(make_first_range(Index.Scaled), [&](Unknown Which) {
+        auto *L = dyn_cast<Loop *>(Which);
+        return L && Loops.Counted.find(L)->second.isInBody(*A.I->getParent(),
+                                                           Dominators);
+      }))
+    return false;
+  Value *Unit = IR.getInt64(Address.Unit);
+  A.Origin =
+      Math.add(addressOf(Address.Root), Math.multiply(Index.Constant, Unit));
+  for (const auto &[L, Counted] : Loops.Counted) {
+    bool IsLevel = L->getLoopDepth() <= Loops.Levels.size();
+    Value *Coefficient = Index.Scaled.lookup(L);
+    if (Coefficient || IsLevel)
+      A.Axes.push_back(
+          {Coefficient ? Math.multiply(Coefficient, Unit) : IR.getInt64(0),
+           Counted.Count});
+  }
+  return true;
+}
+
+/// Byte ranges are held as [begin, end), not as inclusive bounds.
+Interval ExtentFinder::bytesOf(Value *Begin, Value *Bytes) {
+  Value *First = Math.extend(addressOf(Begin), 128);
+  return {First, Math.add(First, Math.extend(Bytes, 128))};
+}
+
+std::optional<Interval> ExtentFinder::statedBytes(const Access &A) {
+  const Array &Target = Parallel.Arrays[A.ArrayIndex];
+  if (Target.Reduction)
+    return bytesOf(Target.Reduction->Begin, Target.Reduction->Bytes);
+  std::optional<Interval> Hull;
+  for (const ScratchSection &Stated : Copy.Sections)
+    if (Stated.Way && rootOf(Stated.Base) == Target.Root) {
+      Interval Bytes = bytesOf(Stated.Begin, Stated.Bytes);
+      Hull = Hull ? Math.unite(*Hull, Bytes) : Bytes;
+    }
+  return Hull;
+}
+
+std::optional<Interval> ExtentFinder::objectBytes(Value *Root) {
+  uint64_t Size = 0;
+  // A declaration's type need not be the definition's.
+  if (auto *Global = dyn_cast<GlobalVariable>(Root)) {
+    if (Global->getValueType()->isSized() && !Global->isInterposable() &&
+        (!Global->isDeclaration() || Global->getValueType()->isArrayTy()))
+      Size = Copy.F->getDataLayout().getTypeAllocSize(Global->getValueType());
+  } else if (auto *Variable = dyn_cast<Argument>(Root)) {
+    Size = Variable->getDereferenceableBytes();
+  }
+  if (!Size)
+    return std::nullopt;
+  return bytesOf(Root, IR.getInt64(Size));
+}
+
+void ExtentFinder::describeDeviceAccess(Access &A) {
+  A.FoundBy = Access::Inspector;
+  if (Parallel.Arrays[A.ArrayIndex].Flags & KFE_ARRAY_POOL)
+    return;
+  FlatAddress Address(*A.I);
+  BasicBlock *Block = A.I->getParent();
+  IndexRanges &View =
+      Views.try_emplace(Block, Copy, Loops, Math, *Block).first->second;
+  AffineForm Form = View.formOf(Address.Index);
+  Interval Index = View.rangeOf(Address.Index);
+
+  constexpr unsigned IndexBits = 48;
+  Value *IsBounded = Math.isVague(Index)
+                         ? IR.getFalse()
+                         : Math.contains(Math.ofType(IndexBits), Index);
+  Interval Bytes =
+      Math.add(Math.multiply(Index, Math.exactly(IR.getInt64(Address.Unit))),
+               bytesOf(Address.Root, IR.getInt64(A.Size)));
+  Value *IsAffine = IR.getFalse(), *IsInside = IR.getFalse();
+  if (!Math.isVague(Index))
+    A.FoundBy = Access::Bounded;
+  if (describeAffine(A, Form, Address)) {
+    IsAffine = IR.CreateAnd(Form.Holds, IsBounded);
+    if (alwaysRuns(*A.I)) {
+      IsInside = IsAffine;
+      for (const auto &[L, Counted] : Loops.Counted)
+        if (L->contains(A.I))
+          IsInside = IR.CreateAnd(IsInside, Counted.IsFinite);
+      A.FoundBy = Access::Exact;
+    }
+  }
+  Value *IsCertain = IsInside;
+
+  auto Confine = [&](Interval Limit, Value *Applies) {
+    Interval Within =
+        Math.choose(IsBounded, Math.intersect(Bytes, Limit), Limit);
+    Bytes = Math.choose(Applies, Within, Bytes);
+    IsBounded = IR.CreateOr(IsBounded, Applies);
+    IsInside = IR.CreateOr(IsInside, Applies);
+  };
+  if (std::optional<Interval> Stated = statedBytes(A)) {
+    // A bound of KFE's own that is about as tight is safer than the user's
+    // word.
+    Value *Slack =
+        Math.add(Math.subtract(Stated->High, Stated->Low), Math.wide(4096));
+    Interval Near = {Math.subtract(Stated->Low, Slack),
+                     Math.add(Stated->High, Slack)};
+    Value *IsNearMiss =
+        IR.CreateAnd({IsBounded, Math.contains(Near, Bytes),
+                      IR.CreateNot(Math.contains(*Stated, Bytes))});
+    Confine(*Stated, Parallel.Arrays[A.ArrayIndex].Reduction
+                         ? IR.CreateNot(IsCertain)
+                         : IR.CreateNot(IR.CreateOr(IsCertain, IsNearMiss)));
+    if (A.FoundBy == Access::Inspector)
+      A.FoundBy = Access::Clause;
+  }
+  if (std::optional<Interval> Object = objectBytes(Address.Root)) {
+    Confine(*Object, IR.CreateNot(IsCertain));
+    if (A.FoundBy == Access::Inspector)
+      A.FoundBy = Access::Object;
+  }
+
+  Value *MayRun = mayRun(*A.I);
+  A.Begin = Math.extend(Bytes.Low, 64);
+  A.End = IR.CreateSelect(MayRun, Math.extend(Bytes.High, 64), A.Begin);
+  A.LaunchFlags =
+      IR.CreateSelect(MayRun,
+                      IR.CreateOr({flagIf(IsBounded, KFE_ACCESS_BOUNDED),
+                                   flagIf(IsInside, KFE_ACCESS_INSIDE),
+                                   flagIf(IsAffine, KFE_ACCESS_AFFINE),
+                                   flagIf(IsCertain, KFE_ACCESS_CERTAIN)}),
+                      IR.getInt64(KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE));
+  // A bound below address zero would wrap.
+  A.Begin = IR.CreateBinaryIntrinsic(Intrinsic::smax, A.Begin, IR.getInt64(0));
+  A.End = IR.CreateBinaryIntrinsic(Intrinsic::smax, A.End, IR.getInt64(0));
+  A.MayWrap = !isa<Constant>(Form.Holds);
+}
+
+void kfe::findExtents(ParallelLoop &Parallel, IntervalBuilder &Math) {
+  ExtentFinder Finder(Parallel, Math);
+  for (Access &A : Parallel.Accesses)
+    if (A.Flags & KFE_ACCESS_ON_HOST)
+      Finder.describeHostAccess(A);
+    else if (A.I)
+      Finder.describeDeviceAccess(A);
+}

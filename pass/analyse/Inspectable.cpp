@@ -1,0 +1,110 @@
+// The inspector runs before the loop and writes nothing. So it cannot follow an
+// address that depends on what the iteration itself wrote, on a reduction, on
+// the order of atomic updates, or on a function that a device may round
+// otherwise than the host.
+
+#include "pass/analyse/Inspectable.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Influence.h"
+#include "pass/analyse/Invariants.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
+#include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Pointers.h"
+#include "pass/analyse/Refusal.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static bool isApproximate(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || isMarker(Call) || !Call->arg_size() ||
+      !Call->getArgOperand(0)->getType()->isFloatingPointTy())
+    return false;
+  return !is_contained(
+      {Intrinsic::fabs,       Intrinsic::floor,      Intrinsic::ceil,
+       Intrinsic::trunc,      Intrinsic::round,      Intrinsic::roundeven,
+       Intrinsic::rint,       Intrinsic::nearbyint,  Intrinsic::sqrt,
+       Intrinsic::lround,     Intrinsic::llround,    Intrinsic::lrint,
+       Intrinsic::llrint,     Intrinsic::minnum,     Intrinsic::maxnum,
+       Intrinsic::minimumnum, Intrinsic::maximumnum, Intrinsic::copysign,
+       Intrinsic::fma,        Intrinsic::fmuladd,    Intrinsic::is_fpclass,
+       Intrinsic::fptosi_sat, Intrinsic::fptoui_sat},
+      Call->getIntrinsicID());
+}
+
+static bool mayOverlap(const ParallelLoop &Parallel, const Access &Load,
+                       const Access &Write) {
+  const Array &Source = Parallel.Arrays[Load.ArrayIndex];
+  if (Source.Root != Parallel.Arrays[Write.ArrayIndex].Root)
+    return false;
+  FlatAddress From(*Load.I), To(*Write.I);
+  if (From.Root != To.Root) {
+    // Through different loaded pointers, only C's aliasing rules tell.
+    Type *Read = accessedType(*Load.I), *Written = accessedType(*Write.I);
+    return Read == Written ||
+           (Written->isIntegerTy() && !Read->isIntegerTy(64));
+  }
+  auto &Evolution = Parallel.Copy->get<ScalarEvolutionAnalysis>();
+  auto Offset = [&](const FlatAddress &Address) {
+    return Evolution.getMulExpr(
+        Evolution.getSCEV(Address.Index),
+        Evolution.getConstant(Address.Index->getType(), Address.Unit));
+  };
+  // A fixed distance means nothing across the iterations of an inner loop.
+  const auto *Distance =
+      dyn_cast<SCEVConstant>(Evolution.getMinusSCEV(Offset(To), Offset(From)));
+  return !Distance ||
+         Parallel.Copy->get<LoopAnalysis>().getLoopDepth(Write.I->getParent()) >
+             Parallel.Loops.Levels.size() ||
+         (Distance->getAPInt().slt(Load.Size) &&
+          Distance->getAPInt().sgt(-int64_t(Write.Size)));
+}
+
+static SmallVector<Value *> findUnpredictable(const ParallelLoop &Parallel) {
+  const Nest &Loops = Parallel.Loops;
+  SmallVector<Value *> Sources;
+  for (const Recurrence &Each : Loops.Recurrences)
+    append_range(Sources, Each.phis());
+  for (BasicBlock *Block : Loops.outermost().blocks())
+    for (Instruction &I : *Block)
+      if (I.isAtomic() || isApproximate(I))
+        Sources.push_back(&I);
+
+  auto OnDevice = make_filter_range(Parallel.Accesses, [](const Access &A) {
+    return A.I && !(A.Flags & KFE_ACCESS_ON_HOST);
+  });
+  // Nothing outside the innermost level writes, nor reads what is written.
+  Loop &Body = *Loops.Levels.back().L;
+  for (const Access &Load : OnDevice)
+    if (isa<LoadInst>(Load.I) &&
+        ((Load.Flags & KFE_ACCESS_SHARED) ||
+         any_of(OnDevice, [&](const Access &Write) {
+           return writesMemory(*Write.I) && mayOverlap(Parallel, Load, Write) &&
+                  reachesInIteration(*Write.I, *Load.I, Body);
+         })))
+      Sources.push_back(Load.I);
+  return Sources;
+}
+
+Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
+  auto IsInexact = [](const Access &A) {
+    return (A.FoundBy != Access::Exact && A.FoundBy != Access::Clause) ||
+           A.MayWrap;
+  };
+  if (none_of(Parallel.Accesses, IsInexact))
+    return Error::success();
+  Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
+                          findUnpredictable(Parallel));
+  for (Access &A : make_filter_range(Parallel.Accesses, IsInexact)) {
+    if (!Unpredictable.reaches(addressOf(*A.I)) &&
+        !Unpredictable.controls(A.I->getParent()))
+      A.Flags |= KFE_ACCESS_INSPECTED;
+    else if (A.FoundBy == Access::Inspector)
+      return refuse(Reason::UnknownExtent, A.I,
+                    displayName(*FlatAddress(*A.I).Root));
+  }
+  return Error::success();
+}

@@ -1,0 +1,76 @@
+// LLVM makes a name unique by appending digits, and derives names by appending
+// a dot and a suffix. So a user's name is what stands before the first dot.
+
+#include "pass/analyse/Names.h"
+#include "annotations/Annotations.h"
+#include "pass/analyse/Markers.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+using namespace kfe;
+
+void kfe::nameValuesAfterVariables(Function &F) {
+  for (Instruction &I : F.getEntryBlock()) {
+    std::string Name = isa<AllocaInst>(I) ? sourceName(I) : "";
+    if (Name.empty())
+      continue;
+    I.setName(Name + ".var");
+    for (User *U : I.users()) {
+      auto *Store = dyn_cast<StoreInst>(U);
+      if (!Store || Store->getPointerOperand() != &I)
+        continue;
+      Value *Assigned = Store->getValueOperand();
+      if (isa<Instruction>(Assigned) && !isa<AllocaInst>(Assigned))
+        Assigned->setName(Name + ".value");
+    }
+  }
+}
+
+static std::string stem(const Value &V) {
+  return V.getName().split('.').first.str();
+}
+
+static std::string globalName(const GlobalValue &Global) {
+  std::string Stated = isa<GlobalVariable>(Global) ? sourceName(Global) : "";
+  if (!Stated.empty())
+    return Stated;
+  std::string Name = demangle(Global.getName());
+  return isa<Function>(Global) ? Name.substr(0, Name.find('(')) : Name;
+}
+
+/// Clang names the address of a member after the member.
+static StringRef memberName(const GEPOperator &Address) {
+  StringRef Name = Address.getName().split('.').first.rtrim("0123456789");
+  bool IsArithmetic = is_contained({"arrayidx", "add", "incdec"}, Name);
+  // The library's own members mean nothing to the user.
+  return IsArithmetic || Name.starts_with("_") ? "" : Name;
+}
+
+std::string kfe::displayNameAt(const Value &Address) {
+  const auto *Step = dyn_cast<GEPOperator>(&Address);
+  if (!Step)
+    return displayName(Address);
+  std::string Whole = displayNameAt(*Step->getPointerOperand());
+  std::string Member = memberName(*Step).str();
+  if (Member.empty())
+    return Whole;
+  return Whole == "this" ? Member : Whole + "->" + Member;
+}
+
+std::string kfe::displayName(const Value &V) {
+  if (const auto *Global = dyn_cast<GlobalValue>(&V))
+    return globalName(*Global);
+  if (!V.getName().contains(".value")) {
+    if (const auto *Load = dyn_cast<LoadInst>(&V))
+      return displayNameAt(*Load->getPointerOperand());
+    if (isa<GEPOperator>(V))
+      return displayNameAt(V);
+  }
+  if (V.hasName())
+    return stem(V);
+  if (isa<CastInst>(V) || (isMarker(&V) && !cast<CallInst>(V).arg_empty()))
+    return displayName(*cast<User>(V).getOperand(0));
+  return "value";
+}

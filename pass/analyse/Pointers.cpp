@@ -1,0 +1,412 @@
+// A device sees memory at other addresses than the host, and OpenCL C cannot
+// mix private and global pointers. So no pointer is kept as a value. Each
+// becomes three integers: which root it derives from, that root's host address,
+// and an offset. Phis and selects are rebuilt for each of the three, and those
+// that nothing needs are deleted afterwards.
+//
+// An access with one possible root indexes it. With several, it branches on
+// which. A pointer that the loop loads is a root known only by its host
+// address, which the kernel looks up in a table when it is used.
+
+#include "pass/analyse/Pointers.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
+#include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Refusal.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/InstSimplifyFolder.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include <map>
+#include <numeric>
+
+using namespace llvm;
+using namespace kfe;
+
+Value *kfe::rootOf(Value *Pointer) {
+  while (auto *Step = dyn_cast<GEPOperator>(Pointer))
+    Pointer = Step->getPointerOperand();
+  return Pointer;
+}
+
+FlatAddress::FlatAddress(const Instruction &Access)
+    : Root(addressOf(Access)),
+      Index(ConstantInt::get(Type::getInt64Ty(Access.getContext()), 0)),
+      Unit(1) {
+  if (auto *Step = dyn_cast<GEPOperator>(Root)) {
+    Root = Step->getPointerOperand();
+    Index = Step->getOperand(1);
+    Unit =
+        Access.getDataLayout().getTypeAllocSize(Step->getSourceElementType());
+  }
+}
+
+namespace {
+using RootSet = SmallSetVector<Value *, 2>;
+
+enum Part { Tag, HostBase, Offset };
+using Parts = std::array<WeakTrackingVH, 3>;
+
+/// A getelementptr as a sum of scaled indices.
+struct Displacement {
+  Displacement(GEPOperator &Step, const DataLayout &Layout) {
+    Step.collectOffset(Layout, 64, Scaled, Fixed);
+  }
+  SmallMapVector<Value *, APInt, 4> Scaled;
+  APInt Fixed{64, 0};
+};
+
+class Flattener {
+public:
+  explicit Flattener(ScratchLoop &Copy)
+      : Copy(Copy), L(*Copy.loop()), Layout(Copy.F->getDataLayout()),
+        Builder(Copy.F->getContext(), InstSimplifyFolder(Layout)),
+        Int64(Builder.getInt64Ty()) {}
+
+  Error run();
+
+private:
+  bool isMerge(Value *V) const {
+    return isa<PHINode, SelectInst>(V) && !L.isLoopInvariant(V);
+  }
+  bool isLoaded(Value *Root) const { return !L.isLoopInvariant(Root); }
+  bool isPrivate(Value *Root) const {
+    return isa<AllocaInst>(Root) || Replacements.contains(Root);
+  }
+
+  Error replacePrivateSections();
+  const RootSet &rootsOf(Value *Pointer);
+  void chooseUnits(Value *Pointer);
+  uint64_t unitOf(Value *Pointer);
+  ConstantInt *tagOf(Value *Root);
+  void insertAfter(Value *V);
+  Parts partsOf(Value *Pointer);
+  Parts partsOfRoot(Value *Root);
+  Parts partsOfStep(GEPOperator &Step);
+  Parts partsOfMerge(Instruction &Merge);
+  Value *hostAddress(Value *Pointer, Instruction &User);
+  Error rewriteValueUse(Instruction &I);
+  void pointAt(Instruction &Access, Value *Root, const Parts &Address,
+               uint64_t Unit);
+  void rewriteAccess(Instruction &Access);
+
+  ScratchLoop &Copy;
+  Loop &L;
+  const DataLayout &Layout;
+  IRBuilder<InstSimplifyFolder> Builder;
+  IntegerType *Int64;
+  std::map<Value *, RootSet> Roots;
+  DenseMap<Value *, uint64_t> Units;
+  DenseMap<Value *, unsigned> Tags;
+  DenseMap<Value *, Parts> Known;
+  DenseMap<Value *, AllocaInst *> Replacements;
+  SmallPtrSet<Value *, 8> LoadedRoots;
+};
+} // namespace
+
+/// A `private` clause on memory that is no variable of the function's own.
+Error Flattener::replacePrivateSections() {
+  for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
+    const ScratchSection &Stated = Copy.Sections[constantOperand(*Clause, 0)];
+    Value *Base = Clause->getArgOperand(1);
+    if (!Stated.isPrivate())
+      continue;
+    if (!isa<ConstantInt>(Stated.Bytes))
+      return refuse(Reason::VariableArray, nullptr, Stated.Name);
+    if (rootOf(Base) != Base || isLoaded(Base))
+      return refuse(Reason::Unsupported, nullptr,
+                    "a private clause on the member '" + Stated.Name + "'");
+    Replacements[Base] = new AllocaInst(
+        ArrayType::get(Builder.getInt8Ty(),
+                       cast<ConstantInt>(Stated.Bytes)->getZExtValue()),
+        0, nullptr, Align(16), Stated.Name, Copy.F->getEntryBlock().begin());
+  }
+  return Error::success();
+}
+
+const RootSet &Flattener::rootsOf(Value *Pointer) {
+  auto [Entry, IsNew] = Roots.try_emplace(rootOf(Pointer));
+  SmallPtrSet<Value *, 8> Seen;
+  SmallVector<Value *> Pending(IsNew, Pointer);
+  while (!Pending.empty()) {
+    Value *V = rootOf(Pending.pop_back_val());
+    if (!Seen.insert(V).second)
+      continue;
+    if (isMerge(V))
+      append_range(Pending, drop_begin(cast<User>(V)->operand_values(),
+                                       isa<SelectInst>(V)));
+    else
+      Entry->second.insert(V);
+  }
+  return Entry->second;
+}
+
+/// Offsets count elements where they can, so that kernels read `y[i]`. Roots
+/// that meet in a phi or select count bytes, to agree with each other.
+void Flattener::chooseUnits(Value *Pointer) {
+  const RootSet &Possible = rootsOf(Pointer);
+  uint64_t Divisor = Possible.size() > 1 ? 1 : 0;
+  for (auto *Step = dyn_cast<GEPOperator>(Pointer); Step;
+       Step = dyn_cast<GEPOperator>(Step->getPointerOperand())) {
+    Displacement Sum(*Step, Layout);
+    Divisor = std::gcd(Divisor, Sum.Fixed.abs().getZExtValue());
+    for (const APInt &Scale : make_second_range(Sum.Scaled))
+      Divisor = std::gcd(Divisor, Scale.abs().getZExtValue());
+  }
+  for (Value *Root : Possible) {
+    uint64_t &Unit = Units.try_emplace(Root, sizeof(int64_t)).first->second;
+    Unit = std::gcd(Unit, Divisor);
+    if (isLoaded(Root))
+      LoadedRoots.insert(Root);
+  }
+}
+
+uint64_t Flattener::unitOf(Value *Pointer) {
+  return Units.lookup_or(rootsOf(Pointer).front(), 1);
+}
+
+/// All loaded pointers share tag 0, as they share one buffer.
+ConstantInt *Flattener::tagOf(Value *Root) {
+  return Builder.getInt64(
+      LoadedRoots.contains(Root)
+          ? 0
+          : Tags.try_emplace(Root, Tags.size() + 1).first->second);
+}
+
+void Flattener::insertAfter(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  Builder.SetInsertPoint(I ? *I->getInsertionPointAfterDef()
+                           : Copy.F->getEntryBlock().getFirstInsertionPt());
+}
+
+Parts Flattener::partsOfRoot(Value *Root) {
+  insertAfter(Root);
+  // Private memory has no host address; any that is distinct will do for
+  // comparing and subtracting.
+  Value *Base =
+      isPrivate(Root)
+          ? Builder.getInt64(tagOf(Root)->getZExtValue() << 48)
+          : Builder.CreatePtrToInt(Root, Int64, displayName(*Root) + ".value");
+  return {tagOf(Root), Base, Builder.getInt64(0)};
+}
+
+Parts Flattener::partsOfStep(GEPOperator &Step) {
+  Parts Result = partsOf(Step.getPointerOperand());
+  insertAfter(&Step);
+  auto Unit = static_cast<int64_t>(unitOf(&Step));
+  bool NoWrap = Step.hasNoUnsignedSignedWrap();
+  Displacement Sum(Step, Layout);
+  Value *Total = Result[Offset];
+  for (auto &[Index, Scale] : Sum.Scaled)
+    Total = Builder.CreateAdd(
+        Total,
+        Builder.CreateMul(Builder.CreateSExtOrTrunc(Index, Int64),
+                          Builder.getInt(Scale.sdiv(Unit)), "", false, NoWrap),
+        "", false, NoWrap);
+  Result[Offset] = Builder.CreateAdd(
+      Total, Builder.getInt(Sum.Fixed.sdiv(Unit)), "", false, NoWrap);
+  return Result;
+}
+
+Parts Flattener::partsOfMerge(Instruction &Merge) {
+  Parts Result;
+  std::string Name = displayName(Merge) + ".value";
+  // Made before their operands, which may lead back to them.
+  Value *Later = PoisonValue::get(Int64);
+  for (WeakTrackingVH &Each : Result)
+    if (isa<PHINode>(Merge))
+      Each = PHINode::Create(Int64, 2, Name, Merge.getIterator());
+    else
+      Each = SelectInst::Create(Merge.getOperand(0), Later, Later, Name,
+                                Merge.getIterator());
+  Known[&Merge] = Result;
+  for (Use &Input : drop_begin(Merge.operands(), isa<SelectInst>(Merge)))
+    for (auto [Whole, Part] : zip(Result, partsOf(Input)))
+      if (auto *Phi = dyn_cast<PHINode>(Whole))
+        Phi->addIncoming(Part, cast<PHINode>(Merge).getIncomingBlock(Input));
+      else
+        cast<SelectInst>(Whole)->setOperand(Input.getOperandNo(), Part);
+  return Result;
+}
+
+Parts Flattener::partsOf(Value *Pointer) {
+  if (auto Found = Known.find(Pointer); Found != Known.end())
+    return Found->second;
+  Parts Result;
+  if (auto *Step = dyn_cast<GEPOperator>(Pointer))
+    Result = partsOfStep(*Step);
+  else if (isMerge(Pointer))
+    Result = partsOfMerge(*cast<Instruction>(Pointer));
+  else
+    Result = partsOfRoot(Pointer);
+  return Known.try_emplace(Pointer, Result).first->second;
+}
+
+Value *Flattener::hostAddress(Value *Pointer, Instruction &User) {
+  Parts Address = partsOf(Pointer);
+  const RootSet &Possible = rootsOf(Pointer);
+  Value *Base = partsOf(Possible.size() == 1 ? Possible[0] : Pointer)[HostBase];
+  Builder.SetInsertPoint(&User);
+  return Builder.CreateAdd(
+      Base,
+      Builder.CreateMul(Address[Offset], Builder.getInt64(unitOf(Pointer))));
+}
+
+/// Rewrites \p I if it stores, compares or casts a pointer, or returns one.
+Error Flattener::rewriteValueUse(Instruction &I) {
+  Value *First = I.getNumOperands() ? I.getOperand(0) : nullptr;
+  auto Varies = [&](Value *V) {
+    return V->getType()->isPointerTy() && !L.isLoopInvariant(rootOf(V));
+  };
+  if (isMarker(&I) && !L.contains(&I)) {
+    for (Use &Operand : cast<CallInst>(I).args())
+      if (Varies(Operand))
+        Operand = new IntToPtrInst(hostAddress(Operand, I), Operand->getType(),
+                                   "", I.getIterator());
+    return Error::success();
+  }
+  if (!isa<ICmpInst, PtrToIntInst, StoreInst>(I) ||
+      !First->getType()->isPointerTy() ||
+      (!L.contains(&I) && none_of(I.operand_values(), Varies)))
+    return Error::success();
+
+  const RootSet &Possible = rootsOf(First);
+  if (auto *Compare = dyn_cast<ICmpInst>(&I)) {
+    bool SameRoot =
+        Possible.size() == 1 && Possible == rootsOf(I.getOperand(1));
+    if (SameRoot)
+      Compare->setPredicate(Compare->getSignedPredicate());
+    Compare->setSameSign(false);
+    for (Use &Operand : I.operands())
+      Operand = SameRoot ? &*partsOf(Operand)[Offset] : hostAddress(Operand, I);
+    return Error::success();
+  }
+
+  auto OnlyMeasures = [](User *U) {
+    return isa<ICmpInst>(U) ||
+           cast<Instruction>(U)->getOpcode() == Instruction::Sub;
+  };
+  for (Value *Root : Possible)
+    if (isPrivate(Root) &&
+        (isa<StoreInst>(I) || !all_of(I.users(), OnlyMeasures)))
+      return refuse(Reason::PrivatePointer, &I, displayName(*Root));
+  Value *Address = hostAddress(First, I);
+  if (isa<StoreInst>(I))
+    I.setOperand(0, Address);
+  else
+    I.replaceAllUsesWith(Builder.CreateZExtOrTrunc(Address, I.getType()));
+  return Error::success();
+}
+
+/// A null \p Root stands for the loaded pointer that \p Address holds.
+void Flattener::pointAt(Instruction &Access, Value *Root, const Parts &Address,
+                        uint64_t Unit) {
+  if (!Root) {
+    insertAfter(Address[HostBase]);
+    Root = createMarker(Builder, Marker::Loaded, Builder.getPtrTy(),
+                        {Address[HostBase]});
+  } else if (AllocaInst *Private = Replacements.lookup(Root)) {
+    Root = Private;
+  }
+  Type *Element = accessedType(Access);
+  if (Element->isPointerTy() || Layout.getTypeAllocSize(Element) != Unit)
+    Element = Builder.getIntNTy(Unit * 8);
+  Access.setOperand(addressOperand(Access),
+                    GetElementPtrInst::Create(Element, Root, {Address[Offset]},
+                                              "", Access.getIterator()));
+}
+
+void Flattener::rewriteAccess(Instruction &Access) {
+  Value *Pointer = addressOf(Access);
+  Parts Address = partsOf(Pointer);
+  uint64_t Unit = unitOf(Pointer);
+  SmallMapVector<ConstantInt *, Value *, 2> Targets;
+  for (Value *Root : rootsOf(Pointer))
+    if (!isa<ConstantPointerNull, UndefValue>(Root))
+      Targets[tagOf(Root)] = LoadedRoots.contains(Root) ? nullptr : Root;
+  if (rootsOf(Pointer).size() == 1)
+    Address[HostBase] = partsOf(rootsOf(Pointer)[0])[HostBase];
+  if (Targets.empty())
+    Targets[nullptr] = rootsOf(Pointer)[0];
+
+  for (auto [Which, Root] : drop_end(Targets)) {
+    Builder.SetInsertPoint(&Access);
+    Instruction *Then, *Else;
+    SplitBlockAndInsertIfThenElse(Builder.CreateICmpEQ(Address[Tag], Which),
+                                  &Access, &Then, &Else);
+    Instruction *Twin = Access.clone();
+    Twin->insertBefore(Then->getIterator());
+    if (!Access.use_empty()) {
+      PHINode *Result =
+          PHINode::Create(Access.getType(), 2, "", Access.getIterator());
+      Access.replaceAllUsesWith(Result);
+      Result->addIncoming(Twin, Then->getParent());
+      Result->addIncoming(&Access, Else->getParent());
+    }
+    Access.moveBefore(Else->getIterator());
+    pointAt(*Twin, Root, Address, Unit);
+  }
+  pointAt(Access, Targets.back().second, Address, Unit);
+}
+
+/// Makes a load of a pointer a load of an integer and a cast.
+static void loadAsInteger(LoadInst &Load) {
+  IRBuilder<> Builder(&Load);
+  std::string Name = displayName(Load) + ".value";
+  Value *Address = Builder.CreateAlignedLoad(
+      Builder.getInt64Ty(), Load.getPointerOperand(), Load.getAlign(), Name);
+  Load.replaceAllUsesWith(
+      Builder.CreateIntToPtr(Address, Load.getType(), Name));
+  Load.eraseFromParent();
+}
+
+Error Flattener::run() {
+  if (Error Refused = replacePrivateSections())
+    return Refused;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : make_early_inc_range(*Block))
+      if (addressOf(I) && accessedType(I)->isPointerTy() && I.isAtomic())
+        return refuse(Reason::Synchronisation, &I);
+      else if (isa<LoadInst>(I) && I.getType()->isPointerTy())
+        loadAsInteger(cast<LoadInst>(I));
+
+  SmallVector<Instruction *> All, Accesses;
+  for (BasicBlock *Block : ReversePostOrderTraversal(Copy.F))
+    for (Instruction &I : *Block) {
+      All.push_back(&I);
+      if (addressOf(I) && L.contains(&I))
+        Accesses.push_back(&I);
+    }
+  for (Instruction *I : All) {
+    if (I->getType()->isPointerTy())
+      chooseUnits(I);
+    for (Value *Operand : I->operands())
+      if (Operand->getType()->isPointerTy())
+        chooseUnits(Operand);
+  }
+  for (Instruction *Access : Accesses)
+    for (Value *Root : rootsOf(addressOf(*Access)))
+      Units[Root] = std::gcd(Units[Root], accessedBytes(*Access));
+
+  // Everything that asks about the loop comes before its blocks are split.
+  for (Instruction *I : All)
+    if (Error Refused = rewriteValueUse(*I))
+      return Refused;
+  for (Instruction *Access : Accesses) {
+    partsOf(addressOf(*Access));
+    partsOf(rootsOf(addressOf(*Access))[0]);
+  }
+  for (Instruction *Access : Accesses) {
+    Access->dropUnknownNonDebugMetadata();
+    rewriteAccess(*Access);
+  }
+  return Error::success();
+}
+
+Error kfe::flattenPointers(ScratchLoop &Copy) {
+  Error Result = Flattener(Copy).run();
+  Copy.invalidate();
+  return Result;
+}

@@ -1,0 +1,38 @@
+// Scalars that outlive an iteration: reductions and last values.
+
+#ifndef KFE_PASS_ANALYSE_RECURRENCES_H
+#define KFE_PASS_ANALYSE_RECURRENCES_H
+
+#include "pass/analyse/ScratchLoop.h"
+#include "llvm/Analysis/IVDescriptors.h"
+
+namespace kfe {
+
+/// Header phis whose values from separate runs of iterations can be combined.
+struct Recurrence {
+  enum {
+    Arithmetic, ///< `x = x op e`
+    AllTrue,    ///< `x = x && e`, or a flag that is only cleared
+    AnyTrue,    ///< `x = x || e`, or a flag that is only set
+    Extremum,   ///< `if (e < x) x = e`, with any payloads assigned beside it
+    Last        ///< a payload alone: the latest assignment wins
+  } Kind;
+  llvm::PHINode *Accumulator = nullptr;
+  llvm::RecurKind Operation = llvm::RecurKind::None;
+  /// For an Extremum, holds between a value that replaces and the one replaced.
+  llvm::CmpInst::Predicate Replaces = llvm::CmpInst::BAD_ICMP_PREDICATE;
+  llvm::SmallVector<llvm::PHINode *, 2> Payloads = {};
+  /// With payloads: the number of the iteration that assigned them, or -1.
+  llvm::PHINode *Order = nullptr;
+
+  /// All of the above that exist, in that order.
+  llvm::SmallVector<llvm::PHINode *> phis() const;
+};
+
+/// Accounts for each of \p Carried, the header phis that are not inductions.
+llvm::Expected<llvm::SmallVector<Recurrence, 0>>
+findRecurrences(ScratchLoop &Copy, llvm::ArrayRef<llvm::PHINode *> Carried);
+
+} // namespace kfe
+
+#endif // KFE_PASS_ANALYSE_RECURRENCES_H

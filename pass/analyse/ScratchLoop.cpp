@@ -1,0 +1,278 @@
+#include "pass/analyse/ScratchLoop.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// Loop simplification puts empty blocks on exit edges.
+static BasicBlock &skipEmptyBlocks(BasicBlock &Block) {
+  SmallPtrSet<BasicBlock *, 4> Seen;
+  BasicBlock *Next = &Block;
+  while (Next->getFirstNonPHIIt()->isTerminator() &&
+         Next->getSingleSuccessor() && Seen.insert(Next).second)
+    Next = Next->getSingleSuccessor();
+  return *Next;
+}
+
+CallInst *kfe::failureIn(BasicBlock &Block) {
+  auto *End = dyn_cast<UnreachableInst>(skipEmptyBlocks(Block).getTerminator());
+  auto *Call = End ? dyn_cast_or_null<CallInst>(End->getPrevNode()) : nullptr;
+  if (!Call || !all_of(Call->args(), IsaPred<Constant>))
+    return nullptr;
+  StringRef Name = Call->getCalledOperand()->getName();
+  bool Aborts = is_contained({"__assert_fail", "abort", "llvm.trap"}, Name) ||
+                Name.contains("__glibcxx_assert_fail");
+  return Aborts ? Call : nullptr;
+}
+
+bool kfe::isDeadEnd(BasicBlock &Block) {
+  return failureIn(Block) ||
+         isa<UnreachableInst>(skipEmptyBlocks(Block).getFirstNonPHIIt());
+}
+
+namespace {
+class Copier {
+public:
+  explicit Copier(ScratchLoop &Copy)
+      : Copy(Copy), Original(*Copy.Host.Sequential), Clauses(Copy.Host.Clauses),
+        Builder(Original.getHeader()->getContext()),
+        Blocks(from_range, Original.blocks()) {}
+
+  void run() {
+    findBlocks();
+    findLiveIns();
+    createFunction();
+    copyPrivates();
+    copyBlocks();
+    copyClauses();
+    for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
+      I.dropDbgRecords();
+  }
+
+private:
+  bool isCopied(Value *V) const {
+    auto *I = dyn_cast<Instruction>(V);
+    return I && (Blocks.contains(I->getParent()) || Privates.contains(I));
+  }
+  void use(Value *V) {
+    if (isa_and_nonnull<Instruction, Argument>(V) && !isCopied(V))
+      LiveIns.insert(V);
+  }
+  Value *copyOf(Value *V) { return isa<Constant>(V) ? V : &*Map.lookup(V); }
+
+  void findBlocks();
+  void findLiveIns();
+  void findBaseComputation(Value *Base);
+  void createFunction();
+  void copyPrivates();
+  void copyBlocks();
+  BasicBlock *createExit(Loop::Edge Edge);
+  void copyClauses();
+
+  ScratchLoop &Copy;
+  Loop &Original;
+  const LoopAnnotation &Clauses;
+  IRBuilder<> Builder;
+  SetVector<BasicBlock *> Blocks;
+  SetVector<Instruction *> Privates, BaseComputations;
+  SetVector<Value *> LiveIns;
+  SmallVector<PHINode *> HiddenStarts;
+  SmallVector<std::pair<const Section *, ScratchSection>> Sections;
+  ValueToValueMapTy Map;
+};
+} // namespace
+
+void Copier::findBlocks() {
+  SmallVector<Loop::Edge> Edges;
+  Original.getExitEdges(Edges);
+  for (Loop::Edge Edge : SetVector<Loop::Edge>(from_range, Edges)) {
+    if (isDeadEnd(*Edge.second) && succ_empty(Edge.second) &&
+        Edge.second->size() <= 2)
+      Blocks.insert(Edge.second);
+    else
+      Copy.Exits.push_back(Edge);
+  }
+
+  for (const Section &Private : Clauses.Privates) {
+    auto *Variable = dyn_cast<AllocaInst>(Private.Begin);
+    if (Variable && Variable->isStaticAlloca())
+      Privates.insert(Variable);
+    else if (!isCopied(Private.Begin))
+      Sections.push_back({&Private, {}});
+  }
+  // Front ends other than KFE's own tell a body's variables by their lifetime.
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Start = dyn_cast<LifetimeIntrinsic>(&I))
+        if (auto *Variable = dyn_cast<AllocaInst>(Start->getArgOperand(0)))
+          if (Start->getIntrinsicID() == Intrinsic::lifetime_start &&
+              Variable->isStaticAlloca())
+            Privates.insert(Variable);
+}
+
+/// A clause finds `m->val` or `v.data()` by loads of its own. Copied into the
+/// loop, they fold with the loop's, which shows the array that it means.
+void Copier::findBaseComputation(Value *Base) {
+  auto *I = dyn_cast<Instruction>(Base);
+  auto *Call = dyn_cast<CallBase>(Base);
+  bool IsAccessor = Call && Call->getCalledFunction() &&
+                    !Call->getCalledFunction()->isDeclaration();
+  if (!I || LiveIns.contains(I) || isCopied(I) || I->hasNUsesOrMore(3) ||
+      I->getName().contains(".value") ||
+      !(IsAccessor || isa<LoadInst, GetElementPtrInst, CastInst>(I)))
+    return use(Base);
+  for (Value *Operand : I->operands())
+    findBaseComputation(Operand);
+  BaseComputations.insert(I);
+}
+
+void Copier::findLiveIns() {
+  // Were a reduction's constant start visible, LLVM could draw conclusions
+  // from it that hold for no other start.
+  for (PHINode &Phi : Original.getHeader()->phis()) {
+    Value *Start = Phi.getIncomingValueForBlock(Original.getLoopPreheader());
+    bool IsCounter = any_of(Phi.users(), [&](User *U) {
+      return Original.isLoopExiting(cast<Instruction>(U)->getParent());
+    });
+    if (isa<UndefValue>(Start) || (isa<Constant>(Start) && !IsCounter))
+      HiddenStarts.push_back(&Phi);
+  }
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      for (Value *Operand : I.operands())
+        use(Operand);
+  for (auto [From, To] : Copy.Exits)
+    for (PHINode &Phi : To->phis())
+      use(Phi.getIncomingValueForBlock(From));
+
+  use(Clauses.Condition);
+  for (const DataClause &Clause : Clauses.Data)
+    Sections.emplace_back(&Clause.Memory, ScratchSection()).second.Way =
+        Clause.Way;
+  for (const ReductionClause &Clause : Clauses.Reductions)
+    Sections.emplace_back(&Clause.Memory, ScratchSection()).second.Reduction =
+        &Clause;
+  for (const Section *Stated : make_first_range(Sections))
+    findBaseComputation(Stated->Base);
+  for (const Section *Stated : make_first_range(Sections)) {
+    use(Stated->Begin);
+    use(Stated->Bytes);
+  }
+}
+
+void Copier::createFunction() {
+  Function &Host = *Original.getHeader()->getParent();
+  Copy.LiveIns.assign(LiveIns.begin(), LiveIns.end());
+  for (PHINode *Phi : HiddenStarts) {
+    Value *Start = Phi->getIncomingValueForBlock(Original.getLoopPreheader());
+    Copy.LiveIns.push_back(isa<UndefValue>(Start)
+                               ? Constant::getNullValue(Phi->getType())
+                               : Start);
+  }
+  auto Types =
+      map_to_vector(Copy.LiveIns, [](Value *V) { return V->getType(); });
+  Copy.F = Function::Create(
+      FunctionType::get(Builder.getVoidTy(), Types, false),
+      Function::InternalLinkage, "kfe.scratch", Host.getParent());
+  // Without this, LLVM would turn instructions back into library calls.
+  Copy.F->addFnAttr("no-builtins");
+  for (auto [LiveIn, Parameter] : zip(LiveIns, Copy.F->args())) {
+    Parameter.setName(displayName(*LiveIn) + ".value");
+    Map[LiveIn] = &Parameter;
+    if (auto *Variable = dyn_cast<AllocaInst>(LiveIn))
+      if (auto Size = Variable->getAllocationSize(Host.getDataLayout()))
+        Copy.F->addDereferenceableParamAttr(Parameter.getArgNo(), *Size);
+  }
+  Builder.SetInsertPoint(
+      BasicBlock::Create(Host.getContext(), "entry", Copy.F));
+}
+
+void Copier::copyPrivates() {
+  for (Instruction *Private : Privates)
+    Map[Private] = Builder.Insert(Private->clone(), Private->getName());
+}
+
+BasicBlock *Copier::createExit(Loop::Edge Edge) {
+  IRBuilder<> Exit(BasicBlock::Create(Builder.getContext(), "exit", Copy.F));
+  if (Edge.second->isEHPad()) {
+    // Inlining turns every invoke into a call.
+    Exit.CreateUnreachable();
+    return Exit.GetInsertBlock();
+  }
+  Exit.SetCurrentDebugLocation(Edge.second->getTerminator()->getDebugLoc());
+  SmallVector<Value *> Operands = {
+      Exit.getInt32(find(Copy.Exits, Edge) - Copy.Exits.begin())};
+  for (PHINode &Phi : Edge.second->phis())
+    Operands.push_back(copyOf(Phi.getIncomingValueForBlock(Edge.first)));
+  createMarker(Exit, Marker::Exit, Exit.getVoidTy(), Operands);
+  Exit.CreateRetVoid();
+  return Exit.GetInsertBlock();
+}
+
+void Copier::copyBlocks() {
+  BasicBlock *Entry = Builder.GetInsertBlock();
+  Map[Original.getLoopPreheader()] = Entry;
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *Block : Blocks) {
+    Copies.push_back(CloneBasicBlock(Block, Map, "", Copy.F));
+    Map[Block] = Copies.back();
+  }
+  remapInstructionsInBlocks(Copies, Map);
+  for (Loop::Edge Edge : Copy.Exits)
+    cast<BasicBlock>(Map[Edge.first])
+        ->getTerminator()
+        ->replaceSuccessorWith(Edge.second, createExit(Edge));
+  Builder.CreateBr(Copies.front());
+  for (auto [Index, Phi] : enumerate(HiddenStarts)) {
+    Argument *Start = Copy.F->getArg(LiveIns.size() + Index);
+    Start->setName(displayName(*Phi) + ".value");
+    cast<PHINode>(Map[Phi])->setIncomingValueForBlock(Entry, Start);
+  }
+  Builder.SetInsertPoint(Copies.front()->getFirstInsertionPt());
+}
+
+void Copier::copyClauses() {
+  if (Clauses.Condition)
+    Copy.Condition = copyOf(Clauses.Condition);
+  for (auto &[Stated, Copied] : Sections) {
+    Copied.Name = Stated->Name;
+    Copied.Begin = copyOf(Stated->Begin);
+    Copied.Bytes = copyOf(Stated->Bytes);
+  }
+  for (Instruction *I : BaseComputations) {
+    auto *Invoke = dyn_cast<InvokeInst>(I);
+    Instruction *Step =
+        Builder.Insert(Invoke ? createCallMatchingInvoke(Invoke) : I->clone());
+    RemapInstruction(Step, Map, RF_NoModuleLevelChanges);
+    Map[I] = Step;
+  }
+  for (auto &[Stated, Copied] : Sections) {
+    createMarker(
+        Builder, Marker::ClauseBase, Builder.getVoidTy(),
+        {Builder.getInt32(Copy.Sections.size()), copyOf(Stated->Base)});
+    Copy.Sections.push_back(Copied);
+  }
+}
+
+ScratchLoop::ScratchLoop(const HostLoop &Host, FunctionAnalysisManager &FAM)
+    : Host(Host), FAM(FAM) {
+  Copier(*this).run();
+}
+
+ScratchLoop::~ScratchLoop() {
+  FAM.clear(*F, F->getName());
+  F->eraseFromParent();
+}
+
+Loop *ScratchLoop::loop() const {
+  const std::vector<Loop *> &Outermost = get<LoopAnalysis>().getTopLevelLoops();
+  return Outermost.size() == 1 && isParallel(*Outermost[0]) ? Outermost[0]
+                                                            : nullptr;
+}

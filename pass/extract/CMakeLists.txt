@@ -1,0 +1,13 @@
+kfe_add_llvm_library(KFEExtract
+  Descriptor.cpp
+  Extract.cpp
+  Inspector.cpp
+  Iteration.cpp
+  Launcher.cpp
+  PoolLookup.cpp
+  Remarks.cpp
+  Runtime.cpp
+  Signature.cpp
+  State.cpp
+)
+target_link_libraries(KFEExtract PUBLIC KFEAnalyse)

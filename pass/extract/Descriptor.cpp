@@ -1,0 +1,123 @@
+#include "pass/extract/Descriptor.h"
+#include "kfe/abi.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+/// The 8-byte fields of a kfe_loop, set by their offsets.
+class LoopRecord {
+public:
+  LoopRecord(const HostLoop &Loop, StringRef Name)
+      : M(*Loop.Sequential->getHeader()->getModule()), Name(Name),
+        Fields(sizeof(kfe_loop) / 8, number(0)) {
+    at(offsetof(kfe_loop, abi_version)) = number(KFE_ABI_VERSION);
+    at(offsetof(kfe_loop, file)) = text(Loop.Clauses.Place.File);
+    at(offsetof(kfe_loop, line)) = number(Loop.Clauses.Place.Line);
+    at(offsetof(kfe_loop, name)) = text(Name);
+  }
+
+  Constant *&at(size_t Offset) { return Fields[Offset / 8]; }
+  Constant *number(uint64_t Value) const {
+    return ConstantInt::get(Type::getInt64Ty(M.getContext()), Value);
+  }
+  Constant *text(StringRef Text) const {
+    return table(ConstantDataArray::getString(M.getContext(), Text), ".text");
+  }
+  Constant *table(Constant *Contents, StringRef Suffix) const {
+    auto *Global = new GlobalVariable(
+        M, Contents->getType(), /*isConstant=*/true,
+        GlobalValue::PrivateLinkage, Contents, Name + Suffix);
+    Global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+    return Global;
+  }
+  GlobalVariable *finish() const {
+    Constant *Contents = ConstantStruct::getAnon(Fields);
+    auto *Global = new GlobalVariable(
+        M, Contents->getType(), /*isConstant=*/false,
+        GlobalValue::InternalLinkage, Contents, Name + ".loop");
+    Global->setAlignment(Align(8));
+    return Global;
+  }
+
+  Module &M;
+
+private:
+  StringRef Name;
+  SmallVector<Constant *> Fields;
+};
+} // namespace
+
+GlobalVariable *kfe::createRefusedDescriptor(const HostLoop &Loop,
+                                             StringRef Name,
+                                             StringRef Refusal) {
+  LoopRecord Record(Loop, Name);
+  Record.at(offsetof(kfe_loop, refusal)) = Record.text(Refusal);
+  return Record.finish();
+}
+
+/// Returns the kfe_program that kfe-embed will define.
+static GlobalVariable *describeIteration(const Extraction &Parts,
+                                         unsigned Slots) {
+  const LoopAnnotation &Clauses = Parts.Parallel.Copy->Host.Clauses;
+  Function &F = *Parts.Body.F;
+  F.addFnAttr("kfe.iteration", Parts.Name);
+  F.addFnAttr("kfe.file", Clauses.Place.File);
+  F.addFnAttr("kfe.line", utostr(Clauses.Place.Line));
+  F.addFnAttr("kfe.source", Clauses.SourceText);
+  F.addFnAttr("kfe.arrays", utostr(Parts.Parallel.Arrays.size()));
+  F.addFnAttr("kfe.slots", utostr(Slots));
+  auto Link = [&](StringRef Kind, Constant *Target) {
+    F.setMetadata(Kind,
+                  MDNode::get(F.getContext(), ConstantAsMetadata::get(Target)));
+  };
+  auto *Program = new GlobalVariable(
+      *F.getParent(),
+      ArrayType::get(Type::getInt8Ty(F.getContext()), sizeof(kfe_program)),
+      /*isConstant=*/true, GlobalValue::ExternalLinkage, nullptr,
+      Parts.Name + ".program");
+  Link("kfe.program", Program);
+  if (!Parts.Carried.Fields.empty())
+    Link("kfe.combine",
+         Parts.Carried.createDeviceCombine(Parts.Name + ".combine"));
+  return Program;
+}
+
+GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
+  const ParallelLoop &Parallel = Parts.Parallel;
+  LoopRecord Record(Parallel.Copy->Host, Parts.Name);
+  unsigned Levels = Parallel.Loops.Levels.size();
+  unsigned Slots = Parts.Carried.Slots + Parts.Body.Scalars.size();
+  Record.at(offsetof(kfe_loop, program)) = describeIteration(Parts, Slots);
+  Record.at(offsetof(kfe_loop, levels)) = Record.number(Levels);
+  for (auto [Depth, Size] : enumerate(Parallel.Copy->Host.Clauses.Group))
+    if (Depth < Levels)
+      Record.at(offsetof(kfe_loop, group) + 8 * (Levels - 1 - Depth)) =
+          Record.number(Size);
+
+  SmallVector<Constant *> Arrays;
+  for (const Array &A : Parallel.Arrays)
+    Arrays.append({Record.text(A.Name), Record.number(A.Flags)});
+  Record.at(offsetof(kfe_loop, arrays)) = Record.table(
+      ConstantStruct::getAnon(Record.M.getContext(), Arrays), ".arrays");
+  Record.at(offsetof(kfe_loop, array_count)) =
+      Record.number(Parallel.Arrays.size());
+  Record.at(offsetof(kfe_loop, access_count)) =
+      Record.number(Parallel.Accesses.size());
+  Record.at(offsetof(kfe_loop, scalar_count)) = Record.number(Slots);
+  Record.at(offsetof(kfe_loop, state_count)) =
+      Record.number(Parts.Carried.Slots);
+  if (!Parts.Carried.Fields.empty())
+    Record.at(offsetof(kfe_loop, combine)) =
+        Parts.Carried.createHostCombine(Parts.Name + ".fold");
+  if (Parts.Inspection.F) {
+    Record.at(offsetof(kfe_loop, inspect)) = Parts.Inspection.F;
+    SmallVector<uint8_t> IsRead(Slots);
+    for (unsigned Slot : Parts.Inspection.Slots)
+      IsRead[Slot] = 1;
+    Record.at(offsetof(kfe_loop, inspector_scalars)) = Record.table(
+        ConstantDataArray::get(Record.M.getContext(), IsRead), ".inspected");
+  }
+  return Record.finish();
+}

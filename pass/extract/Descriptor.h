@@ -1,0 +1,29 @@
+// Builds the kfe_loop that describes a loop to libkfe.
+
+#ifndef KFE_PASS_EXTRACT_DESCRIPTOR_H
+#define KFE_PASS_EXTRACT_DESCRIPTOR_H
+
+#include "pass/extract/Inspector.h"
+#include "pass/extract/Iteration.h"
+
+namespace kfe {
+
+/// What has been generated for one loop.
+struct Extraction {
+  const ParallelLoop &Parallel;
+  const State &Carried;
+  Iteration Body;
+  Inspector Inspection;
+  std::string Name;
+};
+
+/// Also gives the iteration function the attributes that tie it to the loop.
+llvm::GlobalVariable *createDescriptor(const Extraction &Parts);
+
+llvm::GlobalVariable *createRefusedDescriptor(const HostLoop &Loop,
+                                              llvm::StringRef Name,
+                                              llvm::StringRef Refusal);
+
+} // namespace kfe
+
+#endif // KFE_PASS_EXTRACT_DESCRIPTOR_H

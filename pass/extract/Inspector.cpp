@@ -1,0 +1,268 @@
+// The inspector is the iteration function with a record before each inspected
+// access, without its writes, and then without all that the records do not
+// need.
+
+#include "pass/extract/Inspector.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Pointers.h"
+#include "pass/extract/Iteration.h"
+#include "pass/extract/Runtime.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/LoopDeletion.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe;
+
+namespace {
+class InspectorBuilder {
+public:
+  InspectorBuilder(ParallelLoop &Parallel, Function &Iteration,
+                   const Twine &Name);
+  Inspector run();
+
+private:
+  Value *argumentFor(Argument &Parameter);
+  void copyBody();
+  void record(Instruction &Copy, unsigned Index);
+  void slice();
+  void noteWhatRemains();
+
+  ParallelLoop &Parallel;
+  Function &Iteration;
+  IRBuilder<> Builder;
+  Function *F;
+  /// Where the results are handed over, after the loops.
+  ReturnInst *End;
+  SmallVector<Value *> Indices;
+  SmallVector<std::pair<unsigned, WeakVH>> SlotReads;
+  /// Each instruction of the iteration function, and its copy while that lasts.
+  SmallVector<std::pair<Instruction *, WeakVH>> Copies;
+};
+} // namespace
+
+InspectorBuilder::InspectorBuilder(ParallelLoop &Parallel, Function &Iteration,
+                                   const Twine &Name)
+    : Parallel(Parallel), Iteration(Iteration),
+      Builder(Iteration.getContext()) {
+  Type *Pointer = Builder.getPtrTy();
+  F = createHostFunction(*Parallel.Copy, Name,
+                         FunctionType::get(Builder.getVoidTy(),
+                                           {Pointer, Pointer, Pointer}, false));
+  // The user's loops end, so those that compute no address can go.
+  F->setMustProgress();
+  Builder.SetInsertPoint(BasicBlock::Create(F->getContext(), "entry", F));
+  End = Builder.CreateRetVoid();
+  Builder.SetInsertPoint(End);
+}
+
+Value *InspectorBuilder::argumentFor(Argument &Parameter) {
+  auto Read = [&](size_t Field, unsigned Index) {
+    Value *Table =
+        loadSlot(Builder, Builder.getPtrTy(), F->getArg(0), Field / 8);
+    return loadSlot(Builder, Parameter.getType(), Table, Index);
+  };
+  if (std::optional<unsigned> Index = roleOf(Parameter, "kfe.array"))
+    return Read(offsetof(struct kfe_launch, bases), *Index);
+  if (std::optional<unsigned> Slot = roleOf(Parameter, "kfe.scalar"))
+    return SlotReads
+        .emplace_back(*Slot, Read(offsetof(struct kfe_launch, scalars), *Slot))
+        .second;
+  return Constant::getNullValue(Parameter.getType());
+}
+
+void InspectorBuilder::copyBody() {
+  ValueToValueMapTy Map;
+  for (Argument &Parameter : Iteration.args())
+    Map[&Parameter] = argumentFor(Parameter);
+  for (unsigned Level : seq(Parallel.Loops.Levels.size())) {
+    Value *Count = loadSlot(Builder, Builder.getInt64Ty(), F->getArg(0),
+                            offsetof(struct kfe_launch, counts) / 8 + Level);
+    auto [Body, Index] =
+        SplitBlockAndInsertSimpleForLoop(Count, Builder.GetInsertPoint());
+    Builder.SetInsertPoint(Body);
+    Map[Iteration.getArg(Level)] = Index;
+  }
+  BasicBlock *Before = Builder.GetInsertBlock();
+  BasicBlock *After = SplitBlock(Before, Builder.GetInsertPoint());
+
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock &Block : Iteration) {
+    Blocks.push_back(CloneBasicBlock(&Block, Map, "", F));
+    Map[&Block] = Blocks.back();
+  }
+  remapInstructionsInBlocks(Blocks, Map);
+  Before->getTerminator()->setSuccessor(0, Blocks.front());
+  for (Instruction &I : instructions(Iteration)) {
+    auto *Copy = cast<Instruction>(Map[&I]);
+    Copy->setDebugLoc({});
+    Copy->setMetadata(LLVMContext::MD_loop, nullptr);
+    Copies.emplace_back(&I, Copy);
+    if (isa<AllocaInst>(Copy))
+      Copy->moveBefore(F->getEntryBlock().begin());
+    else if (isa<ReturnInst>(Copy))
+      ReplaceInstWithInst(Copy, BranchInst::Create(After));
+  }
+}
+
+void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
+  const Access &A = Parallel.Accesses[Index];
+  Builder.SetInsertPoint(&Copy);
+  Type *Int64 = Builder.getInt64Ty();
+  if (Parallel.Arrays[A.ArrayIndex].Flags & KFE_ARRAY_POOL) {
+    Value *Begin = FlatAddress(Copy).Index;
+    Value *Base = isMarker(Begin) ? Begin : cast<User>(Begin)->getOperand(0);
+    callRuntime(Builder, "kfe_span", Builder.getVoidTy(),
+                {F->getArg(2), Builder.getInt64(Index), Base, Begin,
+                 Builder.CreateAdd(Begin, Builder.getInt64(A.Size))});
+    Copy.setOperand(addressOperand(Copy),
+                    Builder.CreateIntToPtr(Begin, addressOf(Copy)->getType()));
+    return;
+  }
+
+  // The least and greatest index, in a narrow type if it came from one, because
+  // that vectorises.
+  FlatAddress Address(Copy);
+  Value *Narrow = Address.Index;
+  bool IsSigned = !isa<ZExtInst>(Narrow);
+  match(Address.Index, m_ZExtOrSExt(m_Value(Narrow)));
+  Value *Ends[2];
+  for (bool Greatest : {false, true}) {
+    Intrinsic::ID Keeps = IsSigned
+                              ? (Greatest ? Intrinsic::smax : Intrinsic::smin)
+                              : (Greatest ? Intrinsic::umax : Intrinsic::umin);
+    Type *T = Narrow->getType();
+    Builder.SetInsertPointPastAllocas(F);
+    Value *Kept = Builder.CreateAlloca(T);
+    Builder.CreateStore(ConstantExpr::getIntrinsicIdentity(Keeps, T), Kept);
+    Builder.SetInsertPoint(&Copy);
+    Builder.CreateStore(Builder.CreateBinaryIntrinsic(
+                            Keeps, Builder.CreateLoad(T, Kept), Narrow),
+                        Kept);
+    Builder.SetInsertPoint(End);
+    Ends[Greatest] =
+        Builder.CreateIntCast(Builder.CreateLoad(T, Kept), Int64, IsSigned);
+  }
+  Value *Happens = Builder.CreateICmpSLE(Ends[0], Ends[1]);
+  for (bool Greatest : {false, true}) {
+    Value *Byte = Builder.CreateAdd(
+        Builder.CreateAdd(
+            Builder.CreatePtrToInt(Address.Root, Int64),
+            Builder.CreateMul(Ends[Greatest], Builder.getInt64(Address.Unit))),
+        Builder.getInt64(Greatest ? A.Size : 0));
+    Builder.CreateStore(
+        Builder.CreateSelect(Happens, Byte,
+                             Builder.getInt64(Greatest ? 0 : -1)),
+        slotAddress(Builder, F->getArg(1), 2 * Index + Greatest));
+  }
+}
+
+void InspectorBuilder::slice() {
+  for (Value *Copy : make_second_range(Copies)) {
+    auto *I = cast_or_null<Instruction>(Copy);
+    std::optional<unsigned> Index = I ? accessIndexOf(*I) : std::nullopt;
+    if (!Index)
+      continue;
+    if (Parallel.Accesses[*Index].Flags & KFE_ACCESS_INSPECTED)
+      record(*I, *Index);
+    if (writesMemory(*I) || I->isAtomic()) {
+      if (!I->use_empty())
+        I->replaceAllUsesWith(Constant::getNullValue(I->getType()));
+      I->eraseFromParent();
+    }
+  }
+  for (CallInst *Loaded : findMarkers(*F, Marker::Loaded)) {
+    Loaded->replaceAllUsesWith(Loaded->getArgOperand(0));
+    Loaded->eraseFromParent();
+  }
+
+  // A private array that is only written keeps alive what is written to it,
+  // until nothing reads it.
+  auto DropUnreadPrivates = [&] {
+    SmallPtrSet<Value *, 8> Read;
+    for (Instruction &I : instructions(*F))
+      if (isa<LoadInst>(I))
+        Read.insert(rootOf(addressOf(I)));
+    bool Dropped = false;
+    for (Instruction &I : make_early_inc_range(instructions(*F)))
+      if (isa<StoreInst>(I) && isa<AllocaInst>(rootOf(addressOf(I))) &&
+          !Read.contains(rootOf(addressOf(I)))) {
+        I.eraseFromParent();
+        Dropped = true;
+      }
+    return Dropped;
+  };
+  FunctionAnalysisManager &FAM = Parallel.Copy->FAM;
+  for (unsigned Size = 0;
+       std::exchange(Size, F->getInstructionCount()) != Size;) {
+    DropUnreadPrivates();
+    FAM.invalidate(*F, PreservedAnalyses::none());
+    FunctionPassManager Passes;
+    Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
+    Passes.addPass(ADCEPass());
+    Passes.addPass(createFunctionToLoopPassAdaptor(LoopDeletionPass()));
+    Passes.run(*F, FAM);
+  }
+  FAM.clear(*F, F->getName());
+}
+
+/// A fused multiply-add on one side alone could give another index.
+static void roundAsWritten(Instruction &I) {
+  if (isa<FPMathOperator>(I))
+    I.copyFastMathFlags(FastMathFlags());
+  if (!match(&I, m_Intrinsic<Intrinsic::fmuladd>()))
+    return;
+  IRBuilder<> Builder(&I);
+  I.replaceAllUsesWith(Builder.CreateFAdd(
+      Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+  I.eraseFromParent();
+}
+
+void InspectorBuilder::noteWhatRemains() {
+  for (auto &[Original, Copy] : Copies) {
+    if (!Copy)
+      continue;
+    if (std::optional<unsigned> Index = accessIndexOf(*Original))
+      Parallel.Accesses[*Index].Flags |= KFE_ACCESS_STEERS;
+    // What is left of a private array may still be filled from calls that only
+    // a device has. No address depends on those.
+    auto *Call = dyn_cast<CallInst>(Copy);
+    if (Call && !isa<IntrinsicInst>(Call)) {
+      Call->replaceAllUsesWith(Constant::getNullValue(Call->getType()));
+      Call->eraseFromParent();
+      continue;
+    }
+    roundAsWritten(*Original);
+    roundAsWritten(*cast<Instruction>(Copy));
+  }
+}
+
+Inspector InspectorBuilder::run() {
+  copyBody();
+  slice();
+  noteWhatRemains();
+  Inspector Result{F, {}};
+  for (auto &[Slot, Read] : SlotReads)
+    if (Read)
+      Result.Slots.push_back(Slot);
+  return Result;
+}
+
+Inspector kfe::createInspector(ParallelLoop &Parallel, Function &Iteration,
+                               const Twine &Name) {
+  if (none_of(Parallel.Accesses,
+              [](const Access &A) { return A.Flags & KFE_ACCESS_INSPECTED; }))
+    return {};
+  return InspectorBuilder(Parallel, Iteration, Name).run();
+}

@@ -1,0 +1,304 @@
+// Analysis leaves everything that a launch needs as straight-line code before
+// the scratch loop. The launcher copies each piece when it is first needed, so
+// an empty or tiny loop costs little, and reads nothing that it would not have.
+
+#include "pass/extract/Launcher.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Markers.h"
+#include "pass/extract/Runtime.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include <map>
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+class LauncherBuilder {
+public:
+  LauncherBuilder(const Extraction &Parts, GlobalVariable &Descriptor);
+  Function *run();
+
+private:
+  Value *copyOf(Value *V);
+  Value *read(CallInst &Read);
+  Value *temporary(Type *T);
+  Value *record(ArrayRef<Value *> Fields);
+  void when(Value *Test, function_ref<void()> Then);
+  void leaveUnless(Value *Test, std::optional<kfe_host_cause> Cause = {});
+
+  void checkCounts();
+  Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
+  Value *accessTable();
+  void reportFailure(Value *Code);
+  void deliverResults(Value *Final);
+
+  const Extraction &Parts;
+  const ParallelLoop &Parallel;
+  const Nest &Loops;
+  GlobalVariable &Descriptor;
+  IRBuilder<> Builder;
+  Function *F;
+  Value *MinWork = nullptr;
+  DenseMap<Value *, Value *> Copies;
+};
+} // namespace
+
+LauncherBuilder::LauncherBuilder(const Extraction &Parts,
+                                 GlobalVariable &Descriptor)
+    : Parts(Parts), Parallel(Parts.Parallel), Loops(Parallel.Loops),
+      Descriptor(Descriptor), Builder(Descriptor.getContext()) {
+  Function &Scratch = *Parallel.Copy->F;
+  SmallVector<Type *> Types(Scratch.getFunctionType()->params());
+  Types.push_back(Builder.getPtrTy());
+  F = createHostFunction(*Parallel.Copy, Parts.Name + ".launch",
+                         FunctionType::get(Builder.getInt1Ty(), Types, false));
+  F->addFnAttr("kfe.launcher");
+  for (auto [LiveIn, Parameter] : zip(Scratch.args(), F->args())) {
+    Parameter.setName(LiveIn.getName());
+    Copies[&LiveIn] = &Parameter;
+  }
+  Builder.SetInsertPoint(BasicBlock::Create(F->getContext(), "entry", F));
+  LoadInst *Threshold = Builder.CreateAlignedLoad(
+      Builder.getInt64Ty(),
+      F->getParent()->getOrInsertGlobal("kfe_min_work", Builder.getInt64Ty()),
+      Align(8), "min_work");
+  Threshold->setAtomic(AtomicOrdering::Acquire);
+  MinWork = Threshold;
+}
+
+Value *LauncherBuilder::temporary(Type *T) {
+  return new AllocaInst(
+      T, 0, nullptr, std::max(Align(8), F->getDataLayout().getPrefTypeAlign(T)),
+      "", F->getEntryBlock().begin());
+}
+
+/// Stores each field in as many 8-byte slots as it needs.
+Value *LauncherBuilder::record(ArrayRef<Value *> Fields) {
+  auto SlotsOf = [&](Value *V) {
+    return divideCeil(F->getDataLayout().getTypeStoreSize(V->getType()), 8);
+  };
+  Value *Slots = temporary(ArrayType::get(
+      Builder.getInt64Ty(), sum_of(map_range(Fields, SlotsOf), uint64_t(0))));
+  unsigned Next = 0;
+  for (Value *Field : Fields) {
+    // libkfe compares whole slots.
+    Type *Bits = Builder.getIntNTy(
+        F->getDataLayout().getTypeSizeInBits(Field->getType()));
+    Value *Padded =
+        Field->getType()->isPointerTy()
+            ? Field
+            : Builder.CreateZExt(Builder.CreateBitCast(Field, Bits),
+                                 Builder.getIntNTy(64 * SlotsOf(Field)));
+    Builder.CreateAlignedStore(Padded, slotAddress(Builder, Slots, Next),
+                               Align(8));
+    Next += SlotsOf(Field);
+  }
+  return Slots;
+}
+
+void LauncherBuilder::when(Value *Test, function_ref<void()> Then) {
+  auto *Taken = BasicBlock::Create(F->getContext(), "", F);
+  auto *Next = BasicBlock::Create(F->getContext(), "", F);
+  Builder.CreateCondBr(Test, Taken, Next);
+  Builder.SetInsertPoint(Taken);
+  Then();
+  if (!Taken->getTerminator())
+    Builder.CreateBr(Next);
+  Builder.SetInsertPoint(Next);
+}
+
+void LauncherBuilder::leaveUnless(Value *Test,
+                                  std::optional<kfe_host_cause> Cause) {
+  if (Test == Builder.getTrue())
+    return;
+  when(Builder.CreateNot(Test), [&] {
+    if (Cause)
+      callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
+                  {&Descriptor, Builder.getInt64(*Cause)});
+    Builder.CreateRet(Builder.getFalse());
+  });
+}
+
+Value *LauncherBuilder::read(CallInst &Read) {
+  Value *Address = copyOf(Read.getArgOperand(0));
+  Value *Buffer = temporary(Read.getType());
+  auto Fetch = [&](StringRef Function) {
+    uint64_t Size = F->getDataLayout().getTypeStoreSize(Read.getType());
+    callRuntime(Builder, Function, Builder.getVoidTy(),
+                {Buffer, Address, Builder.getInt64(Size)});
+  };
+  Value *Source = Buffer;
+  if (constantOperand(Read, 1) & ReadIsGuarded) {
+    Fetch("kfe_peek");
+  } else {
+    // While there is a threshold, nothing lives on the device.
+    Value *MayBeAway = Builder.CreateIsNull(MinWork);
+    when(MayBeAway, [&] { Fetch("kfe_load"); });
+    Source = Builder.CreateSelect(MayBeAway, Buffer, Address);
+  }
+  return Builder.CreateAlignedLoad(Read.getType(), Source, Align(1),
+                                   Read.getName());
+}
+
+Value *LauncherBuilder::copyOf(Value *V) {
+  if (isa<UndefValue>(V))
+    return Constant::getNullValue(V->getType());
+  if (isa<Constant, MetadataAsValue>(V))
+    return V;
+  if (Value *Known = Copies.lookup(V))
+    return Known;
+  Value *Copy;
+  if (CallInst *Read = asMarker(V, Marker::Read)) {
+    Copy = read(*Read);
+  } else {
+    Instruction *Twin = cast<Instruction>(V)->clone();
+    for (Use &Operand : Twin->operands())
+      Operand = copyOf(Operand);
+    // The loop may have computed this only under a guard.
+    Twin->dropPoisonGeneratingAnnotations();
+    Twin->dropUBImplyingAttrsAndUnknownMetadata();
+    Twin->setDebugLoc({});
+    Copy = Builder.Insert(Twin, V->getName());
+    if (canCreatePoison(cast<Operator>(Twin)))
+      Copy = Builder.CreateFreeze(Copy);
+  }
+  return Copies[V] = Copy;
+}
+
+void LauncherBuilder::checkCounts() {
+  if (Value *Condition = Parallel.Copy->Condition)
+    leaveUnless(copyOf(Condition), KFE_HOST_IF_FALSE);
+  for (const CountedLoop &Level : Loops.Levels) {
+    leaveUnless(copyOf(Level.IsFinite), KFE_HOST_UNCOUNTED);
+    leaveUnless(Builder.CreateIsNotNull(copyOf(Level.Count)), KFE_HOST_EMPTY);
+  }
+}
+
+Value *LauncherBuilder::stateRecord(bool ForWorkItems,
+                                    ArrayRef<Value *> Scalars) {
+  SmallVector<Value *> Fields;
+  for (const StateField &Field : Parts.Carried.Fields) {
+    Value *Start = Field.Start;
+    if (Field.Phi && !(Start && ForWorkItems))
+      Start = copyOf(Field.Phi->getIncomingValueForBlock(
+          Loops.outermost().getLoopPreheader()));
+    Fields.push_back(Builder.CreateZExt(Start, Field.Stored));
+  }
+  for (Value *Scalar : Scalars)
+    Fields.push_back(copyOf(Scalar));
+  return record(Fields);
+}
+
+Value *LauncherBuilder::accessTable() {
+  auto OrZero = [&](Value *V) { return V ? copyOf(V) : Builder.getInt64(0); };
+  std::map<SmallVector<Value *>, Value *> SharedAxes;
+  SmallVector<Value *> Fields;
+  for (const Access &A : Parallel.Accesses) {
+    SmallVector<Value *> Axes;
+    for (auto [Stride, Count] : A.Axes)
+      Axes.append({copyOf(Stride), copyOf(Count)});
+    Value *&AxisTable = SharedAxes[Axes];
+    if (!AxisTable)
+      AxisTable = record(Axes);
+    // In the order of kfe_access.
+    Fields.append({Builder.getInt64(A.ArrayIndex),
+                   Builder.CreateOr(OrZero(A.LaunchFlags), A.Flags),
+                   Builder.getInt64(A.Size), OrZero(A.Begin), OrZero(A.End),
+                   OrZero(A.Origin), AxisTable,
+                   Builder.getInt64(A.Axes.size())});
+  }
+  return record(Fields);
+}
+
+/// The assertion that failed in the earliest iteration reports itself.
+void LauncherBuilder::reportFailure(Value *Code) {
+  ArrayRef<CallInst *> Failures = Parts.Carried.Failures;
+  Value *Failed = Builder.CreateICmpNE(Code, Builder.getInt64(-1));
+  Value *Site = Builder.CreateURem(Code, Builder.getInt64(Failures.size()));
+  for (auto [Index, Failure] : enumerate(Failures))
+    when(Builder.CreateAnd(Failed,
+                           Builder.CreateICmpEQ(Site, Builder.getInt64(Index))),
+         [&, Report = Failure] {
+           Builder.Insert(Report->clone())->setDebugLoc({});
+           Builder.CreateUnreachable();
+         });
+}
+
+void LauncherBuilder::deliverResults(Value *Final) {
+  for (const StateField &Field : Parts.Carried.Fields) {
+    Value *Result = loadSlot(Builder, Field.Stored, Final, Field.Slot);
+    if (Field.Phi)
+      Copies[Field.Phi] = Builder.CreateTrunc(Result, Field.Phi->getType());
+    else
+      reportFailure(Result);
+  }
+  for (PHINode &Phi : Loops.outermost().getHeader()->phis())
+    if (const Induction *Counter = Loops.inductionOf(Phi))
+      Copies[&Phi] =
+          inductionAt(Builder, {&Phi, nullptr, nullptr, Induction::Neither},
+                      copyOf(Counter->Start), copyOf(Counter->Step),
+                      copyOf(Loops.Levels[0].Count));
+
+  for (CallInst *Write : findMarkers(*Parallel.Copy->F, Marker::Write)) {
+    Value *Address = copyOf(Write->getArgOperand(0));
+    Value *Old = copyOf(Write->getArgOperand(1)),
+          *New = copyOf(Write->getArgOperand(2));
+    uint64_t Size = F->getDataLayout().getTypeStoreSize(New->getType());
+    Type *Bits =
+        Builder.getIntNTy(F->getDataLayout().getTypeSizeInBits(New->getType()));
+    // A scalar that no iteration assigned may be read-only, or not be there.
+    when(Builder.CreateICmpNE(Builder.CreateBitOrPointerCast(Old, Bits),
+                              Builder.CreateBitOrPointerCast(New, Bits)),
+         [&] {
+           callRuntime(Builder, "kfe_store", Builder.getVoidTy(),
+                       {Address, record(New), Builder.getInt64(Size)});
+         });
+  }
+
+  SmallVector<Value *> LiveOuts;
+  for (Value *LiveOut : drop_begin(Loops.Exit->args()))
+    LiveOuts.push_back(copyOf(LiveOut));
+  Type *Results = StructType::get(
+      F->getContext(),
+      map_to_vector(LiveOuts, [](Value *V) { return V->getType(); }));
+  for (auto [Index, LiveOut] : enumerate(LiveOuts))
+    Builder.CreateStore(
+        LiveOut,
+        Builder.CreateStructGEP(Results, F->getArg(F->arg_size() - 1), Index));
+}
+
+Function *LauncherBuilder::run() {
+  checkCounts();
+  Value *Work = Builder.CreateIntrinsic(
+      Builder.getInt64Ty(), Intrinsic::fptosi_sat, {copyOf(Parallel.Work)});
+  leaveUnless(Builder.CreateICmpUGE(Work, MinWork));
+
+  // In the order of kfe_launch.
+  SmallVector<Value *> Launch(KFE_MAX_LEVELS, Builder.getInt64(1));
+  for (auto [Count, Level] : zip(Launch, Loops.Levels))
+    Count = copyOf(Level.Count);
+  SmallVector<Value *> Bases;
+  for (const Array &A : Parallel.Arrays)
+    Bases.push_back(A.Root ? copyOf(A.Root) : Builder.getInt64(0));
+  Launch.append({Work, record(Bases), accessTable(),
+                 stateRecord(/*ForWorkItems=*/true, Parts.Body.Scalars),
+                 stateRecord(/*ForWorkItems=*/false)});
+  leaveUnless(Builder.CreateIsNotNull(
+      callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
+                  {&Descriptor, record(Launch)})));
+  deliverResults(Launch.back());
+  Builder.CreateRet(Builder.getTrue());
+
+  // Accesses share most of their bounds, and at -O0 nothing else would notice.
+  EarlyCSEPass().run(*F, Parallel.Copy->FAM);
+  Parallel.Copy->FAM.clear(*F, F->getName());
+  return F;
+}
+
+Function *kfe::createLauncher(const Extraction &Parts,
+                              GlobalVariable &Descriptor) {
+  return LauncherBuilder(Parts, Descriptor).run();
+}

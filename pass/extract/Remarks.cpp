@@ -1,0 +1,90 @@
+#include "pass/extract/Remarks.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Names.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static constexpr char PassName[] = "kfe";
+
+void kfe::warnOfRefusal(const HostLoop &Loop, const Refusal &Why) {
+  BasicBlock *Header = Loop.Sequential->getHeader();
+  DiagnosticInfoOptimizationFailure Warning(
+      PassName, Why.identifier(), Loop.Sequential->getStartLoc(), Header);
+  Warning << "kfe: this loop stays on the host: " << Why.message();
+  Header->getContext().diagnose(Warning);
+}
+
+static StringRef operationName(RecurKind Kind) {
+  switch (Kind) {
+  case RecurKind::Add:
+  case RecurKind::FAdd:
+    return "a sum";
+  case RecurKind::Mul:
+  case RecurKind::FMul:
+    return "a product";
+  case RecurKind::And:
+  case RecurKind::Or:
+  case RecurKind::Xor:
+    return "a bitwise reduction";
+  default:
+    return "a minimum or maximum";
+  }
+}
+
+static std::string describe(const Recurrence &R) {
+  std::string Text = "'" + displayName(*R.phis().front()) + "' ";
+  if (R.Kind == Recurrence::Last)
+    return Text + "is private and keeps its last value";
+  bool IsFlag = R.Kind == Recurrence::AllTrue || R.Kind == Recurrence::AnyTrue;
+  Text += "is " +
+          (IsFlag ? "a logical reduction" : operationName(R.Operation).str());
+  for (PHINode *Payload : R.Payloads)
+    Text += ", with '" + displayName(*Payload) + "'";
+  return Text;
+}
+
+static std::string describe(const ParallelLoop &Parallel, unsigned Index) {
+  static constexpr StringLiteral Sources[] = {
+      "is exact, from affine indices", "is bounded by its indices' ranges",
+      "is the whole variable", "is the clause's section",
+      "is found by running its indices at the launch"};
+  uint64_t Flags = 0;
+  auto Worst = Access::Exact;
+  for (const Access &A : Parallel.Accesses)
+    if (A.ArrayIndex == Index) {
+      Flags |= A.Flags;
+      Worst = std::max(Worst, A.FoundBy);
+    }
+  const Array &Target = Parallel.Arrays[Index];
+  StringRef Way = Target.Reduction              ? "reduced"
+                  : !(Flags & KFE_ACCESS_WRITE) ? "read (in)"
+                  : Flags & KFE_ACCESS_READ     ? "read and written (inout)"
+                                                : "written (out)";
+  return ("'" + Target.Name + "' is " + Way + "; its extent " + Sources[Worst])
+      .str();
+}
+
+void kfe::remarkOnExtraction(const ParallelLoop &Parallel, StringRef Kernel) {
+  Loop &Sequential = *Parallel.Copy->Host.Sequential;
+  Function &Host = *Sequential.getHeader()->getParent();
+  if (!OptimizationRemarkEmitter::allowExtraAnalysis(Host, PassName))
+    return;
+  auto Remark = [&](StringRef Name, const Twine &Text) {
+    Host.getContext().diagnose(OptimizationRemark(PassName, Name,
+                                                  Sequential.getStartLoc(),
+                                                  Sequential.getHeader())
+                               << "kfe: " << Text.str());
+  };
+  unsigned Levels = Parallel.Loops.Levels.size();
+  Remark("Extracted", "extracted kernel '" + Kernel + "' with " +
+                          Twine(Levels) + " parallel level" +
+                          (Levels > 1 ? "s" : ""));
+  for (const Recurrence &R : Parallel.Loops.Recurrences)
+    Remark("Scalar", describe(R));
+  for (auto [Index, A] : enumerate(Parallel.Arrays))
+    if (!(A.Flags & (KFE_ARRAY_HOST_ONLY | KFE_ARRAY_POOL_TABLE)))
+      Remark("Array", describe(Parallel, Index));
+}

@@ -1,0 +1,165 @@
+#include "pass/extract/Signature.h"
+#include "kfe/abi.h"
+#include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static std::string describeReduction(const ReductionClause &Clause) {
+  static constexpr StringLiteral Names[] = {"add", "mul", "min",  "max", "and",
+                                            "or",  "xor", "land", "lor"};
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  if (is_contained({ReductionOperator::Min, ReductionOperator::Max},
+                   Clause.Operator))
+    Stream << (Clause.Element->isFloatingPointTy() ? 'f'
+               : Clause.IsSigned                   ? 's'
+                                                   : 'u');
+  Stream << Names[static_cast<unsigned>(Clause.Operator)] << ':'
+         << *Clause.Element;
+  return Text;
+}
+
+static void addRole(Argument &Parameter, StringRef Role,
+                    const Twine &Text = "") {
+  Parameter.addAttr(Attribute::get(Parameter.getContext(), Role, Text.str()));
+}
+
+Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
+                     const Twine &Name)
+    : Parallel(Parallel), Carried(Carried) {
+  LLVMContext &Context = Parallel.Copy->F->getContext();
+  SmallVector<Type *> Types(Parallel.Loops.Levels.size(),
+                            Type::getInt64Ty(Context));
+  append_range(Types, Carried.resultType()->subtypes());
+  auto IsPassed = [](const Array &A) {
+    return !(A.Flags & KFE_ARRAY_HOST_ONLY);
+  };
+  Types.append(count_if(Parallel.Arrays, IsPassed),
+               PointerType::get(Context, 1));
+  F = Function::Create(FunctionType::get(Carried.resultType(), Types, false),
+                       Function::InternalLinkage, Name,
+                       Parallel.Copy->F->getParent());
+  BasicBlock::Create(Context, "entry", F);
+
+  Argument *Next = F->arg_begin();
+  for (unsigned Level : seq(Parallel.Loops.Levels.size())) {
+    Next->setName("index.");
+    addRole(*Next++, "kfe.index", Twine(Level));
+  }
+  for (const StateField &Field : Carried.Fields) {
+    Next->setName(Field.Phi ? displayName(*Field.Phi) : "failure");
+    addRole(*Next++, "kfe.state", Twine(Field.Slot));
+  }
+  for (auto [Index, A] : enumerate(Parallel.Arrays)) {
+    if (!IsPassed(A))
+      continue;
+    Next->setName(A.Name);
+    if (A.Reduction)
+      addRole(*Next, "kfe.reduce", describeReduction(*A.Reduction->Reduction));
+    if (A.Flags & KFE_ARRAY_POOLED)
+      addRole(*Next, "kfe.pooled");
+    Arrays[Index] = Next;
+    addRole(*Next++, "kfe.array", Twine(Index));
+  }
+}
+
+BasicBlock::iterator Signature::entryEnd() const {
+  return F->getEntryBlock().getTerminator()->getIterator();
+}
+
+Value *Signature::placeholder(Value *V, const Twine &Name) {
+  auto Parameter = std::make_unique<Argument>(V->getType(), Name);
+  return Placeholders.emplace_back(V, std::move(Parameter)).second.get();
+}
+
+Value *Signature::scalar(Value *V) {
+  if (isa<ConstantData>(V))
+    return V;
+  if (Value *Known = Copies.lookup(V))
+    return Known;
+  std::string Name = displayName(*V);
+  if (!V->getType()->isIntegerTy())
+    return Copies[V] = placeholder(V, Name);
+
+  IRBuilder<> Host(
+      Parallel.Loops.outermost().getLoopPreheader()->getTerminator());
+  IRBuilder<> Device(&*entryEnd());
+  unsigned Bits = V->getType()->getIntegerBitWidth();
+  Type *Piece = Bits > 64 ? Host.getInt64Ty() : storedType(V->getType());
+  Value *Whole = nullptr;
+  for (unsigned Shift = 0; Shift < Bits; Shift += 64) {
+    Value *Sent =
+        Host.CreateZExtOrTrunc(Shift ? Host.CreateLShr(V, Shift) : V, Piece);
+    Value *Received =
+        Device.CreateZExtOrTrunc(placeholder(Sent, Name), V->getType());
+    Whole = Shift ? Device.CreateOr(Whole, Device.CreateShl(Received, Shift))
+                  : Received;
+  }
+  return Copies[V] = Whole;
+}
+
+static bool isCheapToRedo(const Instruction &I) {
+  auto IsIndex = [](const Value *V) {
+    return V->getType()->isIntegerTy() &&
+           V->getType()->getIntegerBitWidth() <= 64;
+  };
+  if (isa<MinMaxIntrinsic>(I))
+    return IsIndex(&I);
+  return isa<BinaryOperator, CastInst, ICmpInst, SelectInst, FreezeInst>(I) &&
+         !I.isIntDivRem() && I.getType()->isIntegerTy() &&
+         all_of(I.operand_values(), IsIndex);
+}
+
+Value *Signature::invariant(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (CallInst *Loaded = asMarker(V, Marker::Loaded)) {
+    Value *Address = invariant(Loaded->getArgOperand(0));
+    IRBuilder<> Builder(&*entryEnd());
+    return createMarker(Builder, Marker::Loaded, Address->getType(), Address);
+  }
+  if (isa<Function, MetadataAsValue>(V))
+    return V;
+  if (!I || Copies.contains(V) || !(isa<AllocaInst>(I) || isCheapToRedo(*I)))
+    return scalar(V);
+  Instruction *Twin = I->clone();
+  Twin->setDebugLoc({});
+  for (Use &Operand : Twin->operands())
+    Operand = invariant(Operand);
+  Twin->insertBefore(isa<AllocaInst>(I) ? F->getEntryBlock().begin()
+                                        : entryEnd());
+  Twin->setName(I->getName());
+  return Copies[V] = Twin;
+}
+
+Iteration Signature::finish() {
+  erase_if(Placeholders,
+           [](const auto &Entry) { return Entry.second->use_empty(); });
+  SmallVector<Type *> Types(F->getFunctionType()->params());
+  for (Value *Sent : make_first_range(Placeholders))
+    Types.push_back(Sent->getType());
+  Function *Whole =
+      Function::Create(FunctionType::get(F->getReturnType(), Types, false),
+                       Function::InternalLinkage, "", F->getParent());
+  Whole->takeName(F);
+  Whole->setAttributes(F->getAttributes());
+  Whole->splice(Whole->end(), F);
+  for (auto [Old, New] : zip(F->args(), Whole->args())) {
+    Old.replaceAllUsesWith(&New);
+    New.takeName(&Old);
+  }
+
+  Iteration Result{Whole, {}};
+  for (auto [Entry, New] :
+       zip(Placeholders, drop_begin(Whole->args(), F->arg_size()))) {
+    Entry.second->replaceAllUsesWith(&New);
+    New.setName(Entry.second->getName());
+    addRole(New, "kfe.scalar", Twine(Carried.Slots + Result.Scalars.size()));
+    Result.Scalars.push_back(Entry.first);
+  }
+  F->eraseFromParent();
+  return Result;
+}

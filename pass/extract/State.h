@@ -1,0 +1,54 @@
+// The scalars that a work-item carries from one iteration to the next.
+
+#ifndef KFE_PASS_EXTRACT_STATE_H
+#define KFE_PASS_EXTRACT_STATE_H
+
+#include "pass/analyse/ParallelLoop.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace kfe {
+
+struct StateField {
+  /// The header phi, or null for the failure field.
+  llvm::PHINode *Phi;
+  llvm::Type *Stored;
+  unsigned Slot;
+  /// What each work-item starts from, or null for the value before the loop.
+  llvm::Constant *Start;
+};
+
+/// A failed assertion is a reduction too: the last field holds the least
+/// `iteration * Failures.size() + site`, or all ones if none has failed.
+class State {
+public:
+  explicit State(const ParallelLoop &Parallel);
+
+  /// `{fields} combine(fields..., fields...)`, for kernels.
+  llvm::Function *createDeviceCombine(const llvm::Twine &Name) const;
+  /// kfe_loop::combine.
+  llvm::Function *createHostCombine(const llvm::Twine &Name) const;
+
+  llvm::Type *resultType() const;
+
+  llvm::SmallVector<StateField, 0> Fields;
+  llvm::SmallVector<llvm::CallInst *> Failures;
+  unsigned Slots = 0;
+
+private:
+  using Values = llvm::SmallVector<llvm::Value *>;
+  Values combine(llvm::IRBuilderBase &Builder, Values A, Values B) const;
+
+  const ParallelLoop &Parallel;
+};
+
+/// The type in which a value of type \p T crosses to the device.
+llvm::Type *storedType(llvm::Type *T);
+
+llvm::Value *slotAddress(llvm::IRBuilderBase &Builder, llvm::Value *Slots,
+                         unsigned Slot);
+llvm::Value *loadSlot(llvm::IRBuilderBase &Builder, llvm::Type *T,
+                      llvm::Value *Slots, unsigned Slot);
+
+} // namespace kfe
+
+#endif // KFE_PASS_EXTRACT_STATE_H
