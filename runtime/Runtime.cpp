@@ -11,7 +11,7 @@
 
 using namespace kfe::runtime;
 
-uint64_t kfe_min_work = 0;
+uint64_t kfe_min_work = 0, kfe_is_resident = 0;
 
 namespace {
 
@@ -35,7 +35,7 @@ public:
   }
   Turn(const Turn &) = delete;
   ~Turn() {
-    R.publishMinimumWork();
+    R.publishFlags();
     R.HasCopies.store(R.Session && R.Session->Data.hasCopies(),
                       std::memory_order_relaxed);
     Self.HasTurn = false;
@@ -57,7 +57,9 @@ bool Runtime::hasConcernsHere() const {
   return !IsChild && (isOwner() || hasStays());
 }
 
-void Runtime::publishMinimumWork() {
+void Runtime::publishFlags() {
+  std::atomic_ref(kfe_is_resident)
+      .store(Owner != nullptr, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
       .store(Owner || hasStays() ? 0 : unreportedWork(settings()),
              std::memory_order_release);
@@ -140,7 +142,7 @@ void Runtime::afterFork(bool InChild) {
   IsChild = true;
   ChildLacksData = hasStays() && !Self.LeftDataForChild;
   Owner = nullptr;
-  kfe_stay_count = 0;
+  kfe_stay_count = kfe_is_resident = 0;
 }
 
 // ---- Coherence ----
@@ -190,7 +192,21 @@ void Runtime::touch(Range Host, kfe_touch_kind Kind) {
   Turn Mine(*this);
   // Where memory is shared, a data region must not excuse a race either.
   bool IsShared = Session && Session->Target.sharesMemory();
+  uint64_t Before = Session ? Session->Target.downloadsQueued() : 0;
   prepare(IsShared ? Host : RangeSet(Host) - Present.pinned(), Kind);
+  spendPatience(Session && Session->Target.downloadsQueued() != Before
+                    ? ReportsPerDownload
+                    : 1);
+}
+
+/// Host code that keeps reporting would be faster with everything back.
+void Runtime::spendPatience(uint64_t Reports) {
+  if (!isOwner())
+    return;
+  if (Patience < Reports)
+    endResidency();
+  else
+    Patience -= Reports;
 }
 
 void Runtime::touchAnywhere(Range Host, kfe_touch_kind Kind) {
@@ -269,8 +285,7 @@ void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
     prepare(Bytes, Fate);
   while (std::optional<Range> Ended = Present.findIn(Bytes))
     endStay(*Ended, Bytes.empty() ? Fate : KFE_TOUCH_WRITE);
-  if (Bytes.empty() && isOwner())
-    endResidency();
+  spendPatience(Bytes.empty() ? UINT64_MAX : 1);
 }
 
 // ---- Launches ----
@@ -371,9 +386,10 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
   if (!Session)
     return DeviceProblem;
   Owner = &Self;
-  publishMinimumWork();
+  publishFlags();
   try {
     Offloader::Outcome Done = Session->launch(Loop, Launch, Record);
+    Patience = reportsWorth(Done.ResidentBytes);
     if (Launch.work >= minimumWork(settings()))
       Self.SmallLaunches = smallLaunchesWorth(Done.ResidentBytes);
     if (settings().Check) {

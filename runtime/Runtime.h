@@ -53,11 +53,14 @@ private:
   void endResidency();
   void wait();
   void endStay(Range Bytes, kfe_touch_kind Kind);
-  void publishMinimumWork();
+  void spendPatience(uint64_t Reports);
+  void publishFlags();
 
   std::mutex Lock;
   /// The one thread whose launches have left anything outside data regions.
   std::atomic<const void *> Owner = nullptr;
+  /// How many more of the owner's reports are worth hearing.
+  uint64_t Patience = 0;
   Stays Present;
   StaleWrites Stale{Present};
   std::unique_ptr<Offloader> Session;

@@ -98,8 +98,9 @@ private:
     if (Depth == MaxCallDepth || Copied + Size > MaxCopiedInstructions)
       return {};
     Copied += Size;
-    // Until it is known, a recursive call assumes the worst of the copy.
-    Function *Copy = Versions[&F].Body = copy(F);
+    // A recursion is a loop with no known range, so it finds no version.
+    Versions[&F] = {};
+    Function *Copy = copy(F);
     ++Depth;
     ResidentVersion Version = placeTransfers(*Copy, true, *this, FAM);
     --Depth;

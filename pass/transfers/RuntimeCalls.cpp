@@ -58,8 +58,8 @@ static void callIfResident(IRBuilderBase &Builder, StringRef Name,
     Guard->setDoesNotThrow();
     IRBuilder<> Body(BasicBlock::Create(M.getContext(), "entry", Guard));
     Body.SetInsertPoint(Body.CreateRetVoid());
-    Value *MinWork = M.getOrInsertGlobal("kfe_min_work", Body.getInt64Ty());
-    enterRareBranch(Body, Body.CreateIsNull(loadFlag(Body, MinWork)));
+    Value *Flag = M.getOrInsertGlobal("kfe_is_resident", Body.getInt64Ty());
+    enterRareBranch(Body, Body.CreateIsNotNull(loadFlag(Body, Flag)));
     callRuntime(Body, Name,
                 SmallVector<Value *, 3>(make_pointer_range(Guard->args())));
   }

@@ -133,6 +133,7 @@ void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
   check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
                  From, Where, Host, Event),
         "clEnqueueReadBuffer");
+  ++DownloadsQueued;
   track(Event, &For, Download, Where.First.size() * Where.Count);
 }
 

@@ -75,6 +75,7 @@ public:
   bool idle() const { return Queued.empty(); }
   size_t queueLength() const { return Queued.size(); }
   uint64_t kernelsQueued() const { return KernelsQueued; }
+  uint64_t downloadsQueued() const { return DownloadsQueued; }
 
 private:
   struct Command {
@@ -92,7 +93,7 @@ private:
   Owned<cl_context> Context;
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
-  uint64_t KernelsQueued = 0;
+  uint64_t KernelsQueued = 0, DownloadsQueued = 0;
   /// The most recently used first.
   std::list<Storage> Spare;
   uint64_t SpareBytes = 0, LentBytes = 0;

@@ -9,12 +9,21 @@ bool Memory::fits(const Layout &L) const {
   return useViews(L) || Copies.fits(L);
 }
 
-/// For arrays that a launch does not touch; as a pool's table, it is empty.
-cl_mem Memory::nothing(LoopRecord &For) {
-  const uint64_t Zeros[3] = {};
+/// For arrays that a launch does not touch.
+cl_mem Memory::nothing() {
   if (!Nothing)
-    Nothing = Target.constant(Zeros, For);
+    Nothing = KFE_CL_CREATE(clCreateBuffer, Target.context(), CL_MEM_READ_WRITE,
+                            size_t(64), nullptr);
   return Nothing.get();
+}
+
+cl_mem Memory::table(uint64_t Pool, LoopRecord &For) {
+  if (Pool)
+    return Moves ? Copies.at(Pool).table(For) : Shared.table(Pool, For);
+  const uint64_t NoSpans[3] = {};
+  if (!EmptyTable)
+    EmptyTable = Target.constant(NoSpans, For);
+  return EmptyTable.get();
 }
 
 void Memory::bind(const Plan &P, const Layout &L, Job &J) {
@@ -49,13 +58,12 @@ void Memory::bind(const Plan &P, const Layout &L, Job &J) {
       Location Found = Locate(Extent.Begin);
       Array.Buffer = Found.Buffer;
       Array.Offset = J.Launch.bases[I] + Found.Shift;
-    } else if (Pool && (Flags & KFE_ARRAY_POOL_TABLE)) {
-      Array.Buffer = Moves ? Copies.at(Pool).table(J.Record)
-                           : Shared.table(Pool, J.Record);
+    } else if (Flags & KFE_ARRAY_POOL_TABLE) {
+      Array.Buffer = table(Pool, J.Record);
     } else if (Pool && (Flags & (KFE_ARRAY_POOL | KFE_ARRAY_POOLED))) {
       Array.Buffer = Locate(Pool).Buffer;
     } else if (!(Flags & KFE_ARRAY_HOST_ONLY)) {
-      Array.Buffer = nothing(J.Record);
+      Array.Buffer = nothing();
     }
   }
 }

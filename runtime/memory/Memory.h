@@ -38,7 +38,8 @@ private:
   bool useViews(const Layout &L) const {
     return Target.sharesMemory() && Shared.fits(L);
   }
-  cl_mem nothing(LoopRecord &For);
+  cl_mem nothing();
+  cl_mem table(uint64_t Pool, LoopRecord &For);
 
   Device &Target;
   Stays &Present;
@@ -48,7 +49,7 @@ private:
   std::optional<Traffic> Moves;
   /// What queued kernels do to the host's memory through views.
   RangeSet InUse, BeingWritten;
-  Owned<cl_mem> Nothing;
+  Owned<cl_mem> Nothing, EmptyTable;
 };
 
 } // namespace kfe::runtime

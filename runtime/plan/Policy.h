@@ -31,6 +31,13 @@ inline uint64_t smallLaunchesWorth(uint64_t ResidentBytes) {
   return ResidentBytes / (16 << 10);
 }
 
+/// How many host accesses after a launch are cheaper to hear of, one by one,
+/// than it is to fetch everything. One that needs a download counts as many.
+inline uint64_t reportsWorth(uint64_t ResidentBytes) {
+  return (1 << 14) + ResidentBytes / 256;
+}
+constexpr uint64_t ReportsPerDownload = 128;
+
 /// How long a range that may reach outside its object can be, before inspecting
 /// it is cheaper than taking it whole.
 inline uint64_t looseBytesWorth(uint64_t Work, bool SharesMemory) {

@@ -15,8 +15,10 @@ enum kfe_touch_kind {
   KFE_TOUCH_OVERWRITE /* its present contents will never be read */
 };
 
-/* Like kfe_sync, for one range, which need not be mapped. Neither does anything
- * while kfe_min_work is not zero. */
+/* While this is zero, no thread needs kfe_sync or kfe_touch. */
+extern uint64_t kfe_is_resident;
+
+/* Like kfe_sync, for one range, which need not be mapped. */
 void kfe_touch(const void *begin, uint64_t size, uint64_t kind);
 
 enum kfe_data_action {
@@ -51,7 +53,7 @@ enum kfe_release_kind {
  * in it are dropped. */
 void kfe_release(void *block, uint64_t size, uint64_t kind);
 
-/* While this is zero, only a thread with pending launches needs kfe_release. */
+/* While this and kfe_is_resident are zero, no thread needs kfe_release. */
 extern uint64_t kfe_stay_count;
 
 #ifdef __cplusplus
