@@ -72,8 +72,10 @@ BasicBlock::iterator Signature::entryEnd() const {
 }
 
 Value *Signature::placeholder(Value *V, const Twine &Name) {
-  auto Parameter = std::make_unique<Argument>(V->getType(), Name);
-  return Placeholders.emplace_back(V, std::move(Parameter)).second.get();
+  IRBuilder<> Builder(&*entryEnd());
+  Value *StandIn =
+      createMarker(Builder, Marker::Read, V->getType(), {}, Name + ".");
+  return Placeholders.emplace_back(V, StandIn).second;
 }
 
 Value *Signature::scalar(Value *V) {
@@ -136,8 +138,7 @@ Value *Signature::invariant(Value *V) {
 }
 
 Iteration Signature::finish() {
-  erase_if(Placeholders,
-           [](const auto &Entry) { return Entry.second->use_empty(); });
+  erase_if(Placeholders, [](const auto &Entry) { return !Entry.second; });
   SmallVector<Type *> Types(F->getFunctionType()->params());
   for (Value *Sent : make_first_range(Placeholders))
     Types.push_back(Sent->getType());
@@ -156,7 +157,8 @@ Iteration Signature::finish() {
   for (auto [Entry, New] :
        zip(Placeholders, drop_begin(Whole->args(), F->arg_size()))) {
     Entry.second->replaceAllUsesWith(&New);
-    New.setName(Entry.second->getName());
+    New.takeName(Entry.second);
+    cast<Instruction>(Entry.second)->eraseFromParent();
     addRole(New, "kfe.scalar", Twine(Carried.Slots + Result.Scalars.size()));
     Result.Scalars.push_back(Entry.first);
   }

@@ -39,8 +39,7 @@ private:
   const State &Carried;
   llvm::DenseMap<unsigned, llvm::Value *> Arrays;
   llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
-  llvm::SmallVector<std::pair<llvm::Value *, std::unique_ptr<llvm::Argument>>>
-      Placeholders;
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::WeakVH>> Placeholders;
 };
 
 } // namespace kfe
