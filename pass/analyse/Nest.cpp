@@ -216,8 +216,9 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
 
   if (Error Refused = checkIndependence(Copy, L))
     return Refused;
-  for (Loop *Inner : drop_begin(L.getLoopsInPreorder()))
-    if (isParallelWhenNested(*Inner) && Inner->isLoopSimplifyForm() &&
+  for (Loop *Inner : L.getLoopsInPreorder())
+    if (Inner != &L && isParallelWhenNested(*Inner) &&
+        Inner->isLoopSimplifyForm() &&
         !errorToBool(checkIndependence(Copy, *Inner)))
       Loops.InnerParallel.insert(Inner);
   findInnerLevels(Copy, Loops);
