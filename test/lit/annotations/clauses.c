@@ -18,6 +18,7 @@ static int table[WIDTH];
 // CHECK: call void @kfe.if(i1
 // CHECK-NEXT: call void @kfe.in(ptr @table, ptr @table, i64 64){{.*}} !kfe.clause [[TABLE:![0-9]+]]
 // CHECK-NEXT: call void @kfe.out(ptr [[ROWS:%.+]], ptr %{{.+}}, i64 192){{.*}} !kfe.clause [[ROWNAME:![0-9]+]]
+// CHECK-NEXT: call void @kfe.private(ptr %c,
 // CHECK-NEXT: br label
 void sections(int n, int (*rows)[WIDTH]) {
 #pragma kfe parallel collapse(2) in(table), out(rows[n > 0 ? 1 : 2 : 3]) if (n > 2) SHAPE name(fill)
@@ -63,8 +64,8 @@ void privates(int n, int *out) {
 // CHECK-NOT: annotation
 // CHECK-DAG: [[TABLE]] = !{!"table"}
 // CHECK-DAG: [[ROWNAME]] = !{!"rows"}
-// CHECK-DAG: !{!"kfe.place", !"{{.*}}clauses.c", i32 23, i32 3}
-// CHECK-DAG: !{!"kfe.place", !"{{.*}}clauses.c", i32 24, i32 5}
+// CHECK-DAG: !{!"kfe.place", !"{{.*}}clauses.c", i32 25, i32 3}
+// CHECK-DAG: !{!"kfe.place", !"{{.*}}clauses.c", i32 26, i32 5}
 // CHECK-DAG: !{!"kfe.source", !"for (int c = 0; c < WIDTH; c++)"}
 // CHECK-DAG: !{!"kfe.name", !"fill"}
 // CHECK-DAG: !{!"kfe.group", i64 16, i64 8}

@@ -70,7 +70,7 @@ void atomics(int n, int *a, short s, Bits bits) {
 #pragma kfe atomic
   bits.narrow++; // expected-error {{not a bit-field}}
 #pragma kfe atomic
-  a[n++] = a[n++] + 1; // expected-error {{must not have side effects}} expected-warning {{unsequenced}}
+  a[n++] = a[n++] + 1; // expected-error {{must not have side effects}}
 #pragma kfe atomic
   n = n > 0 ? next() : 0; // expected-error {{cannot repeat or skip this operand's side effects}}
 #pragma kfe atomic
