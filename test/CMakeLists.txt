@@ -10,4 +10,5 @@ add_test(NAME oclgrind COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-on
 set_tests_properties(lit oclgrind PROPERTIES RESOURCE_LOCK lit)
 
 add_subdirectory(random)
+add_subdirectory(fuzz)
 add_subdirectory(unit)
