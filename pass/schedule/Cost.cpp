@@ -12,6 +12,7 @@ using namespace kfe::schedule;
 constexpr double Width = 8;
 /// Each lane's own load or store, with its insertion or extraction.
 constexpr double GatherCost = 1.5, ScatterCost = 2;
+constexpr double TransposedShare = 0.3;
 constexpr double MaskedLaneCost = 3;
 constexpr double MathCost = 20, DivisionCost = 5;
 /// Lanes idle while the slowest finishes a divergent loop.
@@ -50,6 +51,17 @@ static bool isReused(const Instruction &I,
     return isa<LoadInst>(I) && Other->isUniform(&I) &&
            Other->loops().getLoopFor(I.getParent());
   });
+}
+
+/// Whether another level's iterations touch adjacent elements, so that a block
+/// of them can be transposed in registers.
+static bool isTransposable(Instruction &I, const LaneShapes &Shapes,
+                           ArrayRef<std::unique_ptr<LaneShapes>> Others) {
+  int64_t Size = I.getDataLayout().getTypeStoreSize(I.getAccessType());
+  return !Shapes.diverges() && Shapes.of(*addressUse(I)).isAffine() &&
+         any_of(Others, [&](const auto &Other) {
+           return !Other->diverges() && Other->of(*addressUse(I)).Stride == Size;
+         });
 }
 
 static double accessCost(Instruction &I, const LaneShapes &Shapes) {
@@ -107,7 +119,9 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
         One.Memory = One.InLanes = Shapes.isUniform(&I) || isReused(I, Others)
                                        ? 0.5 / Width
                                        : accessCost(I, Shapes);
-      Total.Scalar += Runs * One.Scalar;
+      if (IsAccess && One.InLanes >= GatherCost && isTransposable(I, Shapes, Others))
+ One.InLanes *= TransposedShare;
+ Total.Scalar += Runs * One.Scalar;
       Total.InLanes += LaneRuns * One.InLanes;
       Total.Memory += LaneRuns * One.Memory;
     }
@@ -115,21 +129,22 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
   return Total;
 }
 
-unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes) {
+bool kfe::schedule::walksSeparateRows(const LaneShapes &Shapes) {
   auto Others = otherLevels(Shapes);
-  for (Instruction &I : instructions(Shapes.function())) {
-    if (Shapes.isUniform(&I))
-      continue;
-    Use *Address = addressUse(I);
-    if (Address ? I.getAccessType()->getScalarSizeInBits() == 64
-                : I.getType()->isDoubleTy())
-      return 8;
-    // Lanes that each walk their own row may all map to one cache set.
-    if (Address && Shapes.loops().getLoopFor(I.getParent()) &&
-        !isReused(I, Others) && accessCost(I, Shapes) >= GatherCost)
-      return 8;
-  }
-  return 16;
+  return any_of(instructions(Shapes.function()), [&](Instruction &I) {
+    return addressUse(I) && !Shapes.isUniform(&I) &&
+           Shapes.loops().getLoopFor(I.getParent()) && !isReused(I, Others) &&
+           accessCost(I, Shapes) >= GatherCost;
+  });
+}
+
+unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes) {
+  auto IsWide = [&](Instruction &I) {
+    return !Shapes.isUniform(&I) &&
+           (addressUse(I) ? I.getAccessType()->getScalarSizeInBits() == 64
+                          : I.getType()->isDoubleTy());
+  };
+  return any_of(instructions(Shapes.function()), IsWide) || walksSeparateRows(Shapes) ? 8 : 16;
 }
 
 bool kfe::schedule::isUneven(Function &F) {

@@ -12,7 +12,7 @@ namespace kfe::schedule {
 struct Cost {
   double Scalar = 0;
   double InLanes = 0;
-  /// The part of InLanes that is spent on memory.
+  /// What the lanes' accesses cost as they stand, with no blocking.
   double Memory = 0;
 };
 
@@ -24,6 +24,9 @@ double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 /// The product of the expected counts of the loops around \p Block.
 double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
                     llvm::ScalarEvolution &SE);
+
+/// Whether each lane walks its own row, which may all map to one cache set.
+bool walksSeparateRows(const LaneShapes &Shapes);
 
 /// Two 256-bit registers' worth, or one where more would thrash the cache.
 unsigned chooseLaneCount(const LaneShapes &Shapes);

@@ -85,5 +85,8 @@ Function *kfe::schedule::shareInnerLoops(Function &Source, double CostAcross,
     return nullptr;
   for (Instruction *Write : Writes)
     leaveToFirstItem(*Write);
+  // It would let LLVM move accesses across the barriers.
+  for (Argument &Array : F.args())
+    Array.removeAttr(Attribute::NoAlias);
   return &F;
 }

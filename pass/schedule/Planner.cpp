@@ -234,7 +234,8 @@ void VectorPlanner::repeatColumns() {
 }
 
 Tiling VectorPlanner::run(Blocking Allowed) {
-  unsigned Lanes = chooseLaneCount(LaneShapes(*Choice.Body, Choice.Level));
+  LaneShapes Shapes(*Choice.Body, Choice.Level);
+ unsigned Lanes = chooseLaneCount(Shapes);
   Function *Wide = widened(*Choice.Body, Lanes);
   Plan.ColumnLevel = Choice.Level;
   Plan.InteriorTest = Choice.InteriorTest;
@@ -253,7 +254,7 @@ Tiling VectorPlanner::run(Blocking Allowed) {
           blockStencil(Rows))
         break;
     }
-  if (!Plan.RowLevel && Allowed == Blocking::All)
+  if (!Plan.RowLevel && Allowed == Blocking::All && !walksSeparateRows(Shapes))
     repeatColumns();
 
   if (Plan.InteriorTest)
