@@ -60,7 +60,8 @@ static bool isTransposable(Instruction &I, const LaneShapes &Shapes,
   int64_t Size = I.getDataLayout().getTypeStoreSize(I.getAccessType());
   return !Shapes.diverges() && Shapes.of(*addressUse(I)).isAffine() &&
          any_of(Others, [&](const auto &Other) {
-           return !Other->diverges() && Other->of(*addressUse(I)).Stride == Size;
+           return !Other->diverges() &&
+                  Other->of(*addressUse(I)).Stride == Size;
          });
 }
 
@@ -119,9 +120,10 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
         One.Memory = One.InLanes = Shapes.isUniform(&I) || isReused(I, Others)
                                        ? 0.5 / Width
                                        : accessCost(I, Shapes);
-      if (IsAccess && One.InLanes >= GatherCost && isTransposable(I, Shapes, Others))
- One.InLanes *= TransposedShare;
- Total.Scalar += Runs * One.Scalar;
+      if (IsAccess && One.InLanes >= GatherCost &&
+          isTransposable(I, Shapes, Others))
+        One.InLanes *= TransposedShare;
+      Total.Scalar += Runs * One.Scalar;
       Total.InLanes += LaneRuns * One.InLanes;
       Total.Memory += LaneRuns * One.Memory;
     }
@@ -144,7 +146,10 @@ unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes) {
            (addressUse(I) ? I.getAccessType()->getScalarSizeInBits() == 64
                           : I.getType()->isDoubleTy());
   };
-  return any_of(instructions(Shapes.function()), IsWide) || walksSeparateRows(Shapes) ? 8 : 16;
+  return any_of(instructions(Shapes.function()), IsWide) ||
+                 walksSeparateRows(Shapes)
+             ? 8
+             : 16;
 }
 
 bool kfe::schedule::isUneven(Function &F) {

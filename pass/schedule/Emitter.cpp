@@ -40,13 +40,6 @@ Value *Emitter::choose(Value *Condition, function_ref<Value *()> Then,
   return Result;
 }
 
-static void addProperty(BranchInst &Backedge, StringRef Name) {
-  LLVMContext &Context = Backedge.getContext();
-  MDNode *Property = MDNode::get(Context, MDString::get(Context, Name));
-  Backedge.setMetadata(LLVMContext::MD_loop,
-      makePostTransformationMetadata(Context, Backedge.getMetadata(LLVMContext::MD_loop), {}, Property));
-}
-
 void Emitter::advance(Value *Begin, Value *End, const Twine &Name,
                       function_ref<Value *(Value *)> Body) {
   BasicBlock *Before = GetInsertBlock();
@@ -59,8 +52,6 @@ void Emitter::advance(Value *Begin, Value *End, const Twine &Name,
   Value *Next = Body(Counter);
   Counter->addIncoming(Next, GetInsertBlock());
   LastBackedge = CreateCondBr(CreateICmpSLT(Next, End), Header, Exit);
-  // Copies of these loops would make the kernel bigger, and hardly faster.
-  addProperty(*LastBackedge, "llvm.loop.unswitch.nontrivial.disable");
   SetInsertPoint(Exit);
 }
 
@@ -72,7 +63,13 @@ void Emitter::loop(Value *Begin, Value *End, Value *Step, const Twine &Name,
   });
 }
 
-void Emitter::keepRolled() { addProperty(*LastBackedge, "llvm.loop.unroll.disable"); }
+void Emitter::keepRolled() {
+  MDNode *Property =
+      MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable"));
+  LastBackedge->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(Context, nullptr, {}, Property));
+}
 
 AllocaInst *Emitter::variable(Type *Type, const Twine &Name) {
   InsertPointGuard Restore(*this);

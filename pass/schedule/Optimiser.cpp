@@ -14,7 +14,8 @@ static PipelineTuningOptions withoutVectorisers() {
 }
 
 struct Optimiser::Managers {
-  PassBuilder Builder{nullptr, withoutVectorisers()};
+  PassInstrumentationCallbacks Filters;
+  PassBuilder Builder{nullptr, withoutVectorisers(), std::nullopt, &Filters};
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -22,6 +23,11 @@ struct Optimiser::Managers {
 };
 
 Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
+  // Unswitching multiplies the size of a kernel. Drivers do what is worth it.
+  Own->Filters.registerShouldRunOptionalPassCallback(
+      [](StringRef Pass, const Any &) {
+        return Pass != "SimpleLoopUnswitchPass";
+      });
   TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
   NoLibrary.disableAllFunctions();
   Own->Functions.registerPass([&] { return TargetLibraryAnalysis(NoLibrary); });

@@ -235,7 +235,7 @@ void VectorPlanner::repeatColumns() {
 
 Tiling VectorPlanner::run(Blocking Allowed) {
   LaneShapes Shapes(*Choice.Body, Choice.Level);
- unsigned Lanes = chooseLaneCount(Shapes);
+  unsigned Lanes = chooseLaneCount(Shapes);
   Function *Wide = widened(*Choice.Body, Lanes);
   Plan.ColumnLevel = Choice.Level;
   Plan.InteriorTest = Choice.InteriorTest;

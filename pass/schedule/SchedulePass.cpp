@@ -16,7 +16,7 @@ using namespace kfe;
 using namespace kfe::schedule;
 
 static cl::opt<bool> Tunes(
-    "kfe-tune", cl::init(false),
+    "kfe-tune", cl::init(true),
     cl::desc("Build tuned variants of each loop, as well as the plain ones"));
 
 /// Drops what is true of the host's memory but not of the device's.

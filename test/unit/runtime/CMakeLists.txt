@@ -1,5 +1,6 @@
 add_executable(RuntimeTests
   BinaryCacheTest.cpp
+  GeometryTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
   RangesTest.cpp
