@@ -67,17 +67,18 @@ static Value *conversion(IRBuilderBase &B, CastInst &I) {
   Type *To = I.getType();
   if (To == X->getType())
     return X;
+  // OpenCL C's pointers convert only to and from integers of their own size. The
+  // builder would fold the two casts of a constant back into one.
+  if (isa<IntToPtrInst>(I) && !X->getType()->isIntegerTy(64))
+    return B.Insert(new IntToPtrInst(B.CreateZExt(X, B.getInt64Ty()), To));
+  if (X->getType()->isPointerTy() && !To->isIntegerTy(64))
+    return B.CreateTrunc(B.Insert(new PtrToIntInst(X, B.getInt64Ty())), To);
   if (To->isIntOrIntVectorTy(1)) {
     if (isa<TruncInst>(I))
       return B.CreateIsNotNull(B.CreateAnd(X, 1));
     return B.CreateTrunc(
         B.CreateCast(I.getOpcode(), X, To->getWithNewBitWidth(64)), To);
   }
-  // OpenCL C's pointers convert only to and from integers of their own size.
-  if (isa<IntToPtrInst>(I) && !X->getType()->isIntegerTy(64))
-    return B.CreateIntToPtr(B.CreateZExt(X, B.getInt64Ty()), To);
-  if (X->getType()->isPointerTy() && !To->isIntegerTy(64))
-    return B.CreateTrunc(B.CreatePtrToInt(X, B.getInt64Ty()), To);
   if (!X->getType()->isIntOrIntVectorTy(1) ||
       I.getOpcode() ==
           (To->isVectorTy() ? Instruction::SExt : Instruction::ZExt))

@@ -36,6 +36,7 @@ llvm::ArrayRef<Pass> pipeline() {
       {"map-builtins", mapBuiltins},
       {"split-integers", splitIntegers},
       {"simplify", simplify},
+      {"expand-constants", expandConstants},
       {"lower-booleans", lowerBooleans},
 
       // Nothing from here on may fold addresses back into constants.

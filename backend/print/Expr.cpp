@@ -110,6 +110,8 @@ Expr literal(const Constant &C, const CType &T, TypeNames &Types) {
     return number("(" + Types.name(T) + ")0", T);
   if (!T.IR->isVectorTy())
     return scalarLiteral(C, T, false);
+  if (isa<UndefValue>(C))
+    return literal(*Constant::getNullValue(T.IR), T, Types);
   SmallVector<std::string> Lanes;
   if (const Constant *Splat = C.getSplatValue(/*AllowPoison=*/true))
     Lanes.push_back(scalarLiteral(*Splat, T, true).Text);
