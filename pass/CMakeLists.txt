@@ -2,6 +2,7 @@ kfe_add_llvm_library(KFEPassSupport SaveTemps.cpp)
 
 add_subdirectory(analyse)
 add_subdirectory(builtins)
+add_subdirectory(check)
 add_subdirectory(driver)
 add_subdirectory(embed)
 add_subdirectory(extract)
@@ -10,7 +11,7 @@ add_subdirectory(transfers)
 
 kfe_add_llvm_library(KFEPipeline Pipeline.cpp)
 target_link_libraries(KFEPipeline PUBLIC
-  KFEEmbed KFEExtract KFEPassSupport KFESchedule KFETransfers)
+  KFECheck KFEEmbed KFEExtract KFEPassSupport KFESchedule KFETransfers)
 
 add_library(KFE MODULE Plugin.cpp)
 add_dependencies(KFE KFEClang)

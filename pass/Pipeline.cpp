@@ -7,6 +7,7 @@
 #include "annotations/Annotations.h"
 #include "pass/Passes.h"
 #include "pass/SaveTemps.h"
+#include "pass/check/AddChecks.h"
 #include "pass/transfers/WatchFrees.h"
 #include "llvm/IR/Module.h"
 
@@ -45,6 +46,7 @@ struct OffloadPass : Stage<OffloadPass> {
     ModulePassManager Stages;
     Stages.addPass(ExtractPass());
     Stages.addPass(PlaceTransfersPass());
+    Stages.addPass(AddChecksPass());
     Stages.addPass(SchedulePass());
     Stages.addPass(EmbedPass());
     return Stages.run(M, AM);
@@ -78,6 +80,7 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
                  {"kfe-verify", add<VerifyPass>},
                  {"kfe-extract", add<ExtractPass>},
                  {"kfe-place-transfers", add<PlaceTransfersPass>},
+                 {"kfe-add-checks", add<AddChecksPass>},
                  {"kfe-schedule", add<SchedulePass>},
                  {"kfe-embed", add<EmbedPass>},
                  {"kfe-watch-frees", add<WatchFreesPass>}};

@@ -8,6 +8,10 @@ add_library(KFERuntime OBJECT
   EntryPoints.cpp
   Offloader.cpp
   Runtime.cpp
+  check/Check.cpp
+  check/Claims.cpp
+  check/Rehearsal.cpp
+  check/Shadow.cpp
   device/BinaryCache.cpp
   device/Device.cpp
   device/DeviceList.cpp

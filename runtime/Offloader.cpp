@@ -1,4 +1,5 @@
 #include "runtime/Offloader.h"
+#include "runtime/check/Check.h"
 #include "runtime/plan/Policy.h"
 #include "runtime/support/Messages.h"
 
@@ -106,6 +107,9 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   Plan P = makePlan(Loop, Launch,
                     looseBytesWorth(Launch.work, Target.sharesMemory()),
                     [&] { return inspect(Loop, Launch, Record); });
+  if (settings().Check)
+    checkLaunch(P, Launch,
+                [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
   Layout Whole(P, P.Whole);
   if (Data.fits(Whole)) {
     run(P, Whole, P.Whole, Launch, Record);

@@ -32,6 +32,7 @@ private:
   void checkCounts();
   Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
   Value *accessTable();
+  SmallVector<Value *, 2> statedSections();
   void reportFailure(Value *Code);
   void deliverResults(Value *Final);
 
@@ -213,6 +214,19 @@ Value *LauncherBuilder::accessTable() {
   return record(Fields);
 }
 
+/// The table of kfe_sections, and its length.
+SmallVector<Value *, 2> LauncherBuilder::statedSections() {
+  SmallVector<Value *> Fields;
+  for (const ScratchSection &Stated : Parallel.Copy->Sections)
+    for (auto [Index, A] : enumerate(Parallel.Arrays))
+      if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)
+        Fields.append({Builder.getInt64(Index),
+                       Builder.getInt64(Stated.Way == Direction::Out),
+                       copyOf(Stated.Begin), copyOf(Stated.Bytes)});
+  return {record(Fields),
+          Builder.getInt64(Fields.size() * 8 / sizeof(kfe_section))};
+}
+
 /// The assertion that failed in the earliest iteration reports itself.
 void LauncherBuilder::reportFailure(Value *Code) {
   ArrayRef<CallInst *> Failures = Parts.Carried.Failures;
@@ -286,10 +300,12 @@ Function *LauncherBuilder::run() {
   Launch.append({Work, record(Bases), accessTable(),
                  stateRecord(/*ForWorkItems=*/true, Parts.Body.Scalars),
                  stateRecord(/*ForWorkItems=*/false)});
+  Value *Final = Launch.back();
+  append_range(Launch, statedSections());
   leaveUnless(Builder.CreateIsNotNull(
       callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
                   {&Descriptor, record(Launch)})));
-  deliverResults(Launch.back());
+  deliverResults(Final);
   Builder.CreateRet(Builder.getTrue());
 
   // Accesses share most of their bounds, and at -O0 nothing else would notice.

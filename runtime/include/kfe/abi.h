@@ -143,6 +143,7 @@ struct kfe_access {
   uint64_t axis_count;
 };
 
+struct kfe_check;
 struct kfe_launch;
 struct kfe_spans;
 
@@ -171,6 +172,13 @@ struct kfe_loop {
   void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
                   struct kfe_spans *spans);
   const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
+  const struct kfe_check *check;    /* null, or see kfe/check.h */
+};
+
+/* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
+struct kfe_section {
+  uint64_t array, is_out;
+  uint64_t begin, bytes;
 };
 
 struct kfe_launch {
@@ -182,6 +190,8 @@ struct kfe_launch {
    * from. Folding that state into another changes nothing. */
   const uint64_t *scalars;
   uint64_t *state; /* each work-group's final state is folded into this */
+  const struct kfe_section *sections;
+  uint64_t section_count;
 };
 
 enum kfe_host_cause {

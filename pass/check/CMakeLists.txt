@@ -1,0 +1,2 @@
+kfe_add_llvm_library(KFECheck AddChecks.cpp)
+target_link_libraries(KFECheck PRIVATE KFEAnnotations KFESchedule)

@@ -1,0 +1,17 @@
+// KFE_CHECK=1: tests the user's assertions about a launch on its real data.
+
+#ifndef KFE_RUNTIME_CHECK_CHECK_H
+#define KFE_RUNTIME_CHECK_CHECK_H
+
+#include "runtime/plan/Plan.h"
+#include <functional>
+
+namespace kfe::runtime {
+
+/// Throws FatalError if one is false. \p Fetch makes host memory current.
+void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
+                 const std::function<void(const RangeSet &)> &Fetch);
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_CHECK_CHECK_H

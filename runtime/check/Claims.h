@@ -1,0 +1,41 @@
+// What the user has asserted about one launch.
+
+#ifndef KFE_RUNTIME_CHECK_CLAIMS_H
+#define KFE_RUNTIME_CHECK_CLAIMS_H
+
+#include "kfe/check.h"
+#include "runtime/plan/Plan.h"
+
+namespace kfe::runtime {
+
+struct ArrayClaims {
+  /// The bytes that the loop may touch through this array.
+  RangeSet Allowed;
+  /// What its clauses state, and what they promise to write.
+  RangeSet Stated, Out;
+  bool HasClause = false;
+  /// Whether the loop may write any of Allowed, through any array.
+  bool IsWatched = false;
+};
+
+struct Claims {
+  Claims(const Plan &P, const struct kfe_launch &Launch);
+
+  /// Whether the accesses' formulas show that all of it is true.
+  bool areProven() const;
+
+  std::span<const kfe_site> sites() const {
+    return {Loop.check->sites, Loop.check->site_count};
+  }
+
+  const Plan &P;
+  const kfe_loop &Loop;
+  const struct kfe_launch &Launch;
+  std::vector<ArrayClaims> Arrays;
+  /// What the launcher writes after the loop.
+  RangeSet WrittenOnHost;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_CHECK_CLAIMS_H

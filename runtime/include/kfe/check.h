@@ -1,0 +1,45 @@
+/* The part of the interface between generated code and libkfe that only
+ * KFE_CHECK=1 uses. kfe-add-checks writes the tables and the calls. */
+
+#ifndef KFE_CHECK_H
+#define KFE_CHECK_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One load, store or atomic update of an array. */
+struct kfe_site {
+  uint64_t array;
+  uint64_t flags; /* KFE_ACCESS_READ, KFE_ACCESS_WRITE or KFE_ACCESS_SHARED */
+  uint64_t size, alignment;
+  uint64_t depth; /* the parallel loops around it, inside one iteration */
+  const char *file;
+  uint64_t line;
+};
+
+struct kfe_checker;
+
+struct kfe_check {
+  const struct kfe_site *sites;
+  uint64_t site_count;
+  /* Runs one iteration, and touches memory only where kfe_check_access says. */
+  void (*iterate)(struct kfe_checker *checker, const uint64_t *indices,
+                  const uint64_t *bases, const uint64_t *scalars);
+};
+
+/* Returns the address to use in place of `address`, or null to abandon the
+ * iteration. For a store, `value` holds what it is about to store. */
+void *kfe_check_access(struct kfe_checker *checker, uint64_t site,
+                       uint64_t address, const void *value);
+
+/* An inner parallel loop, `depth` deep, begins the trip with that number. */
+void kfe_check_trip(struct kfe_checker *checker, uint64_t depth, uint64_t trip);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* KFE_CHECK_H */
