@@ -407,6 +407,18 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
   return DeviceProblem;
 }
 
+/// The members are launched next if this fails, and report for themselves.
+bool Runtime::launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
+                          LoopRecord &Record) {
+  if (settings().Check || !prefersDevice(Loop, Launch) ||
+      !tryLaunch(Loop, Launch, Record).empty())
+    return false;
+  for (kfe_loop *Member : std::span(Loop.members, Loop.member_count))
+    profile().recordOf(*Member).DeviceRuns.fetch_add(1,
+                                                     std::memory_order_relaxed);
+  return true;
+}
+
 bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   bool IsNew = !std::atomic_ref(Loop.runtime_state).load();
   LoopRecord &Record = profile().recordOf(Loop);
@@ -421,6 +433,8 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
                      ": this process was forked while another thread was using "
                      "a data region, whose contents are on the parent's "
                      "device; fork outside data regions");
+  if (Loop.member_count)
+    return launchFused(Loop, Launch, Record);
   if (settings().Check && hasStays()) {
     HostUse Use = useOf(Loop, Launch);
     Turn Mine(*this);

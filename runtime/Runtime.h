@@ -39,6 +39,8 @@ private:
   bool isOwner() const;
   bool hasConcernsHere() const;
   bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
+  bool launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
+                   LoopRecord &Record);
   std::string tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
                         LoopRecord &Record);
   void checkDeviceSetting();

@@ -24,8 +24,9 @@ static bool isIndex(const Value *V) {
 }
 
 IndexRanges::IndexRanges(const ScratchLoop &Copy, const Nest &Loops,
-                         IntervalBuilder &Math, const BasicBlock &Block)
-    : Copy(Copy), Loops(Loops), Math(Math), Block(Block) {
+                         IntervalBuilder &Math, const BasicBlock &Block,
+                         unsigned Depth)
+    : Copy(Copy), Loops(Loops), Math(Math), Block(Block), Depth(Depth) {
   Conditions Known = conditionsAt(Block, Copy.get<DominatorTreeAnalysis>());
   // A counted loop's own test adds nothing to its count.
   erase_if(Known, [&](Condition C) {

@@ -80,17 +80,39 @@ Interval IndexRanges::rangeOfChoice(Instruction &Choice) {
   return *Union;
 }
 
-/// A counter moves away from its start; its loop's test bounds the other side.
-Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
+/// A counter moves away from its start.
+Interval IndexRanges::rangeOfCounter(PHINode &Phi) {
   Interval All = Math.ofType(Phi.getType()->getIntegerBitWidth());
   const Induction *Counter = Loops.inductionOf(Phi);
-  if (!Counter || Counter->StaysIn != Induction::Signed)
+  if (!Counter || Counter->StaysIn != Induction::Signed ||
+      !Loops.outermost().isLoopInvariant(Counter->Step))
     return All;
   Interval Start = rangeOf(Counter->Start), Step = rangeOf(Counter->Step);
   Interval Rising = {Start.Low, All.High}, Falling = {All.Low, Start.High};
   return Math.choose(
       Math.isAtMost(Math.wide(0), Step.Low), Rising,
       Math.choose(Math.isAtMost(Step.High, Math.wide(0)), Falling, All));
+}
+
+/// A header phi is its start, or a value with which its loop went round again.
+/// The tests on the way bound that, given a first guess at the phi itself.
+Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
+  if (auto Found = Math.Carried.find(&Phi); Found != Math.Carried.end())
+    return Found->second;
+  Loop &L = *Copy.get<LoopAnalysis>().getLoopFor(Phi.getParent());
+  Math.Carried[&Phi] = Math.ofType(Phi.getType()->getIntegerBitWidth());
+  if (!L.isLoopSimplifyForm() || Depth > MaxDepth / 2)
+    return Math.Carried[&Phi];
+  // The answer serves every block, so it must not rest on this one's guards.
+  IndexRanges Before(Copy, Loops, Math, *L.getLoopPreheader(), Depth);
+  Interval Guess = Before.rangeOfCounter(Phi);
+  Math.Carried[&Phi] = Guess;
+  IndexRanges Again(Copy, Loops, Math, *L.getLoopLatch(), Depth);
+  Again.assume(conditionsOfEdge(*L.getLoopLatch(), *L.getHeader()));
+  Interval Inputs = Math.unite(
+      Before.rangeOf(Phi.getIncomingValueForBlock(L.getLoopPreheader())),
+      Again.rangeOf(Phi.getIncomingValueForBlock(L.getLoopLatch())));
+  return Math.Carried[&Phi] = Math.intersect(Guess, Inputs);
 }
 
 /// `slot = used++` gives at most one slot to each iteration.

@@ -34,7 +34,7 @@ struct AffineForm {
 class IndexRanges {
 public:
   IndexRanges(const ScratchLoop &Copy, const Nest &Loops, IntervalBuilder &Math,
-              const llvm::BasicBlock &Block);
+              const llvm::BasicBlock &Block, unsigned Depth = 0);
 
   AffineForm formOf(llvm::Value *V);
   /// The values that \p V can have, read as signed.
@@ -65,6 +65,7 @@ private:
   Interval rangeOf(Unknown Which);
   Interval unsignedRangeOf(llvm::Value *V);
   Interval rangeOfChoice(llvm::Instruction &Choice);
+  Interval rangeOfCounter(llvm::PHINode &Phi);
   Interval rangeOfCarried(llvm::PHINode &Phi);
   Interval rangeOfTicket(llvm::AtomicRMWInst &Update);
   Interval rangeOfMinMax(llvm::MinMaxIntrinsic &Call);
@@ -78,7 +79,7 @@ private:
   llvm::DenseMap<llvm::Value *, AffineForm> Forms;
   llvm::DenseMap<llvm::Instruction *, Interval> Ranges;
   /// How deep the current question has led, in instructions and in choices.
-  unsigned Depth = 0, Choices = 0;
+  unsigned Depth, Choices = 0;
 };
 
 } // namespace kfe

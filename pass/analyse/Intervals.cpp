@@ -125,6 +125,8 @@ Interval IntervalBuilder::unite(Interval A, Interval B) {
 
 Interval IntervalBuilder::choose(Value *Test, Interval Usual,
                                  Interval Otherwise) {
+  if (Test == IR.getFalse())
+    return Otherwise;
   auto Pick = [&](Value *A, Value *B) {
     return vagueIf(Vague.contains(A), IR.CreateSelect(Test, A, B));
   };

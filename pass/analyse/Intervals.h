@@ -51,6 +51,8 @@ public:
   }
 
   llvm::IRBuilder<llvm::InstSimplifyFolder> IR;
+  /// The range of each header phi so far, which is the same from every block.
+  llvm::DenseMap<llvm::PHINode *, Interval> Carried;
 
 private:
   llvm::Value *binary(llvm::Instruction::BinaryOps Opcode, llvm::Value *A,

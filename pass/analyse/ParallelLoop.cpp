@@ -9,9 +9,18 @@
 #include "pass/analyse/Refusal.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace kfe;
+
+static cl::opt<bool>
+    PrintCanonical("kfe-print-canonical", cl::Hidden,
+                   cl::desc("Print each loop as analysis sees it"));
+
+BasicBlock *ParallelLoop::hostExit() const {
+  return Copy->Exits[constantOperand(*Loops.Exit, 0)].second;
+}
 
 static Error checkPrivateMemory(Function &F) {
   uint64_t Bytes = 0;
@@ -73,8 +82,11 @@ static Value *estimateWork(const ParallelLoop &Parallel, Loop &L,
 }
 
 Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
-  if (Error Refused = canonicalise(Copy))
-    return Refused;
+  Error Outcome = canonicalise(Copy);
+  if (PrintCanonical)
+    Copy.F->print(errs());
+  if (Outcome)
+    return Outcome;
   if (Error Refused = checkPrivateMemory(*Copy.F))
     return Refused;
   Expected<Nest> Loops = analyseNest(Copy);

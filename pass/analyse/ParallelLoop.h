@@ -47,6 +47,9 @@ struct ParallelLoop {
   llvm::SmallVector<Access, 0> Accesses = {};
   /// A double: about how many scalar operations the whole launch does.
   llvm::Value *Work = nullptr;
+
+  /// The block in which the host goes on after the loop.
+  llvm::BasicBlock *hostExit() const;
 };
 
 /// Describes the loop, or gives a Refusal.

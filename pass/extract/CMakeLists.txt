@@ -1,6 +1,8 @@
 kfe_add_llvm_library(KFEExtract
   Descriptor.cpp
   Extract.cpp
+  Fusion.cpp
+  HostEdit.cpp
   Inspector.cpp
   Iteration.cpp
   Launcher.cpp

@@ -60,7 +60,8 @@ GlobalVariable *kfe::createRefusedDescriptor(const HostLoop &Loop,
 /// Returns the kfe_program that kfe-embed will define.
 static GlobalVariable *describeIteration(const Extraction &Parts,
                                          unsigned Slots) {
-  const LoopAnnotation &Clauses = Parts.Parallel.Copy->Host.Clauses;
+  const LoopAnnotation &Clauses =
+      Parts.loops().front()->Parallel.Copy->Host.Clauses;
   Function &F = *Parts.Body.F;
   F.addFnAttr("kfe.iteration", Parts.Name);
   F.addFnAttr("kfe.file", Clauses.Place.File);
@@ -86,7 +87,9 @@ static GlobalVariable *describeIteration(const Extraction &Parts,
 
 GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
   const ParallelLoop &Parallel = Parts.Parallel;
-  LoopRecord Record(Parallel.Copy->Host, Parts.Name);
+  // The profile counts a fused loop's time and bytes under its first member.
+  const Extraction &First = *Parts.loops().front();
+  LoopRecord Record(First.Parallel.Copy->Host, First.Name);
   unsigned Levels = Parallel.Loops.Levels.size();
   unsigned Slots = Parts.Carried.Slots + Parts.Body.Scalars.size();
   Record.at(offsetof(kfe_loop, program)) = describeIteration(Parts, Slots);
@@ -111,6 +114,14 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
   if (!Parts.Carried.Fields.empty())
     Record.at(offsetof(kfe_loop, combine)) =
         Parts.Carried.createHostCombine(Parts.Name + ".fold");
+  if (!Parts.Members.empty()) {
+    SmallVector<Constant *> Members;
+    for (const Extraction *Member : Parts.Members)
+      Members.push_back(Member->Descriptor);
+    Record.at(offsetof(kfe_loop, members)) =
+        Record.table(ConstantStruct::getAnon(Members), ".members");
+    Record.at(offsetof(kfe_loop, member_count)) = Record.number(Members.size());
+  }
   if (Parts.Inspection.F) {
     Record.at(offsetof(kfe_loop, inspect)) = Parts.Inspection.F;
     SmallVector<uint8_t> IsRead(Slots);

@@ -15,6 +15,15 @@ struct Extraction {
   Iteration Body;
   Inspector Inspection;
   std::string Name;
+  llvm::GlobalVariable *Descriptor = nullptr;
+  /// For a fused loop, the loops that it stands for.
+  llvm::ArrayRef<const Extraction *> Members = {};
+
+  /// Those, or else this loop alone.
+  llvm::SmallVector<const Extraction *> loops() const {
+    return Members.empty() ? llvm::SmallVector<const Extraction *>{this}
+                           : llvm::to_vector(Members);
+  }
 };
 
 /// Also gives the iteration function the attributes that tie it to the loop.

@@ -1,40 +1,22 @@
-// kfe-extract. Each parallel loop becomes
-//
-//   if (!launcher(live-ins, &live-outs))
-//     the loop, as it was;
-//
-// and a refused loop is preceded by a call that tells libkfe so.
+// kfe-extract: analyses each parallel loop, and gives it a launcher or a
+// warning.
 
-#include "kfe/abi.h"
 #include "pass/Passes.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
+#include "pass/extract/Fusion.h"
+#include "pass/extract/HostEdit.h"
 #include "pass/extract/Launcher.h"
 #include "pass/extract/PoolLookup.h"
 #include "pass/extract/Remarks.h"
-#include "pass/extract/Runtime.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include <list>
 
 using namespace llvm;
 using namespace kfe;
-
-namespace {
-/// The change to make to the host once every loop has been analysed. Until then
-/// a function must stay as it is, because another loop may inline it.
-struct HostEdit {
-  BasicBlock *Preheader;
-  DebugLoc Place;
-  GlobalVariable *Descriptor = nullptr;
-  kfe_host_cause Cause = KFE_HOST_REFUSED;
-  Function *Launcher = nullptr;
-  SmallVector<WeakTrackingVH> LiveIns = {};
-  BasicBlock *Exit = nullptr;
-};
-} // namespace
 
 static std::string kernelName(const HostLoop &Loop) {
   if (!Loop.Clauses.KernelName.empty())
@@ -47,71 +29,100 @@ static std::string kernelName(const HostLoop &Loop) {
   return (Name + "_" + Twine(Loop.Clauses.Place.Line)).str();
 }
 
-static HostEdit extractLoop(const HostLoop &Loop,
-                            FunctionAnalysisManager &FAM) {
-  HostEdit Edit{Loop.Sequential->getLoopPreheader(),
-                Loop.Sequential->getStartLoc()};
-  std::string Name = kernelName(Loop);
-  ScratchLoop Copy(Loop, FAM);
-  Expected<ParallelLoop> Parallel = analyseLoop(Copy);
-  if (!Parallel) {
-    handleAllErrors(Parallel.takeError(), [&](const Refusal &Why) {
-      Edit.Descriptor = createRefusedDescriptor(Loop, Name, Why.message());
-      if (Why.reason() == Reason::NeverRuns)
-        Edit.Cause = KFE_HOST_EMPTY;
-      else
-        warnOfRefusal(Loop, Why);
-    });
-    return Edit;
+namespace {
+/// A loop that has been taken. Its parts refer to each other.
+struct ExtractedLoop {
+  ExtractedLoop(std::unique_ptr<ScratchLoop> Scratch, ParallelLoop Analysed,
+                const std::string &Name)
+      : Copy(std::move(Scratch)), Parallel(std::move(Analysed)),
+        Carried(Parallel),
+        Parts{Parallel,
+              Carried,
+              createIteration(Parallel, Carried, Name + ".iteration"),
+              {},
+              Name} {
+    Parts.Inspection =
+        createInspector(Parallel, *Parts.Body.F, Name + ".inspect");
+    expandPoolLookups(Parallel, *Parts.Body.F);
+    Parts.Descriptor = createDescriptor(Parts);
   }
 
-  remarkOnExtraction(*Parallel, Name);
-  State Carried(*Parallel);
-  Iteration Body = createIteration(*Parallel, Carried, Name + ".iteration");
-  Extraction Parts{*Parallel, Carried, Body,
-                   createInspector(*Parallel, *Body.F, Name + ".inspect"),
-                   Name};
-  expandPoolLookups(*Parallel, *Body.F);
-  Edit.Descriptor = createDescriptor(Parts);
-  Edit.Launcher = createLauncher(Parts, *Edit.Descriptor);
-  Edit.LiveIns = Copy.LiveIns;
-  Edit.Exit = Copy.Exits[constantOperand(*Parallel->Loops.Exit, 0)].second;
-  return Edit;
+  std::unique_ptr<ScratchLoop> Copy;
+  ParallelLoop Parallel;
+  State Carried;
+  Extraction Parts;
+};
+
+class Extractor {
+public:
+  explicit Extractor(FunctionAnalysisManager &FAM) : FAM(FAM) {}
+
+  void add(const HostLoop &Loop);
+  /// In the order in which to apply them.
+  std::vector<HostEdit> finish() {
+    closeGroup();
+    return std::move(Edits);
+  }
+
+private:
+  void refuse(const HostLoop &Loop, const Refusal &Why);
+  SmallVector<const Extraction *> groupParts() const {
+    return map_to_vector(Group,
+                         [](const ExtractedLoop &L) { return &L.Parts; });
+  }
+  void addLaunch(ArrayRef<const Extraction *> Loops, Function *Launcher);
+  void closeGroup();
+
+  FunctionAnalysisManager &FAM;
+  /// The latest loops, which can all be fused.
+  std::list<ExtractedLoop> Group;
+  std::vector<HostEdit> Edits;
+};
+} // namespace
+
+void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
+  HostEdit &Edit = Edits.emplace_back(Loop);
+  Edit.RefusedLoop =
+      createRefusedDescriptor(Loop, kernelName(Loop), Why.message());
+  if (Why.reason() == Reason::NeverRuns)
+    Edit.Cause = KFE_HOST_EMPTY;
+  else
+    warnOfRefusal(Loop, Why);
 }
 
-static void apply(const HostEdit &Edit) {
-  BasicBlock *Before = Edit.Preheader;
-  IRBuilder<> Builder(Before->getTerminator());
-  Builder.SetCurrentDebugLocation(Edit.Place);
-  if (!Edit.Launcher) {
-    callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
-                {Edit.Descriptor, Builder.getInt64(Edit.Cause)});
-    return;
+void Extractor::addLaunch(ArrayRef<const Extraction *> Loops,
+                          Function *Launcher) {
+  HostEdit &Edit = Edits.emplace_back(Loops.front()->Parallel.Copy->Host);
+  Edit.Launcher = Launcher;
+  for (const Extraction *Loop : Loops)
+    Edit.LiveIns.append(Loop->Parallel.Copy->LiveIns);
+  Edit.Exit = Loops.back()->Parallel.hostExit();
+}
+
+void Extractor::closeGroup() {
+  SmallVector<const Extraction *> Loops = groupParts();
+  if (Loops.size() > 1) {
+    hoistAboveGroup(Loops);
+    addLaunch(Loops, fuse(Loops));
+    remarkOnFusion(Loops.front()->Parallel, Loops.size());
   }
+  for (const Extraction *Loop : Loops)
+    addLaunch(Loop, createLauncher(*Loop));
+  Group.clear();
+}
 
-  Function &Host = *Before->getParent();
-  Type *Results = StructType::get(
-      Host.getContext(), map_to_vector(Edit.Exit->phis(), [](PHINode &Phi) {
-        return Phi.getType();
-      }));
-  SmallVector<Value *> Arguments(Edit.LiveIns.begin(), Edit.LiveIns.end());
-  Arguments.push_back(
-      new AllocaInst(Results, 0, "live_outs", Host.getEntryBlock().begin()));
-  Value *Launched = Builder.CreateCall(Edit.Launcher, Arguments, "launched");
-
-  BasicBlock *Sequential = SplitBlock(Before, Before->getTerminator());
-  Sequential->setName("on_host");
-  auto *Done =
-      BasicBlock::Create(Host.getContext(), "on_device", &Host, Sequential);
-  ReplaceInstWithInst(Before->getTerminator(),
-                      BranchInst::Create(Done, Sequential, Launched));
-  Builder.SetInsertPoint(Done);
-  for (auto [Index, Phi] : enumerate(Edit.Exit->phis()))
-    Phi.addIncoming(Builder.CreateLoad(Phi.getType(),
-                                       Builder.CreateStructGEP(
-                                           Results, Arguments.back(), Index)),
-                    Done);
-  Builder.CreateBr(Edit.Exit);
+void Extractor::add(const HostLoop &Loop) {
+  auto Copy = std::make_unique<ScratchLoop>(Loop, FAM);
+  Expected<ParallelLoop> Parallel = analyseLoop(*Copy);
+  if (!Parallel)
+    return handleAllErrors(Parallel.takeError(),
+                           [&](const Refusal &Why) { refuse(Loop, Why); });
+  remarkOnExtraction(*Parallel, kernelName(Loop));
+  std::list<ExtractedLoop> Next;
+  Next.emplace_back(std::move(Copy), std::move(*Parallel), kernelName(Loop));
+  if (!Group.empty() && !canFuse(groupParts(), Next.front().Parts))
+    closeGroup();
+  Group.splice(Group.end(), Next);
 }
 
 PreservedAnalyses ExtractPass::run(Module &M, ModuleAnalysisManager &AM) {
@@ -127,15 +138,16 @@ PreservedAnalyses ExtractPass::run(Module &M, ModuleAnalysisManager &AM) {
   std::vector<HostLoop> Loops;
   for (Function *Host : Hosts)
     append_range(Loops, takeHostLoops(*Host, FAM));
-  SmallVector<HostEdit, 0> Edits;
+  Extractor Taken(FAM);
   for (const HostLoop &Loop : Loops)
-    Edits.push_back(extractLoop(Loop, FAM));
+    Taken.add(Loop);
+  std::vector<HostEdit> Edits = Taken.finish();
   eraseMarkerDeclarations(M);
 
   for (Function *Host : Hosts)
     eraseLoopAnnotations(*Host, FAM.getResult<LoopAnalysis>(*Host));
   for (const HostEdit &Edit : Edits)
-    apply(Edit);
+    Edit.apply();
   for (Function *F : UsersOwn)
     for (Instruction &I : make_early_inc_range(instructions(*F)))
       if (isAtomicForKFEOnly(I))

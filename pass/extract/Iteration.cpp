@@ -181,6 +181,10 @@ void IterationBuilder::copyInstruction(Instruction &I) {
   } else if (asMarker(&I, Marker::Loaded)) {
     Copy = createMarker(Builder, Marker::Loaded, Builder.getInt64Ty(),
                         copyOf(I.getOperand(0)));
+  } else if (isa<ZExtInst>(I) && I.hasNonNeg()) {
+    // Only as a sign extension does this undo a counter's truncation.
+    Copy =
+        Builder.CreateSExt(copyOf(I.getOperand(0)), I.getType(), I.getName());
   } else if (!I.getType()->isPointerTy()) {
     Instruction *Twin = I.clone();
     Twin->dropUnknownNonDebugMetadata();

@@ -18,7 +18,7 @@ using namespace kfe;
 namespace {
 class LauncherBuilder {
 public:
-  LauncherBuilder(const Extraction &Parts, GlobalVariable &Descriptor);
+  explicit LauncherBuilder(const Extraction &Parts);
   Function *run();
 
 private:
@@ -47,19 +47,22 @@ private:
 };
 } // namespace
 
-LauncherBuilder::LauncherBuilder(const Extraction &Parts,
-                                 GlobalVariable &Descriptor)
+LauncherBuilder::LauncherBuilder(const Extraction &Parts)
     : Parts(Parts), Parallel(Parts.Parallel), Loops(Parallel.Loops),
-      Descriptor(Descriptor), Builder(Descriptor.getContext()) {
-  Function &Scratch = *Parallel.Copy->F;
-  SmallVector<Type *> Types(Scratch.getFunctionType()->params());
+      Descriptor(*Parts.Descriptor), Builder(Descriptor.getContext()) {
+  SmallVector<Value *> LiveIns;
+  for (const Extraction *Loop : Parts.loops())
+    append_range(LiveIns, make_pointer_range(Loop->Parallel.Copy->F->args()));
+  auto Types = map_to_vector(LiveIns, [](Value *V) { return V->getType(); });
   Types.push_back(Builder.getPtrTy());
   F = createHostFunction(*Parallel.Copy, Parts.Name + ".launch",
                          FunctionType::get(Builder.getInt1Ty(), Types, false));
   F->addFnAttr("kfe.launcher");
-  for (auto [LiveIn, Parameter] : zip(Scratch.args(), F->args())) {
-    Parameter.setName(LiveIn.getName());
-    Copies[&LiveIn] = &Parameter;
+  if (!Parts.Members.empty())
+    F->addFnAttr("kfe.tentative");
+  for (auto [LiveIn, Parameter] : zip(LiveIns, F->args())) {
+    Parameter.setName(LiveIn->getName());
+    Copies[LiveIn] = &Parameter;
   }
   Builder.SetInsertPoint(BasicBlock::Create(F->getContext(), "entry", F));
   LoadInst *Threshold = Builder.CreateAlignedLoad(
@@ -116,7 +119,7 @@ void LauncherBuilder::leaveUnless(Value *Test,
   if (Test == Builder.getTrue())
     return;
   when(Builder.CreateNot(Test), [&] {
-    if (Cause)
+    if (Cause && Parts.Members.empty())
       callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
                   {&Descriptor, Builder.getInt64(*Cause)});
     Builder.CreateRet(Builder.getFalse());
@@ -176,6 +179,13 @@ void LauncherBuilder::checkCounts() {
     leaveUnless(copyOf(Level.IsFinite), KFE_HOST_UNCOUNTED);
     leaveUnless(Builder.CreateIsNotNull(copyOf(Level.Count)), KFE_HOST_EMPTY);
   }
+  for (const Extraction *Member : Parts.Members)
+    for (auto [Own, Common] :
+         zip(Member->Parallel.Loops.Levels, Loops.Levels)) {
+      leaveUnless(copyOf(Own.IsFinite));
+      leaveUnless(
+          Builder.CreateICmpEQ(copyOf(Own.Count), copyOf(Common.Count)));
+    }
 }
 
 Value *LauncherBuilder::stateRecord(bool ForWorkItems,
@@ -286,8 +296,13 @@ void LauncherBuilder::deliverResults(Value *Final) {
 
 Function *LauncherBuilder::run() {
   checkCounts();
-  Value *Work = Builder.CreateIntrinsic(
-      Builder.getInt64Ty(), Intrinsic::fptosi_sat, {copyOf(Parallel.Work)});
+  Value *Work = nullptr;
+  for (const Extraction *Loop : Parts.loops()) {
+    Value *Own = copyOf(Loop->Parallel.Work);
+    Work = Work ? Builder.CreateFAdd(Work, Own) : Own;
+  }
+  Work = Builder.CreateIntrinsic(Builder.getInt64Ty(), Intrinsic::fptosi_sat,
+                                 {Work});
   leaveUnless(Builder.CreateICmpUGE(Work, MinWork));
 
   // In the order of kfe_launch.
@@ -314,7 +329,6 @@ Function *LauncherBuilder::run() {
   return F;
 }
 
-Function *kfe::createLauncher(const Extraction &Parts,
-                              GlobalVariable &Descriptor) {
-  return LauncherBuilder(Parts, Descriptor).run();
+Function *kfe::createLauncher(const Extraction &Parts) {
+  return LauncherBuilder(Parts).run();
 }

@@ -9,8 +9,7 @@ namespace kfe {
 
 /// `i1 launcher(live-ins..., ptr results)`. If it returns true, the device has
 /// taken the loop, and `results` is a struct of the loop's live-outs.
-llvm::Function *createLauncher(const Extraction &Parts,
-                               llvm::GlobalVariable &Descriptor);
+llvm::Function *createLauncher(const Extraction &Parts);
 
 } // namespace kfe
 

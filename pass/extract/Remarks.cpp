@@ -67,24 +67,32 @@ static std::string describe(const ParallelLoop &Parallel, unsigned Index) {
       .str();
 }
 
-void kfe::remarkOnExtraction(const ParallelLoop &Parallel, StringRef Kernel) {
+static void remark(const ParallelLoop &Parallel, StringRef Name,
+                   const Twine &Text) {
   Loop &Sequential = *Parallel.Copy->Host.Sequential;
-  Function &Host = *Sequential.getHeader()->getParent();
-  if (!OptimizationRemarkEmitter::allowExtraAnalysis(Host, PassName))
-    return;
-  auto Remark = [&](StringRef Name, const Twine &Text) {
-    Host.getContext().diagnose(OptimizationRemark(PassName, Name,
-                                                  Sequential.getStartLoc(),
-                                                  Sequential.getHeader())
-                               << "kfe: " << Text.str());
-  };
+  BasicBlock *Header = Sequential.getHeader();
+  if (OptimizationRemarkEmitter::allowExtraAnalysis(Header->getContext(),
+                                                    PassName))
+    Header->getContext().diagnose(
+        OptimizationRemark(PassName, Name, Sequential.getStartLoc(), Header)
+        << Text.str());
+}
+
+void kfe::remarkOnFusion(const ParallelLoop &First, unsigned Loops) {
+  remark(First, "Fused",
+         "these " + Twine(Loops) +
+             " loops run as one kernel whenever their ranges are equal and "
+             "their accesses cannot conflict");
+}
+
+void kfe::remarkOnExtraction(const ParallelLoop &Parallel, StringRef Kernel) {
   unsigned Levels = Parallel.Loops.Levels.size();
-  Remark("Extracted", "extracted kernel '" + Kernel + "' with " +
-                          Twine(Levels) + " parallel level" +
-                          (Levels > 1 ? "s" : ""));
+  remark(Parallel, "Extracted",
+         "extracted kernel '" + Kernel + "' with " + Twine(Levels) +
+             " parallel level" + (Levels > 1 ? "s" : ""));
   for (const Recurrence &R : Parallel.Loops.Recurrences)
-    Remark("Scalar", describe(R));
+    remark(Parallel, "Scalar", describe(R));
   for (auto [Index, A] : enumerate(Parallel.Arrays))
     if (!(A.Flags & (KFE_ARRAY_HOST_ONLY | KFE_ARRAY_POOL_TABLE)))
-      Remark("Array", describe(Parallel, Index));
+      remark(Parallel, "Array", describe(Parallel, Index));
 }

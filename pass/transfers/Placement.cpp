@@ -159,7 +159,8 @@ private:
     bool TestsLaunch =
         Branch && Branch->isConditional() &&
         Branch->getCondition() == LastLaunch &&
-        isNewLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction());
+        isNewLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction()) &&
+        !cast<CallBase>(LastLaunch)->hasFnAttr("kfe.tentative");
     for (auto [Index, Next] : enumerate(successors(&Block))) {
       bool Carries =
           HasData && !Next->isEHPad() && !(TestsLaunch && Index == 1);

@@ -63,15 +63,15 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
   if (has(Write, KFE_ACCESS_ON_HOST))
     return SameArray && has(Other, KFE_ACCESS_ON_HOST) ? Overlap::Independent
                                                        : meet(P, W, O, 0);
-  if (has(Other, KFE_ACCESS_ON_HOST))
-    return SameArray ? Overlap::Independent : meet(P, W, O, 0);
-  if (P.Inspected && has(Other, KFE_ACCESS_STEERS) &&
-      (!SameArray || P.spansOf(O)))
+  // Within one array, the compiler has seen that the read comes first.
+  if (!SameArray && (has(Other, KFE_ACCESS_ON_HOST) ||
+                     (P.Inspected && has(Other, KFE_ACCESS_STEERS))))
     return meet(P, W, O, 0);
 
   if (has(Write, KFE_ACCESS_SHARED) && has(Other, KFE_ACCESS_SHARED))
     return Overlap::Independent;
-  if (!SameArray)
+  // Nobody has given their word for the iterations of different loops.
+  if (!SameArray || P.Loop.member_count)
     return meet(P, W, O, P.Loop.levels);
   // Within one array, the user's word holds unless it is provably false.
   return isCertain(Write) && isCertain(Other) &&

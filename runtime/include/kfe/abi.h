@@ -179,6 +179,10 @@ struct kfe_loop {
 struct kfe_section {
   uint64_t array, is_out;
   uint64_t begin, bytes;
+  /* For a fused loop, the loops that it stands for. It runs only if no two
+   * iterations can conflict; else kfe_launch returns 0 and does nothing. */
+  struct kfe_loop *const *members;
+  uint64_t member_count;
 };
 
 struct kfe_launch {
