@@ -173,16 +173,16 @@ struct kfe_loop {
                   struct kfe_spans *spans);
   const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
   const struct kfe_check *check;    /* null, or see kfe/check.h */
+  /* For a fused loop, the loops that it stands for. It runs only if no two
+   * iterations can conflict; else kfe_launch returns 0 and does nothing. */
+  struct kfe_loop *const *members;
+  uint64_t member_count;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
 struct kfe_section {
   uint64_t array, is_out;
   uint64_t begin, bytes;
-  /* For a fused loop, the loops that it stands for. It runs only if no two
-   * iterations can conflict; else kfe_launch returns 0 and does nothing. */
-  struct kfe_loop *const *members;
-  uint64_t member_count;
 };
 
 struct kfe_launch {
