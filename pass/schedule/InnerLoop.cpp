@@ -149,10 +149,57 @@ static std::optional<InnerReduction> asReduction(PHINode &Phi,
   return Found;
 }
 
-/// Whether each iteration of \p L has its own element for all of \p Accesses.
+/// Whether \p V is made of \p L's counters by signed arithmetic that never
+/// wraps.
+static bool neverWraps(Value *V, const Loop &L, unsigned Depth = 0) {
+  if (L.isLoopInvariant(V))
+    return true;
+  auto *I = cast<Instruction>(V);
+  if (auto *Phi = dyn_cast<PHINode>(I))
+    return Phi->getParent() == L.getHeader() &&
+           match(Phi->getIncomingValueForBlock(L.getLoopLatch()),
+                 m_NSWAdd(m_Specific(Phi), m_ConstantInt()));
+  bool IsExact = isa<OverflowingBinaryOperator>(I)
+                     ? I->hasNoSignedWrap()
+                     : match(I, m_DisjointOr(m_Value(), m_Value()));
+  return IsExact && Depth < MaxAnalysisRecursionDepth &&
+         all_of(
+             I->operands(),
+             [&](Value *Part) { return neverWraps(Part, L, Depth + 1); });
+}
+
+/// The offset of \p Access from its base, in bytes. ScalarEvolution seldom sees
+/// through the extension of an index, so that is done here.
+static const SCEV *offsetOf(Instruction &Access, const Loop &L,
+                            ScalarEvolution &SE) {
+  Value *Address = *addressUse(Access), *Narrow = nullptr;
+  auto *Indexed = dyn_cast<GetElementPtrInst>(Address);
+  if (!Indexed || !match(Indexed->getOperand(1), m_SExtLike(m_Value(Narrow))) ||
+      !neverWraps(Narrow, L))
+    return SE.removePointerBase(SE.getSCEV(Address));
+  const auto *Index = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Narrow));
+  Type *Wide = Indexed->getOperand(1)->getType();
+  const SCEV *Size = SE.getSizeOfExpr(Wide, Indexed->getSourceElementType());
+  if (!Index || !Index->isAffine())
+    return SE.removePointerBase(SE.getSCEV(Address));
+  // Constants come out of the extension, so that neighbours can be compared.
+  const SCEV *Start = Index->getStart(), *Shift = SE.getZero(Narrow->getType());
+  if (isa<SCEVAddExpr>(Start) && isa<SCEVConstant>(Start->operands()[0]))
+    Shift = Start->operands()[0];
+  else if (isa<SCEVConstant>(Start))
+    Shift = Start;
+  auto Widen = [&](const SCEV *S) {
+    return SE.getMulExpr(Size, SE.getSignExtendExpr(S, Wide));
+  };
+  return SE.getAddRecExpr(
+      SE.getAddExpr(Widen(SE.getMinusSCEV(Start, Shift)), Widen(Shift)),
+      Widen(Index->getStepRecurrence(SE)), Index->getLoop(), SCEV::FlagAnyWrap);
+}
+
+/// Whether each iteration of \p L has its own elements for all of \p Accesses.
 static bool stayApart(ArrayRef<Instruction *> Accesses, const Loop &L,
                       ScalarEvolution &SE) {
-  const SCEV *First = SE.getSCEV(*addressUse(*Accesses.front()));
+  const SCEV *First = offsetOf(*Accesses.front(), L, SE);
   const auto *Moving = dyn_cast<SCEVAddRecExpr>(First);
   if (!Moving || Moving->getLoop() != &L)
     return false;
@@ -160,7 +207,7 @@ static bool stayApart(ArrayRef<Instruction *> Accesses, const Loop &L,
   int64_t Low = 0, High = 0;
   for (Instruction *Access : Accesses) {
     std::optional<APInt> Offset =
-        SE.computeConstantDifference(SE.getSCEV(*addressUse(*Access)), First);
+        SE.computeConstantDifference(offsetOf(*Access, L, SE), First);
     if (!Offset || !Offset->isSignedIntN(32))
       return false;
     int64_t Size = SE.getDataLayout().getTypeStoreSize(Access->getAccessType());

@@ -5,8 +5,10 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe::schedule;
 
 /// A tuned kernel holds several copies of the body, and a driver must build it.
@@ -116,6 +118,28 @@ bool kfe::schedule::normalise(Function &F, Optimiser &Passes) {
          !is_contained(returnedState(F), nullptr);
 }
 
+/// Rotation leaves `k + 1 <= n`, which ScalarEvolution cannot count. This makes
+/// it `k < n`. InstCombine would too, but it loses the indices' no-wrap flags.
+static void exposeCounts(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Compare = dyn_cast<ICmpInst>(&I);
+    Value *Counter = nullptr;
+    if (!Compare || !isa<BranchInst>(I.getNextNode()))
+      continue;
+    CmpInst::Predicate P = Compare->getPredicate();
+    bool Rises = ICmpInst::isLE(P) || ICmpInst::isGT(P);
+    Value *Next = I.getOperand(0);
+    if (Compare->isSigned()
+            ? (Rises ? match(Next, m_NSWAdd(m_Value(Counter), m_One()))
+                     : match(Next, m_NSWAdd(m_Value(Counter), m_AllOnes())))
+            : Rises && match(Next, m_NUWAdd(m_Value(Counter), m_One()))) {
+      Compare->setOperand(0, Counter);
+      Compare->setPredicate(Compare->getFlippedStrictnessPredicate());
+      Compare->dropPoisonGeneratingFlags();
+    }
+  }
+}
+
 /// Spells `usub.sat` as the clamp that it is.
 static void exposeClamps(Function &F) {
   for (Instruction &I : instructions(F)) {
@@ -156,8 +180,9 @@ Function *kfe::schedule::prepare(Function &Iteration, bool Disjoint,
   for (Argument *Array : parametersIn(Role::Array, *F))
     if (Disjoint && !Array->hasAttribute("kfe.pooled"))
       Array->addAttr(Attribute::NoAlias);
+  Passes.run(*F, "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
+                 "early-cse<memssa>,dse");
   exposeClamps(*F);
-  Passes.run(*F, "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),early-"
-                 "cse<memssa>,dse");
+  exposeCounts(*F);
   return normalise(*F, Passes) ? F : nullptr;
 }
