@@ -1,5 +1,6 @@
 kfe_add_llvm_library(KFETransfers
   Effects.cpp
+  LibraryCalls.cpp
   LoopRanges.cpp
   PlaceTransfers.cpp
   Placement.cpp

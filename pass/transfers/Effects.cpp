@@ -1,5 +1,5 @@
 #include "pass/transfers/Effects.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "pass/transfers/LibraryCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -31,47 +31,6 @@ Function *transfers::copyableCallee(const CallBase &Call) {
              : F;
 }
 
-static LibFunc libraryFunction(const CallBase &Call,
-                               const TargetLibraryInfo &Library) {
-  const Function *F = Call.getCalledFunction();
-  LibFunc Known;
-  return F && F->isDeclaration() && Library.getLibFunc(*F, Known) ? Known
-                                                                  : NotLibFunc;
-}
-
-std::optional<Release> transfers::releaseBy(const CallBase &Call,
-                                            const TargetLibraryInfo &Library) {
-  Value *NoSize = ConstantInt::get(Type::getInt64Ty(Call.getContext()), 0);
-  auto Block = [&](Value *Bytes, kfe_release_kind Kind) {
-    return Release{Call.getArgOperand(0), Bytes, Kind};
-  };
-  switch (libraryFunction(Call, Library)) {
-  case LibFunc_free:
-    return Block(NoSize, KFE_RELEASE_FREE);
-  case LibFunc_realloc:
-  case LibFunc_reallocarray:
-    return Block(NoSize, KFE_RELEASE_REALLOC);
-  case LibFunc_ZdlPv:
-  case LibFunc_ZdaPv:
-  case LibFunc_ZdlPvSt11align_val_t:
-  case LibFunc_ZdaPvSt11align_val_t:
-    return Block(NoSize, KFE_RELEASE_SIZED);
-  case LibFunc_ZdlPvm:
-  case LibFunc_ZdaPvm:
-  case LibFunc_ZdlPvmSt11align_val_t:
-  case LibFunc_ZdaPvmSt11align_val_t:
-    return Block(Call.getArgOperand(1), KFE_RELEASE_SIZED);
-  default:
-    break;
-  }
-  const Function *F = Call.getCalledFunction();
-  if (F && F->isDeclaration() && F->getName() == "munmap" &&
-      Call.arg_size() == 2 && Call.getArgOperand(0)->getType()->isPointerTy() &&
-      Call.getArgOperand(1)->getType()->isIntegerTy())
-    return Block(Call.getArgOperand(1), KFE_RELEASE_UNMAP);
-  return std::nullopt;
-}
-
 std::optional<uint64_t> transfers::sizeOfVariable(const Value &Object,
                                                   const DataLayout &Layout) {
   std::optional<TypeSize> Size;
@@ -99,11 +58,6 @@ static bool addressEscapes(const Value &Address) {
       return U.getOperandNo() != StoreInst::getPointerOperandIndex();
     return !isa<LoadInst, MemIntrinsic, LifetimeIntrinsic>(By);
   });
-}
-
-static bool isConstantData(const Value *Object) {
-  const auto *Global = dyn_cast<GlobalVariable>(Object);
-  return Global && Global->isConstant();
 }
 
 bool Effects::isOutOfReach(const Value *Pointer) {
@@ -134,7 +88,8 @@ Effects::Effects(Function &F, const TargetLibraryInfo &Library)
       continue;
     if (!Local->isStaticAlloca())
       HasDynamicVariable = true;
-    else if (none_of(Local->users(), IsaPred<LifetimeIntrinsic>))
+    else if (none_of(Local->users(), IsaPred<LifetimeIntrinsic>) &&
+             sizeOfVariable(*Local, F.getDataLayout()))
       FrameVariables.push_back(Local);
   }
 }
@@ -143,13 +98,13 @@ Value *Effects::constant(uint64_t Value) const {
   return ConstantInt::get(Type::getInt64Ty(F.getContext()), Value);
 }
 
-SmallVector<Touch, 0> Effects::copiedArguments() {
-  SmallVector<Touch, 0> Copies;
-  for (Value *Variable : make_filter_range(FrameVariables, IsaPred<Argument>))
-    Copies.push_back({Variable,
-                      constant(*sizeOfVariable(*Variable, F.getDataLayout())),
-                      KFE_TOUCH_OVERWRITE});
-  return Copies;
+SmallVector<Touch, 0> Effects::ofEntry() {
+  SmallVector<Touch, 0> Frame;
+  for (Value *Variable : FrameVariables)
+    Frame.push_back({Variable,
+                     constant(*sizeOfVariable(*Variable, F.getDataLayout())),
+                     KFE_TOUCH_OVERWRITE});
+  return Frame;
 }
 
 void Effects::addTouch(Effect &E, Value *Pointer, Value *Bytes,
@@ -199,6 +154,8 @@ Effect Effects::ofIntrinsic(CallBase &Call) {
     return E;
   }
   switch (Call.getIntrinsicID()) {
+  // A new variable must not inherit what the device knew of its address.
+  case Intrinsic::lifetime_start:
   case Intrinsic::lifetime_end:
     return endOf(*Call.getArgOperand(0));
   case Intrinsic::stackrestore:
@@ -206,51 +163,12 @@ Effect Effects::ofIntrinsic(CallBase &Call) {
   case Intrinsic::readcyclecounter:
   case Intrinsic::readsteadycounter:
     return only(Effect::Unknown);
-  case Intrinsic::lifetime_start:
   case Intrinsic::stacksave:
   case Intrinsic::prefetch:
     return {};
   default:
     return only(Call.onlyAccessesInaccessibleMemory() ? Effect::Listed
                                                       : Effect::Unknown);
-  }
-}
-
-static bool isStandardStream(const Value *Stream) {
-  const auto *Load = dyn_cast<LoadInst>(Stream);
-  const auto *Global =
-      Load ? dyn_cast<GlobalVariable>(Load->getPointerOperand()) : nullptr;
-  return Global && is_contained({"stdout", "stderr"}, Global->getName());
-}
-
-/// The C library's functions that solvers call between launches, and that touch
-/// none of the program's memory.
-static bool isHarmless(const CallBase &Call, LibFunc Known) {
-  auto IsNumber = [](const Value *V) { return !V->getType()->isPointerTy(); };
-  auto IsReal = [](const Value *V) { return V->getType()->isFPOrFPVectorTy(); };
-  switch (Known) {
-  case NotLibFunc:
-    return Call.arg_empty() &&
-           is_contained({"rand", "random", "drand48", "lrand48"},
-                        Call.getCalledFunction()->getName());
-  case LibFunc_malloc:
-  case LibFunc_aligned_alloc:
-  case LibFunc_abs:
-  case LibFunc_labs:
-  case LibFunc_llabs:
-    return true;
-  case LibFunc_printf:
-  case LibFunc_fprintf:
-  case LibFunc_puts:
-  case LibFunc_fputs:
-  case LibFunc_putchar:
-  case LibFunc_fflush:
-    return all_of(Call.args(), [&](const Value *V) {
-      return IsNumber(V) || isConstantData(getUnderlyingObject(V)) ||
-             isStandardStream(V);
-    });
-  default: // Mathematics.
-    return all_of(Call.args(), IsNumber) && any_of(Call.args(), IsReal);
   }
 }
 
@@ -275,13 +193,14 @@ Effect Effects::ofCall(CallBase &Call) {
     E.Releases.push_back(*Freed);
     return E;
   }
-  if (Callee->isDeclaration()) {
-    bool IsPure = Call.doesNotAccessMemory() && Call.doesNotThrow() &&
-                  !Call.hasByValArgument();
-    return only(IsPure || isHarmless(Call, libraryFunction(Call, Library))
-                    ? Effect::Listed
-                    : Effect::Unknown);
+  E.NewBlockSize = allocationBy(Call, Library);
+  if (!E.NewBlockSize.empty() || isHarmless(Call, Library)) {
+    E.MayUnwind = !Call.doesNotThrow() && Callee->getName().starts_with("_Z");
+    return E;
   }
+  if (Callee->isDeclaration() && Call.doesNotAccessMemory() &&
+      Call.doesNotThrow() && !Call.hasByValArgument())
+    return {};
 
   E.Callee = copyableCallee(Call);
   E.Kind = E.Callee ? Effect::Call : Effect::Unknown;
@@ -300,6 +219,9 @@ Effect Effects::of(Instruction &I) {
     return ofCall(*Call);
   if (isa<ReturnInst>(I))
     return ofReturn();
+  if (auto *Local = dyn_cast<AllocaInst>(&I);
+      Local && !Local->isStaticAlloca() && !isOutOfReach(Local))
+    return only(Effect::Unknown);
   return only(I.mayReadOrWriteMemory() || I.mayThrow() ? Effect::Unknown
                                                        : Effect::Listed);
 }

@@ -29,6 +29,16 @@ struct Effect {
   llvm::SmallVector<Touch, 2> Touches;
   llvm::SmallVector<Release, 1> Releases;
   llvm::Function *Callee = nullptr;
+  /// For an allocation, the factors of its size. The allocator has written to
+  /// the block, so the device's copy of it, if it has one, is stale.
+  llvm::SmallVector<llvm::Value *, 2> NewBlockSize;
+  /// It needs nothing back unless it throws.
+  bool MayUnwind = false;
+
+  bool needsCode() const {
+    return Kind == Unknown || Kind == Call || !Touches.empty() ||
+           !Releases.empty() || !NewBlockSize.empty() || MayUnwind;
+  }
 };
 
 /// A launcher whose callers have not had their transfers placed.
@@ -36,10 +46,6 @@ bool isNewLauncher(const llvm::Function &F);
 
 /// The function that \p Call surely runs, if a copy of it could run instead.
 llvm::Function *copyableCallee(const llvm::CallBase &Call);
-
-/// What \p Call frees, if it is free, delete, realloc or munmap.
-std::optional<Release> releaseBy(const llvm::CallBase &Call,
-                                 const llvm::TargetLibraryInfo &Library);
 
 /// The size of a variable, if \p Object is one and that is known.
 std::optional<uint64_t> sizeOfVariable(const llvm::Value &Object,
@@ -51,8 +57,9 @@ public:
 
   Effect of(llvm::Instruction &I);
 
-  /// The copies that the caller made of arguments, behind libkfe's back.
-  llvm::SmallVector<Touch, 0> copiedArguments();
+  /// The stack changes behind libkfe's back, so the device's copy of the new
+  /// frame's variables, if it has one, is stale.
+  llvm::SmallVector<Touch, 0> ofEntry();
 
 private:
   bool isOutOfReach(const llvm::Value *Pointer);

@@ -9,8 +9,8 @@
 // that cover all its accesses, or failing that by synchronising. Its body stays
 // as it was, for the vectoriser.
 //
-// Whatever may throw synchronises first, so handlers and unwinding start with
-// everything on the host.
+// Whatever may throw synchronises first, or as it throws, so handlers and
+// unwinding start with everything on the host.
 
 #include "pass/transfers/Placement.h"
 #include "annotations/Annotations.h"
@@ -32,11 +32,21 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::transfers;
 
+/// A loop this short can check each access, if its ranges are not known.
+constexpr unsigned MaxCheckedTrips = 64;
+
 /// Unoptimised code keeps counters in memory, where their ranges cannot be
 /// seen. A debugger's view of the variables comes first, though.
 static void prepareLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  // Calls are about to go after the allocas, and must not come between them.
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock::iterator Code = Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(make_range(Code, Entry.end())))
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && Local->isStaticAlloca())
+      Local->moveBefore(Code);
   if (Loops.empty())
     return;
   SmallVector<AllocaInst *> Promotable;
@@ -101,20 +111,24 @@ public:
     while (!Worklist.empty())
       visit(*Worklist.pop_back_val());
 
-    SmallVector<Touch, 0> Copies;
+    SmallVector<Touch, 0> Frame;
     if (IsResident)
-      Copies = Code.copiedArguments();
+      Frame = Code.ofEntry();
     IRBuilder<> Builder(&F.getEntryBlock(),
                         F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    for (const Touch &T : Copies)
+    for (const Touch &T : Frame)
       emitTouch(Builder, T);
     for (auto &[L, Touches] : Covered)
       emitRanges(*L, Touches);
     for (auto &[I, E] : Actions)
       emit(*I, E);
+    // Last, since this replaces calls that other actions refer to.
+    for (auto &[I, E] : Actions)
+      if (E.MayUnwind)
+        emitSyncOnUnwind(*cast<CallBase>(I));
     return {
         &F,
-        Copies.empty() && Actions.empty() && IsQuiet &&
+        Frame.empty() && Actions.empty() && IsQuiet &&
             all_of(Covered, [](auto &Entry) { return Entry.second.empty(); }),
         MayLeaveData};
   }
@@ -192,8 +206,7 @@ private:
                      "results come back from the device here: " + describe(I));
     else if (!E.Touches.empty())
       explainTouch(I, E.Touches.front());
-    if (E.Kind == Effect::Unknown || E.Kind == Effect::Call ||
-        !E.Touches.empty() || !E.Releases.empty())
+    if (E.needsCode())
       Actions[&I] = std::move(E);
     return HasData;
   }
@@ -225,7 +238,10 @@ private:
     if (!L || L->getLoopPreheader() != &From || Launching.contains(L) ||
         isCovered(To))
       return true;
-    LoopRanges Ranges(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+    auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+    unsigned Trips = SE.getSmallConstantMaxTripCount(L);
+    bool IsShort = L->isInnermost() && Trips != 0 && Trips <= MaxCheckedTrips;
+    LoopRanges Ranges(*L, SE);
     SmallVector<Touch, 0> Touches;
     SmallVector<std::pair<Instruction *, Touch>, 0> Places;
     for (BasicBlock *Block : L->blocks()) {
@@ -234,6 +250,8 @@ private:
         if ((E.Kind == Effect::Call &&
              !Others.residentVersion(*E.Callee).IsQuiet) ||
             !all_of(E.Touches, [&](Touch T) { return Ranges.canWiden(T); })) {
+          if (IsShort)
+            return true;
           Others.explain(I, "results come back from the device before this "
                             "host loop: what it uses here is not known in "
                             "advance");
@@ -276,6 +294,8 @@ private:
       Call.setCalledFunction(E.Callee);
       Call.setAttributes(withoutPromises(Call.getAttributes(), *E.Callee));
     }
+    if (!E.NewBlockSize.empty())
+      emitNewBlock(cast<CallBase>(I), E.NewBlockSize);
   }
 
   Function &F;

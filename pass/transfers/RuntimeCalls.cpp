@@ -4,6 +4,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -85,6 +86,44 @@ void transfers::emitTouch(IRBuilderBase &Builder, const Touch &T) {
 void transfers::emitRelease(IRBuilderBase &Builder, const Release &R) {
   callIfResident(Builder, "kfe_release",
                  rangeArguments(Builder, R.Pointer, R.Bytes, R.Kind));
+}
+
+void transfers::emitNewBlock(CallBase &Call, ArrayRef<Value *> Factors) {
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  if (Invoke && !Invoke->getNormalDest()->getSinglePredecessor())
+    SplitEdge(Invoke->getParent(), Invoke->getNormalDest());
+  IRBuilder<> Builder(&**Call.getInsertionPointAfterDef());
+  Value *Bytes = Factors.front();
+  for (Value *Factor : Factors.drop_front())
+    Bytes = Builder.CreateMul(Bytes, Factor);
+  Bytes = Builder.CreateSelect(Builder.CreateIsNull(&Call),
+                               Constant::getNullValue(Bytes->getType()), Bytes);
+  emitTouch(Builder, {&Call, Bytes, KFE_TOUCH_OVERWRITE});
+}
+
+void transfers::emitSyncOnUnwind(CallBase &Call) {
+  IRBuilder<> Builder(&Call);
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    Builder.SetInsertPoint(Invoke->getUnwindDest()->getFirstInsertionPt());
+    return emitSync(Builder);
+  }
+  Function &F = *Call.getFunction();
+  if (F.doesNotThrow())
+    return;
+  if (!F.hasPersonalityFn())
+    F.setPersonalityFn(cast<Constant>(
+        F.getParent()
+            ->getOrInsertFunction("__gxx_personality_v0",
+                                  FunctionType::get(Builder.getInt32Ty(), true))
+            .getCallee()));
+  auto *Cleanup = BasicBlock::Create(F.getContext(), "kfe.unwind", &F);
+  Builder.SetInsertPoint(Cleanup);
+  LandingPadInst *Exception = Builder.CreateLandingPad(
+      StructType::get(Builder.getPtrTy(), Builder.getInt32Ty()), 0);
+  Exception->setCleanup(true);
+  emitSync(Builder);
+  Builder.CreateResume(Exception);
+  changeToInvokeAndSplitBasicBlock(cast<CallInst>(&Call), Cleanup);
 }
 
 void transfers::emitEndOfStays(Instruction &Free, const Release &R) {

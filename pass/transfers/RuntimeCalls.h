@@ -25,6 +25,10 @@ void emitSync(llvm::IRBuilderBase &Builder);
 void emitTouch(llvm::IRBuilderBase &Builder, const Touch &T);
 void emitRelease(llvm::IRBuilderBase &Builder, const Release &R);
 
+/// These two change the control flow, and the second may replace \p Call.
+void emitNewBlock(llvm::CallBase &Call, llvm::ArrayRef<llvm::Value *> Factors);
+void emitSyncOnUnwind(llvm::CallBase &Call);
+
 /// Calls kfe_release before \p Free if any stay exists. The module need not be
 /// linked with libkfe.
 void emitEndOfStays(llvm::Instruction &Free, const Release &R);

@@ -1,5 +1,5 @@
 #include "pass/transfers/WatchFrees.h"
-#include "pass/transfers/Effects.h"
+#include "pass/transfers/LibraryCalls.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
 
