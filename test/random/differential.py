@@ -55,8 +55,8 @@ def run(step: str, command: list[str], **variables: str) -> Finished:
 def succeed(step: str, finished: Finished) -> Finished:
     if finished.returncode:
         # Of a compiler's crash report, the innermost frames are what tells faults apart.
-        frames = re.findall(r"^ *#\d+ 0x\w+ ([^(/].*?)\(", finished.stderr, re.MULTILINE)
-        detail = "in " + ", ".join(frames[2:9]) if frames else finished.stderr[:1500]
+        frames = re.findall(r"^ *#\d+ .* (\w+\.cpp:\d+)", finished.stderr.replace("/", " "), re.M)
+        detail = "in " + ", ".join(frames[:6]) if frames else finished.stderr[:1500]
         raise Fault(f"{step} failed with status {finished.returncode}\n{detail}")
     return finished
 

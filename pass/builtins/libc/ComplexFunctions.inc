@@ -93,14 +93,6 @@ COMPLEX F(ccosh)(COMPLEX z) {
   return F(hyperbolicPair)(x, F(cos)(y), F(sin)(y));
 }
 
-COMPLEX F(csinh)(COMPLEX z) {
-  REAL x = __real__ z, y = __imag__ z;
-  if (isinf(x) && !isfinite(y))
-    return MAKE(INFINITY, NAN);
-  COMPLEX swapped = F(hyperbolicPair)(x, F(sin)(y), F(cos)(y));
-  return MAKE(__imag__ swapped, __real__ swapped);
-}
-
 COMPLEX F(ctanh)(COMPLEX z) {
   REAL x = __real__ z, y = __imag__ z;
   if (isinf(x) && !isfinite(y))
@@ -115,8 +107,19 @@ COMPLEX F(ctanh)(COMPLEX z) {
 }
 
 COMPLEX F(ccos)(COMPLEX z) { return F(ccosh)(F(timesI)(z)); }
-COMPLEX F(csin)(COMPLEX z) { return F(overI)(F(csinh)(F(timesI)(z))); }
 COMPLEX F(ctan)(COMPLEX z) { return F(overI)(F(ctanh)(F(timesI)(z))); }
+
+COMPLEX F(csin)(COMPLEX z) {
+  REAL x = __real__ z, y = __imag__ z;
+  if (isinf(y) && !isfinite(x))
+    return MAKE(NAN, INFINITY);
+  return F(hyperbolicPair)(y, F(sin)(x), F(cos)(x));
+}
+
+COMPLEX F(csinh)(COMPLEX z) {
+  COMPLEX swapped = F(csin)(MAKE(__imag__ z, __real__ z));
+  return MAKE(__imag__ swapped, __real__ swapped);
+}
 
 /// Whether 1 is negligible beside x + iy.
 static bool F(dwarfsOne)(REAL x, REAL y) {

@@ -1,14 +1,9 @@
 // The functions of <string.h> that have no state and ignore the locale.
 
-// _FORTIFY_SOURCE's forms lose their check, since a kernel cannot abort.
 #define MEMORY_FUNCTION(name, source)                                          \
   void *name(void *to, source from, size_t size) {                             \
     __builtin_##name(to, from, size);                                          \
     return to;                                                                 \
-  }                                                                            \
-  void *__##name##_chk(void *to, source from, size_t size, size_t room) {      \
-    (void)room;                                                                \
-    return name(to, from, size);                                               \
   }
 
 MEMORY_FUNCTION(memcpy, const void *)
@@ -89,3 +84,19 @@ char *strcat(char *to, const char *from) {
   strcpy(to + strlen(to), from);
   return to;
 }
+
+// _FORTIFY_SOURCE's forms lose their check, since a kernel cannot abort.
+
+#define FORTIFIED(type, name, arguments, ...)                                  \
+  type *__##name##_chk(type *to, __VA_ARGS__, size_t room) {                   \
+    (void)room;                                                                \
+    return name arguments;                                                     \
+  }
+
+FORTIFIED(void, memcpy, (to, from, size), const void *from, size_t size)
+FORTIFIED(void, mempcpy, (to, from, size), const void *from, size_t size)
+FORTIFIED(void, memmove, (to, from, size), const void *from, size_t size)
+FORTIFIED(void, memset, (to, byte, size), int byte, size_t size)
+FORTIFIED(char, strcpy, (to, from), const char *from)
+FORTIFIED(char, strcat, (to, from), const char *from)
+FORTIFIED(char, strncpy, (to, from, size), const char *from, size_t size)
