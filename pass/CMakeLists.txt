@@ -6,12 +6,14 @@ add_subdirectory(check)
 add_subdirectory(driver)
 add_subdirectory(embed)
 add_subdirectory(extract)
+add_subdirectory(openmp)
 add_subdirectory(schedule)
 add_subdirectory(transfers)
 
 kfe_add_llvm_library(KFEPipeline Pipeline.cpp)
 target_link_libraries(KFEPipeline PUBLIC
-  KFECheck KFEEmbed KFEExtract KFEPassSupport KFESchedule KFETransfers)
+  KFECheck KFEEmbed KFEExtract KFEOpenMP KFEPassSupport KFESchedule
+  KFETransfers)
 
 add_library(KFE MODULE Plugin.cpp)
 add_dependencies(KFE KFEClang)

@@ -8,6 +8,7 @@
 #include "pass/Passes.h"
 #include "pass/SaveTemps.h"
 #include "pass/check/AddChecks.h"
+#include "pass/openmp/OpenMP.h"
 #include "pass/transfers/WatchFrees.h"
 #include "llvm/IR/Module.h"
 
@@ -45,6 +46,7 @@ struct OffloadPass : Stage<OffloadPass> {
       return PreservedAnalyses::all();
     ModulePassManager Stages;
     Stages.addPass(ExtractPass());
+    Stages.addPass(OpenMPFallbackPass());
     Stages.addPass(PlaceTransfersPass());
     Stages.addPass(AddChecksPass());
     Stages.addPass(SchedulePass());
@@ -60,6 +62,8 @@ template <typename Pass> void add(ModulePassManager &Passes) {
 
 void kfe::addEarlyStages(ModulePassManager &Passes) {
   Passes.addPass(AnnotatePass());
+  if (importsOpenMP())
+    Passes.addPass(ImportOpenMPPass());
   Passes.addPass(OffloadPass());
 }
 
@@ -77,6 +81,8 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
   static constexpr std::pair<StringLiteral, void (*)(ModulePassManager &)>
       Named[] = {{"kfe", addAllStages},
                  {"kfe-annotate", add<AnnotatePass>},
+                 {"kfe-import-openmp", add<ImportOpenMPPass>},
+                 {"kfe-openmp-fallback", add<OpenMPFallbackPass>},
                  {"kfe-verify", add<VerifyPass>},
                  {"kfe-extract", add<ExtractPass>},
                  {"kfe-place-transfers", add<PlaceTransfersPass>},

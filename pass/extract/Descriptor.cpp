@@ -9,12 +9,11 @@ namespace {
 /// The 8-byte fields of a kfe_loop, set by their offsets.
 class LoopRecord {
 public:
-  LoopRecord(const HostLoop &Loop, StringRef Name)
-      : M(*Loop.Sequential->getHeader()->getModule()), Name(Name),
-        Fields(sizeof(kfe_loop) / 8, number(0)) {
+  LoopRecord(Module &M, const SourcePlace &Place, StringRef Name)
+      : M(M), Name(Name), Fields(sizeof(kfe_loop) / 8, number(0)) {
     at(offsetof(kfe_loop, abi_version)) = number(KFE_ABI_VERSION);
-    at(offsetof(kfe_loop, file)) = text(Loop.Clauses.Place.File);
-    at(offsetof(kfe_loop, line)) = number(Loop.Clauses.Place.Line);
+    at(offsetof(kfe_loop, file)) = text(Place.File);
+    at(offsetof(kfe_loop, line)) = number(Place.Line);
     at(offsetof(kfe_loop, name)) = text(Name);
   }
 
@@ -49,10 +48,11 @@ private:
 };
 } // namespace
 
-GlobalVariable *kfe::createRefusedDescriptor(const HostLoop &Loop,
+GlobalVariable *kfe::createRefusedDescriptor(Module &M,
+                                             const SourcePlace &Place,
                                              StringRef Name,
                                              StringRef Refusal) {
-  LoopRecord Record(Loop, Name);
+  LoopRecord Record(M, Place, Name);
   Record.at(offsetof(kfe_loop, refusal)) = Record.text(Refusal);
   return Record.finish();
 }
@@ -89,7 +89,8 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
   const ParallelLoop &Parallel = Parts.Parallel;
   // The profile counts a fused loop's time and bytes under its first member.
   const Extraction &First = *Parts.loops().front();
-  LoopRecord Record(First.Parallel.Copy->Host, First.Name);
+  LoopRecord Record(*Parallel.Copy->F->getParent(),
+                    First.Parallel.Copy->Host.Clauses.Place, First.Name);
   unsigned Levels = Parallel.Loops.Levels.size();
   unsigned Slots = Parts.Carried.Slots + Parts.Body.Scalars.size();
   Record.at(offsetof(kfe_loop, program)) = describeIteration(Parts, Slots);

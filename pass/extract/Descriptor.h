@@ -29,7 +29,8 @@ struct Extraction {
 /// Also gives the iteration function the attributes that tie it to the loop.
 llvm::GlobalVariable *createDescriptor(const Extraction &Parts);
 
-llvm::GlobalVariable *createRefusedDescriptor(const HostLoop &Loop,
+llvm::GlobalVariable *createRefusedDescriptor(llvm::Module &M,
+                                              const SourcePlace &Place,
                                               llvm::StringRef Name,
                                               llvm::StringRef Refusal);
 

@@ -82,8 +82,9 @@ private:
 
 void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
   HostEdit &Edit = Edits.emplace_back(Loop);
-  Edit.RefusedLoop =
-      createRefusedDescriptor(Loop, kernelName(Loop), Why.message());
+  Edit.RefusedLoop = createRefusedDescriptor(
+      *Loop.Sequential->getHeader()->getModule(), Loop.Clauses.Place,
+      kernelName(Loop), Why.message());
   if (Why.reason() == Reason::NeverRuns)
     Edit.Cause = KFE_HOST_EMPTY;
   else

@@ -1,0 +1,66 @@
+// What the calls to libomp mean.
+
+#ifndef KFE_PASS_OPENMP_LIBOMP_H
+#define KFE_PASS_OPENMP_LIBOMP_H
+
+#include "annotations/Annotations.h"
+#include "llvm/IR/Instructions.h"
+
+namespace kfe::openmp {
+
+enum class Entry {
+  None,       ///< Not a call to libomp.
+  Fork,       ///< (ident, count, outlined, captures...)
+  ForkTeams,  ///< Likewise.
+  Push,       ///< (ident, thread, ...): a clause of the next fork.
+  ThreadID,   ///< (ident): the `thread` that the others take.
+  StaticInit, ///< (ident, thread, schedule, &last, &lower, &upper, &stride...)
+  DispatchInit, ///< (ident, thread, schedule, lower, upper, ...)
+  DispatchNext, ///< (ident, thread, &last, &lower, &upper, &stride)
+  EndLoop,
+  Barrier,
+  OneThread, ///< `single` or `master`: true in the thread that is to run it.
+  Reduce,    ///< (ident, thread, count, size, &list...): 1 means "combine".
+  EndBlock,  ///< Ends OneThread or Reduce.
+  Other      ///< Anything else, all of which depends on threads.
+};
+
+enum Operand : unsigned {
+  OutlinedOperand = 2,
+  FirstCaptureOperand = 3,
+  ScheduleOperand = 2,
+  ReductionListOperand = 4
+};
+
+/// An outlined function's captures follow its two thread IDs.
+constexpr unsigned FirstCaptureParameter = 2;
+
+Entry entryOf(const llvm::Value &V);
+
+inline bool startsLoop(Entry Kind) {
+  return Kind == Entry::StaticInit || Kind == Entry::DispatchInit;
+}
+
+llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function &F, Entry Kind);
+
+/// Whether \p Init starts `distribute`, which shares a loop among teams.
+bool isDistribute(const llvm::CallInst &Init);
+
+/// Whether \p Init has a static schedule with a chunk size.
+bool isChunked(const llvm::CallInst &Init);
+
+/// The function that \p Fork runs, if its body is final and fits the call.
+llvm::Function *outlinedBy(const llvm::CallInst &Fork);
+
+/// The Push calls that \p Fork consumes.
+llvm::SmallVector<llvm::CallInst *, 2> pushesFor(llvm::CallInst &Fork);
+
+/// Where the directive behind \p Call is.
+SourcePlace placeOf(const llvm::CallInst &Call);
+
+/// The construct that \p Call is part of, in the user's terms.
+std::string describe(const llvm::CallBase &Call);
+
+} // namespace kfe::openmp
+
+#endif // KFE_PASS_OPENMP_LIBOMP_H

@@ -1,0 +1,161 @@
+#include "pass/openmp/Region.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::openmp;
+
+/// Past this size, calls stay calls.
+static constexpr unsigned MaxInlinedInstructions = 20000;
+
+Error openmp::leave(const Twine &Cause, const Twine &Fix) {
+  return createStringError(Cause + "; " + Fix);
+}
+
+SetVector<Function *> openmp::reachableFrom(Function &Root) {
+  SetVector<Function *> Found;
+  auto Scan = [&](Function &F) {
+    for (Instruction &I : instructions(F))
+      for (Value *Operand : I.operands())
+        if (auto *Used = dyn_cast<Function>(Operand); Used && !Used->empty())
+          Found.insert(Used);
+  };
+  Scan(Root);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    Scan(*Found[Next]);
+  return Found;
+}
+
+/// Iterators hide a loop's bounds in calls, and a function may hold part of the
+/// region, so there is no telling what the region does before inlining.
+static void inlineCalls(Region &R) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(*R.F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  unsigned Size = R.F->getInstructionCount();
+  DenseMap<Function *, bool> IsRecursive;
+  for (size_t Next = 0; Next < Calls.size(); ++Next) {
+    Function *Callee = Calls[Next]->getCalledFunction();
+    if (!Callee || Callee->empty() || Callee->isInterposable() ||
+        Callee->isVarArg() || hasParallelLoop(*Callee) ||
+        Size + Callee->getInstructionCount() > MaxInlinedInstructions ||
+        Callee->getFnAttribute("target-features") !=
+            R.F->getFnAttribute("target-features"))
+      continue;
+    auto [Known, IsNew] = IsRecursive.try_emplace(Callee);
+    if (IsNew)
+      Known->second = reachableFrom(*Callee).contains(Callee);
+    InlineFunctionInfo Info;
+    if (Known->second || !InlineFunction(*Calls[Next], Info).isSuccess())
+      continue;
+    Size += Callee->getInstructionCount();
+    R.Sources.insert(Callee);
+    append_range(Calls, Info.InlinedCallSites);
+  }
+}
+
+static void simplify(Region &R) {
+  removeUnreachableBlocks(*R.F);
+  for (Instruction &I : make_early_inc_range(instructions(*R.F)))
+    if (I.isLifetimeStartOrEnd())
+      I.eraseFromParent();
+  runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), ADCEPass());
+}
+
+/// Whether \p Variable is touched only by name, here or in a parallel region.
+static bool isOnlyNamed(const AllocaInst &Variable) {
+  return all_of(Variable.uses(), [](const Use &U) {
+    const auto *I = cast<Instruction>(U.getUser());
+    if (isa<StoreInst>(I))
+      return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+    return isa<LoadInst>(I) || I->isLifetimeStartOrEnd() ||
+           entryOf(*I) == Entry::Fork;
+  });
+}
+
+/// Front ends share every variable by address. Reading those that the region
+/// does not change just once frees them to live in registers.
+static void loadConstantCapture(Argument &Parameter, Value &Capture) {
+  auto *Variable = dyn_cast<AllocaInst>(&Capture);
+  if (!Variable || !isOnlyNamed(*Variable) || Parameter.use_empty() ||
+      !all_of(Parameter.users(), [&](User *U) {
+        auto *Load = dyn_cast<LoadInst>(U);
+        return Load && Load->isSimple() &&
+               Load->getType() == Variable->getAllocatedType();
+      }))
+    return;
+  SmallVector<User *> Loads(Parameter.users());
+  BasicBlock &Start = Parameter.getParent()->getEntryBlock();
+  Value *Content =
+      IRBuilder<>(&Start, Start.getFirstNonPHIOrDbgOrAlloca())
+          .CreateAlignedLoad(Variable->getAllocatedType(), &Parameter,
+                             Variable->getAlign(), sourceName(*Variable));
+  for (User *Load : Loads) {
+    Load->replaceAllUsesWith(Content);
+    cast<Instruction>(Load)->eraseFromParent();
+  }
+}
+
+Region::Region(CallInst &Fork, FunctionAnalysisManager &FAM)
+    : Fork(Fork), Pushes(pushesFor(Fork)), FAM(FAM) {
+  Function &Outlined = *outlinedBy(Fork);
+  Sources.insert(&Outlined);
+  SmallVector<Type *> Types(Outlined.getFunctionType()->params());
+  for (CallInst *Push : Pushes)
+    Types.push_back(Push->getArgOperand(2)->getType());
+  F = Function::Create(
+      FunctionType::get(Outlined.getReturnType(), Types, false),
+      GlobalValue::InternalLinkage, Outlined.getName() + ".copy",
+      Outlined.getParent());
+  ValueToValueMapTy Map;
+  for (auto [Old, New] : zip(Outlined.args(), F->args()))
+    Map[&Old] = &New;
+  SmallVector<ReturnInst *> Returns;
+  CloneFunctionInto(F, &Outlined, Map,
+                    CloneFunctionChangeType::LocalChangesOnly, Returns);
+  inlineCalls(*this);
+  simplify(*this);
+
+  for (auto [Parameter, Capture] :
+       zip(drop_begin(F->args(), FirstCaptureParameter),
+           drop_begin(Fork.args(), FirstCaptureOperand))) {
+    Parameter.setName(sourceName(*Capture));
+    if (isa<ConstantInt>(Capture))
+      Parameter.replaceAllUsesWith(Capture);
+    else
+      loadConstantCapture(Parameter, *Capture);
+  }
+}
+
+Region::~Region() {
+  FAM.clear(*F, F->getName());
+  F->eraseFromParent();
+}
+
+void Region::replaceFork() {
+  Function &Host = *Fork.getFunction();
+  IRBuilder<> Builder(&*Host.getEntryBlock().begin());
+  Value *ThreadID = Builder.CreateAlloca(Builder.getInt32Ty());
+  Builder.SetInsertPoint(&Fork);
+  Builder.CreateStore(Builder.getInt32(0), ThreadID);
+  SmallVector<Value *> Arguments(FirstCaptureParameter, ThreadID);
+  append_range(Arguments, drop_begin(Fork.args(), FirstCaptureOperand));
+  for (CallInst *Push : Pushes)
+    Arguments.push_back(Push->getArgOperand(2));
+  CallInst *Call = Builder.CreateCall(F, Arguments);
+
+  for (CallInst *Push : Pushes)
+    Push->eraseFromParent();
+  Fork.eraseFromParent();
+  InlineFunctionInfo Info;
+  InlineFunction(*Call, Info, /*MergeAttributes=*/false, nullptr,
+                 /*InsertLifetime=*/false);
+}

@@ -1,0 +1,214 @@
+// Replaces the calls to libomp by what they do in a team of one thread, which
+// gets all of a loop's iterations as a single chunk.
+
+#include "pass/openmp/Nest.h"
+#include "pass/openmp/Region.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::openmp;
+
+/// The number of iterations that \p Init is given.
+static Value *countOf(CallInst &Init, IRBuilderBase &Builder) {
+  Type *Index = Init.getArgOperand(Init.arg_size() - 1)->getType();
+  auto Bound = [&](unsigned Which) -> Value * {
+    if (entryOf(Init) == Entry::DispatchInit)
+      return Init.getArgOperand(3 + Which);
+    return Builder.CreateLoad(Index, Init.getArgOperand(4 + Which));
+  };
+  Value *Lower = Bound(0), *Upper = Bound(1);
+  return Builder.CreateAdd(Builder.CreateSub(Upper, Lower),
+                           ConstantInt::get(Index, 1), "count");
+}
+
+/// Frees the reduction variables that \p Reduce's list points to.
+static void forgetList(CallInst &Reduce) {
+  Value *List = getUnderlyingObject(Reduce.getArgOperand(ReductionListOperand));
+  for (Instruction &I :
+       make_early_inc_range(instructions(*Reduce.getFunction())))
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && getUnderlyingObject(Store->getPointerOperand()) == List)
+      Store->eraseFromParent();
+}
+
+static void eraseLibraryCalls(Function &F) {
+  for (CallInst *Reduce : callsTo(F, Entry::Reduce))
+    forgetList(*Reduce);
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Entry Kind = entryOf(I);
+    if (is_contained({Entry::None, Entry::Fork, Entry::Push, Entry::ThreadID},
+                     Kind))
+      continue;
+    if (!I.getType()->isVoidTy())
+      I.replaceAllUsesWith(ConstantInt::get(I.getType(), 1));
+    I.eraseFromParent();
+  }
+  for (CallInst *ThreadID : callsTo(F, Entry::ThreadID))
+    if (ThreadID->use_empty())
+      ThreadID->eraseFromParent();
+  removeUnreachableBlocks(F);
+}
+
+void openmp::runAsOneTeam(Region &R) {
+  for (CallInst *Init : callsTo(*R.F, Entry::StaticInit)) {
+    IRBuilder<> Builder(Init);
+    Builder.CreateStore(Builder.getInt32(1), Init->getArgOperand(3));
+    Builder.CreateStore(countOf(*Init, Builder), Init->getArgOperand(6));
+  }
+  // Only the initial thread is left, and the Push calls need its real ID.
+  for (CallInst *Push : callsTo(*R.F, Entry::Push)) {
+    IRBuilder<> Builder(Push);
+    Push->setArgOperand(
+        1, Builder.CreateCall(Push->getModule()->getOrInsertFunction(
+                                  "__kmpc_global_thread_num",
+                                  Builder.getInt32Ty(), Builder.getPtrTy()),
+                              Push->getArgOperand(0)));
+  }
+  eraseLibraryCalls(*R.F);
+  runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), EarlyCSEPass());
+}
+
+/// Makes the loop over chunks end after the first.
+static void runOneChunk(const WorksharingLoop &L) {
+  SmallVector<Loop::Edge> Exits;
+  L.Chunks->getExitEdges(Exits);
+  BasicBlock *Exit = find_if(Exits, [&](const Loop::Edge &Edge) {
+                       return !L.Iterations->contains(Edge.first);
+                     })->second;
+  demoteCarriedValues(*L.Chunks, *Exit, nullptr);
+  Instruction *BackEdge = L.Chunks->getLoopLatch()->getTerminator();
+  BackEdge->replaceSuccessorWith(L.Chunks->getHeader(), Exit);
+  BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
+}
+
+/// Has \p L count from 0 up to the number of iterations.
+static Level recount(const WorksharingLoop &L) {
+  IRBuilder<> Builder(L.Init);
+  Value *Count = countOf(*L.Init, Builder);
+  Builder.CreateStore(Count, L.Stride);
+  Builder.CreateStore(Builder.getInt32(0), L.IsLast);
+  if (L.Next) {
+    Builder.CreateStore(L.Init->getArgOperand(3), L.Lower);
+    Builder.CreateStore(L.Init->getArgOperand(4), L.Upper);
+  }
+
+  Level Flat{nullptr, exitTest(*L.Iterations), L.Iterations->getLoopPreheader(),
+             L.Iterations->getLoopLatch()};
+  countUpTo(Flat, Count);
+  BasicBlock *Header = L.Iterations->getHeader();
+  Builder.SetInsertPoint(Header->getFirstInsertionPt());
+  L.Counter->replaceAllUsesWith(Builder.CreateAdd(
+      L.Counter->getIncomingValueForBlock(Flat.Preheader), Flat.Counter));
+  L.Counter->eraseFromParent();
+  // This way `lastprivate` copies nothing after a run on libomp's threads.
+  Builder.SetInsertPoint(Flat.Latch->getTerminator());
+  Builder.CreateStore(Builder.getInt32(1), L.IsLast);
+  return Flat;
+}
+
+/// `simd` says that a loop's iterations are independent, save that each lane
+/// has its own variables.
+static void annotateSimdLoops(Loop &Outer) {
+  for (Loop *Inner : Outer.getLoopsInPreorder()) {
+    if (Inner == &Outer ||
+        !findOptionMDForLoop(Inner, "llvm.loop.parallel_accesses"))
+      continue;
+    bool WritesPrivateMemory = any_of(Inner->blocks(), [](BasicBlock *Block) {
+      return any_of(*Block, [](Instruction &I) {
+        return I.mayWriteToMemory() && any_of(I.operands(), [](Value *Operand) {
+                 return isa<AllocaInst>(getUnderlyingObject(Operand));
+               });
+      });
+    });
+    if (!WritesPrivateMemory)
+      writeAnnotation(*Inner, {});
+  }
+}
+
+/// Extraction takes a value that starts undefined for a private one, and
+/// forgets it. A `lastprivate` is wanted after the loop.
+static void defineFinalValues(Loop &L) {
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (isa<UndefValue>(Phi.getIncomingValueForBlock(L.getLoopPreheader())) &&
+        any_of(Phi.users(), [&](User *U) {
+          return !isa<PHINode>(U) && !L.contains(cast<Instruction>(U));
+        }))
+      Phi.setIncomingValueForBlock(L.getLoopPreheader(),
+                                   Constant::getNullValue(Phi.getType()));
+}
+
+namespace {
+
+/// A loop while its function is being simplified, which may delete it.
+struct PendingLoop {
+  WeakVH Counter;
+  SmallVector<WeakTrackingVH> Divisions;
+  /// The operands of the outermost loop's ID.
+  SmallVector<Metadata *, 3> Properties;
+};
+
+} // namespace
+
+static void setLoopID(Loop &L, ArrayRef<Metadata *> Properties) {
+  SmallVector<Metadata *> Operands{nullptr};
+  append_range(Operands, Properties);
+  MDNode *ID = MDNode::getDistinct(L.getHeader()->getContext(), Operands);
+  ID->replaceOperandWith(0, ID);
+  L.setLoopID(ID);
+}
+
+/// Splits the annotated loop into its levels, and annotates each.
+static void buildNest(Region &R, const PendingLoop &Pending) {
+  auto *Counter = cast<PHINode>(Pending.Counter);
+  Loop *Flat = R.get<LoopAnalysis>().getLoopFor(Counter->getParent());
+  LoopAnnotation Annotation = readAnnotation(*Flat);
+  eraseAnnotation(*Flat);
+  annotateSimdLoops(*Flat);
+  SmallVector<Level, 3> Levels =
+      uncollapse({Counter, exitTest(*Flat), Flat->getLoopPreheader(),
+                  Flat->getLoopLatch()},
+                 *Flat, Pending.Divisions);
+
+  runPasses(*R.F, R.FAM, PromotePass());
+  ArrayRef<Metadata *> Properties = Pending.Properties;
+  for (const Level &Each : Levels) {
+    Loop &L = *R.get<LoopAnalysis>().getLoopFor(Each.Latch);
+    if (&Each == &Levels.front())
+      defineFinalValues(L);
+    setLoopID(L, Properties);
+    writeAnnotation(L, Annotation);
+    Properties = Properties.drop_front(&Each == &Levels.front());
+    Annotation.Reductions.clear();
+  }
+}
+
+void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
+  SmallVector<PendingLoop, 2> Loops;
+  for (auto [L, Property] : zip(R.Loops, Properties)) {
+    PendingLoop &Pending = Loops.emplace_back();
+    Pending.Divisions = findCollapse(L);
+    Pending.Counter = recount(L).Counter;
+    Pending.Properties = {Property};
+    if (DILocation *Location = L.Init->getDebugLoc())
+      Pending.Properties.push_back(Location);
+    // The clause calls keep their operands from being simplified away.
+    writeAnnotation(*L.Iterations, L.Annotation);
+  }
+  for (WorksharingLoop &L : R.Loops)
+    if (L.Chunks)
+      runOneChunk(L);
+  eraseLibraryCalls(*R.F);
+  runPasses(*R.F, R.FAM, PromotePass(), EarlyCSEPass());
+  for (const PendingLoop &Pending : Loops)
+    if (Pending.Counter)
+      buildNest(R, Pending);
+}
