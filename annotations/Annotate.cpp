@@ -5,6 +5,7 @@
 #include "annotations/Format.h"
 #include "annotations/Lowering.h"
 #include "annotations/Markers.h"
+#include "annotations/ValueNames.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -264,17 +265,18 @@ static bool dropUnneededLocations(Module &M) {
 }
 
 PreservedAnalyses AnnotatePass::run(Module &M, ModuleAnalysisManager &) {
+  if (!applySourceNames(M) && none_of(make_pointer_range(M), isMarker) &&
+      !hasAnnotations(M))
+    return dropUnneededLocations(M) ? PreservedAnalyses::none()
+                                    : PreservedAnalyses::all();
+  keepValueNames(M);
+
   SmallSetVector<Function *, 8> Marked;
   for (Function &F : M)
     if (isMarker(&F))
       for (User *U : F.users())
         if (auto *Call = dyn_cast<CallInst>(U))
           Marked.insert(Call->getFunction());
-
-  if (!applySourceNames(M) && Marked.empty())
-    return !hasAnnotations(M) && dropUnneededLocations(M)
-               ? PreservedAnalyses::none()
-               : PreservedAnalyses::all();
   for (Function *F : Marked)
     lowerMarkers(*F);
   eraseSourceNameCalls(M);

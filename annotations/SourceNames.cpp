@@ -4,6 +4,7 @@
 #include "annotations/Format.h"
 #include "annotations/Lowering.h"
 #include "annotations/Markers.h"
+#include "annotations/ValueNames.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 
@@ -57,7 +58,7 @@ bool kfe::applySourceNames(Module &M) {
   auto Calls = nameCalls(M);
   if (Calls.empty())
     return false;
-  M.getContext().setDiscardValueNames(false);
+  keepValueNames(M);
   for (auto [Call, Name] : Calls) {
     Value *Address = Call->getArgOperand(0);
     if (Call->getIntrinsicID() == Intrinsic::ptr_annotation) {

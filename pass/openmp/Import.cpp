@@ -1,5 +1,6 @@
 // kfe-import-openmp. A parallel region is imported whole or not at all.
 
+#include "annotations/ValueNames.h"
 #include "kfe/abi.h"
 #include "pass/extract/Descriptor.h"
 #include "pass/extract/Runtime.h"
@@ -200,8 +201,9 @@ PreservedAnalyses ImportOpenMPPass::run(Module &M, ModuleAnalysisManager &AM) {
   if (none_of(M,
               [](Function &F) { return F.getName().starts_with("__kmpc_"); }))
     return PreservedAnalyses::all();
-  M.getContext().setDiscardValueNames(false);
-  Importer(M, AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager())
-      .run();
+  auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  keepValueNames(M);
+  FAM.clear();
+  Importer(M, FAM).run();
   return PreservedAnalyses::none();
 }
