@@ -32,7 +32,9 @@ static int after(struct grid g, float position) {
 }
 
 static void fill_cells(int n, const struct vector *at, struct grid g) {
-#pragma kfe parallel
+  // Where a particle goes depends on the loop's own writes, so KFE must be
+  // told.
+#pragma kfe parallel inout(g.members[0 : g.side * g.side * g.side * g.capacity])
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
     int cell = cell_at(g, at[i].x, at[i].y, at[i].z), slot;
