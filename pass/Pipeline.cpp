@@ -11,6 +11,7 @@
 #include "pass/openmp/OpenMP.h"
 #include "pass/transfers/WatchFrees.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -24,7 +25,11 @@ struct VerifyPass : Stage<VerifyPass> {
 };
 
 void saveModule(const Module &M, StringRef Suffix) {
-  saveTemp(M, Suffix, [&](raw_ostream &Stream) { M.print(Stream, nullptr); });
+  // A function that Clang made has no symbol table to keep its names distinct,
+  // but its clone does.
+  saveTemp(M, Suffix, [&](raw_ostream &Stream) {
+    CloneModule(M)->print(Stream, nullptr);
+  });
 }
 
 struct SaveHostPass : Stage<SaveHostPass> {

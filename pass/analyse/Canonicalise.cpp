@@ -61,13 +61,11 @@ static void simplify(ScratchLoop &Copy) {
   forgetPrivateValues(Copy);
   ScalarizerPassOptions Everything;
   Everything.ScalarizeLoadStore = true;
-  // Jump threading resolves the switches by which Clang leaves scopes. Partial
-  // redundancy elimination would carry loaded values round the loop.
+  // Partial redundancy elimination would carry loaded values round the loop.
   run(Copy, EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass(),
-      InstCombinePass(), JumpThreadingPass(),
-      GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), SimplifyCFGPass(),
-      InstCombinePass(), ScalarizerPass(Everything), ADCEPass(),
-      LoopSimplifyPass());
+      InstCombinePass(), GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)),
+      SimplifyCFGPass(), InstCombinePass(), ScalarizerPass(Everything),
+      ADCEPass(), LoopSimplifyPass());
 }
 
 /// One round of whatever is left to do; returns whether there was any.
@@ -88,6 +86,18 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   }
   return Hoisted || promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true);
+}
+
+static Error settle(ScratchLoop &Copy) {
+  // Only recursion through function pointers goes on for longer.
+  constexpr unsigned MaxRounds = 16;
+  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+    simplify(Copy);
+    Expected<bool> Changed = advance(Copy);
+    if (!Changed || !*Changed)
+      return Changed.takeError();
+  }
+  return Error::success();
 }
 
 static void takeSectionBases(ScratchLoop &Copy) {
@@ -111,15 +121,14 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
     return Refused;
   if (Error Refused = checkDepth(Copy))
     return Refused;
-  // Only recursion through function pointers goes on for longer.
-  constexpr unsigned MaxRounds = 16;
-  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
-    simplify(Copy);
-    Expected<bool> Changed = advance(Copy);
-    if (!Changed)
-      return Changed.takeError();
-    if (!*Changed)
-      break;
+  if (Error Refused = settle(Copy))
+    return Refused;
+  // This resolves the switches by which Clang leaves scopes. It waits until
+  // scalars are out of memory, because it also moves loads round the loop.
+  if (any_of(instructions(*Copy.F), IsaPred<SwitchInst>)) {
+    run(Copy, JumpThreadingPass());
+    if (Error Refused = settle(Copy))
+      return Refused;
   }
   if (Error Refused = checkCalls(*Copy.F))
     return Refused;
@@ -131,6 +140,10 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
                       ? Reason::EarlyExit
                       : Reason::NeverRuns,
                   nullptr);
+  for (Instruction &I : instructions(*Copy.F))
+    if (addressOf(I) && !Copy.loop()->contains(&I) &&
+        !isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
+      return refuse(Reason::Uncounted, &I);
   if (Error Refused = checkOperations(*Copy.loop()))
     return Refused;
 

@@ -72,5 +72,9 @@ std::string kfe::displayName(const Value &V) {
     return stem(V);
   if (isa<CastInst>(V) || (isMarker(&V) && !cast<CallInst>(V).arg_empty()))
     return displayName(*cast<User>(V).getOperand(0));
+  if (const auto *Phi = dyn_cast<PHINode>(&V))
+    for (const Value *Input : Phi->incoming_values())
+      if (isa<Argument>(Input) || isMarker(Input))
+        return displayName(*Input);
   return "value";
 }

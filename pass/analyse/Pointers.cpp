@@ -115,7 +115,9 @@ Error Flattener::replacePrivateSections() {
       continue;
     if (!isa<ConstantInt>(Stated.Bytes))
       return refuse(Reason::VariableArray, nullptr, Stated.Name);
-    if (rootOf(Base) != Base || isLoaded(Base))
+    // A first member has its struct's address, but not its name.
+    if (rootOf(Base) != Base || isLoaded(Base) ||
+        (!isa<GlobalVariable>(Base) && displayName(*Base) != Stated.Name))
       return refuse(Reason::Unsupported, nullptr,
                     "a private clause on the member '" + Stated.Name + "'");
     Replacements[Base] = new AllocaInst(

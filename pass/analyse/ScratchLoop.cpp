@@ -3,6 +3,7 @@
 #include "pass/analyse/Names.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -69,6 +70,9 @@ private:
 
   void findBlocks();
   void findLiveIns();
+  bool isAvailable(Value *V) const;
+  bool canRecompute(Value *V) const;
+  Value *baseOf(const Section &Stated) const;
   void findBaseComputation(Value *Base);
   void createFunction();
   void copyPrivates();
@@ -117,16 +121,45 @@ void Copier::findBlocks() {
             Privates.insert(Variable);
 }
 
+static bool isAddressStep(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return isa<LoadInst, GetElementPtrInst, CastInst>(I) ||
+         (Call && Call->getCalledFunction() &&
+          !Call->getCalledFunction()->isDeclaration());
+}
+
+bool Copier::isAvailable(Value *V) const {
+  Function &Host = *Original.getHeader()->getParent();
+  return Copy.FAM.getResult<DominatorTreeAnalysis>(Host).dominates(
+      V, Original.getLoopPreheader()->getTerminator());
+}
+
+bool Copier::canRecompute(Value *V) const {
+  return !isa<Instruction>(V) || isAvailable(V) ||
+         (isAddressStep(*cast<Instruction>(V)) &&
+          all_of(cast<User>(V)->operands(),
+                 [&](Value *Operand) { return canRecompute(Operand); }));
+}
+
+/// An empty container is not asked for its first element, and has a null base.
+Value *Copier::baseOf(const Section &Stated) const {
+  auto *Guarded = dyn_cast<PHINode>(Stated.Base);
+  if (Guarded && Guarded->getNumIncomingValues() == 2 &&
+      !LiveIns.contains(Guarded))
+    for (unsigned Side : {0, 1})
+      if (isa<ConstantPointerNull>(Guarded->getIncomingValue(Side)) &&
+          canRecompute(Guarded->getIncomingValue(!Side)))
+        return Guarded->getIncomingValue(!Side);
+  return Stated.Base;
+}
+
 /// A clause finds `m->val` or `v.data()` by loads of its own. Copied into the
 /// loop, they fold with the loop's, which shows the array that it means.
 void Copier::findBaseComputation(Value *Base) {
   auto *I = dyn_cast<Instruction>(Base);
-  auto *Call = dyn_cast<CallBase>(Base);
-  bool IsAccessor = Call && Call->getCalledFunction() &&
-                    !Call->getCalledFunction()->isDeclaration();
-  if (!I || LiveIns.contains(I) || isCopied(I) || I->hasNUsesOrMore(3) ||
-      I->getName().contains(".value") ||
-      !(IsAccessor || isa<LoadInst, GetElementPtrInst, CastInst>(I)))
+  if (!I || LiveIns.contains(I) || isCopied(I) ||
+      (isAvailable(I) &&
+       (!isAddressStep(*I) || I->getName().contains(".value"))))
     return use(Base);
   for (Value *Operand : I->operands())
     findBaseComputation(Operand);
@@ -139,7 +172,8 @@ void Copier::findLiveIns() {
   for (PHINode &Phi : Original.getHeader()->phis()) {
     Value *Start = Phi.getIncomingValueForBlock(Original.getLoopPreheader());
     bool IsCounter = any_of(Phi.users(), [&](User *U) {
-      return Original.isLoopExiting(cast<Instruction>(U)->getParent());
+      BasicBlock *Block = cast<Instruction>(U)->getParent();
+      return Original.contains(Block) && Original.isLoopExiting(Block);
     });
     if (isa<UndefValue>(Start) || (isa<Constant>(Start) && !IsCounter))
       HiddenStarts.push_back(&Phi);
@@ -159,8 +193,10 @@ void Copier::findLiveIns() {
   for (const ReductionClause &Clause : Clauses.Reductions)
     Sections.emplace_back(&Clause.Memory, ScratchSection()).second.Reduction =
         &Clause;
-  for (const Section *Stated : make_first_range(Sections))
-    findBaseComputation(Stated->Base);
+  for (auto &[Stated, Copied] : Sections) {
+    Copied.Base = baseOf(*Stated);
+    findBaseComputation(Copied.Base);
+  }
   for (const Section *Stated : make_first_range(Sections)) {
     use(Stated->Begin);
     use(Stated->Bytes);
@@ -253,10 +289,10 @@ void Copier::copyClauses() {
     RemapInstruction(Step, Map, RF_NoModuleLevelChanges);
     Map[I] = Step;
   }
-  for (auto &[Stated, Copied] : Sections) {
-    createMarker(
-        Builder, Marker::ClauseBase, Builder.getVoidTy(),
-        {Builder.getInt32(Copy.Sections.size()), copyOf(Stated->Base)});
+  for (ScratchSection &Copied : make_second_range(Sections)) {
+    createMarker(Builder, Marker::ClauseBase, Builder.getVoidTy(),
+                 {Builder.getInt32(Copy.Sections.size()),
+                  copyOf(std::exchange(Copied.Base, nullptr))});
     Copy.Sections.push_back(Copied);
   }
 }

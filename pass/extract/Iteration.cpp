@@ -334,6 +334,11 @@ Iteration IterationBuilder::run() {
     Builder.SetInsertPoint(cast<BasicBlock>(Copies.at(Block)));
     for (Instruction &I : drop_end(*Block))
       copyInstruction(I);
+  }
+  // The last latch needs the inner levels' bodies, which may come after it.
+  for (BasicBlock *Block : Blocks) {
+    Builder.SetInsertPoint(cast<BasicBlock>(Copies.at(Block)));
+    Builder.SetCurrentDebugLocation(Block->getTerminator()->getDebugLoc());
     copyTerminator(*Block);
   }
   for (auto [Phi, Twin] : Phis)
