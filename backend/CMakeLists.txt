@@ -19,6 +19,7 @@ kfe_add_llvm_library(KFEBackend
   legalise/LowerVariableLanes.cpp
   legalise/MakeReducible.cpp
   legalise/MapBuiltins.cpp
+  legalise/NameValues.cpp
   legalise/Pipeline.cpp
   legalise/PlaceTables.cpp
   legalise/Prune.cpp
@@ -40,6 +41,7 @@ kfe_add_llvm_library(KFEBackend
   print/Statements.cpp
   print/Types.cpp
   structure/Declarations.cpp
+  structure/Guards.cpp
   structure/LoopEntry.cpp
   structure/Nesting.cpp
   structure/Polish.cpp

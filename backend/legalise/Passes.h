@@ -49,6 +49,7 @@ llvm::Error shapeArrays(llvm::Module &M);
 llvm::Error flattenAddresses(llvm::Module &M);
 llvm::Error removePoison(llvm::Module &M);
 llvm::Error sinkSteps(llvm::Module &M);
+llvm::Error nameValues(llvm::Module &M);
 
 /// Whether mapBuiltins() can turn \p Call into one OpenCL C built-in.
 bool hasBuiltin(const llvm::IntrinsicInst &Call);

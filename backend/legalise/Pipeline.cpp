@@ -47,7 +47,10 @@ llvm::ArrayRef<Pass> pipeline() {
       {"shape-arrays", shapeArrays},
       {"flatten-addresses", flattenAddresses},
       {"remove-poison", removePoison},
+
+      // For the reader.
       {"sink-steps", sinkSteps},
+      {"name-values", nameValues},
   };
   return Passes;
 }

@@ -6,6 +6,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -22,7 +23,7 @@ static void sink(Instruction &I, Instruction *End) {
   I.moveBefore(End->getIterator());
 }
 
-static void sinkIn(const Loop &L) {
+static void sinkIn(const Loop &L, LoopInfo &Loops) {
   BasicBlock *Latch = L.getLoopLatch();
   if (!Latch)
     return;
@@ -41,6 +42,17 @@ static void sinkIn(const Loop &L) {
         }))
       Steps.push_back(Step);
   }
+  // A test of a counter's old value has to come before its step.
+  if (End == Test && any_of(Steps, [&](Instruction *Step) {
+        return isa<PHINode>(Step->getOperand(0)) &&
+               is_contained(Test->operands(), Step->getOperand(0));
+      })) {
+    BasicBlock *Back = SplitEdge(Latch, L.getHeader(), nullptr, &Loops);
+    for (Instruction *Step : Steps)
+      if (Step->hasOneUse())
+        Step->moveBefore(Back->getTerminator()->getIterator());
+    return;
+  }
   for (bool Tested : {false, true})
     for (Instruction *Step : Steps)
       if (is_contained(End->operands(), Step) == Tested)
@@ -54,7 +66,7 @@ Error sinkSteps(Module &M) {
     DominatorTree Dominators(F);
     LoopInfo Loops(Dominators);
     for (const Loop *L : Loops.getLoopsInPreorder())
-      sinkIn(*L);
+      sinkIn(*L, Loops);
   }
   return Error::success();
 }

@@ -123,8 +123,10 @@ Expr literal(const Constant &C, const CType &T, TypeNames &Types) {
 }
 
 Expr looseLiteral(const Constant &C, const CType &T, TypeNames &Types) {
+  if (T.Pointee)
+    return literal(C, T, Types);
   if (!T.IR->isVectorTy())
-    return T.Pointee ? literal(C, T, Types) : scalarLiteral(C, T, true);
+    return scalarLiteral(C, T, true);
   // A scalar beside a vector may not outrank its elements, as an int would.
   const Constant *Splat = C.getSplatValue(/*AllowPoison=*/true);
   if (!Splat || T.IR->getScalarSizeInBits() < 32)

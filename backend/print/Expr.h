@@ -6,6 +6,7 @@
 #include "backend/print/Types.h"
 #include "llvm/IR/Constant.h"
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace kfe {
@@ -30,6 +31,8 @@ struct Expr {
   llvm::StringRef Operator = {};
   std::string Left = {};
   std::string Right = {};
+  /// For a cast between scalar integers: what is cast.
+  std::shared_ptr<const Expr> Uncast = {};
 
   /// The text, in brackets if it binds less tightly than \p Needed.
   std::string at(Precedence Needed) const {

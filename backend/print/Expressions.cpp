@@ -7,6 +7,7 @@
 #include "backend/print/Expressions.h"
 
 #include "backend/LegalIR.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -61,10 +62,23 @@ Expr Expressions::value(const Value *V, const CType &T) {
                       : convert(value(V), T);
 }
 
+/// Whether \p V can be written more briefly beside another operand.
+bool Expressions::isLoose(const Value *V) const {
+  // A scalar beside a vector may not outrank its elements.
+  return isLiteral(V) ||
+         (Vars.isNested(V) && V->getType()->getScalarSizeInBits() >= 32 &&
+          getSplatValue(V) && Vars.isNested(cast<User>(V)->getOperand(0)));
+}
+
 /// \p V as the operand of an operator whose other operand is exactly a \p T.
 Expr Expressions::beside(const Value *V, const CType &T) {
-  return isLiteral(V) ? looseLiteral(*cast<Constant>(V), T, Types)
-                      : value(V, T);
+  if (isLiteral(V))
+    return looseLiteral(*cast<Constant>(V), T, Types);
+  if (!isLoose(V))
+    return value(V, T);
+  Expr Scalar = value(getSplatValue(V), {T.IR->getScalarType(), T.Unsigned});
+  Scalar.Type = T;
+  return Scalar;
 }
 
 Expr Expressions::assigned(const Value *V, const CType &T) {
@@ -74,15 +88,21 @@ Expr Expressions::assigned(const Value *V, const CType &T) {
 }
 
 Expr Expressions::assigned(const Expr &E, const CType &T) {
-  return T.IR->isIntegerTy() ? E : convert(E, T);
+  // Assignment converts integers by itself.
+  if (!T.IR->isIntegerTy())
+    return convert(E, T);
+  return E.Uncast ? *E.Uncast : E;
 }
 
 /// C's cast, which vectors spell as a call.
 Expr Expressions::castTo(const CType &T, const Expr &E) {
   if (T.IR->isVectorTy())
     return call("convert_" + Types.name(T), {E.Text}, T);
-  return {"(" + Types.name(T) + ")" + E.at(Precedence::Prefix), T,
-          Precedence::Prefix};
+  Expr Cast{"(" + Types.name(T) + ")" + E.at(Precedence::Prefix), T,
+            Precedence::Prefix};
+  if (isPlainInteger(T.IR) && E.Type.IR->isIntegerTy())
+    Cast.Uncast = std::make_shared<Expr>(E);
+  return Cast;
 }
 
 /// The same IR value in another C type.
@@ -98,7 +118,7 @@ Expr Expressions::convert(const Expr &E, const CType &T) {
 Expressions::ExprPair Expressions::operands(const Value *Left,
                                             const Value *Right,
                                             std::optional<bool> Unsigned) {
-  bool Swapped = isLiteral(Left) && !isLiteral(Right);
+  bool Swapped = isLoose(Left) && !isLoose(Right);
   if (Swapped)
     std::swap(Left, Right);
   Expr First = Unsigned ? value(Left, withSign(Left->getType(), *Unsigned))
@@ -130,7 +150,7 @@ Expr Expressions::wrapping(const BinaryOperator &I, StringRef Operator) {
   if (match(&I, m_Neg(m_Value())))
     return prefix("-", value(Right, T));
   if (I.isShift())
-    return infix(value(Left, T), Operator, beside(Right, T), T);
+    return shift(I, Operator, T);
   if (T.IR->isVectorTy() || isLiteral(Left) || isLiteral(Right)) {
     auto [First, Second] = operands(Left, Right, Unsigned);
     return infix(First, Operator, Second, T);
@@ -144,14 +164,33 @@ Expr Expressions::wrapping(const BinaryOperator &I, StringRef Operator) {
                Second, T);
 }
 
+Expr Expressions::shift(const BinaryOperator &I, StringRef Operator,
+                        const CType &T) {
+  const Value *Count = I.getOperand(1);
+  Expr Shifted = value(I.getOperand(0), T);
+  Expr Result = infix(Shifted, Operator,
+                      isLoose(Count) ? beside(Count, T) : value(Count), T);
+  return isPromoted(T.IR) ? castTo(T, Result) : Result;
+}
+
+/// \p Left plus \p Right, as a subtraction if that saves a minus sign.
+Expr Expressions::realSum(const Expr &Left, const Value *Right) {
+  const CType &T = Left.Type;
+  if (const auto *Negated = dyn_cast<UnaryOperator>(Right);
+      Negated && Vars.isNested(Negated))
+    return infix(Left, "-", beside(Negated->getOperand(0), T), T);
+  if (const APFloat *Number = nullptr;
+      match(Right, m_APFloat(Number)) && Number->isNegative())
+    return infix(Left, "-", beside(ConstantFP::get(T.IR, -*Number), T), T);
+  return infix(Left, "+", beside(Right, T), T);
+}
+
 Expr Expressions::binary(const BinaryOperator &I) {
   const Value *Left = I.getOperand(0);
   const Value *Right = I.getOperand(1);
   auto Apply = [&](StringRef Operator, std::optional<bool> Unsigned = {}) {
     auto [First, Second] = operands(Left, Right, Unsigned);
-    CType T = (isLiteral(Left) && !isLiteral(Right) ? Second : First).Type;
-    if (I.isShift())
-      First = isLiteral(Left) ? value(Left, T) : First;
+    CType T = First.Type;
     Expr Result = infix(First, Operator, Second, T);
     return isPromoted(T.IR) ? castTo(T, Result) : Result;
   };
@@ -165,7 +204,7 @@ Expr Expressions::binary(const BinaryOperator &I) {
   case Instruction::Shl:
     return wrapping(I, "<<");
   case Instruction::FAdd:
-    return Apply("+");
+    return realSum(value(Left), Right);
   case Instruction::FSub:
     return Apply("-");
   case Instruction::FMul:
@@ -180,7 +219,7 @@ Expr Expressions::binary(const BinaryOperator &I) {
     return Apply("%", I.getOpcode() == Instruction::URem);
   case Instruction::LShr:
   case Instruction::AShr:
-    return Apply(">>", I.getOpcode() == Instruction::LShr);
+    return shift(I, ">>", {I.getType(), I.getOpcode() == Instruction::LShr});
   case Instruction::And:
     return Apply("&");
   case Instruction::Or:
@@ -246,11 +285,12 @@ Expr Expressions::comparison(const CmpInst &I, CmpInst::Predicate Predicate) {
 
 Expr Expressions::selection(const SelectInst &I) {
   const Value *Left = nullptr, *Right = nullptr;
-  if (I.getType()->isIntegerTy(1)) {
-    if (match(&I, m_LogicalAnd(m_Value(Left), m_Value(Right))))
-      return infix(value(Left), "&&", value(Right), {I.getType()});
-    if (match(&I, m_LogicalOr(m_Value(Left), m_Value(Right))))
-      return infix(value(Left), "||", value(Right), {I.getType()});
+  bool IsAnd = match(&I, m_LogicalAnd(m_Value(Left), m_Value(Right)));
+  if (IsAnd || match(&I, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
+    auto [First, Second] = operands(Left, Right, {});
+    StringRef Operator = IsAnd ? "&&" : "||";
+    return infix(First, Operator.drop_back(isMask(I.getType())), Second,
+                 First.Type);
   }
   Expr Condition = value(I.getCondition());
   Left = I.getTrueValue();
@@ -310,13 +350,7 @@ Expr Expressions::multiplyAdd(const CallInst &I) {
   auto [Left, Right] = operands(I.getArgOperand(0), I.getArgOperand(1), {});
   Expr Product = infix(Left, "*", Right, T);
   const Value *Addend = I.getArgOperand(2);
-  if (const auto *Negated = dyn_cast<UnaryOperator>(Addend);
-      Negated && Vars.isNested(Negated))
-    return infix(Product, "-", beside(Negated->getOperand(0), T), T);
-  // With the running sum first, the statement can be `sum += a * b`.
-  if (Vars.holding(&I) && Vars.holding(&I) == Vars.holding(Addend))
-    return infix(value(Addend), "+", Product, T);
-  return infix(Product, "+", beside(Addend, T), T);
+  return realSum(Product, Addend);
 }
 
 Expr Expressions::invocation(const CallInst &I) {

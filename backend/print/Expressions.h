@@ -48,10 +48,14 @@ private:
   // Expressions.cpp
   Expr convert(const Expr &E, const CType &T);
   Expr castTo(const CType &T, const Expr &E);
+  bool isLoose(const llvm::Value *V) const;
   Expr beside(const llvm::Value *V, const CType &T);
   ExprPair operands(const llvm::Value *Left, const llvm::Value *Right,
                     std::optional<bool> Unsigned);
   Expr wrapping(const llvm::BinaryOperator &I, llvm::StringRef Operator);
+  Expr shift(const llvm::BinaryOperator &I, llvm::StringRef Operator,
+             const CType &T);
+  Expr realSum(const Expr &Left, const llvm::Value *Right);
   Expr binary(const llvm::BinaryOperator &I);
   Expr comparison(const llvm::CmpInst &I, llvm::CmpInst::Predicate Predicate);
   Expr selection(const llvm::SelectInst &I);

@@ -175,7 +175,6 @@ private:
     Variables Vars(F, Dominators);
     Statements Body = structurise(F, Dominators, Loops, Vars);
     polish(Body, Vars);
-    placeDeclarations(Body, Vars);
 
     Names Scope = Globals;
     Expressions Exprs(Vars, Named, Scope, Types);

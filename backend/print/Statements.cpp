@@ -59,14 +59,17 @@ private:
   /// `x = x + 1` as `x++`, and so on.
   static std::string assignment(const Expr &Target, const Expr &Value) {
     StringRef Operator = Value.Operator;
-    if (Operator.empty() || Value.Left != Target.Text ||
+    bool Commutes = is_contained({"+", "*", "&", "|", "^"}, Operator);
+    bool Swapped = Commutes && Value.Right == Target.Text;
+    if (Operator.empty() || (Value.Left != Target.Text && !Swapped) ||
         Value.Binds == Precedence::Comparison ||
         Value.Binds == Precedence::Logical)
       return Target.Text + " = " + Value.Text;
-    if (Value.Right == "1" && Value.Binds == Precedence::Sum &&
+    const std::string &Other = Swapped ? Value.Left : Value.Right;
+    if (Other == "1" && Value.Binds == Precedence::Sum &&
         Target.Binds == Precedence::Postfix)
       return (Target.Text + Operator + Operator).str();
-    return (Target.Text + " " + Operator + "= " + Value.Right).str();
+    return (Target.Text + " " + Operator + "= " + Other).str();
   }
 
   /// A Compute or a Copy, without its semicolon.

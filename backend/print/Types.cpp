@@ -2,6 +2,8 @@
 
 #include "backend/LegalIR.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
@@ -112,12 +114,38 @@ std::string qualifier(unsigned Space) {
   return Space == PrivateSpace ? "" : addressSpaceName(Space).str() + " ";
 }
 
+/// Whether \p Store is to an object that no other pointer reaches, and whose
+/// scalars are all accessed as one type.
+static bool isSelfContained(const StoreInst &Store,
+                            DenseMap<const Value *, bool> &Known) {
+  const Value *Object = getUnderlyingObject(Store.getPointerOperand());
+  const auto *Parameter = dyn_cast<Argument>(Object);
+  if (!isIdentifiedObject(Object) ||
+      (Parameter && !isKernel(*Parameter->getParent())))
+    return false;
+  auto [Entry, IsNew] = Known.try_emplace(Object, false);
+  if (!IsNew)
+    return Entry->second;
+  SmallVector<const Value *> Pointers{Object};
+  while (!Pointers.empty())
+    for (const User *U : Pointers.pop_back_val()->users()) {
+      if (isa<GetElementPtrInst>(U))
+        Pointers.push_back(U);
+      else if (!isa<LoadInst, StoreInst>(U) ||
+               getLoadStoreType(U)->getScalarType() != getLoadStoreType(&Store))
+        return false;
+    }
+  return Entry->second = true;
+}
+
 TypeNames::TypeNames(const Module &M) {
+  DenseMap<const Value *, bool> Known;
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
       if (const auto *Store = dyn_cast<StoreInst>(&I)) {
         const Type *T = Store->getValueOperand()->getType();
-        if (!T->isVectorTy() && !T->isIntegerTy(8))
+        if (!T->isVectorTy() && !T->isIntegerTy(8) &&
+            !isSelfContained(*Store, Known))
           Stored[Store->getPointerAddressSpace()].insert(T);
       }
 }

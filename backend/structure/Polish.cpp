@@ -188,8 +188,11 @@ void polish(Statements &Body, const Variables &Vars) {
   hoistReturns(Body);
   dropFinalJumps(Body, Statement::Return);
   dropFinalContinues(Body);
+  hoistCommonCopies(Body, Vars);
   straighten(Body);
   formLoops(Body, Vars);
+  placeDeclarations(Body, Vars);
+  dropLoopGuards(Body, Vars);
 }
 
 } // namespace kfe

@@ -60,8 +60,16 @@ constexpr unsigned MaxLoopDepth = 64;
 Statements structurise(llvm::Function &F, llvm::DominatorTree &Dominators,
                        llvm::LoopInfo &Loops, Variables &Vars);
 
-/// Rewrites a function's body into the forms that a person would write.
+/// Rewrites a function's body into the forms that a person would write, and
+/// declares its variables. The functions below are its steps.
 void polish(Statements &Body, const Variables &Vars);
+
+/// Moves the copies that open both arms of an `if` to before it.
+void hoistCommonCopies(Statements &Body, const Variables &Vars);
+
+/// Drops each `if` around a `for` that tests the same. Declarations must have
+/// been placed.
+void dropLoopGuards(Statements &Body, const Variables &Vars);
 
 /// Declares each variable in the innermost scope that holds all its uses.
 void placeDeclarations(Statements &Body, const Variables &Vars);

@@ -9,10 +9,8 @@
 ; CHECK-NEXT: kernel void saxpy(global char *x_buffer, long x_offset, global float *y,
 ; CHECK:      #pragma OPENCL FP_CONTRACT ON
 ; CHECK-NEXT:   global float *x = (global float *)(x_buffer + x_offset);
-; CHECK-NEXT:   if (n > 0) {
-; CHECK-NEXT:     for (long i = 0; i < n; i++) {
-; CHECK-NEXT:       y[i] = a * x[i + 1] + y[i];
-; CHECK-NEXT:     }
+; CHECK-NEXT:   for (long i = 0; i < n; i++) {
+; CHECK-NEXT:     y[i] += a * x[i + 1];
 ; CHECK-NEXT:   }
 ; CHECK-NEXT: }
 define spir_kernel void @saxpy(ptr addrspace(1) %x_buffer, i64 %x_offset,

@@ -54,7 +54,7 @@ static void mixed(int n, const int *to, int *counts, int *seen) {
     seen[i] = counts[to[i] + 1];
   }
   // MIXED: iteration 0 reads element 1 of 'counts' {{.*}}.c:[[#@LINE-2]],
-  // MIXED-SAME: iteration 1 updates element 1 of 'counts' {{.*}}.c:[[#@LINE-4]];
+  // MIXED-SAME: iteration 1 updates element 1 of 'counts' {{.*}}.c:[[#@LINE-5]];
 }
 
 static void narrow(int n, const int *from, const int *table, int *got) {

@@ -176,6 +176,11 @@ def reduce(c, op, t):
     c.result(Type(t.element), c.call(t.element, f"vector.reduce.{op}", pair(c, t)[0]))
 
 
+@family("experimental.cttz.elts", [Type("i1", 8)])
+def first_lane(c, op, t):
+    c.result(I32, c.call(I32, op, pair(c, t)[0], "i1 false"))
+
+
 @family("fadd fmul", REALS[2:])
 def reduce_in_order(c, op, t):
     total = c.call(t.element, f"vector.reduce.{op}", f"{t.element} 1.5", pair(c, t)[0])
