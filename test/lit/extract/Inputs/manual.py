@@ -1,0 +1,37 @@
+"""Runs the examples of a page of the manual, in the current folder."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+BLOCK = r"```(\w+)\n(.*?)```"
+
+
+def diagnostics(root):
+    page = (root / "docs/diagnostics.md").read_text()
+    examples = re.findall(r"### (kfe-\S+)\n.*?" + BLOCK, page, re.S)
+    source = (root / "pass/analyse/Refusal.cpp").read_text()
+    known = {f"kfe-{name}" for name in re.findall(r'return \{\s*"([a-z-]+)"', source)}
+    # A loop that never runs gets no warning.
+    assert {example[0] for example in examples} == known - {"kfe-never-runs"}
+    for index, (name, language, code) in enumerate(examples):
+        Path(f"example.{language}").write_text(code)
+        level = "-O2" if index % 2 else "-O0"
+        built = subprocess.run(
+            ["kfe-cc", "-c", level, f"example.{language}"], capture_output=True, text=True
+        )
+        line = code[: code.index("#pragma kfe")].count("\n") + 2
+        wanted = rf"example\.\w+:{line}:\d+: warning: kfe: .*\[{name}\]"
+        assert built.returncode == 0 and re.search(wanted, built.stderr), (name, built.stderr)
+
+
+def tutorial(root):
+    for language, code in re.findall(BLOCK, (root / "docs/tutorial.md").read_text(), re.S):
+        if language == "c":
+            Path("relax.c").write_text(code)
+        else:
+            subprocess.run(["bash", "-ec", code], check=True, stderr=subprocess.STDOUT)
+
+
+{"diagnostics": diagnostics, "tutorial": tutorial}[sys.argv[1]](Path(sys.argv[2]))
