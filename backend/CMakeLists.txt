@@ -51,3 +51,5 @@ kfe_add_llvm_library(KFEBackend
 
 add_executable(kfe-translate tool/kfe-translate.cpp)
 target_link_libraries(kfe-translate PRIVATE KFEBackend)
+target_compile_definitions(kfe-translate PRIVATE
+                           KFE_VERSION="${PROJECT_VERSION}")

@@ -72,6 +72,9 @@ int main(int argc, char **argv) {
       "passes", cl::CommaSeparated, cl::value_desc("names"), cl::cat(Own),
       cl::desc("Run only these legalising passes, or 'all', and write IR"));
   cl::HideUnrelatedOptions(Own);
+  cl::SetVersionPrinter([](raw_ostream &Stream) {
+    Stream << "kfe-translate (KFE) " KFE_VERSION "\n";
+  });
   cl::ParseCommandLineOptions(argc, argv, "Translates kernel IR to OpenCL C\n");
 
   LLVMContext Context;
