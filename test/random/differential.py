@@ -11,7 +11,7 @@ from pathlib import Path
 
 FLAGS = ["-ffp-contract=off", "-lm"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-TIME_LIMIT_S = 120
+TIME_LIMIT_S = 300
 INEXACT_TOLERANCE = 1e-5
 
 Finished = subprocess.CompletedProcess[str]

@@ -31,7 +31,7 @@ NOINLINE static void inferred(int n, const int *x) {
     parity ^= x[i];
     common &= x[i] | 0x50;
     seen |= 1u << x[i] % 23;
-    largest = largest > x[i] ? largest : x[i];
+    largest = largest > (short)x[i] ? largest : (short)x[i];
     positive = positive && x[i] > 0;
     special = special || x[i] == 77;
     wide += (__int128)x[i] << 61;
