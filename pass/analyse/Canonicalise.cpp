@@ -11,7 +11,9 @@
 #include "pass/analyse/Pointers.h"
 #include "pass/analyse/Refusal.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -100,6 +102,33 @@ static Error settle(ScratchLoop &Copy) {
   return Error::success();
 }
 
+/// C takes the minimum of two narrow integers as `int`s. That is a reduction
+/// only if both fit the narrow type, so do it in that type.
+static void narrowExtrema(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Wide = isa<TruncInst>(I) ? dyn_cast<MinMaxIntrinsic>(I.getOperand(0))
+                                   : nullptr;
+    if (!Wide)
+      continue;
+    unsigned Bits = I.getType()->getIntegerBitWidth();
+    bool FitUnsigned = true, FitSigned = Wide->isSigned();
+    for (Value *V : Wide->args()) {
+      const DataLayout &Layout = F.getDataLayout();
+      FitUnsigned &= computeKnownBits(V, Layout).countMaxActiveBits() <= Bits;
+      FitSigned &= ComputeMaxSignificantBits(V, Layout) <= Bits;
+    }
+    if (!FitSigned && !FitUnsigned)
+      continue;
+    Intrinsic::ID Unsigned = Wide->isMin() ? Intrinsic::umin : Intrinsic::umax;
+    IRBuilder<> Builder(&I);
+    Value *Left = Builder.CreateTrunc(Wide->getLHS(), I.getType());
+    Value *Right = Builder.CreateTrunc(Wide->getRHS(), I.getType());
+    I.replaceAllUsesWith(Builder.CreateBinaryIntrinsic(
+        FitSigned ? Wide->getIntrinsicID() : Unsigned, Left, Right));
+    I.eraseFromParent();
+  }
+}
+
 static void takeSectionBases(ScratchLoop &Copy) {
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
     Copy.Sections[constantOperand(*Clause, 0)].Base = Clause->getArgOperand(1);
@@ -149,6 +178,7 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
 
   if (Error Refused = flattenPointers(Copy))
     return Refused;
+  narrowExtrema(*Copy.F);
   // These cannot bring pointer arithmetic back, as instcombine would.
   run(Copy, InstSimplifyPass(), ADCEPass(), LoopSimplifyPass());
   hoistComputations(Copy);
