@@ -103,6 +103,15 @@ static bool mayBeIndependent(const ParallelLoop &First,
   return true;
 }
 
+static bool canRunEarlier(const Instruction &I) {
+  // MLIR allocates each loop's result right before it.
+  if (const auto *Call = dyn_cast<CallInst>(&I))
+    if (const Function *Callee = Call->getCalledFunction();
+        Callee && Callee->isDeclaration() && Callee->getName() == "malloc")
+      return true;
+  return !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I);
+}
+
 /// The instructions from the end of one loop to the start of the next, if that
 /// path is straight and has no effects.
 static std::optional<SmallVector<Instruction *>>
@@ -113,7 +122,7 @@ codeBetween(const Extraction &First, const Extraction &Second) {
   for (; Block && Block->getSinglePredecessor();
        Block = Block->getSingleSuccessor())
     for (Instruction &I : drop_end(*Block)) {
-      if (I.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&I))
+      if (!canRunEarlier(I))
         return std::nullopt;
       Between.push_back(&I);
     }

@@ -266,8 +266,10 @@ MDNode *openmp::addFallback(Region &R, WorksharingLoop &L) {
       MarkerName,
       FunctionType::get(Builder.getVoidTy(), Builder.getPtrTy(), true));
   // It stands in no optimisation's way, but as it may not return, it stays.
-  cast<Function>(Marker.getCallee())->setDoesNotAccessMemory();
-  cast<Function>(Marker.getCallee())->setDoesNotThrow();
+  auto *Declaration = cast<Function>(Marker.getCallee());
+  Declaration->setDoesNotAccessMemory();
+  Declaration->setDoesNotThrow();
+  Declaration->setSpeculatable();
   Arguments.insert(Arguments.begin(), Forker);
   Builder.CreateCall(Marker, Arguments)->setDebugLoc(L.Init->getDebugLoc());
 

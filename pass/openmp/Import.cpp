@@ -10,6 +10,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -172,9 +173,17 @@ void Importer::report(CallInst &Init) {
       Init.getArgOperand(0));
   Builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(Builder.CreateIsNull(Thread), &Init, false));
-  callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
-              {createRefusedDescriptor(M, placeOf(Init), "openmp", Refusal),
-               Builder.getInt64(KFE_HOST_REFUSED)});
+  callRuntime(
+      Builder, "kfe_run_on_host", Builder.getVoidTy(),
+      {createRefusedDescriptor(M, identify(Init).Place, "openmp", Refusal),
+       Builder.getInt64(KFE_HOST_REFUSED)});
+}
+
+/// Clears away what stands between one loop and the next, which might be fused.
+/// flang and MLIR pass a region its captures in a struct.
+static void tidy(Function &Host, FunctionAnalysisManager &FAM) {
+  eraseUnusedThreadIDs(Host);
+  runPasses(Host, FAM, SROAPass(SROAOptions::PreserveCFG), InstSimplifyPass());
 }
 
 void Importer::run() {
@@ -182,9 +191,8 @@ void Importer::run() {
   eraseDeadSources();
   forEachFork(Entry::Fork, &Importer::importParallel);
   eraseDeadSources();
-  // flang and MLIR pass a region its captures in a struct.
   for (Function *Host : Hosts)
-    runPasses(*Host, FAM, SROAPass(SROAOptions::PreserveCFG));
+    tidy(*Host, FAM);
 
   for (Function &F : M) {
     if (F.hasFnAttribute(FallbackAttribute) ||

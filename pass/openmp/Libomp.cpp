@@ -71,6 +71,12 @@ SmallVector<CallInst *> openmp::callsTo(Function &F, Entry Kind) {
   return Calls;
 }
 
+void openmp::eraseUnusedThreadIDs(Function &F) {
+  for (CallInst *ThreadID : callsTo(F, Entry::ThreadID))
+    if (ThreadID->use_empty())
+      ThreadID->eraseFromParent();
+}
+
 static omp::OMPScheduleType scheduleOf(const CallInst &Init) {
   using omp::OMPScheduleType;
   const auto *Known = dyn_cast<ConstantInt>(Init.getOperand(ScheduleOperand));
@@ -121,23 +127,31 @@ SmallVector<CallInst *, 2> openmp::pushesFor(CallInst &Fork) {
   return Pushes;
 }
 
-SourcePlace openmp::placeOf(const CallInst &Call) {
+LoopAnnotation openmp::identify(const CallInst &Call) {
   // The text is ";file;function;line;column;;".
   StringRef Text;
-  SourcePlace Place;
+  LoopAnnotation Loop;
+  SourcePlace &Place = Loop.Place;
   if (const Constant *Field = identField(Call, 4);
       Field && getConstantStringInfo(Field, Text) && Text.consume_back(";;")) {
     auto [UpToLine, Column] = Text.rsplit(';');
     auto [UpToFunction, Line] = UpToLine.rsplit(';');
-    Place.File = UpToFunction.rsplit(';').first.substr(1);
+    auto [File, Function] = UpToFunction.rsplit(';');
+    Function = Function.split('<').first;
+    Function = Function.substr(Function.find_last_of(": ") + 1);
     if (!Line.getAsInteger(10, Place.Line) &&
-        !Column.getAsInteger(10, Place.Column) && Place.Line != 0)
-      return Place;
+        !Column.getAsInteger(10, Place.Column) && Place.Line != 0) {
+      Place.File = File.substr(1);
+      Loop.KernelName = (Function.split('.').first + "_" + Line).str();
+      return Loop;
+    }
   }
   if (const DebugLoc &Location = Call.getDebugLoc())
-    return {Location->getFilename().str(), Location.getLine(),
-            Location.getCol()};
-  return {Call.getModule()->getSourceFileName(), 0, 0};
+    Place = {Location->getFilename().str(), Location.getLine(),
+             Location.getCol()};
+  else
+    Place = {Call.getModule()->getSourceFileName(), 0, 0};
+  return Loop;
 }
 
 std::string openmp::describe(const CallBase &Call) {

@@ -43,6 +43,8 @@ inline bool startsLoop(Entry Kind) {
 
 llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function &F, Entry Kind);
 
+void eraseUnusedThreadIDs(llvm::Function &F);
+
 /// Whether \p Init starts `distribute`, which shares a loop among teams.
 bool isDistribute(const llvm::CallInst &Init);
 
@@ -55,8 +57,8 @@ llvm::Function *outlinedBy(const llvm::CallInst &Fork);
 /// The Push calls that \p Fork consumes.
 llvm::SmallVector<llvm::CallInst *, 2> pushesFor(llvm::CallInst &Fork);
 
-/// Where the directive behind \p Call is.
-SourcePlace placeOf(const llvm::CallInst &Call);
+/// The place of the directive behind \p Call, and a name for its kernel.
+LoopAnnotation identify(const llvm::CallInst &Call);
 
 /// The construct that \p Call is part of, in the user's terms.
 std::string describe(const llvm::CallBase &Call);

@@ -156,6 +156,27 @@ bool openmp::containsArray(Type *T) {
   return T->isArrayTy() || any_of(T->subtypes(), containsArray);
 }
 
+/// The name of the array with which \p Read's element is combined.
+static std::string originalName(Instruction &Read) {
+  for (Instruction &I : *Read.getParent())
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load != &Read)
+      return sourceName(
+          *getUnderlyingObjectAggressive(Load->getPointerOperand()));
+  return "";
+}
+
+/// The copy of a section is shifted, so that the loop's subscripts still fit.
+static Value *baseOf(AllocaInst &Variable, const WorksharingLoop &L) {
+  auto IsInLoop = [&](User *U) {
+    return L.Iterations->contains(cast<Instruction>(U));
+  };
+  for (User *U : Variable.users())
+    if (isa<GetElementPtrInst>(U) && !IsInLoop(U) &&
+        any_of(U->users(), IsInLoop))
+      return U;
+  return &Variable;
+}
+
 /// A scalar needs no clause: extraction sees how the loop accumulates it.
 static Error addReduction(Region &R, AllocaInst &Variable, const Usage &Uses) {
   if (Uses.Writers.size() != 1 || Uses.Escapes ||
@@ -179,8 +200,11 @@ static Error addReduction(Region &R, AllocaInst &Variable, const Usage &Uses) {
     auto Operator = operatorOf(*Read, Uses, IsSigned);
     if (!IsBuiltIn || !Operator)
       continue;
+    Section Memory = wholeOf(Variable);
+    Memory.Name = originalName(*Read);
+    Memory.Base = baseOf(Variable, *Uses.Writers[0]);
     Uses.Writers[0]->Annotation.Reductions.push_back(
-        {*Operator, wholeOf(Variable), Element, IsSigned, /*IsScalar=*/false});
+        {*Operator, Memory, Element, IsSigned, /*IsScalar=*/false});
     return Error::success();
   }
   return leave("its region reduces an array with an operator of its own",

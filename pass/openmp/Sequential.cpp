@@ -52,9 +52,7 @@ static void eraseLibraryCalls(Function &F) {
       I.replaceAllUsesWith(ConstantInt::get(I.getType(), 1));
     I.eraseFromParent();
   }
-  for (CallInst *ThreadID : callsTo(F, Entry::ThreadID))
-    if (ThreadID->use_empty())
-      ThreadID->eraseFromParent();
+  eraseUnusedThreadIDs(F);
   removeUnreachableBlocks(F);
 }
 

@@ -137,7 +137,7 @@ Error openmp::findLoops(Region &R) {
       continue;
     WorksharingLoop &L = R.Loops.emplace_back();
     L.Init = Start;
-    L.Annotation.Place = placeOf(*Start);
+    L.Annotation = identify(*Start);
     if (!recognise(L, R.get<LoopAnalysis>()))
       return leave("its region has a loop whose form KFE does not know",
                    "use a plain 'for' with no early exit and no 'simd if'");

@@ -61,7 +61,7 @@ void privates(int n, int *out) {
 }
 
 // CHECK-NOT: kfe.marker
-// CHECK-NOT: annotation
+// CHECK-NOT: llvm.var.annotation
 // CHECK-DAG: [[TABLE]] = !{!"table"}
 // CHECK-DAG: [[ROWNAME]] = !{!"rows"}
 // CHECK-DAG: !{!"kfe.place", !"{{.*}}clauses.c", i32 25, i32 3}
