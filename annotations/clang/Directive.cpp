@@ -16,6 +16,9 @@ static constexpr StringRef Clauses[] = {
 static constexpr StringRef Operators[] = {"+", "*", "min", "max", "&",
                                           "|", "^", "&&",  "||"};
 
+// Clang parses expressions recursively, and overflows its stack on deep ones.
+static constexpr size_t MaxBracketDepth = 64, MaxArgumentTokens = 1000;
+
 StringRef kfe::spelling(DirectiveKind Kind) { return Directives[int(Kind)]; }
 StringRef kfe::spelling(ClauseKind Kind) { return Clauses[int(Kind)]; }
 
@@ -115,6 +118,9 @@ bool DirectiveParser::matchBrackets() {
   SmallVector<const Token *> Open;
   for (const Token &Tok : Tokens) {
     if (closerOf(Tok) != tok::unknown) {
+      if (Open.size() == MaxBracketDepth)
+        return fail(Tok, "brackets nest more than " + Twine(MaxBracketDepth) +
+                             " deep; compute the value before the pragma");
       Open.push_back(&Tok);
     } else if (Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace)) {
       if (Open.empty())
@@ -204,6 +210,10 @@ bool DirectiveParser::parseList(ParsedItem Item, TokenRange List) {
                       (namesMemory(Item.Clause) ? "a variable or a section"
                                                 : "an expression") +
                       " in '" + spelling(Item.Clause) + "'");
+    if (size_t(Last - First) > MaxArgumentTokens)
+      return fail(*First, "this argument has more than " +
+                              Twine(MaxArgumentTokens) +
+                              " tokens; compute it before the pragma");
     if (Item.Clause == ClauseKind::Group && ++Count > 3)
       return fail(*First, "'group' takes at most three sizes");
     Result.Items.push_back(Item);
