@@ -31,7 +31,7 @@ private:
     return IR.CreateSelect(Test, IR.getInt64(Flags), IR.getInt64(0));
   }
   Interval bytesOf(Value *Begin, Value *Bytes);
-  bool alwaysRuns(const Instruction &I) const;
+  bool alwaysRuns(const Instruction &I, const Terms &Index) const;
   Value *mayRun(const Instruction &I);
   bool describeAffine(Access &A, const AffineForm &Index,
                       const FlatAddress &Address);
@@ -59,16 +59,19 @@ void ExtentFinder::describeHostAccess(Access &A) {
     A.Axes.push_back({IR.getInt64(0), Level.Count});
 }
 
-/// Whether \p I runs in every iteration of every loop around it.
-bool ExtentFinder::alwaysRuns(const Instruction &I) const {
+/// Whether \p I runs in every iteration of each loop that its index depends on,
+/// and at least once in the others around it.
+bool ExtentFinder::alwaysRuns(const Instruction &I, const Terms &Index) const {
   auto &Dominators = Copy.get<DominatorTreeAnalysis>();
   const BasicBlock *Block = I.getParent();
   for (Loop *L = Copy.get<LoopAnalysis>().getLoopFor(Block); L;
        L = L->getParentLoop()) {
     const auto *Found = Loops.Counted.find(L);
-    if (Found == Loops.Counted.end() || !Found->second.hasOneExit() ||
-        !Found->second.isInBody(*Block, Dominators) ||
-        !Dominators.dominates(Block, L->getLoopLatch()))
+    bool RunsEachTime = Found != Loops.Counted.end() &&
+                        Found->second.hasOneExit() &&
+                        Found->second.isInBody(*Block, Dominators) &&
+                        Dominators.dominates(Block, L->getLoopLatch());
+    if (!RunsEachTime && (Block != L->getHeader() || Index.contains(L)))
       return false;
     Block = L->getHeader();
   }
@@ -166,7 +169,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
     A.FoundBy = Access::Bounded;
   if (describeAffine(A, Form, Address)) {
     IsAffine = IR.CreateAnd(Form.Holds, IsBounded);
-    if (alwaysRuns(*A.I)) {
+    if (alwaysRuns(*A.I, Form.Scaled)) {
       IsInside = IsAffine;
       for (const auto &[L, Counted] : Loops.Counted)
         if (L->contains(A.I))

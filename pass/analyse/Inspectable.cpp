@@ -89,6 +89,34 @@ static SmallVector<Value *> findUnpredictable(const ParallelLoop &Parallel) {
   return Sources;
 }
 
+/// For values that are predictable, so that loading twice gives the same.
+static bool isSameValue(Value *A, Value *B, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 10;
+  auto *X = dyn_cast<Instruction>(A), *Y = dyn_cast<Instruction>(B);
+  return A == B ||
+         (X && Y && Depth < MaxDepth && !isa<PHINode, AllocaInst>(X) &&
+          X->isSameOperationAs(Y) &&
+          !(isa<LoadInst>(X) && isa<AllocaInst>(FlatAddress(*X).Root)) &&
+          equal(
+              X->operand_values(), Y->operand_values(),
+              [&](Value *P, Value *Q) {
+                return isSameValue(P, Q, Depth + 1);
+              }));
+}
+
+static std::optional<unsigned> findStandIn(const ParallelLoop &Parallel,
+                                           const Access &Hidden,
+                                           const Influence &Unpredictable) {
+  for (auto [Index, A] : enumerate(Parallel.Accesses))
+    if (A.I && addressOf(*A.I) && A.Size == Hidden.Size &&
+        !Unpredictable.controls(A.I->getParent()) &&
+        !Unpredictable.reaches(addressOf(*A.I)) &&
+        Parallel.Copy->get<DominatorTreeAnalysis>().dominates(A.I, Hidden.I) &&
+        isSameValue(addressOf(*A.I), addressOf(*Hidden.I)))
+      return Index;
+  return std::nullopt;
+}
+
 Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   auto IsInexact = [](const Access &A) {
     return (A.FoundBy != Access::Exact && A.FoundBy != Access::Clause) ||
@@ -99,8 +127,12 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
                           findUnpredictable(Parallel));
   for (Access &A : make_filter_range(Parallel.Accesses, IsInexact)) {
-    if (!Unpredictable.reaches(addressOf(*A.I)) &&
-        !Unpredictable.controls(A.I->getParent()))
+    bool IsPredictable = !Unpredictable.reaches(addressOf(*A.I));
+    if (IsPredictable && Unpredictable.controls(A.I->getParent())) {
+      A.RecordedAt = findStandIn(Parallel, A, Unpredictable);
+      IsPredictable = A.RecordedAt.has_value();
+    }
+    if (IsPredictable)
       A.Flags |= KFE_ACCESS_INSPECTED;
     else if (A.FoundBy == Access::Inspector)
       return refuse(Reason::UnknownExtent, A.I,

@@ -37,6 +37,9 @@ struct Access {
   enum { Exact, Bounded, Object, Clause, Inspector } FoundBy = Exact;
   /// Whether the formula fails at launches where a narrow index wraps.
   bool MayWrap = false;
+  /// An earlier access to the same address, at which the inspector records this
+  /// one because it cannot tell whether this one happens.
+  std::optional<unsigned> RecordedAt = {};
 };
 
 /// All values belong to the scratch copy, which must outlive this.

@@ -11,8 +11,12 @@ void HostEdit::apply() const {
   IRBuilder<> Builder(Entry);
   Builder.SetCurrentDebugLocation(Place);
   if (!Launcher) {
+    Value *Why = Builder.getInt64(Cause);
+    if (Condition)
+      Why = Builder.CreateSelect(Condition, Why,
+                                 Builder.getInt64(KFE_HOST_IF_FALSE));
     callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
-                {RefusedLoop, Builder.getInt64(Cause)});
+                {RefusedLoop, Why});
     return;
   }
 

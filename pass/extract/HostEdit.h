@@ -14,7 +14,8 @@ namespace kfe {
 struct HostEdit {
   explicit HostEdit(const HostLoop &Loop)
       : Entry(Loop.Sequential->getLoopPreheader()->getTerminator()),
-        Place(Loop.Sequential->getStartLoc()) {}
+        Place(Loop.Sequential->getStartLoc()),
+        Condition(Loop.Clauses.Condition) {}
 
   /// With a launcher: `if (!launcher(live-ins, &live-outs)) loop;`. Without
   /// one, tells libkfe that the loop is about to run on the host.
@@ -23,6 +24,7 @@ struct HostEdit {
   /// The branch into the loop.
   llvm::Instruction *Entry;
   llvm::DebugLoc Place;
+  llvm::Value *Condition;
 
   llvm::Function *Launcher = nullptr;
   llvm::SmallVector<llvm::WeakTrackingVH> LiveIns;

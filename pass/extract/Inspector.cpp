@@ -126,8 +126,7 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
     callRuntime(Builder, "kfe_span", Builder.getVoidTy(),
                 {F->getArg(2), Builder.getInt64(Index), Base, Begin,
                  Builder.CreateAdd(Begin, Builder.getInt64(A.Size))});
-    Copy.setOperand(addressOperand(Copy),
-                    Builder.CreateIntToPtr(Begin, addressOf(Copy)->getType()));
+
     return;
   }
 
@@ -174,8 +173,16 @@ void InspectorBuilder::slice() {
     std::optional<unsigned> Index = I ? accessIndexOf(*I) : std::nullopt;
     if (!Index)
       continue;
-    if (Parallel.Accesses[*Index].Flags & KFE_ACCESS_INSPECTED)
-      record(*I, *Index);
+    for (auto [Other, A] : enumerate(Parallel.Accesses))
+      if ((A.Flags & KFE_ACCESS_INSPECTED) &&
+          A.RecordedAt.value_or(Other) == *Index)
+        record(*I, Other);
+    if (Parallel.Arrays[Parallel.Accesses[*Index].ArrayIndex].Flags &
+        KFE_ARRAY_POOL)
+      I->setOperand(addressOperand(*I),
+                    new IntToPtrInst(FlatAddress(*I).Index,
+                                     addressOf(*I)->getType(), "",
+                                     I->getIterator()));
     if (writesMemory(*I) || I->isAtomic()) {
       if (!I->use_empty())
         I->replaceAllUsesWith(Constant::getNullValue(I->getType()));
@@ -194,14 +201,12 @@ void InspectorBuilder::slice() {
     for (Instruction &I : instructions(*F))
       if (isa<LoadInst>(I))
         Read.insert(rootOf(addressOf(I)));
-    bool Dropped = false;
+
     for (Instruction &I : make_early_inc_range(instructions(*F)))
       if (isa<StoreInst>(I) && isa<AllocaInst>(rootOf(addressOf(I))) &&
           !Read.contains(rootOf(addressOf(I)))) {
         I.eraseFromParent();
-        Dropped = true;
       }
-    return Dropped;
   };
   FunctionAnalysisManager &FAM = Parallel.Copy->FAM;
   for (unsigned Size = 0;

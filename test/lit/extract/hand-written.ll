@@ -2,7 +2,7 @@
 ; RUN: %kfe-opt -passes=kfe-extract -S %s | FileCheck %s
 ; RUN: %kfe-opt -passes=kfe -S %s -o %t.once.ll
 ; RUN: %kfe-opt -passes=kfe -S %t.once.ll -o %t.twice.ll
-; RUN: diff <(tail -n +2 %t.once.ll) <(tail -n +2 %t.twice.ll)
+; RUN: diff <(sed 's/ *;.*//' %t.once.ll) <(sed 's/ *;.*//' %t.twice.ll)
 ; RUN: env KFE_OFFLOAD=require kfe-run %t.once.ll | FileCheck %s --check-prefix=RESULT
 ; RUN: %kfe-opt -passes='kfe,default<O2>' %s -o %t.bc
 ; RUN: env KFE_OFFLOAD=require kfe-run %t.bc | FileCheck %s --check-prefix=RESULT

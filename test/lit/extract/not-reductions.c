@@ -1,8 +1,8 @@
-// Each of these is close to a reduction, but depends on the order of
-// iterations. RUN: kfe-cc -O2 -c -Xclang -verify %s -o %t.o RUN: not kfe-cc
-// -Werror -c -fsave-optimization-record -foptimization-record-file=%t.yaml %s
-// -o %t.o RUN: kfe-cc -w -c -fsave-optimization-record
-// -foptimization-record-file=%t.yaml %s -o %t.o RUN: FileCheck %s < %t.yaml
+// Each of these is close to a reduction, but depends on iterations' order.
+// RUN: kfe-cc -O2 -c -Xclang -verify %s -o %t.o
+// RUN: not kfe-cc -Werror -c %s -o %t.o
+// RUN: kfe-cc -c -foptimization-record-file=%t.yaml %s -o %t.o
+// RUN: FileCheck %s < %t.yaml
 // CHECK: Name: carried-scalar
 
 #define LOOP _Pragma("kfe parallel") for (int i = 0; i < n; i++)
