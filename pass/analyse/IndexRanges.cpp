@@ -4,6 +4,7 @@
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -94,6 +95,29 @@ Interval IndexRanges::rangeOfCounter(PHINode &Phi) {
       Math.choose(Math.isAtMost(Step.High, Math.wide(0)), Falling, All));
 }
 
+/// If a loop either keeps \p Phi or replaces it, as in `if (closer) best = k`,
+/// the values that may replace it.
+static std::optional<SmallVector<Value *>>
+replacementsOf(PHINode &Phi, const Loop &L, const LoopInfo &All) {
+  SmallSetVector<Value *, 8> Reached;
+  Reached.insert(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+  SmallVector<Value *> Leaves;
+  for (unsigned Index = 0; Index < Reached.size(); ++Index) {
+    auto *I = dyn_cast<Instruction>(Reached[Index]);
+    if (I == &Phi)
+      continue;
+    if (isa_and_present<PHINode, SelectInst>(I) &&
+        All.getLoopFor(I->getParent()) == &L &&
+        !(isa<PHINode>(I) && I->getParent() == L.getHeader()))
+      Reached.insert_range(drop_begin(I->operand_values(), isa<SelectInst>(I)));
+    else
+      Leaves.push_back(Reached[Index]);
+  }
+  if (!Reached.contains(&Phi) || Leaves.size() > MaxInputs)
+    return std::nullopt;
+  return Leaves;
+}
+
 /// A header phi is its start, or a value with which its loop went round again.
 /// The tests on the way bound that, given a first guess at the phi itself.
 Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
@@ -109,9 +133,16 @@ Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
   Math.Carried[&Phi] = Guess;
   IndexRanges Again(Copy, Loops, Math, *L.getLoopLatch(), Depth);
   Again.assume(conditionsOfEdge(*L.getLoopLatch(), *L.getHeader()));
-  Interval Inputs = Math.unite(
-      Before.rangeOf(Phi.getIncomingValueForBlock(L.getLoopPreheader())),
-      Again.rangeOf(Phi.getIncomingValueForBlock(L.getLoopLatch())));
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  Interval Start =
+      Before.rangeOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));
+  Interval Inputs = Math.unite(Start, Again.rangeOf(Next));
+  if (auto Others = replacementsOf(Phi, L, Copy.get<LoopAnalysis>())) {
+    Interval Any = Start;
+    for (Value *Other : *Others)
+      Any = Math.unite(Any, Again.rangeOf(Other));
+    Inputs = Math.intersect(Inputs, Any);
+  }
   return Math.Carried[&Phi] = Math.intersect(Guess, Inputs);
 }
 

@@ -24,6 +24,7 @@ kfe_add_llvm_library(KFESchedule
   Resume.cpp
   SchedulePass.cpp
   Sections.cpp
+  SharedDivisor.cpp
   Strided.cpp
   Tile.cpp
   Tiling.cpp

@@ -1,6 +1,7 @@
 #include "pass/schedule/Cost.h"
 #include "pass/schedule/Intervals.h"
 #include "pass/schedule/Iteration.h"
+#include "pass/schedule/SharedDivisor.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -82,8 +83,10 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes) {
   return isa<LoadInst>(I) ? GatherCost : ScatterCost;
 }
 
-static Cost operationCost(const Instruction &I) {
+static Cost operationCost(const Instruction &I, const LaneShapes &Shapes) {
   const auto *Call = dyn_cast<CallInst>(&I);
+  if (hasSharedDivisor(I, Shapes))
+    return {DivisionCost, 3 * DivisionCost / Width};
   if (I.isIntDivRem() && !isa<Constant>(I.getOperand(1)))
     return {DivisionCost, DivisionCost + 2};
   if (I.getOpcode() == Instruction::FDiv || I.isIntDivRem())
@@ -115,7 +118,7 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
                         isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst,
                             InsertValueInst, ReturnInst>(I)))
         continue;
-      Cost One = operationCost(I);
+      Cost One = operationCost(I, Shapes);
       if (IsAccess)
         One.Memory = One.InLanes = Shapes.isUniform(&I) || isReused(I, Others)
                                        ? 0.5 / Width

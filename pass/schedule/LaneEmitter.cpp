@@ -1,5 +1,6 @@
 #include "pass/schedule/LaneEmitter.h"
 #include "pass/schedule/Iteration.h"
+#include "pass/schedule/SharedDivisor.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -136,6 +137,9 @@ Value *LaneEmitter::emitVector(Instruction &I, Value *Mask) {
     Value *First = CreateTrunc(first(Source), I.getType());
     return CreateAdd(CreateVectorSplat(Lanes, First), ramp(I.getType(), 1));
   }
+  if (hasSharedDivisor(I, Shapes))
+    return divideLanes(*this, I, lanes(I.getOperand(0)),
+                       first(I.getOperand(1)));
   Instruction *Copy = I.clone();
   Copy->mutateType(vectorOf(I.getType()));
   Copy->dropPoisonGeneratingAnnotations();
