@@ -67,8 +67,8 @@ static Value *conversion(IRBuilderBase &B, CastInst &I) {
   Type *To = I.getType();
   if (To == X->getType())
     return X;
-  // OpenCL C's pointers convert only to and from integers of their own size. The
-  // builder would fold the two casts of a constant back into one.
+  // OpenCL C's pointers convert only to and from integers of their own size.
+  // The builder would fold the two casts of a constant back into one.
   if (isa<IntToPtrInst>(I) && !X->getType()->isIntegerTy(64))
     return B.Insert(new IntToPtrInst(B.CreateZExt(X, B.getInt64Ty()), To));
   if (X->getType()->isPointerTy() && !To->isIntegerTy(64))

@@ -35,13 +35,16 @@ static Value *combine(IRBuilderBase &B, Intrinsic::ID Reduction, Value *Left,
 static Value *firstLane(IRBuilderBase &B, Value *Vector) {
   unsigned Lanes = laneCount(Vector->getType());
   Constant *Numbers = laneNumbers(B.getContext(), Lanes);
-  return B.CreateIntMinReduce(B.CreateSelect(B.CreateIsNotNull(Vector), Numbers,
-                                             ConstantInt::get(Numbers->getType(), Lanes)));
+  return B.CreateIntMinReduce(
+      B.CreateSelect(B.CreateIsNotNull(Vector), Numbers,
+                     ConstantInt::get(Numbers->getType(), Lanes)));
 }
 
-static Expected<Value *> lower(Instruction &I, IRBuilderBase &B) { auto *Call = dyn_cast<IntrinsicInst>(&I);
-if (Call && Call->getIntrinsicID() == Intrinsic::experimental_cttz_elts)
-  return B.CreateZExtOrTrunc(firstLane(B, Call->getArgOperand(0)), I.getType());
+static Expected<Value *> lower(Instruction &I, IRBuilderBase &B) {
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (Call && Call->getIntrinsicID() == Intrinsic::experimental_cttz_elts)
+    return B.CreateZExtOrTrunc(firstLane(B, Call->getArgOperand(0)),
+                               I.getType());
 
   if (!Call ||
       !Call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))

@@ -78,7 +78,7 @@ class Case:
 
 def module(cases):
     """The kernel `test`, which gives each row of operands to each case."""
-    text = [ "declare i64 @kfe.global_id(i32)"]
+    text = ["declare i64 @kfe.global_id(i32)"]
     main = Case("test")
     row = main.let("call i64 @kfe.global_id(i32 0)")
     source = main.at("%in", main.let(f"mul i64 {row}, {3 * SLOT}"))
