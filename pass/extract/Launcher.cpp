@@ -1,6 +1,10 @@
 // Analysis leaves everything that a launch needs as straight-line code before
 // the scratch loop. The launcher copies each piece when it is first needed, so
-// an empty or tiny loop costs little, and reads nothing that it would not have.
+// an empty loop reads nothing that it would not have.
+//
+// The launcher proper only asks whether the launch is too small to matter, and
+// is meant to be inlined. The rest is in a second function, which starts
+// afresh.
 
 #include "pass/extract/Launcher.h"
 #include "kfe/abi.h"
@@ -18,8 +22,9 @@ using namespace kfe;
 namespace {
 class LauncherBuilder {
 public:
-  explicit LauncherBuilder(const Extraction &Parts);
-  Function *run();
+  LauncherBuilder(const Extraction &Parts, StringRef Suffix);
+  Function *buildSubmit();
+  Function *buildGate(Function &Rest);
 
 private:
   Value *copyOf(Value *V);
@@ -30,6 +35,8 @@ private:
   void leaveUnless(Value *Test, std::optional<kfe_host_cause> Cause = {});
 
   void checkCounts();
+  Value *totalWork();
+  void submit();
   Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
   Value *accessTable();
   SmallVector<Value *, 2> statedSections();
@@ -43,11 +50,13 @@ private:
   IRBuilder<> Builder;
   Function *F;
   Value *MinWork = nullptr;
+  /// Set while building the gate.
+  Function *Submit = nullptr;
   DenseMap<Value *, Value *> Copies;
 };
 } // namespace
 
-LauncherBuilder::LauncherBuilder(const Extraction &Parts)
+LauncherBuilder::LauncherBuilder(const Extraction &Parts, StringRef Suffix)
     : Parts(Parts), Parallel(Parts.Parallel), Loops(Parallel.Loops),
       Descriptor(*Parts.Descriptor), Builder(Descriptor.getContext()) {
   SmallVector<Value *> LiveIns;
@@ -55,11 +64,9 @@ LauncherBuilder::LauncherBuilder(const Extraction &Parts)
     append_range(LiveIns, make_pointer_range(Loop->Parallel.Copy->F->args()));
   auto Types = map_to_vector(LiveIns, [](Value *V) { return V->getType(); });
   Types.push_back(Builder.getPtrTy());
-  F = createHostFunction(*Parallel.Copy, Parts.Name + ".launch",
+  F = createHostFunction(*Parallel.Copy, Parts.Name + Suffix,
                          FunctionType::get(Builder.getInt1Ty(), Types, false));
-  F->addFnAttr("kfe.launcher");
-  if (!Parts.Members.empty())
-    F->addFnAttr("kfe.tentative");
+
   for (auto [LiveIn, Parameter] : zip(LiveIns, F->args())) {
     Parameter.setName(LiveIn->getName());
     Copies[LiveIn] = &Parameter;
@@ -119,7 +126,9 @@ void LauncherBuilder::leaveUnless(Value *Test,
   if (Test == Builder.getTrue())
     return;
   when(Builder.CreateNot(Test), [&] {
-    if (Cause && Parts.Members.empty())
+    if (Submit && Cause == KFE_HOST_UNCOUNTED)
+      return submit();
+    if (!Submit && Cause && Parts.Members.empty())
       callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
                   {&Descriptor, Builder.getInt64(*Cause)});
     Builder.CreateRet(Builder.getFalse());
@@ -137,6 +146,8 @@ Value *LauncherBuilder::read(CallInst &Read) {
   Value *Source = Buffer;
   if (constantOperand(Read, 1) & ReadIsGuarded) {
     Fetch("kfe_peek");
+  } else if (Submit) {
+    Source = Address;
   } else {
     // While there is a threshold, nothing lives on the device.
     Value *MayBeAway = Builder.CreateIsNull(MinWork);
@@ -294,16 +305,37 @@ void LauncherBuilder::deliverResults(Value *Final) {
         Builder.CreateStructGEP(Results, F->getArg(F->arg_size() - 1), Index));
 }
 
-Function *LauncherBuilder::run() {
-  checkCounts();
+Value *LauncherBuilder::totalWork() {
   Value *Work = nullptr;
   for (const Extraction *Loop : Parts.loops()) {
     Value *Own = copyOf(Loop->Parallel.Work);
     Work = Work ? Builder.CreateFAdd(Work, Own) : Own;
   }
-  Work = Builder.CreateIntrinsic(Builder.getInt64Ty(), Intrinsic::fptosi_sat,
-                                 {Work});
-  leaveUnless(Builder.CreateICmpUGE(Work, MinWork));
+  return Work;
+}
+
+void LauncherBuilder::submit() {
+  Builder.CreateRet(Builder.CreateCall(
+      Submit, to_vector_of<Value *>(make_pointer_range(F->args()))));
+}
+
+Function *LauncherBuilder::buildGate(Function &Rest) {
+  Submit = &Rest;
+  F->addFnAttr("kfe.launcher");
+  if (!Parts.Members.empty())
+    F->addFnAttr("kfe.tentative");
+  when(Builder.CreateIsNull(MinWork), [&] { submit(); });
+  checkCounts();
+  leaveUnless(Builder.CreateFCmpOGE(
+      totalWork(), Builder.CreateSIToFP(MinWork, Builder.getDoubleTy())));
+  submit();
+  return F;
+}
+
+Function *LauncherBuilder::buildSubmit() {
+  checkCounts();
+  Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
+                                        Intrinsic::fptosi_sat, {totalWork()});
 
   // In the order of kfe_launch.
   SmallVector<Value *> Launch(KFE_MAX_LEVELS, Builder.getInt64(1));
@@ -326,9 +358,17 @@ Function *LauncherBuilder::run() {
   // Accesses share most of their bounds, and at -O0 nothing else would notice.
   EarlyCSEPass().run(*F, Parallel.Copy->FAM);
   Parallel.Copy->FAM.clear(*F, F->getName());
+  // Its time is nothing beside a launch's, but LLVM's SLP vectoriser and
+  // instruction selector take quadratic time over long runs of stores.
+  constexpr unsigned MaxOptimised = 2000;
+  F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr(Attribute::NoImplicitFloat);
+  if (F->getInstructionCount() > MaxOptimised)
+    F->addFnAttr(Attribute::OptimizeNone);
   return F;
 }
 
 Function *kfe::createLauncher(const Extraction &Parts) {
-  return LauncherBuilder(Parts).run();
+  Function *Submit = LauncherBuilder(Parts, ".submit").buildSubmit();
+  return LauncherBuilder(Parts, ".launch").buildGate(*Submit);
 }
