@@ -53,6 +53,26 @@ static void forgetPrivateValues(ScratchLoop &Copy) {
     }
 }
 
+namespace {
+/// InstCombine, kept from sinking an index's load under the guard of its use.
+/// There the load would no longer be known to be safe.
+struct CombineInPlacePass : PassInfoMixin<CombineInPlacePass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    SmallVector<WeakVH> Pins;
+    for (Instruction &I : instructions(F))
+      if (isa<LoadInst>(I) && I.getType()->isIntOrPtrTy() &&
+          !I.getParent()->getSingleSuccessor())
+        Pins.push_back(IRBuilder<>(I.getNextNode())
+                           .CreateIntrinsic(Intrinsic::fake_use, {}, {&I}));
+    InstCombinePass().run(F, FAM);
+    for (Value *Pin : Pins)
+      if (Pin)
+        cast<Instruction>(Pin)->eraseFromParent();
+    return PreservedAnalyses::none();
+  }
+};
+} // namespace
+
 static void simplify(ScratchLoop &Copy) {
   for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
     if (I.isAtomic() && addressOf(I) &&
@@ -65,9 +85,10 @@ static void simplify(ScratchLoop &Copy) {
   Everything.ScalarizeLoadStore = true;
   // Partial redundancy elimination would carry loaded values round the loop.
   run(Copy, EarlyCSEPass(/*UseMemorySSA=*/true), SimplifyCFGPass(),
-      InstCombinePass(), GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)),
-      SimplifyCFGPass(), InstCombinePass(), ScalarizerPass(Everything),
-      ADCEPass(), LoopSimplifyPass());
+      CombineInPlacePass(),
+      GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), SimplifyCFGPass(),
+      CombineInPlacePass(), ScalarizerPass(Everything), ADCEPass(),
+      LoopSimplifyPass());
 }
 
 /// One round of whatever is left to do; returns whether there was any.

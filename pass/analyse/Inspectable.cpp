@@ -12,6 +12,8 @@
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/analyse/Refusal.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -117,6 +119,66 @@ static std::optional<unsigned> findStandIn(const ParallelLoop &Parallel,
   return std::nullopt;
 }
 
+/// Adds to \p Steps what it takes to compute \p V early, before \p Point.
+static bool canComputeAt(Value *V, Instruction *Point,
+                         const DominatorTree &Dominators,
+                         SmallSetVector<Instruction *, 8> &Steps) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || Dominators.dominates(I, Point) || Steps.contains(I))
+    return true;
+  return !addressOf(*I) && isSafeToSpeculativelyExecute(I) &&
+         all_of(I->operands(),
+                [&](Value *Operand) {
+                  return canComputeAt(Operand, Point, Dominators, Steps);
+                }) &&
+         Steps.insert(I);
+}
+
+/// A test on floating-point data, such as a cut-off distance, seldom keeps an
+/// integer index valid, and may cost as much as the loop. Puts a Probe marker
+/// above such guards and above unpredictable ones, if the index is known there.
+static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
+                             const Influence &Unpredictable,
+                             const Influence &Floating) {
+  const ScratchLoop &Copy = *Parallel.Copy;
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  auto &Loops = Copy.get<LoopAnalysis>();
+  Instruction &I = *Parallel.Accesses[AccessIndex].I;
+  FlatAddress Address(I);
+  if (asMarker(Address.Root, Marker::Loaded))
+    return false;
+  Instruction *Point = nullptr;
+  SmallSetVector<Instruction *, 8> Steps;
+  for (DomTreeNode *Node = Dominators[I.getParent()]->getIDom();
+       Loops.getLoopFor(Node->getBlock()) == Loops.getLoopFor(I.getParent());
+       Node = Node->getIDom()) {
+    BasicBlock *Block = Node->getBlock();
+    if (Copy.get<PostDominatorTreeAnalysis>().dominates(
+            Point ? Point->getParent() : I.getParent(), Block))
+      continue;
+    SmallSetVector<Instruction *, 8> Needed;
+    bool IsSkippable =
+        Unpredictable.Branches.contains(Block) ||
+        Unpredictable.controls(Block) ||
+        (Floating.Branches.contains(Block) && !Floating.reaches(Address.Index));
+    if (!IsSkippable || !canComputeAt(Address.Index, Block->getTerminator(),
+                                      Dominators, Needed))
+      break;
+    Point = Block->getTerminator();
+    Steps = Needed;
+  }
+  if (!Point || Unpredictable.controls(Point->getParent()))
+    return false;
+  for (Instruction *Step : Steps) {
+    Step->moveBefore(Point->getIterator());
+    Step->dropPoisonGeneratingAnnotations();
+  }
+  IRBuilder<> Builder(Point);
+  createMarker(Builder, Marker::Probe, Builder.getVoidTy(),
+               {Builder.getInt32(AccessIndex), Address.Index});
+  return true;
+}
+
 Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   auto IsInexact = [](const Access &A) {
     return (A.FoundBy != Access::Exact && A.FoundBy != Access::Clause) ||
@@ -126,13 +188,24 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
     return Error::success();
   Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
                           findUnpredictable(Parallel));
-  for (Access &A : make_filter_range(Parallel.Accesses, IsInexact)) {
+  SmallVector<Value *> Floats;
+  for (Instruction &I : instructions(*Parallel.Copy->F))
+    if (isa<FCmpInst, FPToSIInst, FPToUIInst>(I) &&
+        Parallel.Loops.outermost().contains(&I))
+      Floats.push_back(&I);
+  Influence Floating(*Parallel.Copy, Parallel.Loops.outermost(), Floats);
+
+  for (auto [Index, A] : enumerate(Parallel.Accesses)) {
+    if (!IsInexact(A))
+      continue;
     bool IsPredictable = !Unpredictable.reaches(addressOf(*A.I));
-    if (IsPredictable && Unpredictable.controls(A.I->getParent())) {
+    bool IsHidden = Unpredictable.controls(A.I->getParent());
+    if (IsPredictable && IsHidden)
       A.RecordedAt = findStandIn(Parallel, A, Unpredictable);
-      IsPredictable = A.RecordedAt.has_value();
-    }
-    if (IsPredictable)
+    if (IsPredictable && !A.RecordedAt && A.FoundBy == Access::Inspector &&
+        probeAboveGuards(Parallel, Index, Unpredictable, Floating))
+      A.Flags |= KFE_ACCESS_INSPECTED | KFE_ACCESS_SPECULATED;
+    else if (IsPredictable && (!IsHidden || A.RecordedAt))
       A.Flags |= KFE_ACCESS_INSPECTED;
     else if (A.FoundBy == Access::Inspector)
       return refuse(Reason::UnknownExtent, A.I,

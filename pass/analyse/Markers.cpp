@@ -8,8 +8,8 @@ using namespace kfe;
 static constexpr StringLiteral Prefix = "kfe.marker.";
 
 static StringRef nameOf(Marker Kind) {
-  static constexpr StringLiteral Names[] = {"read",   "write",  "exit",
-                                            "clause", "loaded", "iteration"};
+  static constexpr StringLiteral Names[] = {
+      "read", "write", "exit", "clause", "loaded", "iteration", "probe"};
   return Names[static_cast<unsigned>(Kind)];
 }
 

@@ -20,7 +20,10 @@ enum class Marker {
   /// (host address): a pointer that the loop loaded or computed.
   Loaded,
   /// (): the position of this iteration in the whole parallel nest.
-  IterationNumber
+  IterationNumber,
+  /// (access, index): where the inspector records a SPECULATED access.
+  Probe
+
 };
 
 enum ReadFlags : unsigned {

@@ -133,6 +133,14 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
   // The least and greatest index, in a narrow type if it came from one, because
   // that vectorises.
   FlatAddress Address(Copy);
+  Instruction *Point = &Copy;
+  for (CallInst *Probe : A.Flags &KFE_ACCESS_SPECULATED
+                             ? findMarkers(*F, Marker::Probe)
+                             : SmallVector<CallInst *>())
+    if (constantOperand(*Probe, 0) == Index) {
+      Point = Probe;
+      Address.Index = Probe->getArgOperand(1);
+    }
   Value *Narrow = Address.Index;
   bool IsSigned = !isa<ZExtInst>(Narrow);
   match(Address.Index, m_ZExtOrSExt(m_Value(Narrow)));
@@ -145,7 +153,7 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
     Builder.SetInsertPointPastAllocas(F);
     Value *Kept = Builder.CreateAlloca(T);
     Builder.CreateStore(ConstantExpr::getIntrinsicIdentity(Keeps, T), Kept);
-    Builder.SetInsertPoint(&Copy);
+    Builder.SetInsertPoint(Point);
     Builder.CreateStore(Builder.CreateBinaryIntrinsic(
                             Keeps, Builder.CreateLoad(T, Kept), Narrow),
                         Kept);
@@ -189,6 +197,8 @@ void InspectorBuilder::slice() {
       I->eraseFromParent();
     }
   }
+  for (CallInst *Probe : findMarkers(*F, Marker::Probe))
+    Probe->eraseFromParent();
   for (CallInst *Loaded : findMarkers(*F, Marker::Loaded)) {
     Loaded->replaceAllUsesWith(Loaded->getArgOperand(0));
     Loaded->eraseFromParent();
@@ -257,6 +267,12 @@ Inspector InspectorBuilder::run() {
   copyBody();
   slice();
   noteWhatRemains();
+  for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
+    Probe->eraseFromParent();
+  // LLVM's vectorisers take quadratic time over many minima and maxima.
+  constexpr unsigned MaxVectorised = 500;
+  if (F->getInstructionCount() > MaxVectorised)
+    F->addFnAttr(Attribute::NoImplicitFloat);
   Inspector Result{F, {}};
   for (auto &[Slot, Read] : SlotReads)
     if (Read)

@@ -40,6 +40,8 @@ void takeBounds(Plan &P, std::shared_ptr<const Inspection> Result) {
       continue;
     }
     A.flags |= KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE;
+    if (has(A, KFE_ACCESS_SPECULATED))
+      A.flags &= ~KFE_ACCESS_INSIDE;
   }
 }
 

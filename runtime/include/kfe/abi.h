@@ -125,7 +125,10 @@ enum kfe_access_flags {
   KFE_ACCESS_STEERS = 1 << 9,
   /* From an `out` clause: the loop writes all of [begin, end), and reads none
    * of it first. It is no access of its own. */
-  KFE_ACCESS_OVERWRITES = 1 << 10
+  KFE_ACCESS_OVERWRITES = 1 << 10,
+  /* With INSPECTED: the inspector ignores a guard, so its bounds are not
+     INSIDE. */
+  KFE_ACCESS_SPECULATED = 1 << 11
 };
 
 struct kfe_axis {
