@@ -62,8 +62,9 @@ struct CombineInPlacePass : PassInfoMixin<CombineInPlacePass> {
     for (Instruction &I : instructions(F))
       if (isa<LoadInst>(I) && I.getType()->isIntOrPtrTy() &&
           !I.getParent()->getSingleSuccessor())
-        Pins.push_back(IRBuilder<>(I.getNextNode())
-                           .CreateIntrinsic(Intrinsic::fake_use, {}, {&I}));
+        Pins.push_back(
+            IRBuilder<>(I.getNextNode())
+                .CreateIntrinsic(Intrinsic::fake_use, ArrayRef<Value *>(&I)));
     InstCombinePass().run(F, FAM);
     for (Value *Pin : Pins)
       if (Pin)
