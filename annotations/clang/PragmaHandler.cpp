@@ -88,6 +88,33 @@ void KFEPragmaHandler::reprint(Preprocessor &PP, SourceLocation Location,
   PP.AddPragmaHandler(this);
 }
 
+/// Whether the text after \p End plainly starts no statement. The parser would
+/// say so too, but in terms of the scaffold.
+static bool lacksStatement(Preprocessor &PP, const Token &End) {
+  const SourceManager &Sources = PP.getSourceManager();
+  auto [File, Offset] = Sources.getDecomposedExpansionLoc(End.getLocation());
+  StringRef Text = Sources.getBufferData(File);
+  Token Next;
+  Lexer(Sources.getLocForStartOfFile(File), PP.getLangOpts(), Text.begin(),
+        Text.begin() + Offset, Text.end())
+      .LexFromRawLexer(Next);
+  if (Next.is(tok::raw_identifier))
+    PP.LookUpIdentifierInfo(Next);
+  return Next.isSimpleTypeSpecifier(PP.getLangOpts()) ||
+         Next.isOneOf(tok::r_brace, tok::kw_auto, tok::kw_const, tok::kw_static,
+                      tok::kw_extern, tok::kw_inline, tok::kw_struct,
+                      tok::kw_template);
+}
+
+static SyntaxError missingStatement(DirectiveKind Kind, SourceLocation At) {
+  StringRef Wanted = Kind == DirectiveKind::Parallel ? "a 'for' loop"
+                     : Kind == DirectiveKind::Atomic
+                         ? "an update, not a declaration"
+                         : "a statement or block, not a declaration";
+  return {At,
+          ("'" + spelling(Kind) + "' must come right before " + Wanted).str()};
+}
+
 void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
                                     PragmaIntroducer Introducer, Token &) {
   std::vector<Token> Tokens = readTokens(PP);
@@ -95,6 +122,10 @@ void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
     return reprint(PP, Introducer.Loc, Tokens);
 
   auto Parsed = parseDirective(Tokens);
+  if (const auto *Directive = std::get_if<ParsedDirective>(&Parsed);
+      Directive && !standsAlone(Directive->Kind) &&
+      Introducer.Kind == PIK_HashPragma && lacksStatement(PP, Tokens.back()))
+    Parsed = missingStatement(Directive->Kind, Introducer.Loc);
   if (const auto *Failure = std::get_if<SyntaxError>(&Parsed)) {
     PP.Diag(Failure->Location, PP.getDiagnostics().getCustomDiagID(
                                    DiagnosticsEngine::Error, "kfe: %0"))

@@ -3,6 +3,7 @@
 #include "annotations/clang/Rewriter.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -36,6 +37,24 @@ static void nameCaptures(const CXXRecordDecl &Closure) {
       attachName(*Field, Capture.getCapturedVar()->getName());
 }
 
+/// OpenMP gives each thread an implicit variable in place of the user's.
+static void nameCopies(OMPExecutableDirective &Directive) {
+  SmallVector<Expr *> Copies;
+  for (OMPClause *Clause : Directive.clauses()) {
+    if (auto *Private = dyn_cast<OMPPrivateClause>(Clause))
+      llvm::append_range(Copies, Private->private_copies());
+    else if (auto *First = dyn_cast<OMPFirstprivateClause>(Clause))
+      llvm::append_range(Copies, First->private_copies());
+    else if (auto *Last = dyn_cast<OMPLastprivateClause>(Clause))
+      llvm::append_range(Copies, Last->private_copies());
+    else if (auto *Reduction = dyn_cast<OMPReductionClause>(Clause))
+      llvm::append_range(Copies, Reduction->privates());
+  }
+  for (Expr *Copy : Copies)
+    if (auto *Reference = dyn_cast_or_null<DeclRefExpr>(Copy))
+      attachName(*Reference->getDecl(), Reference->getDecl()->getName());
+}
+
 void kfe::preserveNames(FunctionDecl &Function) {
   if (auto *Closure = dyn_cast<CXXRecordDecl>(Function.getParent());
       Closure && Closure->isLambda())
@@ -46,6 +65,8 @@ void kfe::preserveNames(FunctionDecl &Function) {
       llvm::for_each(Declarations->decls(), nameDeclaration);
     else if (auto *Member = dyn_cast<MemberExpr>(S))
       nameDeclaration(Member->getMemberDecl());
+    else if (auto *Directive = dyn_cast<OMPExecutableDirective>(S))
+      nameCopies(*Directive);
   });
 }
 

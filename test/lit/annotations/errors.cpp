@@ -24,7 +24,7 @@ void placement(int n, int *a) {
   if (n)
 #pragma kfe update host(a[0:n]) // expected-error {{'update' must stand alone in a block}}
 #pragma kfe data in(a[0:n])
-    int declared; // expected-error {{not a declaration}}
+    Bits declared; // expected-error {{not a declaration}}
   if (n)
     goto inside;
 #pragma kfe data in(a[0:n])

@@ -28,3 +28,10 @@ void f(int n, int *a) {
   for (int i = 0; i < n; i++)
     a[i] = 0;
 }
+
+#pragma kfe parallel // expected-error {{'parallel' must come right before a 'for' loop}}
+void g(int *a) {
+#pragma kfe atomic // expected-error {{before an update, not a declaration}}
+  int slot = a[0]++;
+#pragma kfe data in(slot) // expected-error {{before a statement or block}}
+}

@@ -61,7 +61,7 @@ int main(void) {
   }
 
   int seen[2] = {0};
-  // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} from one iteration to the next
+  // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'seen' from one iteration to the next
 #pragma omp parallel for firstprivate(seen) schedule(static)
   for (int i = 0; i < N; i++)
     out[i] = ++seen[i & 1];
