@@ -121,7 +121,7 @@ void Importer::importParallel(CallInst &Call) {
   };
   if (Error Failure = checkConstructs(
           Outlined, {ThreadID, StaticInit, DispatchInit, DispatchNext, EndLoop,
-                     Barrier, OneThread, Reduce, EndBlock}))
+                     Barrier, OneThread, Reduce, EndBlock, TeamSize}))
     return Refuse(std::move(Failure));
   Region R(Call, FAM);
   if (Error Failure = analyse(R))

@@ -131,11 +131,20 @@ Error openmp::checkTeamIndependence(Region &R) {
   auto Live = liveBlocks(*R.F);
   if (Live.empty())
     return leave("its region never ends", "leave it by its closing brace");
+  auto IsGuarded = [&](BasicBlock *Block) {
+    return any_of(Guards, [&](const BasicBlockEdge &Guard) {
+      return Dominators.dominates(Guard, Block);
+    });
+  };
+  // Many programs print the team's size, and that is no reason to refuse them.
+  for (CallInst *Question : callsTo(*R.F, Entry::TeamSize))
+    if (!IsGuarded(Question->getParent()))
+      return checkInstruction(*Question, {});
+
   for (BasicBlock *Block : Live) {
-    if (any_of(R.Loops,
-               [&](auto &L) { return L.Iterations->contains(Block); }) ||
-        any_of(Guards,
-               [&](auto &Guard) { return Dominators.dominates(Guard, Block); }))
+    if (IsGuarded(Block) || any_of(R.Loops, [&](const WorksharingLoop &L) {
+          return L.Iterations->contains(Block);
+        }))
       continue;
     for (Instruction &I : *Block)
       if (hasSharedEffects(I, Library))

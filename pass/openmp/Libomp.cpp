@@ -30,6 +30,9 @@ Entry openmp::entryOf(const Value &V) {
   if (!Call)
     return Entry::None;
   StringRef Name = Call->getCalledOperand()->getName();
+  if (Name == "omp_get_num_threads" && isa<CallInst>(Call) &&
+      Call->getType()->isIntegerTy(32))
+    return Entry::TeamSize;
   if (Name.starts_with("omp_") && !Name.starts_with("omp_get_wt"))
     return Entry::Other;
   if (!Name.consume_front("__kmpc_"))

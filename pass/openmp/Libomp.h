@@ -22,6 +22,7 @@ enum class Entry {
   OneThread, ///< `single` or `master`: true in the thread that is to run it.
   Reduce,    ///< (ident, thread, count, size, &list...): 1 means "combine".
   EndBlock,  ///< Ends OneThread or Reduce.
+  TeamSize,  ///< omp_get_num_threads()
   Other      ///< Anything else, all of which depends on threads.
 };
 

@@ -45,7 +45,8 @@ static void eraseLibraryCalls(Function &F) {
     forgetList(*Reduce);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Entry Kind = entryOf(I);
-    if (is_contained({Entry::None, Entry::Fork, Entry::Push, Entry::ThreadID},
+    if (is_contained({Entry::None, Entry::Fork, Entry::Push, Entry::ThreadID,
+                      Entry::Other},
                      Kind))
       continue;
     if (!I.getType()->isVoidTy())
@@ -73,6 +74,29 @@ void openmp::runAsOneTeam(Region &R) {
   }
   eraseLibraryCalls(*R.F);
   runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), EarlyCSEPass());
+}
+
+/// Answers omp_get_num_threads with the size that the team would have had.
+static void answerTeamSize(Region &R) {
+  for (CallInst *Question : callsTo(*R.F, Entry::TeamSize)) {
+    IRBuilder<> Builder(Question);
+    auto Ask = [&](StringRef Name) {
+      return Builder.CreateCall(
+          R.F->getParent()->getOrInsertFunction(Name, Builder.getInt32Ty()));
+    };
+    Value *Size = Ask("omp_get_max_threads");
+    for (auto [Push, Pushed] : zip(reverse(R.Pushes), reverse(R.F->args())))
+      if (Push->getCalledOperand()->getName().ends_with("num_threads"))
+        Size = &Pushed;
+    Size = Builder.CreateBinaryIntrinsic(Intrinsic::smin, Size,
+                                         Ask("omp_get_thread_limit"));
+    Value *Level = Ask("omp_get_active_level");
+    Value *MayFork =
+        Builder.CreateICmpSLT(Level, Ask("omp_get_max_active_levels"));
+    Question->replaceAllUsesWith(
+        Builder.CreateSelect(MayFork, Size, Builder.getInt32(1)));
+    Question->eraseFromParent();
+  }
 }
 
 /// Makes the loop over chunks end after the first.
@@ -132,16 +156,23 @@ static void annotateSimdLoops(Loop &Outer) {
   }
 }
 
-/// Extraction takes a value that starts undefined for a private one, and
-/// forgets it. A `lastprivate` is wanted after the loop.
-static void defineFinalValues(Loop &L) {
-  for (PHINode &Phi : L.getHeader()->phis())
-    if (isa<UndefValue>(Phi.getIncomingValueForBlock(L.getLoopPreheader())) &&
-        any_of(Phi.users(), [&](User *U) {
-          return !isa<PHINode>(U) && !L.contains(cast<Instruction>(U));
-        }))
-      Phi.setIncomingValueForBlock(L.getLoopPreheader(),
-                                   Constant::getNullValue(Phi.getType()));
+/// A private scalar starts undefined. No iteration can count on what another
+/// has left in it, unless the schedule gives them to one thread \p InChunks. A
+/// `lastprivate` is wanted after the loop as well.
+static void settlePrivateScalars(Loop &L, bool InChunks) {
+  BasicBlock *Preheader = L.getLoopPreheader();
+  for (PHINode &Phi : make_early_inc_range(L.getHeader()->phis())) {
+    if (!isa<UndefValue>(Phi.getIncomingValueForBlock(Preheader)))
+      continue;
+    Constant *Zero = Constant::getNullValue(Phi.getType());
+    Phi.setIncomingValueForBlock(Preheader, Zero);
+    if (!InChunks && all_of(Phi.users(), [&](User *U) {
+          return L.contains(cast<Instruction>(U));
+        })) {
+      Phi.replaceAllUsesWith(Zero);
+      Phi.eraseFromParent();
+    }
+  }
 }
 
 namespace {
@@ -149,6 +180,7 @@ namespace {
 /// A loop while its function is being simplified, which may delete it.
 struct PendingLoop {
   WeakVH Counter;
+  bool InChunks = false;
   SmallVector<WeakTrackingVH> Divisions;
   /// The operands of the outermost loop's ID.
   SmallVector<Metadata *, 3> Properties;
@@ -181,7 +213,7 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
   for (const Level &Each : Levels) {
     Loop &L = *R.get<LoopAnalysis>().getLoopFor(Each.Latch);
     if (&Each == &Levels.front())
-      defineFinalValues(L);
+      settlePrivateScalars(L, Pending.InChunks);
     setLoopID(L, Properties);
     writeAnnotation(L, Annotation);
     Properties = Properties.drop_front(&Each == &Levels.front());
@@ -195,6 +227,9 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
     PendingLoop &Pending = Loops.emplace_back();
     Pending.Divisions = findCollapse(L);
     Pending.Counter = recount(L).Counter;
+    auto *Chunk =
+        dyn_cast<ConstantInt>(L.Init->getArgOperand(L.Init->arg_size() - 1));
+    Pending.InChunks = !Chunk || Chunk->getLimitedValue() > 1;
     Pending.Properties = {Property};
     if (DILocation *Location = L.Init->getDebugLoc())
       Pending.Properties.push_back(Location);
@@ -204,6 +239,7 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
   for (WorksharingLoop &L : R.Loops)
     if (L.Chunks)
       runOneChunk(L);
+  answerTeamSize(R);
   eraseLibraryCalls(*R.F);
   runPasses(*R.F, R.FAM, PromotePass(), EarlyCSEPass());
   for (const PendingLoop &Pending : Loops)

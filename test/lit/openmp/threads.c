@@ -79,7 +79,26 @@ int main(void) {
     count = 1000 + team_size();
   printf("%d\n", count); // OUT-NEXT: 1005
 
-  // The clause above is used up.
+  // CHECK-DAG: threads.c:[[@LINE+2]]:{{.*}} warning: kfe: {{.*}} 'base' is carried
+  int base;
+#pragma omp parallel for private(base) schedule(static, 10)
+  for (int i = 0; i < N; i++) {
+    if (i % 10 == 0)
+      base = out[i] + i;
+    out[i] = base;
+  }
+  printf("%d\n", out[N - 1]); // OUT-NEXT: 21
+
+#pragma omp parallel num_threads(4)
+  {
+#pragma omp single
+    printf("%d\n", omp_get_num_threads()); // OUT-NEXT: 4
+#pragma omp for
+    for (int i = 0; i < N; i++)
+      out[i] = i;
+  }
+
+  // The clauses above are used up.
 #pragma omp parallel
 #pragma omp single
   printf("%d\n", team_size()); // OUT-NEXT: 3
