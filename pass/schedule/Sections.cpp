@@ -14,6 +14,13 @@ class Reduction {
 public:
   Reduction(StringRef Text, LLVMContext &Context);
 
+  /// The same operation on each lane of a vector.
+  Reduction inLanes(unsigned Count) const {
+    Reduction Wide = *this;
+    Wide.Element = FixedVectorType::get(Element, Count);
+    return Wide;
+  }
+
   Type *element() const { return Element; }
   Constant *identity() const;
   Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
@@ -49,6 +56,10 @@ struct Copies {
     return B.CreateGEP(Operation.element(), Start, Index);
   }
 
+  Align alignment() const {
+    return Align(Operation.element()->getScalarSizeInBits() / 8);
+  }
+
   KernelBuilder &B;
   Reduction Operation;
   unsigned Number;
@@ -73,7 +84,7 @@ Reduction::Reduction(StringRef Text, LLVMContext &Context) {
 // An element that still holds the identity was not touched, or only in ways
 // that change nothing. `&&` starts from 2 because it turns any true value to 1.
 Constant *Reduction::identity() const {
-  if (Element->isFloatingPointTy()) {
+  if (Element->isFPOrFPVectorTy()) {
     double Infinity = std::numeric_limits<double>::infinity();
     return ConstantFP::get(Element, StringSwitch<double>(Operator)
                                         .Case("mul", 1)
@@ -82,7 +93,7 @@ Constant *Reduction::identity() const {
                                         .Case("fmax", -Infinity)
                                         .Default(-0.0));
   }
-  unsigned Bits = Element->getIntegerBitWidth();
+  unsigned Bits = Element->getScalarSizeInBits();
   return ConstantInt::get(Element,
                           StringSwitch<APInt>(Operator)
                               .Case("mul", APInt(Bits, 1))
@@ -94,7 +105,7 @@ Constant *Reduction::identity() const {
 }
 
 Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
-  bool IsReal = Element->isFloatingPointTy();
+  bool IsReal = Element->isFPOrFPVectorTy();
   if (Operator == "land" || Operator == "lor") {
     Constant *Zero = Constant::getNullValue(Element);
     auto Holds = [&](Value *V) {
@@ -126,7 +137,8 @@ Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
 }
 
 Value *Reduction::isTouched(IRBuilderBase &B, Value *V) const {
-  Type *Bits = B.getIntNTy(Element->getScalarSizeInBits());
+  Type *Bits =
+      Element->getWithNewType(B.getIntNTy(Element->getScalarSizeInBits()));
   return B.CreateICmpNE(B.CreateBitCast(V, Bits),
                         B.CreateBitCast(identity(), Bits));
 }
@@ -160,26 +172,61 @@ void kfe::schedule::startCopies(KernelBuilder &B) {
   }
 }
 
-/// Folds element \p Index of every copy, in order, into \p Target.
-static void foldElement(const Copies &All, Value *Target, Value *Index) {
+/// Folds what every copy has at \p Index, in order.
+static Value *foldCopies(const Copies &All, const Reduction &Operation,
+                         Value *Index) {
   KernelBuilder &B = All.B;
-  Type *Element = All.Operation.element();
-  Constant *Identity = All.Operation.identity();
-  AllocaInst *Total = B.variable(Element, "total");
-  B.CreateStore(Identity, Total);
+  AllocaInst *Total = B.variable(Operation.element(), "total");
+  B.CreateStore(Operation.identity(), Total);
   Value *Count = B.parameter(KFE_PARAM_COPY_COUNT, 0, "copy_count");
   B.loop(B.getInt64(0), Count, 1, "copy", [&](Value *Item) {
-    Value *Part = B.CreateLoad(Element, All.element(All.of(Item), Index));
+    Value *Part = B.CreateAlignedLoad(
+        Operation.element(), All.element(All.of(Item), Index), All.alignment());
     Value *Before = B.read(Total);
-    Value *After = All.Operation.fold(B, Before, Part);
-    B.CreateStore(
-        B.CreateSelect(All.Operation.isTouched(B, Part), After, Before), Total);
+    Value *After = Operation.fold(B, Before, Part);
+    B.CreateStore(B.CreateSelect(Operation.isTouched(B, Part), After, Before),
+                  Total);
   });
-  B.ifThen(All.Operation.isTouched(B, B.read(Total)), [&] {
-    Value *Address = All.element(Target, Index);
-    Value *Old = B.CreateLoad(Element, Address);
-    B.CreateStore(All.Operation.fold(B, Old, B.read(Total)), Address);
+  return B.read(Total);
+}
+
+static void foldInto(const Copies &All, const Reduction &Operation,
+                     Value *Address, Value *Total) {
+  KernelBuilder &B = All.B;
+  Value *Old =
+      B.CreateAlignedLoad(Operation.element(), Address, All.alignment());
+  B.CreateAlignedStore(Operation.fold(B, Old, Total), Address, All.alignment());
+}
+
+/// An element of \p Target that no copy changed is not even read.
+static void foldElements(const Copies &All, Value *Target, Value *Start,
+                         Value *End) {
+  All.B.loop(Start, End, 1, "element", [&](Value *Index) {
+    Value *Total = foldCopies(All, All.Operation, Index);
+    All.B.ifThen(All.Operation.isTouched(All.B, Total), [&] {
+      foldInto(All, All.Operation, All.element(Target, Index), Total);
+    });
   });
+}
+
+/// The same, a vector at a time wherever all its elements changed, or none.
+static void foldVectors(const Copies &All, Value *Target, Value *Start,
+                        Value *End) {
+  constexpr uint64_t Lanes = 8;
+  KernelBuilder &B = All.B;
+  Reduction Wide = All.Operation.inLanes(Lanes);
+  Value *WholeEnd = B.CreateAnd(End, -Lanes);
+  B.loop(Start, WholeEnd, Lanes, "vector", [&](Value *Index) {
+    Value *Total = foldCopies(All, Wide, Index);
+    Value *Touched = Wide.isTouched(B, Total);
+    Value *Every = B.CreateAndReduce(Touched);
+    Value *Some = B.CreateXor(B.CreateOrReduce(Touched), Every);
+    B.ifThen(Every,
+             [&] { foldInto(All, Wide, All.element(Target, Index), Total); });
+    B.ifThen(Some,
+             [&] { foldElements(All, Target, Index, B.add(Index, Lanes)); });
+  });
+  foldElements(All, Target, WholeEnd, End);
 }
 
 void kfe::schedule::buildFoldKernel(Function &Iteration,
@@ -193,15 +240,15 @@ void kfe::schedule::buildFoldKernel(Function &Iteration,
   KernelBuilder B(Iteration, Record);
   Value *Item = B.query("global_id", 0), *Items = B.query("global_size", 0);
   // On a CPU, neighbouring elements go to one work-item, to share cache lines.
-  uint64_t Run = B.isGPU() ? 1 : 64;
+  uint64_t Run = B.isGPU() ? 1 : 2048;
   for (Argument &Array :
        make_filter_range(Iteration.args(), isSectionReduction)) {
     Copies All(B, Array);
     Value *Target = B.CreatePtrAdd(B.array(Array), All.Begin);
     B.loop(B.multiply(Item, Run), All.Length, B.multiply(Items, Run), "run",
            [&](Value *Start) {
-             B.loop(Start, B.min(B.add(Start, Run), All.Length), 1, "element",
-                    [&](Value *Index) { foldElement(All, Target, Index); });
+             Value *End = B.min(B.add(Start, Run), All.Length);
+             (B.isGPU() ? foldElements : foldVectors)(All, Target, Start, End);
            });
   }
   B.finish("Folds the work-items' copies into the arrays.");
