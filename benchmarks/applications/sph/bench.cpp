@@ -33,6 +33,7 @@ void describe(Benchmark &B) {
 
   B.program<void(int, int, int, const void *, float *, void *)>(
       "sph", [=](auto *Step) { Step(N, Side, Capacity, At, Density, Force); });
+  B.build("clauses", Compiler::KFE, {"-DCLAUSES"});
   for (int I = 0; I < N; I += N / 37)
     B.verify("densities are those of a sum over all pairs",
              [=, Want = directDensity(At, I)] {

@@ -19,6 +19,15 @@ struct grid {
   int *count, *members;
 };
 
+// Clauses spare KFE a pass over all neighbours, to find the arrays' extents.
+#ifdef CLAUSES
+#define CELLS (g.side * g.side * g.side)
+#define READS(...)                                                             \
+  in(g.count [0:CELLS], g.members [0:CELLS * g.capacity], __VA_ARGS__)
+#else
+#define READS(...)
+#endif
+
 static int cell_at(struct grid g, int x, int y, int z) {
   return (z * g.side + y) * g.side + x;
 }
@@ -47,7 +56,7 @@ static void fill_cells(int n, const struct vector *at, struct grid g) {
 
 static void find_densities(int n, const struct vector *at, struct grid g,
                            float *density) {
-#pragma kfe parallel
+#pragma kfe parallel READS(at[0 : n])
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
     struct vector p = at[i];
@@ -74,7 +83,7 @@ static float pressure_term(float density) {
 
 static void find_forces(int n, const struct vector *at, struct grid g,
                         const float *density, struct vector *force) {
-#pragma kfe parallel
+#pragma kfe parallel READS(at[0 : n], density[0 : n])
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
     struct vector p = at[i], sum = {0, 0, 0};
