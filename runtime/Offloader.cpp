@@ -108,7 +108,7 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
                     looseBytesWorth(Launch.work, Target.sharesMemory()),
                     [&] { return inspect(Loop, Launch, Record); });
   if (settings().Check)
-    checkLaunch(P, Launch,
+    checkLaunch(P, Launch, Data.hasCopies(),
                 [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
   Layout Whole(P, P.Whole);
   if (Data.fits(Whole)) {

@@ -259,6 +259,8 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
     }
     break;
   case KFE_DATA_UPDATE_HOST:
+    if (Check && Session)
+      Verify(Session->Data.sureResultsIn(Pinned));
     prepare(Pinned, KFE_TOUCH_READ);
     break;
   default:
@@ -393,8 +395,11 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
     if (Launch.work >= minimumWork(settings()))
       Self.SmallLaunches = smallLaunchesWorth(Done.ResidentBytes);
     if (settings().Check) {
-      prepare(Done.Written & Present.pinned(), KFE_TOUCH_READ);
-      Stale.accept(Done.Written);
+      RangeSet Staying = Done.Written & Present.pinned();
+      RangeSet Away = Session->Data.sureResultsIn(Staying);
+      prepare(Staying - Away, KFE_TOUCH_READ);
+      Stale.spoil(Away);
+      Stale.accept(Staying);
     }
     return "";
   } catch (const Refusal &Why) {
@@ -410,8 +415,9 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
 /// The members are launched next if this fails, and report for themselves.
 bool Runtime::launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                           LoopRecord &Record) {
-  if (settings().Check || !prefersDevice(Loop, Launch) ||
-      !tryLaunch(Loop, Launch, Record).empty())
+  // Sections are checked loop by loop.
+  if ((settings().Check && Launch.section_count) ||
+      !prefersDevice(Loop, Launch) || !tryLaunch(Loop, Launch, Record).empty())
     return false;
   for (kfe_loop *Member : std::span(Loop.members, Loop.member_count))
     profile().recordOf(*Member).DeviceRuns.fetch_add(1,
@@ -433,8 +439,7 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
                      ": this process was forked while another thread was using "
                      "a data region, whose contents are on the parent's "
                      "device; fork outside data regions");
-  if (Loop.member_count)
-    return launchFused(Loop, Launch, Record);
+
   if (settings().Check && hasStays()) {
     HostUse Use = useOf(Loop, Launch);
     Turn Mine(*this);
@@ -442,6 +447,8 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
                  "this loop would not see that on a device with its own "
                  "memory");
   }
+  if (Loop.member_count)
+    return launchFused(Loop, Launch, Record);
 
   std::string Reason;
   if (prefersDevice(Loop, Launch)) {

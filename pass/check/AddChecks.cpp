@@ -1,6 +1,7 @@
 #include "pass/check/AddChecks.h"
 #include "annotations/Annotations.h"
 #include "kfe/abi.h"
+#include "pass/check/Steering.h"
 #include "pass/schedule/Iteration.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -28,6 +29,7 @@ public:
   Constant *run(const Function &Launcher) {
     createFunction(Launcher);
     copyIteration();
+    Steering = findSteering(*F);
     SmallVector<std::pair<Instruction *, unsigned>> Accesses;
     {
       DominatorTree Dominators(*F);
@@ -162,7 +164,8 @@ private:
         {B.getInt64(*numberIn(Role::Array, Array)), B.getInt64(Flags),
          B.getInt64(Size),
          B.getInt64(IsPlain ? getLoadStoreAlignment(&Access).value() : Size),
-         B.getInt64(Depth), FileName, B.getInt64(Line)});
+         B.getInt64(Depth), B.getInt64(Steering.contains(&Access)), FileName,
+         B.getInt64(Line)});
   }
 
   void redirect(Instruction &Access, unsigned Depth) {
@@ -218,6 +221,7 @@ private:
   Function *F = nullptr;
   BasicBlock *Abandon = nullptr;
   DenseMap<const Value *, const Argument *> Arrays;
+  DenseSet<const Value *> Steering;
   DenseMap<Type *, Value *> Slots;
   StringMap<Constant *> Files;
   SmallVector<Constant *> Sites;
@@ -238,12 +242,16 @@ static GlobalVariable *descriptorOf(const Function &Iteration) {
 static bool addCheck(Function &Iteration) {
   constexpr unsigned Field = offsetof(kfe_loop, check) / 8;
   GlobalVariable *Descriptor = descriptorOf(Iteration);
-  if (!Descriptor || Descriptor->getInitializer()->getNumOperands() <= Field)
+  if (!Descriptor ||
+      Descriptor->getInitializer()->getNumOperands() != sizeof(kfe_loop) / 8)
     return false;
   auto Fields = map_to_vector(Descriptor->getInitializer()->operands(),
                               [](Value *V) { return cast<Constant>(V); });
   auto Launch = find_if(Descriptor->users(), IsaPred<Instruction>);
-  if (!Fields[Field]->isNullValue() || Launch == Descriptor->user_end())
+  // libkfe takes nothing on trust about a fused loop.
+  bool IsFused = !Fields[offsetof(kfe_loop, member_count) / 8]->isNullValue();
+  if (IsFused || !Fields[Field]->isNullValue() ||
+      Launch == Descriptor->user_end())
     return false;
   Fields[Field] =
       CheckBuilder(Iteration).run(*cast<Instruction>(*Launch)->getFunction());

@@ -235,15 +235,18 @@ Value *LauncherBuilder::accessTable() {
   return record(Fields);
 }
 
-/// The table of kfe_sections, and its length.
+/// The table of kfe_sections, and its length. A fused loop lists its members'.
 SmallVector<Value *, 2> LauncherBuilder::statedSections() {
   SmallVector<Value *> Fields;
-  for (const ScratchSection &Stated : Parallel.Copy->Sections)
-    for (auto [Index, A] : enumerate(Parallel.Arrays))
-      if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)
-        Fields.append({Builder.getInt64(Index),
-                       Builder.getInt64(Stated.Way == Direction::Out),
-                       copyOf(Stated.Begin), copyOf(Stated.Bytes)});
+  const Extraction *Self = &Parts;
+  for (const Extraction *Each :
+       Parts.Members.empty() ? ArrayRef(Self) : Parts.Members)
+    for (const ScratchSection &Stated : Each->Parallel.Copy->Sections)
+      for (auto [Index, A] : enumerate(Each->Parallel.Arrays))
+        if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)
+          Fields.append({Builder.getInt64(Index),
+                         Builder.getInt64(Stated.Way == Direction::Out),
+                         copyOf(Stated.Begin), copyOf(Stated.Bytes)});
   return {record(Fields),
           Builder.getInt64(Fields.size() * 8 / sizeof(kfe_section))};
 }

@@ -1,7 +1,6 @@
 #include "runtime/check/Check.h"
 #include "runtime/check/Rehearsal.h"
 #include "runtime/support/Messages.h"
-#include <cerrno>
 
 using namespace kfe::runtime;
 
@@ -60,11 +59,11 @@ static uint64_t elementSize(const Claims &Claimed, size_t Array) {
 }
 
 /// What is wrong with the launch, or nothing.
-static std::string findFault(const Claims &Claimed) {
+static std::string findFault(const Claims &Claimed, bool KnowsValues) {
   std::optional<Violation> Found;
   {
     // Its memory is released before a second one looks for the partner.
-    Rehearsal Trial(Claimed);
+    Rehearsal Trial(Claimed, KnowsValues);
     Found = Trial.run();
     for (size_t Array = 0; !Found && Array < Claimed.Arrays.size(); ++Array)
       if (std::optional<uint64_t> Gap = Trial.firstUnwritten(Array))
@@ -72,23 +71,36 @@ static std::string findFault(const Claims &Claimed) {
                elementOf(Claimed, Array, *Gap, elementSize(Claimed, Array)) +
                ", but its section is 'out'; make it 'inout'";
   }
-  return Found ? explain(Claimed, *Found) : "";
+  if (!Found)
+    return "";
+  return KnowsValues ? explain(Claimed, *Found) : "unconfirmed";
 }
 
-void kfe::runtime::checkLaunch(
-    const Plan &P, const struct kfe_launch &Launch,
-    const std::function<void(const RangeSet &)> &Fetch) {
+/// Whether the loop passes on its addresses alone. That spares the copy, from a
+/// device with its own memory, of the data that it only computes with.
+static bool passesWithoutValues(const Claims &Claimed, const Fetcher &Fetch) {
+  RangeSet Steering;
+  for (const kfe_site &Site : Claimed.sites()) {
+    if (!Site.steers)
+      continue;
+    if (Claimed.Arrays[Site.array].IsWatched)
+      return false;
+    Steering |= Claimed.Arrays[Site.array].Allowed;
+  }
+  Fetch(Steering);
+  return findFault(Claimed, /*KnowsValues=*/false).empty();
+}
+
+void kfe::runtime::checkLaunch(const Plan &P, const struct kfe_launch &Launch,
+                               bool HasCopies, const Fetcher &Fetch) {
   if (!P.Loop.check)
     return;
   Claims Claimed(P, Launch);
-  if (Claimed.areProven())
+  if (Claimed.areProven() || (HasCopies && passesWithoutValues(Claimed, Fetch)))
     return;
   for (const ArrayClaims &Array : Claimed.Arrays)
     Fetch(Array.Allowed);
-  // The rehearsal calls the host's math library, which may set errno.
-  int Errno = errno;
-  std::string Fault = findFault(Claimed);
-  errno = Errno;
+  std::string Fault = findFault(Claimed, /*KnowsValues=*/true);
   if (!Fault.empty())
     throw FatalError(place(P.Loop.file, P.Loop.line) + ": KFE_CHECK: " + Fault);
 }

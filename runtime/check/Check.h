@@ -8,9 +8,12 @@
 
 namespace kfe::runtime {
 
-/// Throws FatalError if one is false. \p Fetch makes host memory current.
-void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
-                 const std::function<void(const RangeSet &)> &Fetch);
+/// Makes host memory current.
+using Fetcher = std::function<void(const RangeSet &)>;
+
+/// Throws FatalError if one is false. \p HasCopies says that fetching may copy.
+void checkLaunch(const Plan &P, const struct kfe_launch &Launch, bool HasCopies,
+                 const Fetcher &Fetch);
 
 } // namespace kfe::runtime
 

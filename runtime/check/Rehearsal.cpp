@@ -7,6 +7,7 @@
 
 #include "runtime/check/Rehearsal.h"
 #include <bit>
+#include <cerrno>
 #include <cstring>
 
 using namespace kfe::runtime;
@@ -23,8 +24,8 @@ static Shadow shadowFor(const Claims &Claimed) {
   return {Watched, static_cast<unsigned>(std::countr_zero(Multiples))};
 }
 
-Rehearsal::Rehearsal(const Claims &Claimed)
-    : Claimed(Claimed), Copy(shadowFor(Claimed)),
+Rehearsal::Rehearsal(const Claims &Claimed, bool KnowsValues)
+    : Claimed(Claimed), KnowsValues(KnowsValues), Copy(shadowFor(Claimed)),
       Windows(Claimed.sites().size()), Levels(1) {
   for (const kfe_site &Site : Claimed.sites())
     Levels.resize(std::max<size_t>(Levels.size(), Site.depth + 1));
@@ -129,9 +130,11 @@ void *Rehearsal::access(uint64_t Number, uint64_t Address, const void *Value) {
       });
 
   Use Kind = Site.flags == KFE_ACCESS_SHARED ? Use::Shared : Use::Seen;
-  if (Site.flags == KFE_ACCESS_WRITE && sized(Site.size, [&](size_t Size) {
-        return std::memcmp(Values, Value, Size) != 0;
-      }))
+  auto Differs = [&](size_t Size) {
+    return std::memcmp(Values, Value, Size) != 0;
+  };
+  if (Site.flags == KFE_ACCESS_WRITE &&
+      (!KnowsValues || sized(Site.size, Differs)))
     Kind = Use::Changed;
   for (uint64_t N = 0; N < Cells.size(); ++N)
     if (!record(Cells[N], Kind, !Reads, Site.depth)) {
@@ -155,6 +158,8 @@ std::optional<Violation> Rehearsal::run() {
     else if (Loop.arrays[N].flags & KFE_ARRAY_POOL_TABLE)
       Bases[N] = reinterpret_cast<uint64_t>(IdentityTable);
 
+  // The host's math library may set errno, which a loop must not.
+  const int Errno = errno;
   for (uint64_t Trip = 0; !Found; ++Trip) {
     beginTrip(0, Trip);
     Loop.check->iterate(reinterpret_cast<kfe_checker *>(this), Indices,
@@ -166,6 +171,7 @@ std::optional<Violation> Rehearsal::run() {
     if (Level == 0)
       break;
   }
+  errno = Errno;
   return Found;
 }
 

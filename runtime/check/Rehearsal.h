@@ -28,7 +28,8 @@ struct Violation {
 
 class Rehearsal {
 public:
-  explicit Rehearsal(const Claims &Claimed);
+  /// Without \p KnowsValues, every store is taken to change its element.
+  explicit Rehearsal(const Claims &Claimed, bool KnowsValues = true);
 
   std::optional<Violation> run();
 
@@ -54,6 +55,7 @@ private:
   void *stop(Violation::Form Kind, const kfe_site &Site, uint64_t Address);
 
   const Claims &Claimed;
+  const bool KnowsValues;
   Shadow Copy;
   /// For each site, the allowed range that it last touched.
   std::vector<Shadow::View> Windows;

@@ -32,6 +32,9 @@ public:
 
   /// Whether the host lacks some result of a launch.
   bool hasResults() const;
+  RangeSet sureResultsIn(const RangeSet &Host) const {
+    return Copies.sureResultsIn(Host);
+  }
   bool hasCopies() const { return !Copies.empty(); }
 
 private:

@@ -205,6 +205,13 @@ bool Mirror::hasResultsIn(const RangeSet &Host) const {
   return Written.meets(Offsets) || MaybeWritten.meets(Offsets);
 }
 
+RangeSet Mirror::sureResultsIn(const RangeSet &Host) const {
+  RangeSet Results;
+  forEachHostRange(Written & toOffsets(Host),
+                   [&](Range Part, uint64_t) { Results.append(Part); });
+  return Results;
+}
+
 RangeSet Mirror::writeBack(const RangeSet &Host) {
   if (!hasResults())
     return {};
@@ -212,6 +219,7 @@ RangeSet Mirror::writeBack(const RangeSet &Host) {
   RangeSet Surely = Written & Offsets, Maybe = MaybeWritten & Offsets;
   if (Surely.empty() && Maybe.empty())
     return {};
+  RangeSet Updated = sureResultsIn(Host);
   // What a failed kernel left behind must not reach the host.
   Target.finish();
   forEachBlock(Surely, [&](Rows Block, char *To) {
@@ -220,9 +228,6 @@ RangeSet Mirror::writeBack(const RangeSet &Host) {
   Target.finish();
   Written -= Surely;
   writeBackChanges(Maybe);
-
-  RangeSet Updated;
-  forEachHostRange(Surely, [&](Range Part, uint64_t) { Updated.append(Part); });
   return Updated;
 }
 

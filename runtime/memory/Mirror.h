@@ -46,6 +46,8 @@ public:
 
   bool hasResults() const { return !Written.empty() || !MaybeWritten.empty(); }
   bool hasResultsIn(const RangeSet &Host) const;
+  /// The part of \p Host that writeBack() would overwrite whole.
+  RangeSet sureResultsIn(const RangeSet &Host) const;
 
   /// The number of the last launch that used it.
   uint64_t LastUse = 0;

@@ -103,7 +103,7 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
 }
 
 void Mirrors::evict(Mirror &Victim) {
-  Present.Blank -= Victim.writeBack(Range::everything());
+  Present.filled(Victim.writeBack(Range::everything()));
   remove(Victim);
 }
 
@@ -130,7 +130,7 @@ void Mirrors::commit(const Traffic &T, LoopRecord &For) {
 
 void Mirrors::writeBack(const RangeSet &Host) {
   for (Mirror *M : meeting(Host))
-    Present.Blank -= M->writeBack(Host);
+    Present.filled(M->writeBack(Host));
 }
 
 void Mirrors::forget(const RangeSet &Host) {
@@ -140,6 +140,13 @@ void Mirrors::forget(const RangeSet &Host) {
     else
       M->forget(Host);
   }
+}
+
+RangeSet Mirrors::sureResultsIn(const RangeSet &Host) const {
+  RangeSet Results;
+  for (Mirror *M : meeting(Host))
+    Results |= M->sureResultsIn(Host);
+  return Results;
 }
 
 bool Mirrors::hasResultsIn(const RangeSet &Host) const {

@@ -29,6 +29,7 @@ public:
 
   bool empty() const { return All.empty(); }
   bool hasResultsIn(const RangeSet &Host) const;
+  RangeSet sureResultsIn(const RangeSet &Host) const;
 
 private:
   std::vector<Mirror *> meeting(const RangeSet &Host) const;

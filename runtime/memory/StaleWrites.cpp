@@ -1,9 +1,21 @@
 #include "runtime/memory/StaleWrites.h"
 #include "runtime/support/Messages.h"
+#include "runtime/support/Settings.h"
 #include <cstring>
 #include <utility>
 
 using namespace kfe::runtime;
+
+StaleWrites::StaleWrites(Stays &Present) : Present(Present) {
+  if (settings().Check)
+    Present.OnFilled = [this](const RangeSet &Bytes) { accept(Bytes); };
+}
+
+void StaleWrites::spoil(const RangeSet &Bytes) {
+  constexpr int Unlikely = 0xA5;
+  for (Range Part : Bytes)
+    std::memset(Part.pointer(), Unlikely, Part.size());
+}
 
 template <typename Visitor>
 void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {

@@ -10,12 +10,15 @@ namespace kfe::runtime {
 /// Keeps what the host's copy of each stay should hold, and compares.
 class StaleWrites {
 public:
-  explicit StaleWrites(const Stays &Present) : Present(Present) {}
+  explicit StaleWrites(Stays &Present);
 
   /// The host's present contents of \p Bytes are legitimate.
   void accept(const RangeSet &Bytes);
   /// So is whatever the host writes to \p Bytes before the next verify().
   void expect(const RangeSet &Bytes) { Expected |= Bytes & Present.pinned(); }
+  /// Fills \p Bytes, whose values are only on the device, with a pattern. A
+  /// host write then shows even if it stores what the host's copy last held.
+  static void spoil(const RangeSet &Bytes);
   void drop(Range Ended);
 
   /// Throws FatalError if the host has changed any of \p Bytes. \p Where and

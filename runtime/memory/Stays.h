@@ -5,6 +5,7 @@
 
 #include "kfe/transfers.h"
 #include "runtime/support/Ranges.h"
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -38,6 +39,14 @@ public:
   /// Pinned bytes of `out` and `scratch` sections that hold no value on the
   /// host, and so are never uploaded.
   RangeSet Blank;
+
+  /// Notes that the device's results have been copied to \p Bytes.
+  void filled(const RangeSet &Bytes) {
+    Blank -= Bytes;
+    if (OnFilled)
+      OnFilled(Bytes);
+  }
+  std::function<void(const RangeSet &)> OnFilled;
 
 private:
   Stay *containing(const kfe_directive &D, Range Section);

@@ -1,0 +1,17 @@
+// Which of a function's loads decide what memory it touches.
+
+#ifndef KFE_PASS_CHECK_STEERING_H
+#define KFE_PASS_CHECK_STEERING_H
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Function.h"
+
+namespace kfe {
+
+/// The instructions whose results can reach an address, a branch or a division.
+/// With wrong values everywhere else, \p F still makes the same accesses.
+llvm::DenseSet<const llvm::Value *> findSteering(llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_CHECK_STEERING_H
