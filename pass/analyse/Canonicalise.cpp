@@ -109,7 +109,8 @@ static Expected<bool> advance(ScratchLoop &Copy) {
     Hoisted = true;
   }
   return Hoisted || promoteScalars(Copy) ||
-         hoistInvariants(Copy, /*FromWrittenArrays=*/true);
+         hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
+         narrowComparisons(*Copy.F);
 }
 
 static Error settle(ScratchLoop &Copy) {

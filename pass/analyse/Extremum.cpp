@@ -114,8 +114,13 @@ bool ExtremumMatcher::matchAssignment(Use &Assignment) {
   std::optional<Guard> G = guardOf(Assignment);
   if (!G || Dependents.reaches(Assignment))
     return false;
+  // A float may be compared with a double, since rounding keeps their order.
+  bool IsRounded =
+      Dependents.Carried.size() == 1 &&
+      match(Assignment.get(), m_FPTrunc(m_Specific(G->Candidate))) &&
+      match(G->Current, m_FPExt(m_Value(G->Current)));
   // With a clause, the candidate may be computed twice, as a macro would.
-  bool IsSame = G->Candidate == Assignment ||
+  bool IsSame = G->Candidate == Assignment || IsRounded ||
                 Copy.Host.ReducedScalars.contains(displayName(Key));
   Points.insert(pointOf(Assignment));
   return IsSame && is_contained(Assignment.getUser()->operands(), G->Current) &&
@@ -167,7 +172,12 @@ bool ExtremumMatcher::isPayload(PHINode &Phi) const {
 std::optional<Recurrence> ExtremumMatcher::run() {
   if (Steps.Escapes || Steps.Tests.empty() ||
       !all_of(Steps.Assignments, [&](Use *U) { return matchAssignment(*U); }) ||
-      !all_of(Steps.Operations, [&](auto *I) { return matchMinMax(*I); }) ||
+      !all_of(Steps.Operations,
+              [&](Instruction *I) {
+                return (isa<FPExtInst>(I) &&
+                        all_of(I->users(), IsaPred<FCmpInst>)) ||
+                       matchMinMax(*I);
+              }) ||
       !Replaces)
     return std::nullopt;
   // A choice between two of the key's values must not depend on the key.

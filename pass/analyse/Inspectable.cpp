@@ -157,10 +157,11 @@ static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
             Point ? Point->getParent() : I.getParent(), Block))
       continue;
     SmallSetVector<Instruction *, 8> Needed;
+    auto *Test = dyn_cast<FCmpInst>(Block->getTerminator()->getOperand(0));
     bool IsSkippable =
         Unpredictable.Branches.contains(Block) ||
         Unpredictable.controls(Block) ||
-        (Floating.Branches.contains(Block) && !Floating.reaches(Address.Index));
+        (Test && Test->isRelational() && !Floating.reaches(Address.Index));
     if (!IsSkippable || !canComputeAt(Address.Index, Block->getTerminator(),
                                       Dominators, Needed))
       break;
@@ -190,7 +191,7 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
                           findUnpredictable(Parallel));
   SmallVector<Value *> Floats;
   for (Instruction &I : instructions(*Parallel.Copy->F))
-    if (isa<FCmpInst, FPToSIInst, FPToUIInst>(I) &&
+    if (isa<FPToSIInst, FPToUIInst>(I) &&
         Parallel.Loops.outermost().contains(&I))
       Floats.push_back(&I);
   Influence Floating(*Parallel.Copy, Parallel.Loops.outermost(), Floats);

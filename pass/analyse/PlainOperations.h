@@ -19,6 +19,10 @@ namespace kfe {
 /// vectors and scalars lane by lane. Returns whether there were any.
 bool expandBulkOperations(llvm::Function &F);
 
+/// Compares a narrow variable in its own type where C promotes it, so that its
+/// minimum or maximum shows. Returns whether there was such a comparison.
+bool narrowComparisons(llvm::Function &F);
+
 /// Makes an atomic update an ordinary one.
 void removeAtomicity(llvm::Instruction &I);
 

@@ -3,6 +3,7 @@
 #include "pass/analyse/Names.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -168,14 +169,22 @@ void Copier::findBaseComputation(Value *Base) {
 
 void Copier::findLiveIns() {
   // Were a reduction's constant start visible, LLVM could draw conclusions
-  // from it that hold for no other start.
+  // from it that hold for no other start. It would also fold away the counter
+  // of a loop that runs only once.
+  constexpr unsigned FewPasses = 3;
+  unsigned Passes = Copy.FAM
+                        .getResult<ScalarEvolutionAnalysis>(
+                            *Original.getHeader()->getParent())
+                        .getSmallConstantMaxTripCount(&Original);
+  bool HidesCounters = Passes && Passes <= FewPasses;
   for (PHINode &Phi : Original.getHeader()->phis()) {
     Value *Start = Phi.getIncomingValueForBlock(Original.getLoopPreheader());
     bool IsCounter = any_of(Phi.users(), [&](User *U) {
       BasicBlock *Block = cast<Instruction>(U)->getParent();
       return Original.contains(Block) && Original.isLoopExiting(Block);
     });
-    if (isa<UndefValue>(Start) || (isa<Constant>(Start) && !IsCounter))
+    if (isa<UndefValue>(Start) ||
+        (isa<Constant>(Start) && (!IsCounter || HidesCounters)))
       HiddenStarts.push_back(&Phi);
   }
   for (BasicBlock *Block : Blocks)
