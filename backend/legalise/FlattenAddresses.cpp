@@ -12,7 +12,9 @@
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Rewrite.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/NoFolder.h"
 #include "llvm/IR/Operator.h"
@@ -82,10 +84,21 @@ static bool isArrayStart(const Value *V) {
          isa<Argument>(Buffer) && isa<Argument, LoadInst>(Offset);
 }
 
-static Address follow(Value *Pointer, int64_t Unit) {
+/// Whether the base of \p A is a row that \p Around walks along. Added to the
+/// subscript, its offset would cost pocl an instruction in every iteration.
+static bool isRow(const Address &A, const Loop *Around) {
+  const auto *Link = dyn_cast<GetElementPtrInst>(A.Base);
+  return Around && Around->isInnermost() && Link && !Around->contains(Link) &&
+         !A.Terms.empty() && !Link->hasAllConstantIndices() &&
+         isa<Argument>(getUnderlyingObject(Link));
+}
+
+static Address follow(Value *Pointer, int64_t Unit,
+                      const Loop *Around = nullptr) {
   constexpr unsigned MaxTerms = 8;
   Address A{Pointer};
-  while (!isArrayStart(A.Base) && A.Terms.size() < MaxTerms && absorb(A, Unit))
+  while (!isArrayStart(A.Base) && !isRow(A, Around) &&
+         A.Terms.size() < MaxTerms && absorb(A, Unit))
     ;
   return A;
 }
@@ -115,8 +128,8 @@ static Value *build(const Address &A, Type *Element, Instruction *Before) {
 
 /// \p Link in the new form, before \p Before.
 static Value *flatten(GetElementPtrInst *Link, Type *Element,
-                      Instruction *Before) {
-  Address A = follow(Link, Element->getScalarSizeInBits() / 8);
+                      Instruction *Before, const Loop *Around = nullptr) {
+  Address A = follow(Link, Element->getScalarSizeInBits() / 8, Around);
   if (A.Base == Link ||
       (isa<GetElementPtrInst>(A.Base) &&
        isa<AllocaInst, GlobalVariable>(getUnderlyingObject(A.Base)))) {
@@ -138,6 +151,7 @@ static void flattenFunction(Function &F) {
     else if (isa<LoadInst, StoreInst, CallInst>(I))
       Accesses.push_back(&I);
 
+  LoopInfo Loops{DominatorTree(F)};
   for (Instruction *I : Accesses)
     for (Use &U : I->operands())
       if (auto *Link = dyn_cast<GetElementPtrInst>(U);
@@ -145,7 +159,7 @@ static void flattenFunction(Function &F) {
         U = flatten(Link,
                     isa<CallInst>(I) ? pointeeType(Link, true)
                                      : getLoadStoreType(I)->getScalarType(),
-                    I);
+                    I, Loops.getLoopFor(I->getParent()));
   // What is still used is a pointer in its own right.
   for (GetElementPtrInst *Link : reverse(Links)) {
     if (!Link->use_empty()) {
@@ -161,7 +175,8 @@ static void flattenFunction(Function &F) {
 
 Error flattenAddresses(Module &M) {
   for (Function &F : M)
-    flattenFunction(F);
+    if (!F.isDeclaration())
+      flattenFunction(F);
   return Error::success();
 }
 

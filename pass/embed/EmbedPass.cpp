@@ -95,6 +95,8 @@ void Embedder::copyKernel(Function &Kernel, StringRef Name, Module &To) {
                                     GlobalValue::ExternalLinkage, Unique, To);
   for (auto [From, Parameter] : zip_equal(Kernel.args(), Copy->args())) {
     Parameter.setName(From.getName());
+    if (From.hasNoAliasAttr())
+      Parameter.addAttr(Attribute::NoAlias);
     Map[&From] = &Parameter;
   }
   SmallVector<ReturnInst *> Returns;

@@ -17,6 +17,7 @@ kfe_add_llvm_library(KFESchedule
   LaneMemory.cpp
   LaneShapes.cpp
   LocalTiles.cpp
+  Narrow.cpp
   Optimiser.cpp
   Outline.cpp
   Planner.cpp

@@ -125,8 +125,13 @@ void ChunkEmitter::run(TileCover &Cover) {
     Total = B.multiply(Total, L.Units);
   Value *Items = B.query("global_size", 0);
   Value *Share = B.divideUp(Total, B.multiply(Items, Plan.Rounds));
+  Total->setName("units");
+  Items->setName("items");
+  Share->setName("share");
   auto RunChunk = [&](Value *Begin) {
     Value *End = B.min(B.add(Begin, Share), Total);
+    Begin->setName("chunk");
+    End->setName("chunk_end");
     if (Levels.size() == 1)
       B.ifThen(B.CreateICmpSLT(Begin, End),
                [&] { coverRun(Cover, Begin, End); });

@@ -255,6 +255,10 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   Draft->eraseFromParent();
   for (auto [A, P] : zip_equal(Kernel->args(), Parameters)) {
     A.setName(P.Name);
+    if (is_contained({KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS, KFE_PARAM_SCRATCH,
+                      KFE_PARAM_COPIES},
+                     P.Meaning.kind))
+      A.addAttr(Attribute::NoAlias);
     P.Placeholder->replaceAllUsesWith(&A);
     P.Placeholder->eraseFromParent();
   }

@@ -24,9 +24,10 @@ struct Optimiser::Managers {
 
 Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
   // Unswitching multiplies the size of a kernel. Drivers do what is worth it.
+  // VectorCombine rewrites shuffles by costs that only a real target has.
   Own->Filters.registerShouldRunOptionalPassCallback(
       [](StringRef Pass, const Any &) {
-        return Pass != "SimpleLoopUnswitchPass";
+        return Pass != "SimpleLoopUnswitchPass" && Pass != "VectorCombinePass";
       });
   TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
   NoLibrary.disableAllFunctions();

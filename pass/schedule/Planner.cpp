@@ -8,6 +8,7 @@
 #include "pass/schedule/Planner.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/Jam.h"
+#include "pass/schedule/Narrow.h"
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Resume.h"
 #include "pass/schedule/Strided.h"
@@ -124,7 +125,9 @@ private:
 
 Function *VectorPlanner::widened(Function &F, unsigned Count) {
   Function *Wide = widen(LaneShapes(F, Choice.Level), Count);
-  Passes.run(*Wide, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
+  Passes.run(*Wide, "sroa,early-cse");
+  narrowIntegers(*Wide);
+  Passes.run(*Wide, "adce,simplifycfg,loop-simplify,lcssa");
   return Wide;
 }
 

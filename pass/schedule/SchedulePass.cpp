@@ -9,9 +9,11 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
@@ -38,6 +40,17 @@ static void forgetHostFacts(Function &Iteration) {
   }
 }
 
+/// InstCombine would turn these into masks and shifts, losing the flags.
+static void skipNarrowCounters(Function &Iteration) {
+  for (Instruction &I : instructions(Iteration)) {
+    Value *Wide = nullptr;
+    if ((match(&I, m_SExtLike(m_NSWTrunc(m_Value(Wide)))) ||
+         match(&I, m_ZExt(m_NUWTrunc(m_Value(Wide))))) &&
+        Wide->getType() == I.getType())
+      I.replaceAllUsesWith(Wide);
+  }
+}
+
 static void remark(Function &Iteration, StringRef Text) {
   LLVMContext &Context = Iteration.getContext();
   OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
@@ -48,6 +61,7 @@ static void remark(Function &Iteration, StringRef Text) {
 
 static void buildVariants(Function &Iteration, Optimiser &Passes) {
   forgetHostFacts(Iteration);
+  skipNarrowCounters(Iteration);
   KernelRecord Record;
   std::string Name =
       Iteration.getFnAttribute("kfe.iteration").getValueAsString().str();
