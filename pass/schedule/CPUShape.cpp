@@ -205,8 +205,8 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "inner loops in lanes");
       return Plan;
     }
-  if (Lanes)
-    Plan.Tiles = vectorTiling(*Lanes, Blocking::All, Passes);
+  Plan.Tiles = Lanes ? vectorTiling(*Lanes, Blocking::All, Passes)
+                     : interleavedTiling(F);
   if (Plan.Counter)
     Plan.Tiles.Notes.push_back("inner loop made a level");
   return Plan;

@@ -31,6 +31,7 @@ constexpr double MaxStencilLoadShare = 0.6;
 constexpr unsigned LatencyRegisters = 4;
 constexpr unsigned StripRegisters = 8, StripDepth = 8, StripTiles = 64;
 constexpr unsigned InterleavedRows = 4;
+constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
 
 std::optional<LaneChoice> kfe::schedule::chooseLanes(Function &F,
                                                      Optimiser &Passes) {
@@ -278,10 +279,14 @@ Tiling kfe::schedule::vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
 Tiling kfe::schedule::interleavedTiling(Function &F) {
   Tiling Plan = scalarTiling(F);
   LaneShapes Rows(F, Plan.ColumnLevel);
-  if (sharesLoads(Rows) && canRepeat(Rows, InterleavedRows)) {
-    Plan.Shapes.insert(Plan.Shapes.begin(),
-                       {jam(Rows, InterleavedRows, 1), 1, InterleavedRows});
-    Plan.Notes.push_back(formatv("{0} iterations a step", InterleavedRows));
+  bool IsShort =
+      F.size() == 1 && F.getInstructionCount() <= MaxShortInstructions;
+  unsigned Copies = IsShort             ? ShortCopies
+                    : sharesLoads(Rows) ? InterleavedRows
+                                        : 1;
+  if (canRepeat(Rows, Copies)) {
+    Plan.Shapes.insert(Plan.Shapes.begin(), {jam(Rows, Copies, 1), 1, Copies});
+    Plan.Notes.push_back(formatv("{0} iterations a step", Copies));
   }
   return Plan;
 }

@@ -31,8 +31,8 @@ enum class Blocking { None, All };
 Tiling vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
                     Optimiser &Passes);
 
-/// A tiling for \p F, whose inner loops are in lanes. Iterations are
-/// interleaved if they share loads.
+/// A tiling with no lanes across \p F. Iterations are interleaved if they are
+/// very short, or if inner loops that are in lanes share loads.
 Tiling interleavedTiling(llvm::Function &F);
 
 } // namespace kfe::schedule
