@@ -167,8 +167,9 @@ Shape LaneShapes::inferArithmetic(const Instruction &I) const {
     Result.Stride = scaled(Left.Stride, int64_t(1) << *Constant);
   } else if (I.getMetadata(ExactMetadata) && Left.Stride) {
     // An `and` or `ashr` that extends the low half of its operand.
-    Result = {Result.Kind, I.isShift() ? *Left.Stride >> 32 : *Left.Stride,
-              true, !I.isShift()};
+    Result = {Result.Kind,
+              SignExtend64<32>(*Left.Stride >> (I.isShift() ? 32 : 0)), true,
+              !I.isShift()};
   } else {
     return Shape::varying();
   }

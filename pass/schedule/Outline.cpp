@@ -1,5 +1,6 @@
 #include "pass/schedule/Outline.h"
 #include "kfe/abi.h"
+#include "pass/schedule/Cost.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/LaneEmitter.h"
 #include "pass/schedule/Prepare.h"
@@ -13,6 +14,8 @@
 
 using namespace llvm;
 using namespace kfe::schedule;
+
+constexpr double MinPromotedCount = 32;
 
 TileCaller::LiveIns OutlinedLoop::liveIns() const {
   return [this](const Argument &A) {
@@ -226,7 +229,10 @@ std::optional<DeeperNest> kfe::schedule::promoteInnerLoop(Function &F,
                                                           Optimiser &Passes) {
   unsigned Level = levelCount(F);
   std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
-  if (Level == KFE_MAX_LEVELS || !Inner || !isWholeIteration(*Inner, F))
+  if (Level == KFE_MAX_LEVELS || !Inner ||
+      expectedCount(*Inner->L, Passes.get<ScalarEvolutionAnalysis>(F)) <
+          MinPromotedCount ||
+      !isWholeIteration(*Inner, F))
     return std::nullopt;
   ValueToValueMapTy Map;
   Function *Deeper =

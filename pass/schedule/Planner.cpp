@@ -25,7 +25,7 @@ constexpr unsigned MaxTileInstructions = 1600;
 
 constexpr unsigned ContractionRegisters = 12, MaxContractionRows = 6;
 constexpr uint64_t ContractionDepth = 256, ContractionBlockTiles = 40;
-constexpr unsigned SquareRows = 8, SquareBlockRows = 64;
+constexpr unsigned SquareRows = 8, SquareBlockRows = 256;
 constexpr unsigned StencilRows = 4;
 constexpr double MaxStencilLoadShare = 0.6;
 constexpr unsigned LatencyRegisters = 4;
