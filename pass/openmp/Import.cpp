@@ -2,6 +2,7 @@
 
 #include "annotations/ValueNames.h"
 #include "kfe/abi.h"
+#include "pass/analyse/Names.h"
 #include "pass/extract/Descriptor.h"
 #include "pass/extract/Runtime.h"
 #include "pass/openmp/OpenMP.h"
@@ -183,6 +184,7 @@ void Importer::report(CallInst &Init) {
 /// flang and MLIR pass a region its captures in a struct.
 static void tidy(Function &Host, FunctionAnalysisManager &FAM) {
   eraseUnusedThreadIDs(Host);
+  nameValuesAfterVariables(Host);
   runPasses(Host, FAM, SROAPass(SROAOptions::PreserveCFG), InstSimplifyPass());
 }
 

@@ -1,4 +1,5 @@
 #include "pass/openmp/Region.h"
+#include "pass/analyse/Names.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -67,6 +68,7 @@ static void simplify(Region &R) {
   for (Instruction &I : make_early_inc_range(instructions(*R.F)))
     if (I.isLifetimeStartOrEnd())
       I.eraseFromParent();
+  nameValuesAfterVariables(*R.F);
   runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), ADCEPass());
 }
 
