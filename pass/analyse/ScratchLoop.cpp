@@ -54,8 +54,10 @@ public:
     copyPrivates();
     copyBlocks();
     copyClauses();
-    for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
+    for (Instruction &I : instructions(*Copy.F)) {
       I.dropDbgRecords();
+      I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    }
   }
 
 private:

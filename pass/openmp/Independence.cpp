@@ -7,6 +7,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -57,8 +58,6 @@ static void addGuarded(Value &Flag, SmallVectorImpl<BasicBlockEdge> &Edges) {
   }
 }
 
-/// The edges into code whose effects are the same in any team: `single` and
-/// `master`, the combining of reductions, and the copying of `lastprivate`.
 static SmallVector<BasicBlockEdge> findGuards(Region &R) {
   SmallVector<BasicBlockEdge> Edges;
   for (Entry Kind : {Entry::OneThread, Entry::Reduce})
@@ -103,8 +102,9 @@ static std::string effectOf(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I);
       Call && !isa<IntrinsicInst>(Call) && Call->getCalledFunction())
     Effect = "calls '" + demangle(Call->getCalledFunction()->getName()) + "'";
-  if (const DebugLoc &Location = I.getDebugLoc())
-    Effect += " at line " + std::to_string(Location.getLine());
+  if (const DILocation *Location = I.getDebugLoc())
+    Effect += " at line " +
+              std::to_string(Location->getInlinedAtLocation()->getLine());
   return Effect;
 }
 
@@ -125,24 +125,18 @@ Error openmp::checkTeamIndependence(Region &R) {
     if (Error Failure = checkConstructs(*Callee, {}))
       return Failure;
 
-  auto &Dominators = R.get<DominatorTreeAnalysis>();
   auto &Library = R.get<TargetLibraryAnalysis>();
-  SmallVector<BasicBlockEdge> Guards = findGuards(R);
+  R.Guards = findGuards(R);
   auto Live = liveBlocks(*R.F);
   if (Live.empty())
     return leave("its region never ends", "leave it by its closing brace");
-  auto IsGuarded = [&](BasicBlock *Block) {
-    return any_of(Guards, [&](const BasicBlockEdge &Guard) {
-      return Dominators.dominates(Guard, Block);
-    });
-  };
   // Many programs print the team's size, and that is no reason to refuse them.
   for (CallInst *Question : callsTo(*R.F, Entry::TeamSize))
-    if (!IsGuarded(Question->getParent()))
+    if (!R.isGuarded(Question->getParent()))
       return checkInstruction(*Question, {});
 
   for (BasicBlock *Block : Live) {
-    if (IsGuarded(Block) || any_of(R.Loops, [&](const WorksharingLoop &L) {
+    if (R.isGuarded(Block) || any_of(R.Loops, [&](const WorksharingLoop &L) {
           return L.Iterations->contains(Block);
         }))
       continue;

@@ -75,7 +75,7 @@ static Usage usageOf(Region &R, AllocaInst &Variable) {
       else if (IsStored && reduceTaking(Store->getPointerOperand()))
         Result.Reduce = reduceTaking(Store->getPointerOperand());
       else if (IsStored)
-        Result.Escapes = true;
+        Result.Escapes |= !R.isGuarded(I->getParent());
       else if (!L)
         (onlyReads(U) ? Result.Reads : Result.Writes).push_back(I);
     }

@@ -142,6 +142,12 @@ Region::~Region() {
   F->eraseFromParent();
 }
 
+bool Region::isGuarded(const BasicBlock *Block) const {
+  return any_of(Guards, [&](const BasicBlockEdge &Guard) {
+    return get<DominatorTreeAnalysis>().dominates(Guard, Block);
+  });
+}
+
 void Region::replaceFork() {
   Function &Host = *Fork.getFunction();
   IRBuilder<> Builder(&*Host.getEntryBlock().begin());

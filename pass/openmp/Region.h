@@ -42,6 +42,10 @@ public:
     return FAM.getResult<Analysis>(*F);
   }
 
+  /// Whether \p Block has the same effects in any team: it is in `single` or
+  /// `master`, combines a reduction, or copies a `lastprivate`.
+  bool isGuarded(const llvm::BasicBlock *Block) const;
+
   /// Runs the copy, inlined, in place of the fork.
   void replaceFork();
 
@@ -52,6 +56,7 @@ public:
   /// The functions that are inlined in the copy, the outlined one included.
   llvm::SmallPtrSet<llvm::Function *, 8> Sources;
   std::vector<WorksharingLoop> Loops;
+  llvm::SmallVector<llvm::BasicBlockEdge> Guards;
 };
 
 /// Runs function passes, even on an `optnone` function.
@@ -81,7 +86,8 @@ llvm::Error checkConstructs(llvm::Function &F, llvm::ArrayRef<Entry> Allowed);
 /// Fills in Region::Loops.
 llvm::Error findLoops(Region &R);
 
-/// Fails if the size of the team could show in the region's effects.
+/// Fills in Region::Guards, and fails if the size of the team could show in the
+/// region's effects.
 llvm::Error checkTeamIndependence(Region &R);
 
 /// Adds private arrays and array reductions to each loop's annotation.

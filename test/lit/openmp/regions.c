@@ -1,9 +1,9 @@
 // Imported regions give the sequential result, on the device and on libomp.
 // RUN: clang %s -o %t.plain && %t.plain > %t.want
-// RUN: kfe-cc -O1 -Werror --offload-openmp -Rpass=kfe %s -o %t 2>&1 | FileCheck %s
+// RUN: kfe-cc -O1 -g -fverify-intermediate-code -Werror --offload-openmp -Rpass=kfe %s -o %t 2>&1 | FileCheck %s
 // RUN: env KFE_OFFLOAD=require %t | diff %t.want -
 // RUN: env KFE_OFFLOAD=off OMP_NUM_THREADS=3 %t | diff %t.want -
-// RUN: kfe-cc -O0 -g -Werror --offload-openmp %s -o %t
+// RUN: kfe-cc -O0 -Werror --offload-openmp %s -o %t
 // RUN: env KFE_OFFLOAD=off OMP_NUM_THREADS=4 %t | diff %t.want -
 
 #include <stdio.h>
