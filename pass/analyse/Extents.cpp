@@ -13,6 +13,9 @@
 using namespace llvm;
 using namespace kfe;
 
+/// No index that needs more bits can be part of a real address.
+static constexpr unsigned IndexBits = 48;
+
 namespace {
 class ExtentFinder {
 public:
@@ -33,8 +36,7 @@ private:
   Interval bytesOf(Value *Begin, Value *Bytes);
   bool alwaysRuns(const Instruction &I, const Terms &Index) const;
   Value *mayRun(const Instruction &I);
-  bool describeAffine(Access &A, const AffineForm &Index,
-                      const FlatAddress &Address);
+  Value *describeAxes(Access &A, IndexRanges &View, const FlatAddress &Address);
   std::optional<Interval> statedBytes(const Access &A);
   std::optional<Interval> objectBytes(Value *Root);
 
@@ -59,11 +61,15 @@ void ExtentFinder::describeHostAccess(Access &A) {
     A.Axes.push_back({IR.getInt64(0), Level.Count});
 }
 
-/// Whether \p I runs in every iteration of each loop that its index depends on,
-/// and at least once in the others around it.
+/// Whether \p I's index depends only on loops in whose every iteration it runs,
+/// and it runs at least once in the others around it.
 bool ExtentFinder::alwaysRuns(const Instruction &I, const Terms &Index) const {
   auto &Dominators = Copy.get<DominatorTreeAnalysis>();
   const BasicBlock *Block = I.getParent();
+  if (!all_of(make_first_range(Index), [&](Unknown Which) {
+        return isa<Loop *>(Which) && cast<Loop *>(Which)->contains(Block);
+      }))
+    return false;
   for (Loop *L = Copy.get<LoopAnalysis>().getLoopFor(Block); L;
        L = L->getParentLoop()) {
     const auto *Found = Loops.Counted.find(L);
@@ -89,27 +95,33 @@ Value *ExtentFinder::mayRun(const Instruction &I) {
   return May;
 }
 
-bool ExtentFinder::describeAffine(Access &A, const AffineForm &Index,
+/// Returns an i1: whether the axes hold at the launch. An unknown that is no
+/// iteration number gets an axis for all its values, which still shows that
+/// `p[index[i]].x` never meets `p[i].y`.
+Value *ExtentFinder::describeAxes(Access &A, IndexRanges &View,
                                   const FlatAddress &Address) {
-  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
-  if (!all_of(make_first_range(Index.Scaled), [&](Unknown Which) {
-        auto *L = dyn_cast<Loop *>(Which);
-        return L && Loops.Counted.find(L)->second.isInBody(*A.I->getParent(),
-                                                           Dominators);
-      }))
-    return false;
-  Value *Unit = IR.getInt64(Address.Unit);
-  A.Origin =
-      Math.add(addressOf(Address.Root), Math.multiply(Index.Constant, Unit));
-  for (const auto &[L, Counted] : Loops.Counted) {
-    bool IsLevel = L->getLoopDepth() <= Loops.Levels.size();
-    Value *Coefficient = Index.Scaled.lookup(L);
-    if (Coefficient || IsLevel)
-      A.Axes.push_back(
-          {Coefficient ? Math.multiply(Coefficient, Unit) : IR.getInt64(0),
-           Counted.Count});
+  AffineForm Index = View.formOf(Address.Index);
+  Value *Unit = IR.getInt64(Address.Unit), *Holds = Index.Holds;
+  Value *First = Index.Constant;
+  for (const CountedLoop &Level : Loops.Levels) {
+    Value *Coefficient = Index.Scaled.lookup(Level.L);
+    A.Axes.push_back(
+        {Coefficient ? Math.multiply(Coefficient, Unit) : IR.getInt64(0),
+         Level.Count});
+    Index.Scaled.erase(Level.L);
   }
-  return true;
+  for (auto [Which, Coefficient] : Index.Scaled) {
+    Interval Range = View.rangeOf(Which);
+    First =
+        Math.add(First, Math.multiply(Coefficient, Math.extend(Range.Low, 64)));
+    A.Axes.push_back({Math.multiply(Coefficient, Unit),
+                      Math.extend(Math.add(Math.subtract(Range.High, Range.Low),
+                                           Math.wide(1)),
+                                  64)});
+    Holds = IR.CreateAnd(Holds, Math.contains(Math.ofType(IndexBits), Range));
+  }
+  A.Origin = Math.add(addressOf(Address.Root), Math.multiply(First, Unit));
+  return Holds;
 }
 
 /// Byte ranges are held as [begin, end), not as inclusive bounds.
@@ -157,25 +169,23 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   AffineForm Form = View.formOf(Address.Index);
   Interval Index = View.rangeOf(Address.Index);
 
-  constexpr unsigned IndexBits = 48;
   Value *IsBounded = Math.isVague(Index)
                          ? IR.getFalse()
                          : Math.contains(Math.ofType(IndexBits), Index);
   Interval Bytes =
       Math.add(Math.multiply(Index, Math.exactly(IR.getInt64(Address.Unit))),
                bytesOf(Address.Root, IR.getInt64(A.Size)));
-  Value *IsAffine = IR.getFalse(), *IsInside = IR.getFalse();
+  Value *IsAffine = IR.CreateAnd(describeAxes(A, View, Address),
+                                 Math.contains(Math.ofType(IndexBits), Index));
+  Value *IsInside = IR.getFalse();
   if (!Math.isVague(Index))
     A.FoundBy = Access::Bounded;
-  if (describeAffine(A, Form, Address)) {
-    IsAffine = IR.CreateAnd(Form.Holds, IsBounded);
-    if (alwaysRuns(*A.I, Form.Scaled)) {
-      IsInside = IsAffine;
-      for (const auto &[L, Counted] : Loops.Counted)
-        if (L->contains(A.I))
-          IsInside = IR.CreateAnd(IsInside, Counted.IsFinite);
-      A.FoundBy = Access::Exact;
-    }
+  if (alwaysRuns(*A.I, Form.Scaled)) {
+    IsInside = IR.CreateAnd(IsAffine, IsBounded);
+    for (const auto &[L, Counted] : Loops.Counted)
+      if (L->contains(A.I))
+        IsInside = IR.CreateAnd(IsInside, Counted.IsFinite);
+    A.FoundBy = Access::Exact;
   }
   Value *IsCertain = IsInside;
 

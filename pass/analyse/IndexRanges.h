@@ -39,6 +39,7 @@ public:
   AffineForm formOf(llvm::Value *V);
   /// The values that \p V can have, read as signed.
   Interval rangeOf(llvm::Value *V);
+  Interval rangeOf(Unknown Which);
 
 private:
   /// A guard's bound on a sum of terms, such as `x + k` in `x + k < width`.
@@ -62,7 +63,7 @@ private:
   llvm::Value *factorOf(const Terms &Part, const Terms &Whole);
   Interval rangeOf(Terms Sum, bool UseJointFacts);
   Interval rangeOf(const Terms &Sum);
-  Interval rangeOf(Unknown Which);
+
   Interval unsignedRangeOf(llvm::Value *V);
   Interval rangeOfChoice(llvm::Instruction &Choice);
   Interval rangeOfCounter(llvm::PHINode &Phi);

@@ -172,6 +172,12 @@ bool kfe::hoistInvariants(ScratchLoop &Copy, bool FromWrittenArrays) {
   for (auto [Load, Flags] : Reads)
     Common.try_emplace({Load->getPointerOperand(), Load->getType()}, Flags)
         .first->second &= Flags;
+  for (CallInst *Earlier : findMarkers(*Copy.F, Marker::Read)) {
+    auto Same = Common.find({Earlier->getArgOperand(0), Earlier->getType()});
+    if (Same != Common.end())
+      Earlier->setArgOperand(
+          1, Builder.getInt32(Same->second &= constantOperand(*Earlier, 1)));
+  }
   for (LoadInst *Load : make_first_range(Reads)) {
     Value *Address = Load->getPointerOperand();
     Load->replaceAllUsesWith(createMarker(

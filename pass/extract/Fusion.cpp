@@ -60,7 +60,8 @@ static bool isElementwise(const Extraction &Parts) {
            if (A.Flags & KFE_ACCESS_ON_HOST)
              return Parallel.Arrays[A.ArrayIndex].Flags == KFE_ARRAY_HOST_ONLY;
            return !A.I || (!A.I->isAtomic() && A.FoundBy != Access::Inspector &&
-                           (!A.Axes.empty() || !(A.Flags & KFE_ACCESS_WRITE)));
+                           (A.Axes.size() == Parallel.Loops.Levels.size() ||
+                            !(A.Flags & KFE_ACCESS_WRITE)));
          });
 }
 
