@@ -24,7 +24,7 @@ static std::string elementOf(const Claims &Claimed, size_t Array,
 }
 
 static std::string describe(const Claims &Claimed, const Event &E) {
-  const kfe_site &Site = *E.Site;
+  const kfe_site &Site = E.Site;
   const char *Verb = Site.flags == KFE_ACCESS_READ ? " reads " : " writes ";
   return iterationOf(E) +
          (Site.flags == KFE_ACCESS_SHARED ? " updates " : Verb) +
@@ -43,7 +43,7 @@ static std::string explain(const Claims &Claimed, const Violation &V) {
            "remove '#pragma kfe parallel'";
 
   return Access +
-         (Claimed.Arrays[V.At.Site->array].HasClause
+         (Claimed.Arrays[V.At.Site.array].HasClause
               ? ", outside the stated section; widen the section, or "
                 "remove the clause"
               : ", outside the array or its reduction section; correct "

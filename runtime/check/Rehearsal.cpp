@@ -6,6 +6,7 @@
 // with the old use can then conflict with the new.
 
 #include "runtime/check/Rehearsal.h"
+#include <array>
 #include <bit>
 #include <cerrno>
 #include <cstring>
@@ -21,14 +22,17 @@ static Shadow shadowFor(const Claims &Claimed) {
   for (const kfe_site &Site : Claimed.sites())
     if (Claimed.Arrays[Site.array].IsWatched)
       Multiples |= Site.size | Site.alignment;
-  return {Watched, static_cast<unsigned>(std::countr_zero(Multiples))};
+  return {Watched, static_cast<unsigned>(std::countr_zero(Multiples)),
+          Claimed.Launch.work};
 }
 
 Rehearsal::Rehearsal(const Claims &Claimed, bool KnowsValues)
     : Claimed(Claimed), KnowsValues(KnowsValues), Copy(shadowFor(Claimed)),
-      Windows(Claimed.sites().size()), Levels(1) {
-  for (const kfe_site &Site : Claimed.sites())
+      Levels(1) {
+  for (const kfe_site &Site : Claimed.sites()) {
+    Probes.push_back({.Site = Site});
     Levels.resize(std::max<size_t>(Levels.size(), Site.depth + 1));
+  }
 }
 
 void Rehearsal::beginTrip(uint64_t Depth, uint64_t Trip) {
@@ -38,7 +42,7 @@ void Rehearsal::beginTrip(uint64_t Depth, uint64_t Trip) {
   Levels[Depth] = {Trip == 0 ? Clock : Levels[Depth].Began, Clock, Trip};
 }
 
-bool Rehearsal::isConcurrent(uint64_t Time, uint64_t Depth) const {
+inline bool Rehearsal::isConcurrent(uint64_t Time, uint64_t Depth) const {
   for (const Level &L : std::span(Levels).first(Depth + 1))
     if (Time < L.TripBegan)
       return Time >= L.Began;
@@ -46,10 +50,11 @@ bool Rehearsal::isConcurrent(uint64_t Time, uint64_t Depth) const {
 }
 
 /// Notes a use of \p C, or returns false if it conflicts with an earlier one.
-bool Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
-  Cell New = C;
+[[gnu::always_inline]] inline bool
+Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
+  History New = C.get();
   if (New.Kind == Use::None) {
-    C = {Clock, Kind, Stores, !Stores};
+    C.set({Clock, Kind, Stores, !Stores});
     return true;
   }
   if (isConcurrent(New.Time, Depth)) {
@@ -65,85 +70,120 @@ bool Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
     New.Kind = Use::Changed;
   }
   New.IsWritten |= Stores;
-  C = New;
+  C.set(New);
   return true;
 }
 
-bool Rehearsal::findWindow(uint64_t Site, Range Bytes) {
-  uint64_t Index = Claimed.sites()[Site].array;
-  const ArrayClaims &Array = Claimed.Arrays[Index];
-  if (Claimed.Loop.arrays[Index].flags & KFE_ARRAY_POOL_TABLE) {
-    Windows[Site] = {Range::everything()};
-    return true;
-  }
-  std::span<const Range> Near = Array.Allowed.meeting(Bytes);
-  if (Near.empty() || !Near[0].contains(Bytes))
-    return false;
-  Windows[Site] = Array.IsWatched ? Copy.view(Near[0]) : Shadow::View{Near[0]};
-  return true;
-}
-
-void *Rehearsal::stop(Violation::Form Kind, const kfe_site &Site,
-                      uint64_t Address) {
+[[gnu::noinline]] void *Rehearsal::stop(Violation::Form Kind,
+                                        const kfe_site &Site, uint64_t Address,
+                                        const Cell *Before, uint64_t Byte) {
   std::vector Iteration(Indices, Indices + Claimed.Loop.levels);
   for (const Level &Inner : std::span(Levels).subspan(1, Site.depth))
     Iteration.push_back(Inner.Trip);
-  Found = {Kind, {&Site, Address, std::move(Iteration)}};
+  Found = {Kind,
+           {Site, Address, std::move(Iteration)},
+           Byte,
+           Before ? Before->get() : History()};
   return nullptr;
 }
 
-/// memcpy and memcmp, with the usual sizes inline.
-template <typename Operation>
-static auto sized(uint64_t Size, Operation Apply) {
-  if (Size == 4)
-    return Apply(4);
-  if (Size == 8)
-    return Apply(8);
-  return Size == 1 ? Apply(1) : Apply(Size);
-}
-
-void *Rehearsal::access(uint64_t Number, uint64_t Address, const void *Value) {
-  const kfe_site &Site = Claimed.sites()[Number];
-  const Range Bytes = {Address, Address + Site.size};
-  const Shadow::View &Window = Windows[Number];
-  if ((Bytes.empty() || !Window.Host.contains(Bytes)) &&
-      !findWindow(Number, Bytes))
-    return stop(Violation::Outside, Site, Address);
-  if (!Window.Values)
-    return Bytes.pointer();
-
+/// An access to memory that the loop may write.
+template <typename Granule>
+[[gnu::noinline]] void *Rehearsal::watch(const Probe &P, uint64_t Address,
+                                         const void *Value) {
+  const kfe_site &Site = P.Site;
   const bool Reads = Site.flags == KFE_ACCESS_READ;
   if (Sought && Clock == Sought->Before.Time &&
-      Bytes.contains({Sought->Byte, Sought->Byte + 1}) &&
-      (!Reads || Sought->Before.Kind == Use::Seen))
+      Sought->Byte - Address < Site.size &&
+      (!Reads || Sought->Before.Kind == Use::Seen)) [[unlikely]]
     return stop(Violation::Conflict, Site, Address);
 
-  const uint64_t Offset = Address - Window.Host.Begin;
-  const uint64_t Granule = uint64_t(1) << Copy.Shift;
-  char *Values = Window.Values + Offset;
-  std::span Cells(Window.Cells + (Offset >> Copy.Shift),
-                  Site.size >> Copy.Shift);
-  for (uint64_t N = 0; N < Cells.size(); ++N)
-    if (Cells[N].Kind == Use::None)
-      sized(Granule, [&](size_t Size) {
-        return std::memcpy(Values + N * Size, Bytes.pointer() + N * Size, Size);
-      });
-
+  const uint64_t Offset = Address - P.Window.Host.Begin;
+  char *Values = P.Window.Values + Offset;
+  Cell *Cells = P.Window.Cells + Offset / sizeof(Granule);
   Use Kind = Site.flags == KFE_ACCESS_SHARED ? Use::Shared : Use::Seen;
-  auto Differs = [&](size_t Size) {
-    return std::memcmp(Values, Value, Size) != 0;
-  };
-  if (Site.flags == KFE_ACCESS_WRITE &&
-      (!KnowsValues || sized(Site.size, Differs)))
-    Kind = Use::Changed;
-  for (uint64_t N = 0; N < Cells.size(); ++N)
-    if (!record(Cells[N], Kind, !Reads, Site.depth)) {
-      stop(Violation::Conflict, Site, Address);
-      Found->Byte = Address + N * Granule;
-      Found->Before = Cells[N];
-      return nullptr;
-    }
+  for (uint64_t At = 0; At < Site.size; At += sizeof(Granule)) {
+    if (Cells[At / sizeof(Granule)].get().Kind == Use::None)
+      std::memcpy(Values + At, reinterpret_cast<char *>(Address + At),
+                  sizeof(Granule));
+    if (Site.flags == KFE_ACCESS_WRITE &&
+        (!KnowsValues ||
+         std::memcmp(Values + At, static_cast<const char *>(Value) + At,
+                     sizeof(Granule)) != 0))
+      Kind = Use::Changed;
+  }
+  for (uint64_t At = 0; At < Site.size; At += sizeof(Granule), ++Cells)
+    if (!record(*Cells, Kind, !Reads, Site.depth)) [[unlikely]]
+      return stop(Violation::Conflict, Site, Address, Cells, Address + At);
   return Values;
+}
+
+/// watch() for one granule, with the two common cases first: the first use of
+/// an element, and the next use by the iteration that made the last.
+template <typename Granule, uint64_t Flags>
+void *Rehearsal::watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
+                          const void *Value) {
+  constexpr bool Stores = Flags == KFE_ACCESS_WRITE;
+  const uint64_t Offset = Address - P.Window.Host.Begin;
+  char *Values = P.Window.Values + Offset;
+  Cell &C = P.Window.Cells[Offset / sizeof(Granule)];
+  History Last = C.get();
+  if (Last.Kind == Use::None) {
+    std::memcpy(Values, reinterpret_cast<char *>(Address), sizeof(Granule));
+    Last = {R.Clock, Use::Seen, false, !Stores};
+  } else if (Last.Time != R.Clock || Last.Kind == Use::Shared) {
+    return R.watch<Granule>(P, Address, Value);
+  } else if (!Stores || Last.Kind == Use::Changed) {
+    return Values;
+  }
+  if (Stores &&
+      (!R.KnowsValues || std::memcmp(Values, Value, sizeof(Granule)) != 0))
+    Last.Kind = Use::Changed;
+  Last.IsWritten = Stores;
+  C.set(Last);
+  return Values;
+}
+
+template <typename Granule>
+Rehearsal::Watcher Rehearsal::watcherFor(const kfe_site &Site) const {
+  if (Site.size == sizeof(Granule) && !Sought &&
+      Site.flags != KFE_ACCESS_SHARED)
+    return Site.flags == KFE_ACCESS_READ ? watchOne<Granule, KFE_ACCESS_READ>
+                                         : watchOne<Granule, KFE_ACCESS_WRITE>;
+  return [](Rehearsal &R, const Probe &P, uint64_t Address, const void *Value) {
+    return R.watch<Granule>(P, Address, Value);
+  };
+}
+
+inline void *Rehearsal::access(uint64_t Number, uint64_t Address,
+                               const void *Value) {
+  const Probe &P = Probes[Number];
+  if (Address - P.Window.Host.Begin >= P.Starts) [[unlikely]]
+    return moveWindow(Number, Address, Value);
+  return P.Watch ? P.Watch(*this, P, Address, Value)
+                 : reinterpret_cast<void *>(Address);
+}
+
+[[gnu::noinline]] void *Rehearsal::moveWindow(uint64_t Number, uint64_t Address,
+                                              const void *Value) {
+  Probe &P = Probes[Number];
+  const ArrayClaims &Array = Claimed.Arrays[P.Site.array];
+  if (Claimed.Loop.arrays[P.Site.array].flags & KFE_ARRAY_POOL_TABLE) {
+    P.Window = {Range::everything()};
+  } else {
+    const Range Bytes = {Address, Address + P.Site.size};
+    std::span<const Range> Near = Array.Allowed.meeting(Bytes);
+    if (Near.empty() || !Near[0].contains(Bytes))
+      return stop(Violation::Outside, P.Site, Address);
+    P.Window = Array.IsWatched ? Copy.view(Near[0]) : Shadow::View{Near[0]};
+  }
+  static constexpr std::array Choosers = {
+      &Rehearsal::watcherFor<uint8_t>, &Rehearsal::watcherFor<uint16_t>,
+      &Rehearsal::watcherFor<uint32_t>, &Rehearsal::watcherFor<uint64_t>};
+  if (P.Window.Values)
+    P.Watch = (this->*Choosers[Copy.Shift])(P.Site);
+  P.Starts = P.Window.Host.size() - P.Site.size + 1;
+  return access(Number, Address, Value);
 }
 
 std::optional<Violation> Rehearsal::run() {
@@ -194,7 +234,7 @@ std::optional<uint64_t> Rehearsal::firstUnwritten(size_t Index) const {
     for (Range Part : Array.Allowed & Array.Out) {
       Shadow::View View = Copy.view(Part);
       for (uint64_t At = View.Host.Begin; At < Part.End; At += Granule)
-        if ((View.Cells++)->IsWritten)
+        if ((View.Cells++)->get().IsWritten)
           Written.append({At, At + Granule});
     }
   for (Range Gap : Array.Out - Written - Claimed.WrittenOnHost)

@@ -12,7 +12,7 @@ namespace kfe::runtime {
 
 /// One access by one iteration.
 struct Event {
-  const kfe_site *Site;
+  kfe_site Site;
   uint64_t Address;
   /// The iteration's number in each parallel loop, outermost first.
   std::vector<uint64_t> Iteration;
@@ -23,7 +23,7 @@ struct Violation {
   Event At;
   /// For a conflict: a byte that both use, and its record before this access.
   uint64_t Byte = 0;
-  Cell Before = {};
+  History Before = {};
 };
 
 class Rehearsal {
@@ -40,7 +40,7 @@ public:
   /// After run(): the first byte of an `out` section that was not written.
   std::optional<uint64_t> firstUnwritten(size_t Array) const;
 
-  void *access(uint64_t Site, uint64_t Address, const void *Value);
+  void *access(uint64_t Number, uint64_t Address, const void *Value);
   void beginTrip(uint64_t Depth, uint64_t Trip);
 
 private:
@@ -49,16 +49,36 @@ private:
     uint64_t Began = 1, TripBegan = 1, Trip = 0;
   };
 
+  struct Probe;
+  using Watcher = void *(*)(Rehearsal &, const Probe &, uint64_t Address,
+                            const void *Value);
+
+  /// A site, and the allowed range that it last touched.
+  struct alignas(128) Probe {
+    Shadow::View Window = {};
+    /// How many addresses from the window's start an access may begin at.
+    uint64_t Starts = 0;
+    /// Null if the loop never writes what the site touches.
+    Watcher Watch = nullptr;
+    kfe_site Site;
+  };
+
   bool isConcurrent(uint64_t Time, uint64_t Depth) const;
   bool record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const;
-  bool findWindow(uint64_t Site, Range Bytes);
-  void *stop(Violation::Form Kind, const kfe_site &Site, uint64_t Address);
+  void *moveWindow(uint64_t Number, uint64_t Address, const void *Value);
+  template <typename Granule>
+  void *watch(const Probe &P, uint64_t Address, const void *Value);
+  template <typename Granule, uint64_t Flags>
+  static void *watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
+                        const void *Value);
+  template <typename Granule> Watcher watcherFor(const kfe_site &Site) const;
+  void *stop(Violation::Form Kind, const kfe_site &Site, uint64_t Address,
+             const Cell *Before = nullptr, uint64_t Byte = 0);
 
   const Claims &Claimed;
   const bool KnowsValues;
   Shadow Copy;
-  /// For each site, the allowed range that it last touched.
-  std::vector<Shadow::View> Windows;
+  std::vector<Probe> Probes;
   std::vector<Level> Levels;
   uint64_t Indices[KFE_MAX_LEVELS] = {};
   uint64_t Clock = 0;

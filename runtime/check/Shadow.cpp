@@ -1,11 +1,14 @@
 #include "runtime/check/Shadow.h"
 
+#include <sys/mman.h>
+
 using namespace kfe::runtime;
 
 /// A copy is as aligned as any scalar in the original.
 constexpr uint64_t Alignment = 16;
 
-Shadow::Shadow(const RangeSet &Watched, unsigned Shift) : Shift(Shift) {
+Shadow::Shadow(const RangeSet &Watched, unsigned Shift, uint64_t Work)
+    : Shift(Shift) {
   for (Range Part : Watched)
     Regions.append(
         {alignDown(Part.Begin, Alignment), alignUp(Part.End, Alignment)});
@@ -18,6 +21,11 @@ Shadow::Shadow(const RangeSet &Watched, unsigned Shift) : Shift(Shift) {
     return;
   Values = Pages(Size);
   Cells = Pages((Size >> Shift) * sizeof(Cell));
+  // Page faults would be much of the cost, but a huge page is wasted on a
+  // launch that touches few of its elements.
+  if (Work >= Size >> Shift)
+    for (const Pages *Part : {&Values, &Cells})
+      madvise(Part->data(), Part->range().size(), MADV_HUGEPAGE);
 }
 
 Shadow::View Shadow::view(Range Part) const {

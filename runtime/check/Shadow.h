@@ -17,14 +17,32 @@ enum class Use : uint8_t {
   Shared
 };
 
-/// The history of one granule. Six bytes keep the shadow of a byte array, with
-/// its values, at seven times the array's size.
-struct __attribute__((packed)) Cell {
+/// The history of one granule.
+struct History {
   /// The tick of the use that later ones are most likely to conflict with.
-  uint64_t Time : 44;
-  Use Kind : 2;
-  bool IsWritten : 1;
-  bool WasReadFirst : 1;
+  uint64_t Time;
+  Use Kind;
+  bool IsWritten, WasReadFirst;
+};
+
+/// A History in six bytes, which keeps the shadow of a byte array, with its
+/// values, at seven times the array's size. The halves are accessed as they are
+/// stored, which compilers do not promise of bit-fields.
+class __attribute__((packed)) Cell {
+public:
+  History get() const {
+    return {uint64_t(High >> 4) << 32 | Low, Use(High & 3), bool(High & 4),
+            bool(High & 8)};
+  }
+  void set(History H) {
+    Low = H.Time;
+    High = (H.Time >> 32) << 4 | H.WasReadFirst << 3 | H.IsWritten << 2 |
+           unsigned(H.Kind);
+  }
+
+private:
+  uint32_t Low;
+  uint16_t High;
 };
 
 class Shadow {
@@ -36,8 +54,9 @@ public:
     Cell *Cells = nullptr;
   };
 
-  /// Every access starts and ends on a multiple of 2^Shift bytes.
-  Shadow(const RangeSet &Watched, unsigned Shift);
+  /// Every access starts and ends on a multiple of 2^Shift bytes. \p Work
+  /// estimates the launch's operations.
+  Shadow(const RangeSet &Watched, unsigned Shift, uint64_t Work);
 
   /// The view from \p Part's start, which must be in one watched range.
   View view(Range Part) const;
