@@ -48,6 +48,8 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
   Argument *Next = F->arg_begin();
   for (unsigned Level : seq(Parallel.Loops.Levels.size())) {
     Next->setName("index.");
+    if (auto *Count = dyn_cast<ConstantInt>(Parallel.Loops.Levels[Level].Count))
+      addRole(*Next, "kfe.count", Twine(Count->getZExtValue()));
     addRole(*Next++, "kfe.index", Twine(Level));
   }
   for (const StateField &Field : Carried.Fields) {

@@ -16,6 +16,7 @@ kfe_add_llvm_library(KFESchedule
   LaneEmitter.cpp
   LaneMemory.cpp
   LaneShapes.cpp
+  Levels.cpp
   LocalTiles.cpp
   Narrow.cpp
   Optimiser.cpp

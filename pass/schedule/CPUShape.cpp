@@ -6,7 +6,7 @@
 #include "pass/schedule/InnerLanes.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
-#include "pass/schedule/Outline.h"
+#include "pass/schedule/Levels.h"
 #include "pass/schedule/Planner.h"
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
@@ -215,14 +215,18 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
 std::optional<std::string>
 kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
                                     Optimiser &Passes) {
-  bool Disjoint = gainsFromDisjointArrays(Iteration, Passes);
-  Function *F = prepare(Iteration, Disjoint, Passes);
+  Function *Demoted = demoteShortLevel(Iteration, Passes);
+  Function &Source = Demoted ? *Demoted : Iteration;
+  bool Disjoint = gainsFromDisjointArrays(Source, Passes);
+  Function *F = prepare(Source, Disjoint, Passes);
   if (!F)
     return std::nullopt;
   bool Privatised = Disjoint && privatiseAtomics(*F);
   fuseSectionUpdates(*F);
   Passes.forget(*F);
   CPUPlan Plan = choosePlan(*F, Disjoint, Passes);
+  if (Demoted)
+    Plan.Tiles.Notes.push_back("short level made an inner loop");
   if (Privatised) {
     Record.MaxCopyBytes = MaxPrivatisedBytes;
     Plan.Tiles.Notes.push_back("atomic targets privatised");

@@ -1,21 +1,12 @@
 #include "pass/schedule/Outline.h"
-#include "kfe/abi.h"
-#include "pass/schedule/Cost.h"
 #include "pass/schedule/Iteration.h"
-#include "pass/schedule/LaneEmitter.h"
-#include "pass/schedule/Prepare.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace kfe::schedule;
-
-constexpr double MinPromotedCount = 32;
 
 TileCaller::LiveIns OutlinedLoop::liveIns() const {
   return [this](const Argument &A) {
@@ -158,102 +149,4 @@ void kfe::schedule::replaceLoop(
   }
   B.CreateBr(Exit);
   removeUnreachableBlocks(B.function());
-}
-
-/// Whether \p Field leaves the function as it came, or as the loop left it.
-static bool onlyLoopUpdates(Value *Result, Argument *Field,
-                            const InnerLoop &Inner) {
-  auto *Phi = dyn_cast<PHINode>(Result);
-  if (Phi && !Inner.L->contains(Phi))
-    return all_of(Phi->incoming_values(), [&](Value *Incoming) {
-      return onlyLoopUpdates(Incoming, Field, Inner);
-    });
-  return Result == Field ||
-         any_of(Inner.Reductions, [&](const InnerReduction &Reduction) {
-           return Inner.startOf(Reduction.Phi) == Field &&
-                  Inner.nextOf(Reduction.Phi) == Result;
-         });
-}
-
-static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (Inner.L->contains(&I) || isHint(I))
-      continue;
-    if (I.mayWriteToMemory() || isa<AllocaInst>(I))
-      return false;
-    if (auto *Load = dyn_cast<LoadInst>(&I)) {
-      auto *Array =
-          dyn_cast<Argument>(getUnderlyingObject(Load->getPointerOperand()));
-      if (!Array || !Array->hasNoAliasAttr() ||
-          !all_of(accessesOf(*Array), IsaPred<LoadInst>))
-        return false;
-    }
-  }
-  for (unsigned Level : seq(levelCount(F))) {
-    LaneShapes Shapes(F, Level);
-    for (BasicBlock &Block : F)
-      if (Shapes.diverges(Block) &&
-          (!Inner.L->contains(&Block) || Inner.L->isLoopLatch(&Block)))
-        return false;
-  }
-  return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
-                [&](auto Field) {
-                  auto [Result, Parameter] = Field;
-                  return onlyLoopUpdates(Result, Parameter, Inner);
-                });
-}
-
-/// Analyses the one outermost loop of \p F.
-static std::optional<InnerLoop> onlyLoopOf(Function &F, Optimiser &Passes) {
-  const auto &Loops = Passes.get<LoopAnalysis>(F).getTopLevelLoops();
-  if (Loops.size() != 1)
-    return std::nullopt;
-  return analyseInnerLoop(*Loops[0], Passes.get<ScalarEvolutionAnalysis>(F));
-}
-
-static Function *buildCounter(Function &F, Optimiser &Passes) {
-  ValueToValueMapTy Map;
-  Function *Counter =
-      cloneWithExtras(F, PointerType::get(F.getContext(), 0), 0, Map);
-  InnerLoop Inner = *onlyLoopOf(*Counter, Passes);
-  replaceLoop(Inner, Passes.get<ScalarEvolutionAnalysis>(*Counter),
-              [&](Emitter &B, Value *Count, Values Neutral) {
-                B.CreateStore(Count, Counter->arg_end() - 1);
-                return Neutral;
-              });
-  Passes.forget(*Counter);
-  return Counter;
-}
-
-std::optional<DeeperNest> kfe::schedule::promoteInnerLoop(Function &F,
-                                                          Optimiser &Passes) {
-  unsigned Level = levelCount(F);
-  std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
-  if (Level == KFE_MAX_LEVELS || !Inner ||
-      expectedCount(*Inner->L, Passes.get<ScalarEvolutionAnalysis>(F)) <
-          MinPromotedCount ||
-      !isWholeIteration(*Inner, F))
-    return std::nullopt;
-  ValueToValueMapTy Map;
-  Function *Deeper =
-      cloneWithExtras(F, Type::getInt64Ty(F.getContext()), 0, Map);
-  Argument *Index = Deeper->arg_end() - 1;
-  Deeper->removeParamAttr(Index->getArgNo(), "kfe.extra");
-  Index->addAttr(roleAttribute(F.getContext(), Role::Index, Level));
-
-  auto Copy = [&](Value *V) -> Value * {
-    return isa<Constant>(V) ? V : &*Map[V];
-  };
-  IRBuilder<> B(
-      cast<BasicBlock>(Copy(Inner->L->getLoopPreheader()))->getTerminator());
-  for (PHINode *Counter : Inner->Counters)
-    Copy(Counter)->replaceAllUsesWith(
-        Inner->counterAt(B, Counter, Index, Copy));
-  auto *Repeat =
-      cast<BranchInst>(Copy(Inner->L->getLoopLatch()->getTerminator()));
-  Repeat->setCondition(
-      B.getInt1(Repeat->getSuccessor(0) != Copy(Inner->L->getHeader())));
-  if (!normalise(*Deeper, Passes))
-    return std::nullopt;
-  return DeeperNest{Deeper, buildCounter(F, Passes)};
 }

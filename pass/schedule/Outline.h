@@ -1,10 +1,10 @@
-// Turns an inner loop into a level of parallelism.
+// Makes an inner loop's body an iteration function of its own.
 
 #ifndef KFE_PASS_SCHEDULE_OUTLINE_H
 #define KFE_PASS_SCHEDULE_OUTLINE_H
 
 #include "pass/schedule/InnerLoop.h"
-#include "pass/schedule/Optimiser.h"
+
 #include "pass/schedule/Tile.h"
 
 namespace kfe::schedule {
@@ -27,18 +27,6 @@ OutlinedLoop outline(const InnerLoop &Inner);
 void replaceLoop(
     const InnerLoop &Inner, llvm::ScalarEvolution &SE,
     llvm::function_ref<Values(Emitter &, llvm::Value *, Values)> Run);
-
-/// An iteration function with one more level than the launch has.
-struct DeeperNest {
-  llvm::Function *Iteration;
-  /// Stores that level's count through its one Extra parameter, unless it is 0.
-  llvm::Function *Counter;
-};
-
-/// Succeeds if \p F does nothing but run one independent loop, equally often in
-/// every iteration.
-std::optional<DeeperNest> promoteInnerLoop(llvm::Function &F,
-                                           Optimiser &Passes);
 
 } // namespace kfe::schedule
 

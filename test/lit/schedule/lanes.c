@@ -147,6 +147,24 @@ NOINLINE static void histogram(int n, int bins) {
   SHOW(sums);
 }
 
+NOINLINE static void channels(int n) {
+  RANDOM(unsigned char, pixels, 3 * n, 256, 1);
+  RANDOM(signed char, noise, 3 * n, 256, 1);
+  int total = 0;
+  // CHECK: [[#@LINE+2]]:{{.*}} 16 lanes across level 0{{.*}} short level
+#pragma kfe parallel collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int c = 0; c < 3; c++) {
+      // Only some of these fit in 16 bits.
+      int p = pixels[3 * i + c], q = noise[3 * i + c];
+      int mixed = (p * q - 9) / 4 + ((p * 200) >> 7) + (q - p) % 7;
+      pixels[3 * i + c] = mixed > 255 ? 255 : mixed < 0 ? -mixed >> 6 : mixed;
+      total += p * p + c;
+    }
+  SHOW(pixels);
+  PRINT(total);
+}
+
 int main(void) {
   static const int sizes[] = {1, 15, 16, 17, 130, 1037};
   for (int s = 0; s < 6; s++) {
@@ -158,5 +176,6 @@ int main(void) {
     state(n);
     wrappingIndex(n, s % 2 ? -5u : 3);
     histogram(n, 48);
+    channels(n);
   }
 }
