@@ -2,7 +2,8 @@
 
 // RUN: clang %{expect}
 // RUN: %{tuned} | FileCheck %s
-// RUN: %{check}
+// RUN: %{cpu} %t %{same}
+// RUN: %{gpu} oclgrind --check-api --data-races %t %{same}
 
 #include "guarded.h"
 

@@ -1,0 +1,31 @@
+// Oclgrind counts the global loads that tiles save, and checks that a device
+// with small work-groups still gets the right result.
+
+// RUN: clang %{expect}
+// RUN: kfe-cc -O1 %{flags} %s -o %t
+// RUN: %{gpu} oclgrind --inst-counts %t | tr -d , | FileCheck %s --check-prefix=TILED
+// RUN: %{gpu} oclgrind --inst-counts --max-wgsize 64 %t | tr -d , | FileCheck %s --check-prefix=PLAIN
+// RUN: %{gpu} oclgrind --max-wgsize 64 %t %{same}
+
+// Each element of a and b once, against twice for each multiplication.
+// TILED: {{ }}2048 - load global
+// PLAIN: {{ }}131072 - load global
+
+#include "guarded.h"
+
+NOINLINE static void product(int n, int depth) {
+  INEXACT(a, n * depth);
+  INEXACT(b, depth * n);
+  INEXACT(c, n * n);
+#pragma kfe parallel collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int k = 0; k < depth; k++)
+        sum += a[i * depth + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+  SHOW(c);
+}
+
+int main(int argc, char **argv) { product(64 * argc, 16 * argc); }
