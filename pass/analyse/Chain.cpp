@@ -1,7 +1,9 @@
 #include "pass/analyse/Chain.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe;
 
 Chain::Chain(Instruction &Start, Instruction &End, const Loop &L) {
@@ -15,7 +17,8 @@ Chain::Chain(Instruction &Start, Instruction &End, const Loop &L) {
                      (isa<SelectInst>(I) && U.getOperandNo() > 0);
       if (auto *Test = dyn_cast<CmpInst>(I))
         Tests.insert(Test);
-      else if (!Chooses && !isa<BinaryOperator, CastInst, IntrinsicInst>(I))
+      else if (!Chooses &&
+               !isa<UnaryOperator, BinaryOperator, CastInst, IntrinsicInst>(I))
         Escapes = true;
       else if (Members.insert(I) && !Chooses)
         Operations.push_back(I);
@@ -67,7 +70,11 @@ static RecurKind operationKind(const Instruction &I, unsigned Position) {
   case Instruction::Add:
     return RecurKind::Add;
   case Instruction::Sub:
-    return IfFirst(RecurKind::Add);
+    // LLVM turns a product with -1 into a negation.
+    return match(&I, m_Neg(m_Value())) ? RecurKind::Mul
+                                       : IfFirst(RecurKind::Add);
+  case Instruction::FNeg:
+    return RecurKind::FMul;
   case Instruction::Mul:
     return RecurKind::Mul;
   case Instruction::Shl:

@@ -17,13 +17,14 @@ NOINLINE static void inferred(int n, const int *x) {
   unsigned common = ~0u, seen = 0;
   short largest = 0;
   bool positive = true, special = false;
-  int where = -1, found = 0;
+  int where = -1, found = 0, turn = 5;
   __int128 wide = 1;
   float complex centre = I;
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     sum -= x[i];
     sign *= x[i] % 2 ? -1 : 1;
+    turn *= x[i] % 3 ? 1 : -1;
     low = fminf(low, x[i]);
     if (x[i] > high)
       high = x[i];
@@ -47,7 +48,7 @@ NOINLINE static void inferred(int n, const int *x) {
   PRINT(sum), PRINT(sign), PRINT(low), PRINT(high), PRINT(product % 1000003);
   PRINT(parity), PRINT(common), PRINT(seen), PRINT(largest), PRINT(positive);
   PRINT(special), PRINT(wide), PRINT(crealf(centre)), PRINT(cimagf(centre));
-  PRINT(found), PRINT(nearest), PRINT(where);
+  PRINT(found), PRINT(nearest), PRINT(where), PRINT(turn);
 }
 
 NOINLINE static void declared(int n, const int *x, int groups, float *sums,
