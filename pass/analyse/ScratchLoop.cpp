@@ -29,7 +29,7 @@ CallInst *kfe::failureIn(BasicBlock &Block) {
   if (!Call || !all_of(Call->args(), IsaPred<Constant>))
     return nullptr;
   StringRef Name = Call->getCalledOperand()->getName();
-  bool Aborts = is_contained({"__assert_fail", "abort", "llvm.trap"}, Name) ||
+  bool Aborts = is_contained({"__assert_fail", "abort", "llvm.trap", "llvm.ubsantrap"}, Name) ||
                 Name.contains("__glibcxx_assert_fail");
   return Aborts ? Call : nullptr;
 }
