@@ -80,7 +80,8 @@ static std::string loopAt(const Path &File, size_t Line) {
   if (End < Lines.size() && Indent(End) == Indent(Head) && StartsWith(End, '}'))
     ++End;
   else // Those pragmas are the next loop's.
-    while (StartsWith(End - 1, '#'))
+    while (End > Head + 1 &&
+           (Lines[End - 1].empty() || StartsWith(End - 1, '#')))
       --End;
 
   std::string Text;

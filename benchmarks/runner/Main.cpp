@@ -68,6 +68,16 @@ static void survey(Machine &Host, const Rules &How, const Path &Scratch) {
     Host.*Limit = std::max(Host.*Limit, Earlier.*Limit);
 }
 
+static void warnOfUnknownNames(std::set<std::string> Names,
+                               const Report &Results) {
+  for (const Measurement &M : Results.Measurements)
+    for (const Entry &E : M.Entries)
+      Names.erase(E.Name);
+  for (const std::string &Name : Names)
+    std::cerr << "kfe-bench: warning: --against: no contestant '" << Name
+              << "' ran\n";
+}
+
 static Report runBenchmarks(const Options &Given) {
   TemporaryFolder Scratch;
   std::vector<Folder> Programs = selectPrograms(Given, Scratch.path());
@@ -84,6 +94,7 @@ static Report runBenchmarks(const Options &Given) {
               << Programs[I].group() << '/' << Programs[I].name() << '\n';
     measureSizes(Programs[I], Given, Results);
   }
+  warnOfUnknownNames(Given.How.Against, Results);
   return Results;
 }
 
