@@ -189,6 +189,7 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
     return Error::success();
   Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
                           findUnpredictable(Parallel));
+  Parallel.Unpredictable.insert_range(make_first_range(Unpredictable.Branches));
   SmallVector<Value *> Floats;
   for (Instruction &I : instructions(*Parallel.Copy->F))
     if (isa<FPToSIInst, FPToUIInst>(I) &&

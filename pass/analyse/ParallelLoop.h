@@ -48,6 +48,8 @@ struct ParallelLoop {
   Nest Loops;
   llvm::SmallVector<Array, 0> Arrays = {};
   llvm::SmallVector<Access, 0> Accesses = {};
+  /// The blocks whose branches the inspector cannot follow.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Unpredictable = {};
   /// A double: about how many scalar operations the whole launch does.
   llvm::Value *Work = nullptr;
 

@@ -9,7 +9,7 @@
 #include "pass/analyse/Pointers.h"
 #include "pass/extract/Iteration.h"
 #include "pass/extract/Runtime.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -36,7 +36,9 @@ private:
   Value *argumentFor(Argument &Parameter);
   void copyBody();
   void record(Instruction &Copy, unsigned Index);
-  void slice();
+  void addRecords();
+  void skipUnpredictableCode();
+  void removeUnneededCode();
   void noteWhatRemains();
 
   ParallelLoop &Parallel;
@@ -175,7 +177,7 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
   }
 }
 
-void InspectorBuilder::slice() {
+void InspectorBuilder::addRecords() {
   for (Value *Copy : make_second_range(Copies)) {
     auto *I = cast_or_null<Instruction>(Copy);
     std::optional<unsigned> Index = I ? accessIndexOf(*I) : std::nullopt;
@@ -203,7 +205,25 @@ void InspectorBuilder::slice() {
     Loaded->replaceAllUsesWith(Loaded->getArgOperand(0));
     Loaded->eraseFromParent();
   }
+}
 
+/// No record depends on such code, and without its writes it might never end.
+void InspectorBuilder::skipUnpredictableCode() {
+  PostDominatorTree Joins(*F);
+  for (BasicBlock &Block : *F) {
+    if (!Block.getTerminator()->hasMetadata(UnpredictableMetadata))
+      continue;
+    BasicBlock *Join = Joins[&Block]->getIDom()->getBlock();
+    for (BasicBlock *Next : successors(&Block))
+      Next->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
+    for (PHINode &Phi : Join->phis())
+      Phi.addIncoming(Constant::getNullValue(Phi.getType()), &Block);
+    ReplaceInstWithInst(Block.getTerminator(), BranchInst::Create(Join));
+  }
+  EliminateUnreachableBlocks(*F);
+}
+
+void InspectorBuilder::removeUnneededCode() {
   // A private array that is only written keeps alive what is written to it,
   // until nothing reads it.
   auto DropUnreadPrivates = [&] {
@@ -265,7 +285,9 @@ void InspectorBuilder::noteWhatRemains() {
 
 Inspector InspectorBuilder::run() {
   copyBody();
-  slice();
+  addRecords();
+  skipUnpredictableCode();
+  removeUnneededCode();
   noteWhatRemains();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();

@@ -280,6 +280,9 @@ void IterationBuilder::copyTerminator(BasicBlock &Block) {
   }
   auto *Branch = cast<BranchInst>(Block.getTerminator()->clone());
   Branch->dropUnknownNonDebugMetadata();
+  if (Parallel.Unpredictable.contains(&Block))
+    Branch->setMetadata(UnpredictableMetadata,
+                        MDNode::get(Block.getContext(), {}));
   if (Branch->isConditional())
     Branch->setCondition(copyOf(Branch->getCondition()));
   for (unsigned Index : seq(Branch->getNumSuccessors())) {

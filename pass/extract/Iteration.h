@@ -18,6 +18,9 @@ struct Iteration {
 Iteration createIteration(const ParallelLoop &Parallel, const State &Carried,
                           const llvm::Twine &Name);
 
+/// On the branches of ParallelLoop::Unpredictable.
+constexpr char UnpredictableMetadata[] = "kfe.unpredictable";
+
 /// Which of the loop's Accesses an instruction of the iteration function is.
 std::optional<unsigned> accessIndexOf(const llvm::Instruction &I);
 

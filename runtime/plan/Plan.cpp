@@ -70,7 +70,9 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
                      (P.Inspected && has(Other, KFE_ACCESS_STEERS))))
     return meet(P, W, O, 0);
 
-  if (has(Write, KFE_ACCESS_SHARED) && has(Other, KFE_ACCESS_SHARED))
+  // Updates may meet, but stores to two arrays need not store the same value.
+  uint64_t MayMeet = KFE_ACCESS_SHARED | (SameArray ? 0 : KFE_ACCESS_READ);
+  if (has(Write, MayMeet) && has(Other, MayMeet))
     return Overlap::Independent;
   // Nobody has given their word for the iterations of different loops.
   if (!SameArray || P.Loop.member_count)

@@ -29,6 +29,14 @@ int main(void) {
       if (rows[i][j] % 3)
         rows[i][j] /= 2;
     }
+  // Without the loop's own writes, the inner loop would never end.
+#pragma kfe parallel
+  for (int i = 0; i < SIDE; i++) {
+    int *row = out + i * SIDE;
+    row[0] = table[index[i] % 100 + index[0]];
+    for (int k = 1; row[k % 2] > 3 && row[2] != -k; k++)
+      row[k % 2] /= 2;
+  }
   for (int i = 0; i < N; i++)
     printf("%d\n", out[i]);
 }
