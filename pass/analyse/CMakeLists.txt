@@ -24,6 +24,7 @@ kfe_add_llvm_library(KFEAnalyse
   Pointers.cpp
   Recurrences.cpp
   Refusal.cpp
+  Roots.cpp
   ScratchLoop.cpp
 )
 target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBuiltins)

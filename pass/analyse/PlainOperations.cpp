@@ -223,6 +223,8 @@ Error kfe::checkCalls(Function &F) {
 
 /// Relaxed updates are fine; anything from which a lock can be built is not.
 static bool synchronises(Instruction &I) {
+  if (I.isAtomic() && addressOf(I) && accessedType(I)->isPointerTy())
+    return true;
   if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
     return Update->getOperation() == AtomicRMWInst::Xchg &&
            isStrongerThanMonotonic(Update->getOrdering());

@@ -19,17 +19,10 @@
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include <map>
 #include <numeric>
 
 using namespace llvm;
 using namespace kfe;
-
-Value *kfe::rootOf(Value *Pointer) {
-  while (auto *Step = dyn_cast<GEPOperator>(Pointer))
-    Pointer = Step->getPointerOperand();
-  return Pointer;
-}
 
 FlatAddress::FlatAddress(const Instruction &Access)
     : Root(addressOf(Access)),
@@ -44,7 +37,9 @@ FlatAddress::FlatAddress(const Instruction &Access)
 }
 
 namespace {
-using RootSet = SmallSetVector<Value *, 2>;
+/// Private memory has no host address, so one is made up from the root's tag
+/// and the offset. The bias keeps a negative offset out of the tag.
+constexpr uint64_t TagShift = 48, PrivateBias = 1ULL << (TagShift - 1);
 
 enum Part { Tag, HostBase, Offset };
 using Parts = std::array<WeakTrackingVH, 3>;
@@ -63,27 +58,24 @@ public:
   explicit Flattener(ScratchLoop &Copy)
       : Copy(Copy), L(*Copy.loop()), Layout(Copy.F->getDataLayout()),
         Builder(Copy.F->getContext(), InstSimplifyFolder(Layout)),
-        Int64(Builder.getInt64Ty()) {}
+        Int64(Builder.getInt64Ty()), Origins(L) {}
 
   Error run();
 
 private:
-  bool isMerge(Value *V) const {
-    return isa<PHINode, SelectInst>(V) && !L.isLoopInvariant(V);
-  }
   bool isLoaded(Value *Root) const { return !L.isLoopInvariant(Root); }
   bool isPrivate(Value *Root) const {
     return isa<AllocaInst>(Root) || Replacements.contains(Root);
   }
 
   Error replacePrivateSections();
-  const RootSet &rootsOf(Value *Pointer);
   void chooseUnits(Value *Pointer);
   uint64_t unitOf(Value *Pointer);
   ConstantInt *tagOf(Value *Root);
   void insertAfter(Value *V);
   Parts partsOf(Value *Pointer);
   Parts partsOfRoot(Value *Root);
+  Parts partsOfRecalled(Instruction &Cast);
   Parts partsOfStep(GEPOperator &Step);
   Parts partsOfMerge(Instruction &Merge);
   Value *hostAddress(Value *Pointer, Instruction &User);
@@ -97,7 +89,7 @@ private:
   const DataLayout &Layout;
   IRBuilder<InstSimplifyFolder> Builder;
   IntegerType *Int64;
-  std::map<Value *, RootSet> Roots;
+  Roots Origins;
   DenseMap<Value *, uint64_t> Units;
   DenseMap<Value *, unsigned> Tags;
   DenseMap<Value *, Parts> Known;
@@ -128,28 +120,11 @@ Error Flattener::replacePrivateSections() {
   return Error::success();
 }
 
-const RootSet &Flattener::rootsOf(Value *Pointer) {
-  auto [Entry, IsNew] = Roots.try_emplace(rootOf(Pointer));
-  SmallPtrSet<Value *, 8> Seen;
-  SmallVector<Value *> Pending(IsNew, Pointer);
-  while (!Pending.empty()) {
-    Value *V = rootOf(Pending.pop_back_val());
-    if (!Seen.insert(V).second)
-      continue;
-    if (isMerge(V))
-      append_range(Pending, drop_begin(cast<User>(V)->operand_values(),
-                                       isa<SelectInst>(V)));
-    else
-      Entry->second.insert(V);
-  }
-  return Entry->second;
-}
-
 /// Offsets count elements where they can, so that kernels read `y[i]`. Roots
 /// that meet in a phi or select count bytes, to agree with each other.
 void Flattener::chooseUnits(Value *Pointer) {
-  const RootSet &Possible = rootsOf(Pointer);
-  uint64_t Divisor = Possible.size() > 1 ? 1 : 0;
+  const RootSet &Possible = Origins.of(Pointer);
+  uint64_t Divisor = Possible.size() > 1 || Origins.isRecalled(Pointer) ? 1 : 0;
   for (auto *Step = dyn_cast<GEPOperator>(Pointer); Step;
        Step = dyn_cast<GEPOperator>(Step->getPointerOperand())) {
     Displacement Sum(*Step, Layout);
@@ -166,7 +141,7 @@ void Flattener::chooseUnits(Value *Pointer) {
 }
 
 uint64_t Flattener::unitOf(Value *Pointer) {
-  return Units.lookup_or(rootsOf(Pointer).front(), 1);
+  return Units.lookup_or(Origins.of(Pointer).front(), 1);
 }
 
 /// All loaded pointers share tag 0, as they share one buffer.
@@ -185,13 +160,22 @@ void Flattener::insertAfter(Value *V) {
 
 Parts Flattener::partsOfRoot(Value *Root) {
   insertAfter(Root);
-  // Private memory has no host address; any that is distinct will do for
-  // comparing and subtracting.
+
   Value *Base =
       isPrivate(Root)
-          ? Builder.getInt64(tagOf(Root)->getZExtValue() << 48)
+          ? Builder.getInt64(tagOf(Root)->getZExtValue() << TagShift |
+                             PrivateBias)
           : Builder.CreatePtrToInt(Root, Int64, displayName(*Root) + ".value");
   return {tagOf(Root), Base, Builder.getInt64(0)};
+}
+
+Parts Flattener::partsOfRecalled(Instruction &Cast) {
+  insertAfter(&Cast);
+  Value *Address = Cast.getOperand(0);
+  Value *Which = Builder.CreateLShr(Address, TagShift);
+  Value *Base =
+      Builder.CreateOr(Builder.CreateShl(Which, TagShift), PrivateBias);
+  return {Which, Base, Builder.CreateSub(Address, Base)};
 }
 
 Parts Flattener::partsOfStep(GEPOperator &Step) {
@@ -239,8 +223,10 @@ Parts Flattener::partsOf(Value *Pointer) {
   Parts Result;
   if (auto *Step = dyn_cast<GEPOperator>(Pointer))
     Result = partsOfStep(*Step);
-  else if (isMerge(Pointer))
+  else if (Origins.isMerge(Pointer))
     Result = partsOfMerge(*cast<Instruction>(Pointer));
+  else if (Origins.isRecalled(Pointer))
+    Result = partsOfRecalled(*cast<Instruction>(Pointer));
   else
     Result = partsOfRoot(Pointer);
   return Known.try_emplace(Pointer, Result).first->second;
@@ -248,7 +234,7 @@ Parts Flattener::partsOf(Value *Pointer) {
 
 Value *Flattener::hostAddress(Value *Pointer, Instruction &User) {
   Parts Address = partsOf(Pointer);
-  const RootSet &Possible = rootsOf(Pointer);
+  const RootSet &Possible = Origins.of(Pointer);
   Value *Base = partsOf(Possible.size() == 1 ? Possible[0] : Pointer)[HostBase];
   Builder.SetInsertPoint(&User);
   return Builder.CreateAdd(
@@ -274,10 +260,10 @@ Error Flattener::rewriteValueUse(Instruction &I) {
       (!L.contains(&I) && none_of(I.operand_values(), Varies)))
     return Error::success();
 
-  const RootSet &Possible = rootsOf(First);
+  const RootSet &Possible = Origins.of(First);
   if (auto *Compare = dyn_cast<ICmpInst>(&I)) {
     bool SameRoot =
-        Possible.size() == 1 && Possible == rootsOf(I.getOperand(1));
+        Possible.size() == 1 && Possible == Origins.of(I.getOperand(1));
     if (SameRoot)
       Compare->setPredicate(Compare->getSignedPredicate());
     Compare->setSameSign(false);
@@ -292,7 +278,8 @@ Error Flattener::rewriteValueUse(Instruction &I) {
   };
   for (Value *Root : Possible)
     if (isPrivate(Root) &&
-        (isa<StoreInst>(I) || !all_of(I.users(), OnlyMeasures)))
+        !(isa<StoreInst>(I) ? Origins.isHolder(addressOf(I))
+                            : all_of(I.users(), OnlyMeasures)))
       return refuse(Reason::PrivatePointer, &I, displayName(*Root));
   Value *Address = hostAddress(First, I);
   if (isa<StoreInst>(I))
@@ -325,13 +312,13 @@ void Flattener::rewriteAccess(Instruction &Access) {
   Parts Address = partsOf(Pointer);
   uint64_t Unit = unitOf(Pointer);
   SmallMapVector<ConstantInt *, Value *, 2> Targets;
-  for (Value *Root : rootsOf(Pointer))
+  for (Value *Root : Origins.of(Pointer))
     if (!isa<ConstantPointerNull, UndefValue>(Root))
       Targets[tagOf(Root)] = LoadedRoots.contains(Root) ? nullptr : Root;
-  if (rootsOf(Pointer).size() == 1)
-    Address[HostBase] = partsOf(rootsOf(Pointer)[0])[HostBase];
+  if (Origins.of(Pointer).size() == 1)
+    Address[HostBase] = partsOf(Origins.of(Pointer)[0])[HostBase];
   if (Targets.empty())
-    Targets[nullptr] = rootsOf(Pointer)[0];
+    Targets[nullptr] = Origins.of(Pointer)[0];
 
   for (auto [Which, Root] : drop_end(Targets)) {
     Builder.SetInsertPoint(&Access);
@@ -353,26 +340,9 @@ void Flattener::rewriteAccess(Instruction &Access) {
   pointAt(Access, Targets.back().second, Address, Unit);
 }
 
-/// Makes a load of a pointer a load of an integer and a cast.
-static void loadAsInteger(LoadInst &Load) {
-  IRBuilder<> Builder(&Load);
-  std::string Name = displayName(Load) + ".value";
-  Value *Address = Builder.CreateAlignedLoad(
-      Builder.getInt64Ty(), Load.getPointerOperand(), Load.getAlign(), Name);
-  Load.replaceAllUsesWith(
-      Builder.CreateIntToPtr(Address, Load.getType(), Name));
-  Load.eraseFromParent();
-}
-
 Error Flattener::run() {
   if (Error Refused = replacePrivateSections())
     return Refused;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : make_early_inc_range(*Block))
-      if (addressOf(I) && accessedType(I)->isPointerTy() && I.isAtomic())
-        return refuse(Reason::Synchronisation, &I);
-      else if (isa<LoadInst>(I) && I.getType()->isPointerTy())
-        loadAsInteger(cast<LoadInst>(I));
 
   SmallVector<Instruction *> All, Accesses;
   for (BasicBlock *Block : ReversePostOrderTraversal(Copy.F))
@@ -389,7 +359,7 @@ Error Flattener::run() {
         chooseUnits(Operand);
   }
   for (Instruction *Access : Accesses)
-    for (Value *Root : rootsOf(addressOf(*Access)))
+    for (Value *Root : Origins.of(addressOf(*Access)))
       Units[Root] = std::gcd(Units[Root], accessedBytes(*Access));
 
   // Everything that asks about the loop comes before its blocks are split.
@@ -398,7 +368,7 @@ Error Flattener::run() {
       return Refused;
   for (Instruction *Access : Accesses) {
     partsOf(addressOf(*Access));
-    partsOf(rootsOf(addressOf(*Access))[0]);
+    partsOf(Origins.of(addressOf(*Access))[0]);
   }
   for (Instruction *Access : Accesses) {
     Access->dropUnknownNonDebugMetadata();

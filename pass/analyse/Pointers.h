@@ -4,6 +4,7 @@
 #ifndef KFE_PASS_ANALYSE_POINTERS_H
 #define KFE_PASS_ANALYSE_POINTERS_H
 
+#include "pass/analyse/Roots.h"
 #include "pass/analyse/ScratchLoop.h"
 
 namespace kfe {
@@ -23,9 +24,6 @@ struct FlatAddress {
 
   bool operator==(const FlatAddress &) const = default;
 };
-
-/// The pointer that getelementptrs lead back to.
-llvm::Value *rootOf(llvm::Value *Pointer);
 
 } // namespace kfe
 
