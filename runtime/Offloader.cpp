@@ -21,13 +21,19 @@ void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
 std::shared_ptr<const Inspection>
 Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record) {
-  if (std::shared_ptr<const Inspection> Known = Inspected.find(Loop, Launch))
-    return Known;
-  touch(steeringOf(Loop, Launch), KFE_TOUCH_READ);
-  uint64_t Start = now();
-  std::shared_ptr<const Inspection> Result = Inspected.run(Loop, Launch);
-  profile().add({&Record, Inspect, 0, {Start, now() - Start}});
-  return Result;
+  auto Fetch = [&](const RangeSet &Bytes) {
+    bool WasStale = Data.hasResultsIn(Bytes);
+    // Waiting is all that shared memory needs, and keeps the inspector from
+    // racing with a kernel.
+    touch(Target.sharesMemory() ? Range::everything() : Bytes, KFE_TOUCH_READ);
+    return WasStale;
+  };
+  auto Run = [&](kfe_range *Bounds, kfe_spans &Spans) {
+    uint64_t Start = now();
+    Loop.inspect(&Launch, Bounds, &Spans);
+    profile().add({&Record, Inspect, 0, {Start, now() - Start}});
+  };
+  return Inspected.get(Loop, Launch, {Fetch, Run});
 }
 
 static std::string largestArray(const kfe_loop &Loop, const Layout &L) {

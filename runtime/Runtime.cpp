@@ -190,6 +190,8 @@ void Runtime::touch(Range Host, kfe_touch_kind Kind) {
   if (!isOwner())
     return;
   Turn Mine(*this);
+  if (Host == Range::everything())
+    wait();
   // Where memory is shared, a data region must not excuse a race either.
   bool IsShared = Session && Session->Target.sharesMemory();
   uint64_t Before = Session ? Session->Target.downloadsQueued() : 0;

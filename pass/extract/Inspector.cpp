@@ -264,12 +264,29 @@ static void roundAsWritten(Instruction &I) {
   I.eraseFromParent();
 }
 
+/// Whether \p Load decides nothing but the values that are stored in \p
+/// Results.
+static bool onlyReaches(const Value &Load, const Value *Results) {
+  SmallSetVector<const User *, 16> Users(from_range, Load.users());
+  for (unsigned Next = 0; Next < Users.size(); ++Next) {
+    const auto *I = cast<Instruction>(Users[Next]);
+    const auto *Store = dyn_cast<StoreInst>(I);
+    if (Store ? getUnderlyingObject(Store->getPointerOperand()) != Results
+              : !isa<PHINode>(I) && !isSafeToSpeculativelyExecute(I))
+      return false;
+    Users.insert_range(I->users());
+  }
+  return true;
+}
+
 void InspectorBuilder::noteWhatRemains() {
   for (auto &[Original, Copy] : Copies) {
     if (!Copy)
       continue;
     if (std::optional<unsigned> Index = accessIndexOf(*Original))
-      Parallel.Accesses[*Index].Flags |= KFE_ACCESS_STEERS;
+      Parallel.Accesses[*Index].Flags |=
+          KFE_ACCESS_STEERS |
+          (onlyReaches(*Copy, F->getArg(1)) ? KFE_ACCESS_STEERS_LAST : 0);
     // What is left of a private array may still be filled from calls that only
     // a device has. No address depends on those.
     auto *Call = dyn_cast<CallInst>(Copy);

@@ -193,6 +193,16 @@ Effect Effects::ofCall(CallBase &Call) {
     E.Releases.push_back(*Freed);
     return E;
   }
+  if (readsClock(Call)) {
+    // The clock must time the launches, copies included, but data can stay.
+    E.Touches.push_back(
+        {Constant::getNullValue(PointerType::getUnqual(F.getContext())),
+         constant(UINT64_MAX), KFE_TOUCH_READ});
+    for (Value *Result : Call.args())
+      if (Result->getType()->isPointerTy())
+        addTouch(E, Result, constant(ClockResultBytes), KFE_TOUCH_WRITE);
+    return E;
+  }
   E.NewBlockSize = allocationBy(Call, Library);
   if (!E.NewBlockSize.empty() || isHarmless(Call, Library)) {
     E.MayUnwind = !Call.doesNotThrow() && Callee->getName().starts_with("_Z");

@@ -78,6 +78,15 @@ static bool isNamed(const Value *V, ArrayRef<StringRef> Names) {
   return isa<GlobalValue>(V) && is_contained(Names, V->getName());
 }
 
+bool transfers::readsClock(const CallBase &Call) {
+  const Function &Callee = *Call.getCalledFunction();
+  return Callee.isDeclaration() &&
+         isNamed(&Callee, {"clock", "clock_gettime", "gettimeofday", "time",
+                           "timespec_get", "omp_get_wtime", "MPI_Wtime",
+                           "_ZNSt6chrono3_V212steady_clock3nowEv",
+                           "_ZNSt6chrono3_V212system_clock3nowEv"});
+}
+
 static bool isStandardFile(const Value *File) {
   const auto *Load = dyn_cast<LoadInst>(File);
   return Load && isNamed(Load->getPointerOperand(), {"stdout", "stderr"});

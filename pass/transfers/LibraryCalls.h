@@ -26,6 +26,11 @@ allocationBy(const llvm::CallBase &Call,
 bool isHarmless(const llvm::CallBase &Call,
                 const llvm::TargetLibraryInfo &Library);
 
+/// Whether \p Call reads a clock. It writes at most ClockResultBytes through
+/// each pointer.
+bool readsClock(const llvm::CallBase &Call);
+constexpr uint64_t ClockResultBytes = 16;
+
 bool isConstantData(const llvm::Value *Pointer);
 
 } // namespace kfe::transfers

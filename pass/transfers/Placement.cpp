@@ -213,6 +213,9 @@ private:
 
   /// Scalars are not worth a remark, as they come back with every launch.
   void explainTouch(const Instruction &I, const Touch &T) {
+    if (isa<ConstantPointerNull>(T.Pointer))
+      return Others.explain(I, "results come back from the device here, so "
+                               "that the clock times the loops");
     const auto *Element = dyn_cast<GEPOperator>(T.Pointer);
     if (!isa<MemIntrinsic>(I) && (!Element || Element->hasAllConstantIndices()))
       return;

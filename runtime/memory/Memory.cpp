@@ -99,7 +99,7 @@ void Memory::touch(const RangeSet &Host, kfe_touch_kind Kind) {
     Copies.forget(Host);
 }
 
-bool Memory::hasResults() const {
-  return (!BeingWritten.empty() && !Target.idle()) ||
-         Copies.hasResultsIn(Range::everything());
+bool Memory::hasResultsIn(const RangeSet &Host) const {
+  return (BeingWritten.meets(Host) && !Target.idle()) ||
+         Copies.hasResultsIn(Host);
 }

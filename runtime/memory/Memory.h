@@ -31,10 +31,11 @@ public:
   void touch(const RangeSet &Host, kfe_touch_kind Kind);
 
   /// Whether the host lacks some result of a launch.
-  bool hasResults() const;
   RangeSet sureResultsIn(const RangeSet &Host) const {
     return Copies.sureResultsIn(Host);
   }
+  bool hasResultsIn(const RangeSet &Host) const;
+  bool hasResults() const { return hasResultsIn(Range::everything()); }
   bool hasCopies() const { return !Copies.empty(); }
 
 private:

@@ -1,5 +1,15 @@
+// A result is trusted until libkfe hears of a write to the memory that the
+// inspector read, or stops hearing of writes at all. After that, a hash of that
+// memory can still show that nothing changed, at a fraction of the cost. The
+// memory may be gone by then, so the indices that steer other reads are read
+// with care. If they match, the loop will surely read the rest, which is most.
+
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
+#include "runtime/support/HostMemory.h"
+#include <bit>
+#include <utility>
+#include <xxhash.h>
 
 using namespace kfe::runtime;
 
@@ -28,14 +38,10 @@ void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
   extend(Layout, Touched.hull({Base, Base + 1}));
 }
 
-RangeSet kfe::runtime::steeringOf(const kfe_loop &Loop,
-                                  const struct kfe_launch &Launch) {
-  RangeSet Steering;
-  for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count))
-    if (has(A, KFE_ACCESS_STEERS))
-      Steering |=
-          has(A, KFE_ACCESS_BOUNDED) ? boundsOf(A) : Range::everything();
-  return Steering;
+static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
+  return has(A, KFE_ACCESS_STEERS_LAST) &&
+         (A.flags & (KFE_ACCESS_INSPECTED | KFE_ACCESS_INSIDE)) &&
+         !(Loop.arrays[A.array].flags & KFE_ARRAY_POOL);
 }
 
 /// Everything but memory that the inspector's result depends on.
@@ -50,45 +56,124 @@ static std::vector<uint64_t> inputsOf(const kfe_loop &Loop,
   return Inputs;
 }
 
-std::shared_ptr<const Inspection>
-Inspections::find(const kfe_loop &Loop, const struct kfe_launch &Launch) {
-  auto Found =
-      std::ranges::find(Entries, inputsOf(Loop, Launch), &Entry::Inputs);
-  if (Found == Entries.end())
-    return nullptr;
-  Entries.splice(Entries.begin(), Entries, Found);
-  return Found->Result;
+static void mix(Fingerprint &Hash, const char *Bytes, uint64_t Size) {
+  XXH128_hash_t Next = XXH3_128bits_withSeed(Bytes, Size, Hash[0] ^ Hash[1]);
+  Hash = {Next.low64, Next.high64};
 }
 
-std::shared_ptr<const Inspection>
-Inspections::run(const kfe_loop &Loop, const struct kfe_launch &Launch) {
+static Fingerprint hashInPlace(const RangeSet &Bytes) {
+  Fingerprint Hash = {};
+  for (Range R : Bytes)
+    mix(Hash, R.pointer(), R.size());
+  return Hash;
+}
+
+static Fingerprint hashTolerantly(const RangeSet &Bytes) {
+  std::vector<char> Chunk(std::min<uint64_t>(Bytes.bytes(), 256 << 10));
+  std::vector<HostRead> Reads;
+  uint64_t Used = 0;
+  Fingerprint Hash = {};
+  auto Flush = [&] {
+    readTolerantly(std::exchange(Reads, {}));
+    mix(Hash, Chunk.data(), std::exchange(Used, 0));
+  };
+  for (Range Rest : Bytes) {
+    while (!Rest.empty()) {
+      if (Used == Chunk.size())
+        Flush();
+      Range Part = Rest & Range::at(Rest.pointer(), Chunk.size() - Used);
+      Reads.push_back({&Chunk[Used], Part});
+      Used += Part.size();
+      Rest.Begin = Part.End;
+    }
+  }
+  Flush();
+  return Hash;
+}
+
+bool Inspections::stillHolds(const Entry &E, const InspectionHost &Host) {
+  if (!E.Contents)
+    return false;
+  Host.Fetch(E.Steering | E.Last);
+  return hashTolerantly(E.Steering) == E.Contents->first &&
+         hashInPlace(E.Last) == E.Contents->second;
+}
+
+void Inspections::run(Entry &E, const kfe_loop &Loop,
+                      const struct kfe_launch &Launch,
+                      const InspectionHost &Host) {
   auto Result = std::make_shared<Inspection>();
   Result->Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
   kfe_spans Spans;
   Spans.OfAccess.resize(Loop.access_count);
-  Loop.inspect(&Launch, Result->Bounds.data(), &Spans);
+  Host.Inspect(Result->Bounds.data(), Spans);
 
   Result->PoolLayout = RangeSet(std::move(Spans.Layout));
+  E.Steering = E.Last = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
     Result->Spans.emplace_back(std::move(Spans.OfAccess[K]));
     const kfe_access &A = Launch.accesses[K];
     if (!has(A, KFE_ACCESS_STEERS))
       continue;
+    RangeSet &Read = steersLast(A, Loop) ? E.Last : E.Steering;
     if (Loop.arrays[A.array].flags & KFE_ARRAY_POOL)
-      Result->Steering |= Result->Spans[K];
+      Read |= Result->Spans[K];
     else if (has(A, KFE_ACCESS_INSPECTED))
-      Result->Steering |= Range{Result->Bounds[K].begin, Result->Bounds[K].end};
+      Read |= Range{Result->Bounds[K].begin, Result->Bounds[K].end};
     else
-      Result->Steering |= boundsOf(A);
+      Read |= boundsOf(A);
   }
+  E.Result = std::move(Result);
+}
 
-  Entries.push_front({inputsOf(Loop, Launch), Result});
+std::shared_ptr<const Inspection>
+Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
+                 const InspectionHost &Host) {
+  std::vector<uint64_t> Inputs = inputsOf(Loop, Launch);
+  auto Found = std::ranges::find(Entries, Inputs, &Entry::Inputs);
+  if (Found == Entries.end()) {
+    Found = Entries.emplace(Found);
+    Found->Inputs = std::move(Inputs);
+  }
+  Entries.splice(Entries.begin(), Entries, Found);
   if (Entries.size() > MaxEntries)
     Entries.pop_back();
-  return Result;
+  Entry &E = *Found;
+  E.IsTrusted = E.IsTrusted || stillHolds(E, Host);
+  if (E.IsTrusted)
+    return E.Result;
+
+  // Indices that steer nothing further can be read first and fetched after,
+  // when their range is known. That spares fetching everything.
+  RangeSet Needed;
+
+  for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count)) {
+    if (!has(A, KFE_ACCESS_STEERS))
+      continue;
+    if (has(A, KFE_ACCESS_BOUNDED))
+      Needed |= boundsOf(A);
+    else if (!steersLast(A, Loop))
+      Needed = Range::everything();
+  }
+  Host.Fetch(Needed);
+  E.Contents.reset();
+  run(E, Loop, Launch, Host);
+  if (Host.Fetch(E.Last))
+    run(E, Loop, Launch, Host);
+
+  // Hashing is wasted on a loop that runs once, or whose indices keep changing.
+  if (++E.Runs > 1 && std::has_single_bit(E.Runs))
+    E.Contents = {hashTolerantly(E.Steering), hashInPlace(E.Last)};
+  E.IsTrusted = true;
+  return E.Result;
 }
 
 void Inspections::forget(const RangeSet &Changed) {
-  Entries.remove_if(
-      [&](const Entry &E) { return E.Result->Steering.meets(Changed); });
+  for (Entry &E : Entries) {
+    if (E.IsTrusted && (E.Steering.meets(Changed) || E.Last.meets(Changed))) {
+      E.IsTrusted = false;
+      if (!E.Contents)
+        E.Result.reset();
+    }
+  }
 }

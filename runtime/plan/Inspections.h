@@ -5,8 +5,11 @@
 
 #include "kfe/abi.h"
 #include "runtime/support/Ranges.h"
+#include <array>
+#include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 
 /// Collects what an inspector reports through kfe_span.
 struct kfe_spans {
@@ -24,31 +27,43 @@ struct Inspection {
   std::vector<RangeSet> Spans;
   /// The spans, stretched to the pointers that they were reached from.
   RangeSet PoolLayout;
-  /// The memory that the inspector read.
-  RangeSet Steering;
 };
 
-/// The memory that the inspector is about to read; everything, if not known.
-RangeSet steeringOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
+/// Runs one launch's inspector, on memory that may be on the device.
+struct InspectionHost {
+  /// Makes some bytes current on the host. Says whether any of them was stale.
+  std::function<bool(const RangeSet &)> Fetch;
+  std::function<void(kfe_range *Bounds, kfe_spans &Spans)> Inspect;
+};
+
+using Fingerprint = std::array<uint64_t, 2>;
 
 class Inspections {
 public:
-  /// An earlier result for the same loop and inputs, or null.
-  std::shared_ptr<const Inspection> find(const kfe_loop &Loop,
-                                         const struct kfe_launch &Launch);
+  std::shared_ptr<const Inspection> get(const kfe_loop &Loop,
+                                        const struct kfe_launch &Launch,
+                                        const InspectionHost &Host);
 
-  /// The steering memory must be current on the host.
-  std::shared_ptr<const Inspection> run(const kfe_loop &Loop,
-                                        const struct kfe_launch &Launch);
-
-  /// Drops the results that depend on \p Changed.
+  /// Stops trusting the results that depend on \p Changed.
   void forget(const RangeSet &Changed);
 
 private:
   struct Entry {
     std::vector<uint64_t> Inputs;
     std::shared_ptr<const Inspection> Result;
+    /// The memory that the inspector read: what decided its other reads, and
+    /// the rest.
+    RangeSet Steering, Last;
+    bool IsTrusted = false;
+    uint64_t Runs = 0;
+    /// Hashes of those two.
+    std::optional<std::pair<Fingerprint, Fingerprint>> Contents;
   };
+
+  static bool stillHolds(const Entry &E, const InspectionHost &Host);
+  static void run(Entry &E, const kfe_loop &Loop,
+                  const struct kfe_launch &Launch, const InspectionHost &Host);
+
   /// The most recently used first.
   std::list<Entry> Entries;
 };

@@ -128,7 +128,10 @@ enum kfe_access_flags {
   KFE_ACCESS_OVERWRITES = 1 << 10,
   /* With INSPECTED: the inspector ignores a guard, so its bounds are not
      INSIDE. */
-  KFE_ACCESS_SPECULATED = 1 << 11
+  KFE_ACCESS_SPECULATED = 1 << 11,
+  /* With STEERS: what it reads only goes into the inspector's results, so stale
+   * values cannot lead the inspector astray. */
+  KFE_ACCESS_STEERS_LAST = 1 << 12
 };
 
 struct kfe_axis {

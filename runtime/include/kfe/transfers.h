@@ -18,7 +18,8 @@ enum kfe_touch_kind {
 /* While this is zero, no thread needs kfe_sync or kfe_touch. */
 extern uint64_t kfe_is_resident;
 
-/* Like kfe_sync, for one range, which need not be mapped. */
+/* Like kfe_sync, for one range, which need not be mapped. The range of all
+ * addresses also waits for every launch. */
 void kfe_touch(const void *begin, uint64_t size, uint64_t kind);
 
 enum kfe_data_action {

@@ -13,11 +13,16 @@
 // RUN: %{profile} 'bytes_to_device == bytes_from_device == 8000' 'transfers <= 4'
 // RUN: %{copy} %t index
 // RUN: %{profile} 'loops[0]["inspections"] == 2' 'bytes_to_device == 80004'
+// RUN: %{copy} %t clock
+// RUN: %{profile} 'bytes_to_device == 40000' 'bytes_from_device == 3 * 40000'
+// RUN: %{copy} %t sparse
+// RUN: %{profile} '[l["inspections"] for l in loops] == [0, 5]'
 // RUN: %{copy} %t region
 // RUN: %{profile} 'bytes_to_device == bytes_from_device == 40000'
 
 #include "loops.h"
 #include <string.h>
+#include <time.h>
 
 enum { N = 10000 };
 
@@ -45,6 +50,31 @@ void lookUp(unsigned *a) {
   }
 }
 
+void timed(unsigned *a) {
+  for (int step = 0; step < 3; step++) {
+    blend(N, a, a);
+    clock();
+  }
+}
+
+// Inspected twice at first, since the device has just made the columns; once
+// more before the hash is taken; and twice when they change behind KFE's back.
+void sparse(unsigned *a) {
+  unsigned *start = numbers(101), *column = numbers(N), *x = numbers(4 * N);
+  for (int row = 0; row <= 100; row++)
+    start[row] = 50 * row;
+  blend(N, column, column);
+  for (int step = 0; step < 20; step++) {
+#pragma kfe parallel
+    for (int row = 0; row < 100; row++)
+      for (unsigned k = start[row]; k < start[row + 1]; k++)
+        a[row] += x[column[k]];
+    if (step == 10)
+      sscanf("39999", "%u", &column[77]);
+    free(strdup("an opaque call"));
+  }
+}
+
 void region(unsigned *a) {
   static unsigned work[N];
   void (*volatile opaque)(long, const unsigned *, unsigned *) = blend;
@@ -67,6 +97,10 @@ int main(int argc, char **argv) {
   if (argc == 1 || !strcmp(argv[1], "index"))
     lookUp(a);
   show(N, a);
+  if (argc == 1 || !strcmp(argv[1], "clock"))
+    timed(a);
+  if (argc == 1 || !strcmp(argv[1], "sparse"))
+    sparse(a);
   if (argc == 1 || !strcmp(argv[1], "region"))
     region(a);
   show(N, a);
