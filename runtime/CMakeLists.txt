@@ -6,6 +6,7 @@ find_library(KFE_XXHASH xxhash REQUIRED)
 # The objects are a target of their own so that unit tests can reach inside.
 add_library(KFERuntime OBJECT
   EntryPoints.cpp
+  HostOrDevice.cpp
   Offloader.cpp
   Runtime.cpp
   check/Check.cpp
