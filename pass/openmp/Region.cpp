@@ -1,9 +1,11 @@
 #include "pass/openmp/Region.h"
 #include "pass/analyse/Names.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -15,6 +17,7 @@ using namespace kfe::openmp;
 
 /// Past this size, calls stay calls.
 static constexpr unsigned MaxInlinedInstructions = 20000;
+static constexpr uint64_t MaxStackBytes = 16 << 10;
 
 Error openmp::leave(const Twine &Cause, const Twine &Fix) {
   return createStringError(Cause + "; " + Fix);
@@ -63,13 +66,75 @@ static void inlineCalls(Region &R) {
   }
 }
 
+static bool calls(const Value *V, StringRef Name) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && Call->arg_size() == 1 &&
+         Call->getCalledOperand()->getName() == Name;
+}
+
+static bool isNullTest(const User *U) {
+  using namespace PatternMatch;
+  return isa<PtrToIntInst>(U) && all_of(U->users(), [](const User *Test) {
+           return match(Test,
+                        m_SpecificICmp(ICmpInst::ICMP_NE, m_Value(), m_Zero()));
+         });
+}
+
+/// Whether \p Address is only read, written, compared and freed.
+static bool staysLocal(const Value &Address) {
+  return all_of(Address.uses(), [](const Use &U) {
+    const User *I = U.getUser();
+    if (isa<StoreInst>(I))
+      return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+    if (isa<GetElementPtrInst>(I))
+      return staysLocal(*I);
+    return isa<LoadInst, ICmpInst, MemIntrinsic>(I) || isNullTest(I) ||
+           (calls(I, "free") && !isa<GetElementPtrInst>(U));
+  });
+}
+
+/// flang puts even a small private array on the heap.
+static void moveToStack(CallInst &Malloc) {
+  auto *Bytes = dyn_cast<ConstantInt>(Malloc.getArgOperand(0));
+  if (!Bytes || Bytes->getValue().ugt(MaxStackBytes) || !staysLocal(Malloc))
+    return;
+  for (User *U : make_early_inc_range(Malloc.users())) {
+    if (isNullTest(U))
+      U->replaceAllUsesWith(ConstantInt::get(U->getType(), 1));
+    if (isNullTest(U) || calls(U, "free"))
+      cast<Instruction>(U)->eraseFromParent();
+  }
+  IRBuilder<> Builder(&Malloc.getFunction()->front().front());
+  AllocaInst *Memory = Builder.CreateAlloca(
+      ArrayType::get(Builder.getInt8Ty(), Bytes->getZExtValue()));
+  Memory->setAlignment(Align(alignof(std::max_align_t)));
+  Memory->takeName(&Malloc);
+  Malloc.replaceAllUsesWith(Memory);
+  Malloc.eraseFromParent();
+}
+
+/// Leaves arithmetic alone, because findCollapse depends on its form.
 static void simplify(Region &R) {
   removeUnreachableBlocks(*R.F);
   for (Instruction &I : make_early_inc_range(instructions(*R.F)))
     if (I.isLifetimeStartOrEnd())
       I.eraseFromParent();
   nameValuesAfterVariables(*R.F);
-  runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), ADCEPass());
+  runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG));
+  for (Instruction &I : instructions(*R.F))
+    if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
+      if (Value *Field = FindInsertedValue(Extract->getAggregateOperand(),
+                                           Extract->getIndices()))
+        I.replaceAllUsesWith(Field);
+  runPasses(*R.F, R.FAM, ADCEPass(), SROAPass(SROAOptions::PreserveCFG),
+            ADCEPass());
+
+  SmallVector<CallInst *> Allocations;
+  for (Instruction &I : instructions(*R.F))
+    if (calls(&I, "malloc"))
+      Allocations.push_back(cast<CallInst>(&I));
+  for (CallInst *Malloc : Allocations)
+    moveToStack(*Malloc);
 }
 
 /// Whether \p Variable is touched only by name, here or in a parallel region.

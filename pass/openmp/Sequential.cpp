@@ -156,6 +156,20 @@ static void annotateSimdLoops(Loop &Outer) {
   }
 }
 
+/// `atomic write` orders nothing else, and kernels have it only as an exchange.
+static void exchangeAtomicWrites(Loop &L) {
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      auto *Store = dyn_cast<StoreInst>(&I);
+      if (!Store || Store->getOrdering() != AtomicOrdering::Monotonic)
+        continue;
+      IRBuilder<>(Store).CreateAtomicRMW(
+          AtomicRMWInst::Xchg, Store->getPointerOperand(),
+          Store->getValueOperand(), Store->getAlign(), Store->getOrdering());
+      Store->eraseFromParent();
+    }
+}
+
 /// A private scalar starts undefined. No iteration can count on what another
 /// has left in it, unless the schedule gives them to one thread \p InChunks. A
 /// `lastprivate` is wanted after the loop as well.
@@ -203,6 +217,7 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
   LoopAnnotation Annotation = readAnnotation(*Flat);
   eraseAnnotation(*Flat);
   annotateSimdLoops(*Flat);
+  exchangeAtomicWrites(*Flat);
   SmallVector<Level, 3> Levels =
       uncollapse({Counter, exitTest(*Flat), Flat->getLoopPreheader(),
                   Flat->getLoopLatch()},

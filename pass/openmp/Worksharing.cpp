@@ -138,6 +138,10 @@ Error openmp::findLoops(Region &R) {
     WorksharingLoop &L = R.Loops.emplace_back();
     L.Init = Start;
     L.Annotation = identify(*Start);
+    // With no line to tell them apart, the profile needs distinct names.
+    if (L.Annotation.Place.Line == 0)
+      L.Annotation.KernelName =
+          (outlinedBy(R.Fork)->getName() + "_" + Twine(R.Loops.size())).str();
     if (!recognise(L, R.get<LoopAnalysis>()))
       return leave("its region has a loop whose form KFE does not know",
                    "use a plain 'for' with no early exit and no 'simd if'");

@@ -7,6 +7,7 @@
 // RUN: env KFE_OFFLOAD=off OMP_NUM_THREADS=4 %t | diff %t.want -
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { ROWS = 23, COLUMNS = 17, SIZE = ROWS * COLUMNS };
 static unsigned first[SIZE], second[SIZE];
@@ -67,9 +68,26 @@ static long teams(int rows, int columns) {
   return sum;
 }
 
+static void buffers(int n) {
+#pragma omp parallel
+  {
+    unsigned *pair = malloc(2 * sizeof *pair);
+#pragma omp for
+    for (int i = 0; i < n; i++) {
+      pair[0] = i, pair[1] = first[i];
+      first[i] += pair[first[i] & 1];
+#pragma omp atomic write
+      second[i / 2] = i / 2 + 5;
+    }
+    free(pair);
+  }
+}
+
 int main(void) {
   clauses(ROWS, COLUMNS, 4);
   printf("%u\n", steps(SIZE, first, second));
   printf("%u\n", steps(0, first, second));
+  buffers(SIZE);
+  printf("%u\n", second[7]);
   printf("%ld\n", teams(ROWS, COLUMNS));
 }

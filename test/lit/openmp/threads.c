@@ -52,7 +52,7 @@ int main(void) {
 
 #pragma omp parallel
   {
-    int *buffer = malloc(N * sizeof *buffer);
+    int *buffer = malloc(count * sizeof *buffer);
     // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} calls 'free'
 #pragma omp for
     for (int i = 0; i < N; i++)
