@@ -8,6 +8,7 @@
 #include "runtime/Turn.h"
 #include "runtime/plan/Policy.h"
 #include "runtime/support/Messages.h"
+#include <future>
 #include <utility>
 
 using namespace kfe::runtime;
@@ -86,12 +87,16 @@ void Runtime::warnOfDevice() {
 void Runtime::beforeExit() {
   if (IsChild || Self.HasTurn)
     return;
-  Turn Mine(*this);
-  IsExiting = true;
-  endResidency();
-  // A destructor may yet end a stay, and needs its data then.
-  if (Session && !Session->Data.hasResults())
-    Session.reset();
+  // This thread's thread-local objects are gone, and Oclgrind would use its
+  // own.
+  std::async([this] {
+    Turn Mine(*this);
+    IsExiting = true;
+    endResidency();
+    // A destructor may yet end a stay, and needs its data then.
+    if (Session && !Session->Data.hasResults())
+      Session.reset();
+  }).get();
 }
 
 void Runtime::beforeFork() {

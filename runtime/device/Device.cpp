@@ -167,6 +167,9 @@ void Device::finish() {
   if (idle())
     return;
   KFE_CL(clFinish, Queue.get());
+  // Rusticl's clFinish does not wait for commands that were flushed before it.
+  cl_event Last = Queued.back().Event.get();
+  clWaitForEvents(1, &Last);
   // clFinish succeeds even if a command did not.
   for (const Command &C : Queued)
     check(KFE_CL_INFO(cl_int, clGetEventInfo, C.Event.get(),

@@ -41,8 +41,10 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
 
 Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
                                    Shape Wanted, Programs &Built) {
-  bool PreferGPU =
-      Wanted == Shape::Auto ? Info.IsGPU || !Info.IsCPU : Wanted == Shape::GPU;
+  // Rusticl's CPU device imitates a GPU. It also ends loops after 65,535 steps,
+  // which a long chunk would pass.
+  bool IsLikeGPU = Info.IsGPU || !Info.IsCPU || Info.PlatformName == "rusticl";
+  bool PreferGPU = Wanted == Shape::Auto ? IsLikeGPU : Wanted == Shape::GPU;
   const kfe_program &Program = *J.Loop.program;
   const char *Obstacle = "it has no kernel";
   for (bool GPU : {PreferGPU, !PreferGPU}) {
