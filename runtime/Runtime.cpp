@@ -6,7 +6,6 @@
 
 #include "runtime/Runtime.h"
 #include "runtime/Turn.h"
-#include "runtime/plan/Policy.h"
 #include "runtime/support/Messages.h"
 #include <future>
 #include <utility>
@@ -30,7 +29,7 @@ void Runtime::publishFlags() {
   std::atomic_ref(kfe_is_resident)
       .store(Owner != nullptr, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
-      .store(Owner || hasStays() ? 0 : unreportedWork(settings()),
+      .store(Owner || hasStays() ? 0 : UnreportedWork,
              std::memory_order_release);
 }
 

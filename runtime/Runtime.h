@@ -5,6 +5,7 @@
 
 #include "runtime/Offloader.h"
 #include "runtime/memory/StaleWrites.h"
+#include "runtime/plan/Policy.h"
 
 namespace kfe::runtime {
 
@@ -58,6 +59,7 @@ private:
   void spendPatience(uint64_t Reports);
   void publishFlags();
 
+  const uint64_t UnreportedWork = unreportedWork(settings());
   std::mutex Lock;
   /// The one thread whose launches have left anything outside data regions.
   std::atomic<const void *> Owner = nullptr;

@@ -19,13 +19,13 @@
 using namespace kfe::runtime;
 
 /// An offset and its host address are equally aligned, up to this.
-constexpr uint64_t Alignment = 64;
+constexpr uint64_t KeptAlignment = 64;
 /// Copying a gap this small is cheaper than starting another transfer.
 constexpr uint64_t SmallGap = 1024;
 constexpr uint64_t StagingBytes = 4 << 20;
 
 static uint64_t offsetAfter(uint64_t Used, Range Host) {
-  return Used + (Host.Begin - Used) % Alignment;
+  return Used + (Host.Begin - Used) % KeptAlignment;
 }
 
 uint64_t Mirror::bytesFor(const RangeSet &Covered) {

@@ -162,7 +162,8 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
     run(E, Loop, Launch, Host);
 
   // Hashing is wasted on a loop that runs once, or whose indices keep changing.
-  if (++E.Runs > 1 && std::has_single_bit(E.Runs))
+  ++E.Runs;
+  if (E.Runs > 1 && std::has_single_bit(E.Runs))
     E.Contents = {hashTolerantly(E.Steering), hashInPlace(E.Last)};
   E.IsTrusted = true;
   return E.Result;

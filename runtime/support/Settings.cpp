@@ -9,9 +9,9 @@ using namespace kfe::runtime;
 
 std::optional<uint64_t> kfe::runtime::parseNumber(std::string_view Text) {
   uint64_t Value = 0;
-  const char *End = Text.data() + Text.size();
-  auto [Stop, Error] = std::from_chars(Text.data(), End, Value);
-  if (Error != std::errc() || Stop != End)
+  auto [Stop, Error] =
+      std::from_chars(Text.data(), Text.data() + Text.size(), Value);
+  if (Error != std::errc() || Stop != Text.data() + Text.size())
     return std::nullopt;
   return Value;
 }
