@@ -5,8 +5,10 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe::schedule;
 
 /// Lanes that one machine instruction handles.
@@ -21,11 +23,32 @@ constexpr double IdleFactor = 1.5;
 /// Loops that parameters bound tend to be long; those that data bounds, short.
 constexpr double LongCount = 256, ShortCount = 12;
 
+/// Whether \p L starts a radius below something, as a stencil's loop does.
+static bool isWindow(const Loop &L) {
+  return any_of(L.getHeader()->phis(), [&](PHINode &Phi) {
+    Value *Start = Phi.getIncomingValueForBlock(L.getLoopPredecessor());
+    return match(Start, m_Sub(m_Value(), m_Value()));
+  });
+}
+
+/// Whether \p Block begins a long loop that waits for its own last result.
+static bool waitsForItself(BasicBlock &Block, const LoopInfo &Loops,
+                           ScalarEvolution &SE) {
+  const Loop *L = Loops.getLoopFor(&Block);
+  return L && L->isInnermost() && L->getHeader() == &Block &&
+         expectedCount(*L, SE) >= LongCount &&
+         any_of(Block.phis(), [](PHINode &Phi) {
+           return Phi.getType()->isFloatingPointTy();
+         });
+}
+
 double kfe::schedule::expectedCount(const Loop &L, ScalarEvolution &SE) {
   if (unsigned Known = SE.getSmallConstantTripCount(&L))
     return Known;
-  return isBoundable(SE.getSymbolicMaxBackedgeTakenCount(&L), SE) ? LongCount
-                                                                  : ShortCount;
+  return isBoundable(SE.getSymbolicMaxBackedgeTakenCount(&L), SE) &&
+                 !isWindow(L)
+             ? LongCount
+             : ShortCount;
 }
 
 double kfe::schedule::expectedRuns(const BasicBlock &Block,
@@ -111,6 +134,11 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
     double LaneRuns = Runs;
     for (Loop *L = Shapes.loops().getLoopFor(&Block); L; L = L->getParentLoop())
       LaneRuns *= Shapes.diverges(*L) ? IdleFactor : 1;
+    if (waitsForItself(Block, Passes.get<LoopAnalysis>(F),
+                       Passes.get<ScalarEvolutionAnalysis>(F))) {
+      Total.Scalar += Runs * LatencyCost;
+      Total.InLanes += LaneRuns * LatencyCost / (2 * Width);
+    }
     for (Instruction &I : Block) {
       // Counting and addressing cost little either way.
       bool IsAccess = addressUse(I);

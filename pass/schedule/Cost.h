@@ -8,6 +8,9 @@
 
 namespace kfe::schedule {
 
+/// Waiting for a floating-point result before the next iteration can use it.
+constexpr double LatencyCost = 4;
+
 /// For one iteration, in units of a simple scalar instruction.
 struct Cost {
   double Scalar = 0;

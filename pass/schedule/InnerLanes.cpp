@@ -10,10 +10,9 @@ using namespace llvm;
 using namespace kfe::schedule;
 
 constexpr double MinCount = 16;
-/// Each addition of an ordered sum waits for the last.
-constexpr double OrderedCost = 3;
 /// Setting up the lanes and folding them.
 constexpr double Overhead = 24;
+constexpr double ExtractionCost = 3;
 
 /// Runs a loop with ordered sums: each vector of terms is added lane by lane.
 static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
@@ -69,13 +68,18 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   if (!Lanes || (Inner->hasOrderedSum() && Lanes->InteriorTest))
     return 0;
   Cost One = Lanes->Estimate;
-  double Share = (One.InLanes + Overhead / Count +
-                  (Inner->hasOrderedSum() ? OrderedCost : 0)) /
-                 One.Scalar;
-  if (Share >= 1)
+  // An ordered sum still waits for each addition, and must extract its terms.
+  double Gain = One.Scalar - One.InLanes - Overhead / Count;
+  if (Inner->hasOrderedSum())
+    Gain -= ExtractionCost;
+  else if (any_of(Inner->Reductions, [](const InnerReduction &R) {
+             return R.Phi->getType()->isFloatingPointTy();
+           }))
+    Gain += L.isInnermost() ? LatencyCost : 0;
+  if (Gain <= 0)
     return 0;
-  double Saved = (1 - Share) * One.Scalar *
-                 expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
+  double Saved =
+      Gain * expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
 
   Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
   for (TileShape &Shape : Plan.Shapes)

@@ -72,7 +72,7 @@ NOINLINE static void flattened(int h, int w) {
 }
 
 int main(void) {
-  static const int sizes[][2] = {{1, 1},   {2, 40},  {30, 3},
+  static const int sizes[][2] = {{1, 1},   {2, 40},   {30, 3},
                                  {13, 64}, {21, 131}, {3, 4500}};
   for (int s = 0; s < 6; s++) {
     int h = sizes[s][0], w = sizes[s][1];

@@ -9,7 +9,7 @@
 #include <math.h>
 
 NOINLINE static void annotated(int m, int n) {
-  RANDOM(float, a, m * n, 20, 1);
+  RANDOM(float, a, m *n, 20, 1);
   RANDOM(float, x, n, 20, 1);
   RANDOM(float, y, m, 20, 1);
   float total = 0;
