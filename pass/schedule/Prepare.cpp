@@ -1,6 +1,6 @@
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Iteration.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "pass/schedule/LaneShapes.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -154,15 +154,38 @@ static void exposeClamps(Function &F) {
   }
 }
 
+/// LICM reassociates sums, which loses the flags that show they do not wrap.
+static void markExactExtensions(Function &F) {
+  SmallVector<Instruction *> Exact(make_pointer_range(
+      make_filter_range(instructions(F), IsaPred<SExtInst, ZExtInst>)));
+  for (unsigned Level : seq(levelCount(F))) {
+    LaneShapes Shapes(F, Level);
+    erase_if(Exact, [&](Instruction *I) {
+      return Shapes.of(I).Kind == Shape::Varying;
+    });
+  }
+  for (Instruction *I : Exact)
+    I->setMetadata(ExactMetadata, MDNode::get(F.getContext(), {}));
+}
+
 Function *kfe::schedule::unrollShortLoops(Function &F, Optimiser &Passes) {
-  Function *Unrolled = clone(F);
-  Passes.run(*Unrolled,
-             "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,"
-             "sroa,loop-mssa(licm)");
-  return Unrolled->getInstructionCount() <= MaxTunedInstructions &&
-                 normalise(*Unrolled, Passes)
-             ? Unrolled
-             : &F;
+  auto LoopCount = [&](Function &In) {
+    return Passes.get<LoopAnalysis>(In).getLoopsInPreorder().size();
+  };
+  if (LoopCount(F) == 0)
+    return &F;
+  Function &Unrolled = *clone(F);
+  Passes.run(
+      Unrolled,
+      "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa");
+  if (Unrolled.getInstructionCount() > MaxTunedInstructions ||
+      !normalise(Unrolled, Passes))
+    return &F;
+  if (LoopCount(Unrolled) == 0 || LoopCount(Unrolled) == LoopCount(F))
+    return &Unrolled;
+  markExactExtensions(Unrolled);
+  Passes.run(Unrolled, "loop-mssa(licm)");
+  return normalise(Unrolled, Passes) ? &Unrolled : &F;
 }
 
 bool kfe::schedule::gainsFromDisjointArrays(Function &Iteration,

@@ -71,6 +71,27 @@ NOINLINE static void flattened(int h, int w) {
   PRINT(largest);
 }
 
+/// Only the outer loop is annotated, and the window's loops stay.
+NOINLINE static void averaged(int h, int w, int radius) {
+  RANDOM(unsigned char, in, h *w, 256, 1);
+  RANDOM(unsigned char, out, h *w, 256, 1);
+  // CHECK: [[#@LINE+2]]:{{.*}} 16 lanes across level 1, boundaries peeled
+#pragma kfe parallel
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      int sum = 0, count = 0;
+      for (int dy = -radius; dy <= radius; dy++)
+        for (int dx = -radius; dx <= radius; dx++) {
+          if (y + dy < 0 || y + dy >= h || x + dx < 0 || x + dx >= w)
+            continue;
+          sum += in[(y + dy) * w + (x + dx)];
+          count++;
+        }
+      out[y * w + x] = sum / count;
+    }
+  SHOW(out);
+}
+
 int main(void) {
   static const int sizes[][2] = {{1, 1},   {2, 40},   {30, 3},
                                  {13, 64}, {21, 131}, {3, 4500}};
@@ -80,5 +101,6 @@ int main(void) {
     clamped(h, w);
     periodic(h, w);
     flattened(h, w);
+    averaged(h, w, s % 3);
   }
 }
