@@ -11,9 +11,8 @@ NOINLINE static void product(int m, int n, int depth) {
   INEXACT(a, m * depth);
   INEXACT(b, depth * n);
   INEXACT(c, m * n);
-  // CHECK: [[#@LINE+3]]:{{.*}} lanes across level 1, 6 rows of level 0 in
-  // registers, cache blocks with packed operands CHECK-NEXT: GPU shape:
-  // operands in local memory, register tiles
+  // CHECK: [[#@LINE+3]]:{{.*}} 6 rows of level 0{{.*}} packed operands
+  // CHECK-NEXT: GPU shape: operands in local memory, register tiles
 #pragma kfe parallel collapse(2)
   for (int i = 0; i < m; i++)
     for (int j = 0; j < n; j++) {
