@@ -3,10 +3,11 @@
 
 // RUN: clang %{expect}
 // RUN: kfe-cc -O1 %{flags} %s -o %t
-// RUN: %{gpu} oclgrind --inst-counts %t | tr -d , | FileCheck %s
-// --check-prefix=TILED RUN: %{gpu} oclgrind --inst-counts --max-wgsize 64 %t |
-// tr -d , | FileCheck %s --check-prefix=PLAIN RUN: %{gpu} oclgrind --max-wgsize
-// 64 %t %{same}
+// RUN: %{gpu} oclgrind --inst-counts %t > %t.tiled
+// RUN: tr -d , < %t.tiled | FileCheck %s --check-prefix=TILED
+// RUN: %{gpu} oclgrind --inst-counts --max-wgsize 64 %t > %t.plain
+// RUN: tr -d , < %t.plain | FileCheck %s --check-prefix=PLAIN
+// RUN: %{gpu} oclgrind --max-wgsize 64 %t %{same}
 
 // Each element of a and b once, against twice for each multiplication.
 // TILED: {{ }}2048 - load global
