@@ -49,7 +49,7 @@ public:
   }
 
   template <typename Rule> void advance(std::span<const int> bonus, Rule rule) {
-    constexpr std::string_view code = "swarm";
+    static constexpr std::string_view code = "swarm";
 #pragma kfe parallel in(bonus[0 : bonus.size()])
     for (Particle &p : particles) {
       if (p.kind != Kind::Still)
