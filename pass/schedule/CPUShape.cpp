@@ -235,7 +235,8 @@ kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
     return std::nullopt;
   if (Disjoint)
     Record.VariantFlags |= KFE_VARIANT_DISJOINT;
-  if (Plan.Tiles.StripTiles > 1)
+  // An interchanged loop streams best along long rows.
+  if (Plan.Tiles.Depth && !Plan.Tiles.RowLevel)
     Record.VariantFlags |= KFE_VARIANT_LONG_CHUNKS;
   return buildVariant(std::move(Plan), Record);
 }

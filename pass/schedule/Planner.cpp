@@ -25,6 +25,7 @@ constexpr unsigned MaxTileInstructions = 1600;
 
 constexpr unsigned ContractionRegisters = 12, MaxContractionRows = 6;
 constexpr uint64_t ContractionDepth = 256, ContractionBlockTiles = 40;
+constexpr uint64_t ContractionStripTiles = 8;
 constexpr unsigned SquareRows = 8, SquareBlockRows = 256;
 constexpr unsigned StencilRows = 4;
 constexpr double MaxStencilLoadShare = 0.6;
@@ -114,7 +115,7 @@ private:
   void repeatColumns();
   bool walksDownColumns();
   void useRows(const LaneShapes &Rows, unsigned Count, Function *Jammed);
-  bool resume(uint64_t Depth);
+  bool resume(uint64_t Depth, uint64_t Strip);
   TileShape &first() { return Plan.Shapes.front(); }
 
   const LaneChoice &Choice;
@@ -141,7 +142,7 @@ void VectorPlanner::useRows(const LaneShapes &Rows, unsigned Count,
       formatv("{0} rows of level {1} in registers", Count, Rows.level()));
 }
 
-bool VectorPlanner::resume(uint64_t Depth) {
+bool VectorPlanner::resume(uint64_t Depth, uint64_t Strip) {
   Passes.run(*first().Tile, "simplifycfg,loop-simplify,lcssa");
   std::optional<ResumableTile> Blocked =
       makeResumable(*first().Tile, Depth, Plan.RowLevel, Passes);
@@ -149,6 +150,7 @@ bool VectorPlanner::resume(uint64_t Depth) {
     return false;
   first().Tile = Blocked->Tile;
   Plan.Depth = Depth;
+  Plan.StripTiles = Strip;
   Plan.MemoryBytes = Blocked->MemoryBytes;
   Plan.PanelBytes = Blocked->PanelBytes;
   return true;
@@ -162,7 +164,7 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
     return false;
   useRows(Rows, Count, jam(Rows, Count, 1));
   Plan.BlockRows *= ContractionBlockTiles;
-  if (resume(ContractionDepth))
+  if (resume(ContractionDepth, ContractionStripTiles))
     Plan.Notes.push_back(Plan.PanelBytes ? "cache blocks with packed operands"
                                          : "cache blocks");
   // One row at a time, the last columns would wait for each addition.
@@ -231,10 +233,8 @@ void VectorPlanner::repeatColumns() {
     first().Columns *= Copies;
     Plan.Notes.push_back(formatv("{0} vectors a step", Copies));
   }
-  if (Interchanges && resume(StripDepth)) {
-    Plan.StripTiles = StripTiles;
+  if (Interchanges && resume(StripDepth, StripTiles))
     Plan.Notes.push_back("inner loop interchanged over strips");
-  }
 }
 
 Tiling VectorPlanner::run(Blocking Allowed) {
