@@ -12,7 +12,9 @@ using namespace llvm;
 using namespace kfe;
 
 void kfe::nameValuesAfterVariables(Function &F) {
-  for (Instruction &I : F.getEntryBlock()) {
+  for (Instruction &I : instructions(F)) {
+    if (isa<GetElementPtrInst>(I) && !sourceName(I).empty())
+      I.setName(sourceName(I) + ".member");
     std::string Name = isa<AllocaInst>(I) ? sourceName(I) : "";
     if (Name.empty())
       continue;
@@ -42,10 +44,13 @@ static std::string globalName(const GlobalValue &Global) {
 
 /// Clang names the address of a member after the member.
 static StringRef memberName(const GEPOperator &Address) {
-  StringRef Name = Address.getName().split('.').first.rtrim("0123456789");
-  bool IsArithmetic = is_contained({"arrayidx", "add", "incdec"}, Name);
+  auto [Name, Suffix] = Address.getName().split('.');
+  StringRef Stem = Name.rtrim("0123456789");
+  bool IsArithmetic = is_contained({"arrayidx", "add", "incdec"}, Stem);
   // The library's own members mean nothing to the user.
-  return IsArithmetic || Name.starts_with("_") ? "" : Name;
+  if (IsArithmetic || Name.starts_with("_"))
+    return "";
+  return Suffix.starts_with("member") ? Name : Stem;
 }
 
 std::string kfe::displayNameAt(const Value &Address) {

@@ -13,7 +13,8 @@ class Value;
 namespace kfe {
 
 /// Names each value that is assigned to a variable after that variable, so
-/// that the name outlives the variable's alloca.
+/// that the name outlives the variable's alloca. Marks where members' names
+/// end.
 void nameValuesAfterVariables(llvm::Function &F);
 
 /// The variable that \p V is a value of, as the user would write it.

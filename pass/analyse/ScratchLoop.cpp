@@ -29,8 +29,10 @@ CallInst *kfe::failureIn(BasicBlock &Block) {
   if (!Call || !all_of(Call->args(), IsaPred<Constant>))
     return nullptr;
   StringRef Name = Call->getCalledOperand()->getName();
-  bool Aborts = is_contained({"__assert_fail", "abort", "llvm.trap", "llvm.ubsantrap"}, Name) ||
-                Name.contains("__glibcxx_assert_fail");
+  bool Aborts =
+      is_contained({"__assert_fail", "abort", "llvm.trap", "llvm.ubsantrap"},
+                   Name) ||
+      Name.contains("__glibcxx_assert_fail");
   return Aborts ? Call : nullptr;
 }
 
@@ -49,6 +51,7 @@ public:
 
   void run() {
     findBlocks();
+    findHiddenConstants();
     findLiveIns();
     createFunction();
     copyPrivates();
@@ -72,6 +75,7 @@ private:
   Value *copyOf(Value *V) { return isa<Constant>(V) ? V : &*Map.lookup(V); }
 
   void findBlocks();
+  void findHiddenConstants();
   void findLiveIns();
   bool isAvailable(Value *V) const;
   bool canRecompute(Value *V) const;
@@ -90,7 +94,7 @@ private:
   SetVector<BasicBlock *> Blocks;
   SetVector<Instruction *> Privates, BaseComputations;
   SetVector<Value *> LiveIns;
-  SmallVector<PHINode *> HiddenStarts;
+  SmallVector<Use *> Hidden;
   SmallVector<std::pair<const Section *, ScratchSection>> Sections;
   ValueToValueMapTy Map;
 };
@@ -169,26 +173,36 @@ void Copier::findBaseComputation(Value *Base) {
   BaseComputations.insert(I);
 }
 
-void Copier::findLiveIns() {
-  // Were a reduction's constant start visible, LLVM could draw conclusions
-  // from it that hold for no other start. It would also fold away the counter
-  // of a loop that runs only once.
-  constexpr unsigned FewPasses = 3;
-  unsigned Passes = Copy.FAM
-                        .getResult<ScalarEvolutionAnalysis>(
-                            *Original.getHeader()->getParent())
-                        .getSmallConstantMaxTripCount(&Original);
-  bool HidesCounters = Passes && Passes <= FewPasses;
+/// Some constants become arguments, because LLVM would make too much of them.
+void Copier::findHiddenConstants() {
+  // What follows from a reduction's start holds for no work-item's start.
   for (PHINode &Phi : Original.getHeader()->phis()) {
-    Value *Start = Phi.getIncomingValueForBlock(Original.getLoopPreheader());
+    Use &Start =
+        Phi.getOperandUse(Phi.getBasicBlockIndex(Original.getLoopPreheader()));
     bool IsCounter = any_of(Phi.users(), [&](User *U) {
       BasicBlock *Block = cast<Instruction>(U)->getParent();
       return Original.contains(Block) && Original.isLoopExiting(Block);
     });
-    if (isa<UndefValue>(Start) ||
-        (isa<Constant>(Start) && (!IsCounter || HidesCounters)))
-      HiddenStarts.push_back(&Phi);
+    if (isa<UndefValue>(Start) || (isa<Constant>(Start) && !IsCounter))
+      Hidden.push_back(&Start);
   }
+
+  // A loop that runs only once would lose its counter.
+  constexpr unsigned FewPasses = 3;
+  Function &Host = *Original.getHeader()->getParent();
+  unsigned Passes = Copy.FAM.getResult<ScalarEvolutionAnalysis>(Host)
+                        .getSmallConstantMaxTripCount(&Original);
+  if (!Passes || Passes > FewPasses)
+    return;
+  for (BasicBlock *Block : Original.blocks())
+    if (auto *Test = dyn_cast<ICmpInst>(Block->getTerminator()->getOperand(0));
+        Test && Original.contains(Test) && Original.isLoopExiting(Block))
+      for (Use &Operand : Test->operands())
+        if (isa<ConstantInt>(Operand))
+          Hidden.push_back(&Operand);
+}
+
+void Copier::findLiveIns() {
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block)
       for (Value *Operand : I.operands())
@@ -217,12 +231,10 @@ void Copier::findLiveIns() {
 void Copier::createFunction() {
   Function &Host = *Original.getHeader()->getParent();
   Copy.LiveIns.assign(LiveIns.begin(), LiveIns.end());
-  for (PHINode *Phi : HiddenStarts) {
-    Value *Start = Phi->getIncomingValueForBlock(Original.getLoopPreheader());
-    Copy.LiveIns.push_back(isa<UndefValue>(Start)
-                               ? Constant::getNullValue(Phi->getType())
-                               : Start);
-  }
+  for (Use *Fixed : Hidden)
+    Copy.LiveIns.push_back(isa<UndefValue>(*Fixed)
+                               ? Constant::getNullValue((*Fixed)->getType())
+                               : Fixed->get());
   auto Types =
       map_to_vector(Copy.LiveIns, [](Value *V) { return V->getType(); });
   Copy.F = Function::Create(
@@ -277,10 +289,11 @@ void Copier::copyBlocks() {
         ->getTerminator()
         ->replaceSuccessorWith(Edge.second, createExit(Edge));
   Builder.CreateBr(Copies.front());
-  for (auto [Index, Phi] : enumerate(HiddenStarts)) {
-    Argument *Start = Copy.F->getArg(LiveIns.size() + Index);
-    Start->setName(displayName(*Phi) + ".value");
-    cast<PHINode>(Map[Phi])->setIncomingValueForBlock(Entry, Start);
+  for (auto [Index, Fixed] : enumerate(Hidden)) {
+    Argument *Parameter = Copy.F->getArg(LiveIns.size() + Index);
+    Parameter->setName(displayName(*Fixed->getUser()) + ".value");
+    cast<User>(Map[Fixed->getUser()])
+        ->setOperand(Fixed->getOperandNo(), Parameter);
   }
   Builder.SetInsertPoint(Copies.front()->getFirstInsertionPt());
 }

@@ -32,6 +32,9 @@ int main(void) {
   for (int i = 0; i < 1; i++)
     total += values[i + 1];
 #pragma kfe parallel
+  for (unsigned i = 0; i < 1; i++)
+    total *= 3;
+#pragma kfe parallel
   for (int i = 0; i < 0; i++)
     total = 0;
   printf("%d %d %d %.3f %d\n", brightest, lowest, where, nearest, total);

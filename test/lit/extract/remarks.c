@@ -2,7 +2,7 @@
 // RUN: kfe-cc -O2 -g -c -Rpass=kfe %s -o %t.o 2>&1 | FileCheck %s
 
 struct Matrix {
-  int rows, *start, *column;
+  int rows, *start2, *column;
   float *value;
 };
 float table[100];
@@ -26,12 +26,12 @@ void extents(int n, int m, const unsigned char *bytes, const int *index,
 
 void product(const struct Matrix *a, const float *x, float *y) {
   // CHECK: extracted kernel 'product_{{[0-9]+}}'
-  // CHECK-DAG: 'a->start' is read (in); its extent is exact
+  // CHECK-DAG: 'a->start2' is read (in); its extent is exact
   // CHECK-DAG: 'x' is read (in); its extent is found by running its indices
 #pragma kfe parallel
   for (int r = 0; r < a->rows; r++) {
     float sum = 0;
-    for (int k = a->start[r]; k < a->start[r + 1]; k++)
+    for (int k = a->start2[r]; k < a->start2[r + 1]; k++)
       sum += a->value[k] * x[a->column[k]];
     y[r] = sum;
   }
