@@ -192,7 +192,8 @@ static void annotateLoop(MarkedLoop &Marked, DominatorTree &Dominators,
     F.getContext().diagnose(DiagnosticInfoOptimizationFailure(
         F, Marked.Before->getDebugLoc(),
         "kfe: this loop stays on the host because every path through its body "
-        "leaves it early; remove the break, return, goto or throw [kfe-early-exit]"));
+        "leaves it early; remove the break, return, goto or throw "
+        "[kfe-early-exit]"));
     return;
   }
   addBodyLocals(Marked, *L, Dominators);

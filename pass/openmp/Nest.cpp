@@ -2,10 +2,12 @@
 // the user's. Clang peels off the outermost level first, with q = x / d and
 // r = x - q * d, and goes on with r; OpenMPIRBuilder peels off the innermost,
 // with r = x % d and q = x / d, and goes on with q. Either way d divides the
-// count of x, so the loop over x is a loop over q around a loop over r.
+// count of x, so the loop over x is a loop over q around a loop over r. In IR
+// that has been optimised the division may be the user's, so that is tested.
 
 #include "pass/openmp/Nest.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -54,6 +56,25 @@ void openmp::demoteCarriedValues(Loop &L, BasicBlock &Exit,
     Phi->replaceAllUsesWith(Builder.CreateLoad(Phi->getType(), Slot));
     Phi->eraseFromParent();
   }
+}
+
+static constexpr char ShieldKind[] = "kfe.shield";
+
+void openmp::shieldCounters(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (match(&I, m_Mul(m_Value(), m_One()))) {
+      auto *Shield = new FreezeInst(I.getOperand(0), "", I.getIterator());
+      Shield->setMetadata(ShieldKind, MDNode::get(F.getContext(), {}));
+      I.setOperand(0, Shield);
+    }
+}
+
+void openmp::removeShields(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<FreezeInst>(I) && I.hasMetadata(ShieldKind)) {
+      I.replaceAllUsesWith(I.getOperand(0));
+      I.eraseFromParent();
+    }
 }
 
 SmallVector<WeakTrackingVH> openmp::findCollapse(const WorksharingLoop &L) {
@@ -121,12 +142,17 @@ static Level wrap(Level &Inner) {
 
 /// Splits \p Inner at \p Quotient, which is its counter divided by \p Divisor.
 static Level split(Level &Inner, Instruction &Quotient, Value *Divisor,
-                   IRBuilderBase &Prologue) {
+                   IRBuilderBase &Prologue, Value *&IsExact) {
   auto *Compare = cast<ICmpInst>(Inner.Test->getCondition());
-  Value *Count = Prologue.CreateUDiv(
-      Compare->getOperand(1),
-      Prologue.CreateBinaryIntrinsic(Intrinsic::umax, Divisor,
-                                     ConstantInt::get(Divisor->getType(), 1)));
+  Value *Total = Compare->getOperand(1);
+  Value *One = ConstantInt::get(Divisor->getType(), 1);
+  Value *NonZero =
+      Prologue.CreateSelect(Prologue.CreateIsNull(Divisor), One, Divisor);
+  Value *Count = Prologue.CreateUDiv(Total, NonZero);
+  if (!match(Total, m_c_Mul(m_Specific(Divisor), m_Value())))
+    IsExact = Prologue.CreateAnd(
+        IsExact,
+        Prologue.CreateICmpEQ(Prologue.CreateMul(Count, Divisor), Total));
   Level Outer = wrap(Inner);
   countUpTo(Outer, Count);
   Compare->setOperand(1, Divisor);
@@ -150,9 +176,11 @@ static Level split(Level &Inner, Instruction &Quotient, Value *Divisor,
 }
 
 SmallVector<Level, 3> openmp::uncollapse(const Level &Flat, Loop &L,
-                                         ArrayRef<WeakTrackingVH> Divisions) {
+                                         ArrayRef<WeakTrackingVH> Divisions,
+                                         Value *&Condition) {
   SmallVector<Level, 3> Levels{Flat};
   IRBuilder<> Prologue(Flat.Preheader->getTerminator());
+  Value *IsExact = Prologue.getTrue();
   for (size_t Depth = 0; Depth < Levels.size();) {
     const auto *Found = find_if(Divisions, [&](Value *Division) {
       return Division &&
@@ -169,8 +197,9 @@ SmallVector<Level, 3> openmp::uncollapse(const Level &Flat, Loop &L,
     }
     if (Levels.size() == 1)
       demoteCarriedValues(L, *Flat.Test->getSuccessor(1), Flat.Counter);
-    Level Outer = split(Levels[Depth], *Quotient, Divisor, Prologue);
+    Level Outer = split(Levels[Depth], *Quotient, Divisor, Prologue, IsExact);
     Levels.insert(Levels.begin() + Depth, Outer);
   }
+  Condition = IsExact == Prologue.getTrue() ? nullptr : IsExact;
   return Levels;
 }

@@ -23,10 +23,17 @@ void countUpTo(Level &Blocks, llvm::Value *Count);
 /// can be told from the user's own only before any simplification.
 llvm::SmallVector<llvm::WeakTrackingVH> findCollapse(const WorksharingLoop &L);
 
-/// Undoes `collapse`, and returns the levels, outermost first.
+/// Inlining would simplify the user's counter, `0 + x * 1`, to x, and so spoil
+/// findCollapse. Shields prevent that.
+void shieldCounters(llvm::Function &F);
+void removeShields(llvm::Function &F);
+
+/// Undoes `collapse`, and returns the levels, outermost first. \p Condition
+/// becomes null, or the test that they cover the same iterations.
 llvm::SmallVector<Level, 3>
 uncollapse(const Level &Flat, llvm::Loop &L,
-           llvm::ArrayRef<llvm::WeakTrackingVH> Divisions);
+           llvm::ArrayRef<llvm::WeakTrackingVH> Divisions,
+           llvm::Value *&Condition);
 
 /// Moves what \p L's header phis carry into allocas, except for \p Kept, so
 /// that the loop's edges can be changed. \p Exit is a dedicated exit.

@@ -1,5 +1,6 @@
 #include "pass/openmp/Region.h"
 #include "pass/analyse/Names.h"
+#include "pass/openmp/Nest.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -57,8 +58,14 @@ static void inlineCalls(Region &R) {
     auto [Known, IsNew] = IsRecursive.try_emplace(Callee);
     if (IsNew)
       Known->second = reachableFrom(*Callee).contains(Callee);
+    if (Known->second)
+      continue;
+    if (!callsTo(*Callee, Entry::EndLoop).empty())
+      shieldCounters(*Callee);
     InlineFunctionInfo Info;
-    if (Known->second || !InlineFunction(*Calls[Next], Info).isSuccess())
+    bool IsInlined = InlineFunction(*Calls[Next], Info).isSuccess();
+    removeShields(*Callee);
+    if (!IsInlined)
       continue;
     Size += Callee->getInstructionCount();
     R.Sources.insert(Callee);

@@ -72,6 +72,7 @@ void openmp::runAsOneTeam(Region &R) {
                                   Builder.getInt32Ty(), Builder.getPtrTy()),
                               Push->getArgOperand(0)));
   }
+  removeShields(*R.F);
   eraseLibraryCalls(*R.F);
   runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), EarlyCSEPass());
 }
@@ -221,7 +222,7 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
   SmallVector<Level, 3> Levels =
       uncollapse({Counter, exitTest(*Flat), Flat->getLoopPreheader(),
                   Flat->getLoopLatch()},
-                 *Flat, Pending.Divisions);
+                 *Flat, Pending.Divisions, Annotation.Condition);
 
   runPasses(*R.F, R.FAM, PromotePass());
   ArrayRef<Metadata *> Properties = Pending.Properties;
@@ -233,6 +234,7 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
     writeAnnotation(L, Annotation);
     Properties = Properties.drop_front(&Each == &Levels.front());
     Annotation.Reductions.clear();
+    Annotation.Condition = nullptr;
   }
 }
 
@@ -251,6 +253,7 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
     // The clause calls keep their operands from being simplified away.
     writeAnnotation(*L.Iterations, L.Annotation);
   }
+  removeShields(*R.F);
   for (WorksharingLoop &L : R.Loops)
     if (L.Chunks)
       runOneChunk(L);

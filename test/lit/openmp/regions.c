@@ -43,7 +43,7 @@ static unsigned steps(int n, unsigned *now, unsigned *next) {
 static void clauses(int rows, int columns, int bins) {
   int r, c, scratch[3], weights[3] = {3, 5, 7};
   unsigned last, peaks[8] = {0, 0, 5000};
-  // CHECK: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
+  // CHECK-DAG: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
 #pragma omp parallel for collapse(2) schedule(dynamic, 3) private(scratch) \
     firstprivate(weights) lastprivate(r, c, last) reduction(max : peaks[1 : bins])
   for (r = rows - 1; r > 0; r -= 2)
@@ -59,7 +59,7 @@ static void clauses(int rows, int columns, int bins) {
 
 static long teams(int rows, int columns) {
   long sum = 1;
-  // CHECK: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
+  // CHECK-DAG: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
 #pragma omp target teams distribute parallel for collapse(2) num_teams(2) \
     num_threads(2) schedule(static, 1) map(tofrom : sum) reduction(+ : sum)
   for (int r = 0; r < rows; r++)
@@ -72,6 +72,8 @@ static void buffers(int n) {
 #pragma omp parallel
   {
     unsigned *pair = malloc(2 * sizeof *pair);
+    // The user's own division of the counter is no `collapse`.
+    // CHECK-DAG: kernel 'buffers_[[@LINE+1]]' with 1 parallel level
 #pragma omp for
     for (int i = 0; i < n; i++) {
       pair[0] = i, pair[1] = first[i];
