@@ -44,8 +44,9 @@ static void clauses(int rows, int columns, int bins) {
   int r, c, scratch[3], weights[3] = {3, 5, 7};
   unsigned last, peaks[8] = {0, 0, 5000};
   // CHECK-DAG: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
-#pragma omp parallel for collapse(2) schedule(dynamic, 3) private(scratch) \
-    firstprivate(weights) lastprivate(r, c, last) reduction(max : peaks[1 : bins])
+#pragma omp parallel for collapse(2) schedule(dynamic, 3) private(scratch)     \
+    firstprivate(weights) lastprivate(r, c, last)                              \
+    reduction(max : peaks[1 : bins])
   for (r = rows - 1; r > 0; r -= 2)
     for (c = 1; c < columns; c++) {
       for (int k = 0; k < 3; k++)
@@ -60,7 +61,7 @@ static void clauses(int rows, int columns, int bins) {
 static long teams(int rows, int columns) {
   long sum = 1;
   // CHECK-DAG: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
-#pragma omp target teams distribute parallel for collapse(2) num_teams(2) \
+#pragma omp target teams distribute parallel for collapse(2) num_teams(2)      \
     num_threads(2) schedule(static, 1) map(tofrom : sum) reduction(+ : sum)
   for (int r = 0; r < rows; r++)
     for (int c = 0; c < columns; c++)
