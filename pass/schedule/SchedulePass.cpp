@@ -17,6 +17,7 @@ using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): how LLVM does it.
 static cl::opt<bool> Tunes(
     "kfe-tune", cl::init(true),
     cl::desc("Build tuned variants of each loop, as well as the plain ones"));
