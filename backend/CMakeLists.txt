@@ -9,6 +9,7 @@ kfe_add_llvm_library(KFEBackend
   legalise/FlattenAddresses.cpp
   legalise/FormMultiplyAdds.cpp
   legalise/InlineHelpers.cpp
+  legalise/LongDivision.cpp
   legalise/LowerAtomics.cpp
   legalise/LowerBlockCopies.cpp
   legalise/LowerBooleans.cpp

@@ -20,12 +20,13 @@ void kfe::saveTemp(const Module &Host, StringRef Suffix,
     return;
   SmallString<128> Path(Directory);
   sys::path::append(Path, sys::path::stem(Host.getSourceFileName()) + Suffix);
-  // A failure here shows when the file is opened.
-  (void)sys::fs::create_directories(Directory);
-  if (Error Failure = writeToOutput(Path, [&](raw_ostream &Stream) {
-        Write(Stream);
-        return Error::success();
-      }))
+  auto Contents = [&](raw_ostream &Stream) {
+    Write(Stream);
+    return Error::success();
+  };
+  std::error_code NoDirectory = sys::fs::create_directories(Directory);
+  if (Error Failure = NoDirectory ? createFileError(Directory, NoDirectory)
+                                  : writeToOutput(Path, Contents))
     Host.getContext().emitError("kfe: -kfe-save-temps cannot write " +
                                 toString(std::move(Failure)));
 }

@@ -2,6 +2,7 @@
 // shifts, sums and comparisons, which split-integers can take apart.
 
 #include "backend/LegalIR.h"
+#include "backend/legalise/LongDivision.h"
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Rewrite.h"
 #include "llvm/Transforms/Utils/IntegerDivision.h"
@@ -55,6 +56,8 @@ static Value *fromFloat(IRBuilderBase &B, Value *X, Type *Wide) {
 static Expected<Value *> expand(Instruction &I, IRBuilderBase &B) {
   Type *T = I.getType();
   if (I.isIntDivRem() && isWide(T)) {
+    if (T->getIntegerBitWidth() <= 128)
+      return divideLong(B, I);
     auto *Division = cast<BinaryOperator>(&I);
     if (is_contained({Instruction::UDiv, Instruction::SDiv},
                      Division->getOpcode()))
