@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
   int *to = calloc(n, sizeof *to);
   for (int i = 0; i < n; i++)
     to[i] = n - 1 - i;
-#pragma kfe data inout(sums[0 : n]) in(to[0 : n]) out(moved[0 : n])
+#pragma kfe data inout(sums[0 : n]) out(moved[0 : n]) in(to[0 : n])
   for (int step = 0; step < 8; step++) {
     sums[0] = 0;
     if (argc == 1) {
