@@ -24,7 +24,8 @@ public:
   Type *element() const { return Element; }
   Constant *identity() const;
   Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
-  Value *isTouched(IRBuilderBase &B, Value *V) const;
+  Value *isTouched(IRBuilderBase &B, Value *V, Value *Start) const;
+  bool isLogical() const { return Operator == "land" || Operator == "lor"; }
 
 private:
   StringRef Operator;
@@ -33,12 +34,13 @@ private:
 
 /// The copies of one array's extent, as a kernel sees them.
 struct Copies {
-  Copies(KernelBuilder &B, const Argument &Array)
+  Copies(KernelBuilder &B, Argument &Array)
       : B(B),
         Operation(
             Array.getAttributes().getAttribute("kfe.reduce").getValueAsString(),
             B.getContext()),
         Number(*numberIn(Role::Array, Array)), Name(Array.getName()),
+        Array(Array),
         Memory(B.parameter(KFE_PARAM_COPIES, Number, Name + "_copies")),
         Begin(B.parameter(KFE_PARAM_EXTENT_BEGIN, Number, Name + "_begin")),
         Bytes(B.parameter(KFE_PARAM_EXTENT_BYTES, Number, Name + "_bytes")),
@@ -56,6 +58,16 @@ struct Copies {
     return B.CreateGEP(Operation.element(), Start, Index);
   }
 
+  /// What every copy first holds at \p Index. `&&` and `||` have no identity,
+  /// as they turn any true value into 1, so they start from the array itself.
+  Value *start(const Reduction &InLanes, Value *Index) const {
+    if (!Operation.isLogical())
+      return InLanes.identity();
+    return B.CreateAlignedLoad(
+        InLanes.element(),
+        element(B.CreatePtrAdd(B.array(Array), Begin), Index), alignment());
+  }
+
   Align alignment() const {
     return Align(Operation.element()->getScalarSizeInBits() / 8);
   }
@@ -64,6 +76,7 @@ struct Copies {
   Reduction Operation;
   unsigned Number;
   StringRef Name;
+  Argument &Array;
   Value *Memory, *Begin, *Bytes, *Length;
 };
 
@@ -81,14 +94,12 @@ Reduction::Reduction(StringRef Text, LLVMContext &Context) {
                 .Default(Type::getInt64Ty(Context));
 }
 
-// An element that still holds the identity was not touched, or only in ways
-// that change nothing. `&&` starts from 2 because it turns any true value to 1.
 Constant *Reduction::identity() const {
   if (Element->isFPOrFPVectorTy()) {
     double Infinity = std::numeric_limits<double>::infinity();
     return ConstantFP::get(Element, StringSwitch<double>(Operator)
                                         .Case("mul", 1)
-                                        .Case("land", 2)
+
                                         .Case("fmin", Infinity)
                                         .Case("fmax", -Infinity)
                                         .Default(-0.0));
@@ -97,7 +108,7 @@ Constant *Reduction::identity() const {
   return ConstantInt::get(Element,
                           StringSwitch<APInt>(Operator)
                               .Case("mul", APInt(Bits, 1))
-                              .Case("land", APInt(Bits, Bits == 8 ? 1 : 2))
+
                               .Case("smin", APInt::getSignedMaxValue(Bits))
                               .Case("smax", APInt::getSignedMinValue(Bits))
                               .Cases({"umin", "and"}, APInt::getAllOnes(Bits))
@@ -106,7 +117,7 @@ Constant *Reduction::identity() const {
 
 Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
   bool IsReal = Element->isFPOrFPVectorTy();
-  if (Operator == "land" || Operator == "lor") {
+  if (isLogical()) {
     Constant *Zero = Constant::getNullValue(Element);
     auto Holds = [&](Value *V) {
       return IsReal ? B.CreateFCmpUNE(V, Zero) : B.CreateICmpNE(V, Zero);
@@ -136,11 +147,10 @@ Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
       Left, Right);
 }
 
-Value *Reduction::isTouched(IRBuilderBase &B, Value *V) const {
+Value *Reduction::isTouched(IRBuilderBase &B, Value *V, Value *Start) const {
   Type *Bits =
       Element->getWithNewType(B.getIntNTy(Element->getScalarSizeInBits()));
-  return B.CreateICmpNE(B.CreateBitCast(V, Bits),
-                        B.CreateBitCast(identity(), Bits));
+  return B.CreateICmpNE(B.CreateBitCast(V, Bits), B.CreateBitCast(Start, Bits));
 }
 
 bool kfe::schedule::isSectionReduction(const Value &Array) {
@@ -165,7 +175,7 @@ void kfe::schedule::startCopies(KernelBuilder &B) {
     Copies All(B, Array);
     Value *Own = All.of(B.linearId("global_id", "global_size"));
     B.loop(B.getInt64(0), All.Length, 1, "element", [&](Value *Index) {
-      B.CreateStore(All.Operation.identity(), All.element(Own, Index));
+      B.CreateStore(All.start(All.Operation, Index), All.element(Own, Index));
     });
     B.redirect(Array,
                B.CreatePtrAdd(Own, B.CreateNeg(All.Begin), Array.getName()));
@@ -177,15 +187,17 @@ static Value *foldCopies(const Copies &All, const Reduction &Operation,
                          Value *Index) {
   KernelBuilder &B = All.B;
   AllocaInst *Total = B.variable(Operation.element(), "total");
-  B.CreateStore(Operation.identity(), Total);
+  Value *Start = All.start(Operation, Index);
+  B.CreateStore(Start, Total);
   Value *Count = B.parameter(KFE_PARAM_COPY_COUNT, 0, "copy_count");
   B.loop(B.getInt64(0), Count, 1, "copy", [&](Value *Item) {
     Value *Part = B.CreateAlignedLoad(
         Operation.element(), All.element(All.of(Item), Index), All.alignment());
     Value *Before = B.read(Total);
     Value *After = Operation.fold(B, Before, Part);
-    B.CreateStore(B.CreateSelect(Operation.isTouched(B, Part), After, Before),
-                  Total);
+    B.CreateStore(
+        B.CreateSelect(Operation.isTouched(B, Part, Start), After, Before),
+        Total);
   });
   return B.read(Total);
 }
@@ -198,14 +210,16 @@ static void foldInto(const Copies &All, const Reduction &Operation,
   B.CreateAlignedStore(Operation.fold(B, Old, Total), Address, All.alignment());
 }
 
-/// An element of \p Target that no copy changed is not even read.
+/// An element of \p Target that no copy changed is not written.
 static void foldElements(const Copies &All, Value *Target, Value *Start,
                          Value *End) {
   All.B.loop(Start, End, 1, "element", [&](Value *Index) {
     Value *Total = foldCopies(All, All.Operation, Index);
-    All.B.ifThen(All.Operation.isTouched(All.B, Total), [&] {
-      foldInto(All, All.Operation, All.element(Target, Index), Total);
-    });
+    All.B.ifThen(
+        All.Operation.isTouched(All.B, Total, All.start(All.Operation, Index)),
+        [&] {
+          foldInto(All, All.Operation, All.element(Target, Index), Total);
+        });
   });
 }
 
@@ -218,7 +232,7 @@ static void foldVectors(const Copies &All, Value *Target, Value *Start,
   Value *WholeEnd = B.CreateAnd(End, -Lanes);
   B.loop(Start, WholeEnd, Lanes, "vector", [&](Value *Index) {
     Value *Total = foldCopies(All, Wide, Index);
-    Value *Touched = Wide.isTouched(B, Total);
+    Value *Touched = Wide.isTouched(B, Total, All.start(Wide, Index));
     Value *Every = B.CreateAndReduce(Touched);
     Value *Some = B.CreateXor(B.CreateOrReduce(Touched), Every);
     B.ifThen(Every,
@@ -292,7 +306,7 @@ void kfe::schedule::withLocalBins(KernelBuilder &B, ArrayRef<Argument *> Arrays,
   Value *Target = B.CreatePtrAdd(B.array(Array), Begin);
   ForOwnBins([&](Value *Bin, Value *Index) {
     Value *Part = B.CreateLoad(Element, Bin);
-    B.ifThen(Operation.isTouched(B, Part), [&] {
+    B.ifThen(Operation.isTouched(B, Part, Operation.identity()), [&] {
       B.CreateAtomicRMW(Update, B.CreateGEP(Element, Target, Index), Part, {},
                         AtomicOrdering::Monotonic);
     });
