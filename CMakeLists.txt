@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
+
+# KFE needs Clang 22 anyway, and it builds KFE faster than GCC does.
+if(NOT DEFINED ENV{CC} AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_C_COMPILER clang-22)
+  find_program(CMAKE_CXX_COMPILER clang++-22)
+endif()
 project(KFE VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Runs annotated C and C++ loops on OpenCL devices")
 
