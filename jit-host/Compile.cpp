@@ -101,7 +101,10 @@ withTemporaryDirectory(function_ref<Error(const std::string &)> Work) {
   if (std::error_code Code =
           sys::fs::createUniqueDirectory("kfe-run", Directory))
     return createFileError(Directory, Code);
-  scope_exit Remove([&] { (void)sys::fs::remove_directories(Directory); });
+  scope_exit Remove([&] {
+    if (sys::fs::remove_directories(Directory, /*IgnoreErrors=*/false))
+      errs() << "kfe-run: warning: cannot remove '" << Directory << "'\n";
+  });
   return Work(Directory.str().str());
 }
 
