@@ -100,7 +100,8 @@ template <typename Granule>
 
   const uint64_t Offset = Address - P.Window.Host.Begin;
   char *Values = P.Window.Values + Offset;
-  Cell *Cells = P.Window.Cells + Offset / sizeof(Granule);
+  const uint64_t First = Offset / sizeof(Granule);
+  Cell *Cells = P.Window.Cells + First;
   Use Kind = Site.flags == KFE_ACCESS_SHARED ? Use::Shared : Use::Seen;
   for (uint64_t At = 0; At < Site.size; At += sizeof(Granule)) {
     if (Cells[At / sizeof(Granule)].get().Kind == Use::None)
