@@ -77,8 +77,8 @@ static Value *saturatingCast(IRBuilderBase &B, Value *X, Type *To,
   unsigned Bits = To->getScalarSizeInBits();
   APInt Least = Signed ? APInt::getSignedMinValue(Bits) : APInt::getZero(Bits);
   Value *Result = Signed ? B.CreateFPToSI(X, To) : B.CreateFPToUI(X, To);
-  for (auto [Limit, Beyond] : {std::pair(Least, CmpInst::FCMP_OLT),
-                               std::pair(~Least, CmpInst::FCMP_OGT)}) {
+  for (const auto &[Limit, Beyond] : {std::pair(Least, CmpInst::FCMP_OLT),
+                                      std::pair(~Least, CmpInst::FCMP_OGT)}) {
     APFloat Bound(X->getType()->getScalarType()->getFltSemantics());
     Bound.convertFromAPInt(Limit, Signed, APFloat::rmTowardZero);
     Result = B.CreateSelect(
