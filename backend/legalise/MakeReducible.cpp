@@ -4,6 +4,7 @@
 // does much the same, can leave phis that do not match their block's
 // predecessors.)
 
+#include "backend/legalise/MakeReducible.h"
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
 #include "backend/structure/Statement.h"
@@ -47,7 +48,7 @@ static void addHeader(ArrayRef<BasicBlock *> Entries) {
   B.CreateBr(Entries.back());
 }
 
-static Error reduce(Function &F) {
+Error makeCyclesReducible(Function &F) {
   for (bool Changed = true; std::exchange(Changed, false);) {
     CycleInfo Cycles;
     Cycles.compute(F);
@@ -72,7 +73,7 @@ static Error reduce(Function &F) {
 Error makeReducible(Module &M) {
   for (Function &F : M)
     if (!F.isDeclaration())
-      if (Error Failure = reduce(F))
+      if (Error Failure = makeCyclesReducible(F))
         return Failure;
   return Error::success();
 }

@@ -27,4 +27,4 @@ kfe_add_llvm_library(KFEAnalyse
   Roots.cpp
   ScratchLoop.cpp
 )
-target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBuiltins)
+target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBackend KFEBuiltins)

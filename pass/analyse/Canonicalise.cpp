@@ -4,6 +4,7 @@
 // loops, because the scheduler needs the nest as the user wrote it.
 
 #include "pass/analyse/Canonicalise.h"
+#include "backend/legalise/MakeReducible.h"
 #include "pass/analyse/Inlining.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
@@ -25,7 +26,7 @@
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/FixIrreducible.h"
+
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
@@ -185,7 +186,11 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
   if (Error Refused = checkCalls(*Copy.F))
     return Refused;
 
-  run(Copy, LowerSwitchPass(), FixIrreduciblePass(), LoopSimplifyPass());
+  run(Copy, LowerSwitchPass());
+  if (errorToBool(legalise::makeCyclesReducible(*Copy.F)))
+    return refuse(Reason::Limit, nullptr,
+                  Twine(MaxLoopDepth) + " nested loops");
+  run(Copy, LoopSimplifyPass());
   if (!Copy.loop())
     return refuse(any_of(instructions(*Copy.F), writesMemory) ||
                           Copy.Exits.size() > 1
