@@ -38,7 +38,9 @@ static Value *testClass(IRBuilderBase &B, Value *X, FPClassTest Classes) {
   if (IgnoresSign)
     Bits = B.CreateAnd(Bits, ~Sign);
   Value *Result = ConstantInt::getFalse(Integer->getWithNewBitWidth(1));
-  for (bool Negative : ArrayRef<bool>{false, true}.drop_back(IgnoresSign)) {
+  for (bool Negative : {false, true}) {
+    if (Negative && IgnoresSign)
+      break;
     std::optional<APInt> Start;
     for (const auto &[Plus, Minus, From] : Ranges) {
       bool Wanted = (Classes & (Negative ? Minus : Plus)) != fcNone;

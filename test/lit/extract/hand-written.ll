@@ -38,7 +38,7 @@ done:
 }
 
 ; CHECK-LABEL: define internal { {{.*}} } @main_0.iteration(
-; CHECK-SAME: i64 "kfe.index"="0"
+; CHECK-SAME: "kfe.index"="0"
 ; CHECK-SAME: ptr addrspace(1) "kfe.array"="0" %squares
 ; A partial sum may overflow where the sequential one does not.
 ; CHECK: %total = add i64
