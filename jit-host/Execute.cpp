@@ -37,7 +37,7 @@ Expected<void *> kfe::loadRuntime() {
 static Error addLibrary(LLJIT &JIT, const std::string &Name,
                         ArrayRef<std::string> Directories) {
   for (const std::string &Directory : Directories) {
-    std::string Stem = Directory + "/lib" + Name;
+    std::string Stem = (Twine(Directory) + "/lib" + Name).str();
     if (sys::fs::exists(Stem + ".so"))
       return loadLibrary(Stem + ".so").takeError();
     if (sys::fs::exists(Stem + ".a"))
@@ -216,6 +216,7 @@ Error kfe::execute(std::unique_ptr<Module> Program,
     }
 
   std::vector<char *> Arguments;
+  Arguments.reserve(Options.Arguments.size() + 1);
   for (std::string &Argument : Options.Arguments)
     Arguments.push_back(Argument.data());
   Arguments.push_back(nullptr);
