@@ -65,6 +65,19 @@ uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
   return std::max<uint64_t>(Room / BytesPerItem, 1);
 }
 
+/// The most work-items whose copies take no longer to fill and fold than the
+/// loop takes to run.
+uint64_t copyLimit(const Job &J, const kfe_kernel &Kernel) {
+  constexpr uint64_t BytesPerOperation = 4, FewItems = 32;
+  uint64_t BytesPerItem = 0;
+  for (const kfe_parameter &P : parametersOf(Kernel))
+    if (P.kind == KFE_PARAM_COPIES)
+      BytesPerItem += copyStride(J.Arrays[P.index]);
+  if (BytesPerItem == 0)
+    return UINT64_MAX;
+  return std::max(J.Launch.work / BytesPerItem * BytesPerOperation, FewItems);
+}
+
 bool hasBigCopies(const Job &J, const kfe_kernel &Kernel) {
   return std::ranges::any_of(parametersOf(Kernel), [&](const kfe_parameter &P) {
     return P.kind == KFE_PARAM_COPIES &&
@@ -105,6 +118,7 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
       Info.ComputeUnits *
       (FewGroups || hasBigCopies(J, Kernel) ? 1 : ChunksPerCore);
   if (Variant.flags & KFE_VARIANT_GPU) {
+    MaxItems = std::min(MaxItems, copyLimit(J, Kernel));
     uint64_t MaxSize =
         std::min({Limits.MaxGroupSize, Info.MaxGroupSize, MaxItems,
                   Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
