@@ -44,8 +44,8 @@ static void clauses(int rows, int columns, int bins) {
   int r, c, scratch[3], weights[3] = {3, 5, 7};
   unsigned last, peaks[8] = {0, 0, 5000};
   // CHECK-DAG: kernel '{{[a-z]+}}_[[@LINE+1]]' with 2 parallel levels
-#pragma omp parallel for collapse(2) schedule(dynamic, 3) private(scratch)     \
-    firstprivate(weights) lastprivate(r, c, last)                              \
+#pragma omp parallel for collapse(2) schedule(monotonic : dynamic, 3)          \
+    private(scratch) firstprivate(weights) lastprivate(r, c, last)             \
     reduction(max : peaks[1 : bins])
   for (r = rows - 1; r > 0; r -= 2)
     for (c = 1; c < columns; c++) {
