@@ -39,6 +39,7 @@ public:
   void run(TileCover &Cover);
 
 private:
+  Value *blockHeight();
   /// Runs units from \p Position, and returns the first that it did not.
   Value *coverRun(TileCover &Cover, Value *Position, Value *End);
 
@@ -50,6 +51,7 @@ private:
 
   KernelBuilder &B;
   const CPUPlan &Plan;
+  Values Counts;
   SmallVector<Level, KFE_MAX_LEVELS> Levels; ///< Fastest first.
 };
 
@@ -65,27 +67,44 @@ static Value *countInnerLevel(KernelBuilder &B, Function &Counter) {
   return B.read(Count);
 }
 
-ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan)
-    : B(B), Plan(Plan) {
+/// Blocks of equal height keep the chunks equal. They are lower than the limit
+/// if some work-item would otherwise get less than a strip.
+Value *ChunkEmitter::blockHeight() {
   const Tiling &Tiles = Plan.Tiles;
   const TileShape &Tile = Tiles.Shapes.front();
-  unsigned Last = levelCount(*Plan.Iteration) - 1;
-  for (unsigned Number : reverse(seq(Last + 1))) {
-    Value *Count = Plan.Counter && Number == Last
+  Value *One = B.getInt64(1), *Strips = One;
+  for (auto [Number, Count] : enumerate(Counts))
+    if (Number != Tiles.RowLevel) {
+      uint64_t Width = Number == Tiles.ColumnLevel ? Tile.Columns * Tiles.StripTiles : 1;
+      Strips = B.multiply(Strips, B.divideUp(Count, B.getInt64(Width)));
+    }
+  Value *Rows = B.max(Counts[*Tiles.RowLevel], One);
+  Value *Blocks = B.max(B.divideUp(Rows, B.getInt64(Tiles.BlockRows)),
+                        B.divideUp(B.query("global_size", 0), B.max(Strips, One)));
+  return B.multiply(B.divideUp(Rows, B.multiply(Blocks, Tile.Rows)), Tile.Rows);
+}
+
+ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan) : B(B), Plan(Plan) {
+  const Tiling &Tiles = Plan.Tiles;
+  const TileShape &Tile = Tiles.Shapes.front();
+  unsigned Total = levelCount(*Plan.Iteration);
+  for (unsigned Number : seq(Total))
+    Counts.push_back(Plan.Counter && Number + 1 == Total
                        ? countInnerLevel(B, *Plan.Counter)
-                       : B.count(Number);
+                       : B.count(Number));
+  for (unsigned Number : reverse(seq(Total))) {
+    Value *Count = Counts[Number];
     uint64_t Limit = Number == Tiles.ColumnLevel ? Tile.Columns
                      : Number == Tiles.RowLevel  ? Tiles.BlockRows
                                                  : 1;
     Value *Size = B.getInt64(Limit);
+    if (Number == Tiles.RowLevel && Limit != Tile.Rows) {
+      Size = blockHeight();
+      Limit = Tile.Rows;
+    }
     if (!Plan.Counter)
       B.record().Tile[Number] = Limit;
-    // Blocks of equal height keep the chunks equal.
-    if (Number == Tiles.RowLevel && Limit != Tile.Rows) {
-      Value *Rows = B.max(Count, B.getInt64(1));
-      Value *Height = B.divideUp(Rows, B.divideUp(Rows, Size));
-      Size = B.multiply(B.divideUp(Height, B.getInt64(Tile.Rows)), Tile.Rows);
-    }
+
     Value *Begin = B.begin(Number);
     Level Found{Number, Begin, B.add(Begin, Count), Size,
                 B.divideUp(Count, Size)};
@@ -157,7 +176,7 @@ static std::string buildVariant(CPUPlan Plan, const KernelRecord &Record) {
                   [&](const Argument &A) { return B.liveIn(A); });
   if (Tiles.Depth) {
     Value *Saved = B.scratch(Tiles.savedTiles() * Tiles.MemoryBytes, "saved");
-    Cover.useMemory(Saved, B.scratch(Tiles.PanelBytes, "panel"));
+    Cover.useMemory(Saved, B.scratch(Tiles.StripTiles * Tiles.PanelBytes, "panel"));
   }
   ChunkEmitter(B, Plan).run(Cover);
   storeGroupState(B, Cover.total());

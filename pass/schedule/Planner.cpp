@@ -24,8 +24,8 @@ constexpr unsigned RegisterBits = 256;
 constexpr unsigned MaxTileInstructions = 1600;
 
 constexpr unsigned ContractionRegisters = 12, MaxContractionRows = 6;
-constexpr uint64_t ContractionDepth = 256, ContractionBlockTiles = 40;
-constexpr uint64_t ContractionStripTiles = 8;
+constexpr uint64_t ContractionBlockTiles = 40, PackedBlockTiles = 88;
+constexpr uint64_t ContractionStripTiles = 4, PanelVectors = 1024;
 constexpr unsigned SquareRows = 8, SquareBlockRows = 256;
 constexpr unsigned StencilRows = 4;
 constexpr double MaxStencilLoadShare = 0.6;
@@ -69,9 +69,9 @@ static bool inLoop(const Instruction &I, const LaneShapes &Shapes) {
   return Shapes.loops().getLoopFor(I.getParent());
 }
 
-/// Whether a loop loads a vector that all iterations of the level share.
-static bool sharesLoads(const LaneShapes &Shapes) {
-  return any_of(instructions(Shapes.function()), [&](Instruction &I) {
+/// The vectors that loops load and that all iterations of the level share.
+static unsigned sharedLoads(const LaneShapes &Shapes) {
+  return count_if(instructions(Shapes.function()), [&](Instruction &I) {
     return isVectorLoad(I) && Shapes.isUniform(&I) && inLoop(I, Shapes);
   });
 }
@@ -160,14 +160,22 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   unsigned Count =
       std::min(ContractionRegisters / std::max(carriedRegisters(Rows), 1U),
                MaxContractionRows);
-  if (!sharesLoads(Rows) || !canRepeat(Rows, Count))
+  unsigned Shared = sharedLoads(Rows);
+  if (!Shared || !canRepeat(Rows, Count))
     return false;
   useRows(Rows, Count, jam(Rows, Count, 1));
-  Plan.BlockRows *= ContractionBlockTiles;
-  if (resume(ContractionDepth, ContractionStripTiles))
+  if (resume(divideCeil(PanelVectors, Shared), ContractionStripTiles))
     Plan.Notes.push_back(Plan.PanelBytes ? "cache blocks with packed operands"
                                          : "cache blocks");
+  Plan.BlockRows *= Plan.PanelBytes ? PackedBlockTiles : ContractionBlockTiles;
+
   // One row at a time, the last columns would wait for each addition.
+  if (unsigned Half = first().Columns / 2; !Plan.InteriorTest) {
+    LaneShapes Narrow(*widened(*Choice.Body, Half), Rows.level());
+    if (canRepeat(Narrow, Count))
+      Plan.Shapes.insert(Plan.Shapes.end() - 1, {jam(Narrow, Count, 1), Count, Half});
+  }
+
   LaneShapes Scalar(*Choice.General, Rows.level());
   if (canRepeat(Scalar, Count))
     Plan.Shapes.insert(Plan.Shapes.end() - 1, {jam(Scalar, Count, 1), Count});
@@ -282,7 +290,7 @@ Tiling kfe::schedule::interleavedTiling(Function &F) {
   bool IsShort =
       F.size() == 1 && F.getInstructionCount() <= MaxShortInstructions;
   unsigned Copies = IsShort             ? ShortCopies
-                    : sharesLoads(Rows) ? InterleavedRows
+                    : sharedLoads(Rows) ? InterleavedRows
                                         : 1;
   if (canRepeat(Rows, Copies)) {
     Plan.Shapes.insert(Plan.Shapes.begin(), {jam(Rows, Copies, 1), 1, Copies});

@@ -66,8 +66,9 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   AllocaInst *Saved = B.variable(B.getInt64Ty(), "saved");
   Extras.resize(ResumeExtraEnd);
   Extras[ResumePending] = Pending;
-  Extras[ResumePanel] = Panel;
-  auto RunTile = [&](Value *Row, Value *Column) {
+  auto RunTile = [&](Value *Row, Value *Strip, Value *Column) {
+    Value *Place = B.CreateExactUDiv(B.CreateSub(Column, Strip), B.getInt64(Shape.Columns));
+    Extras[ResumePanel] = B.CreatePtrAdd(Panel, B.multiply(Place, Plan.PanelBytes));
     Extras[ResumeMemory] = B.CreatePtrAdd(Memory, B.read(Saved));
     B.CreateStore(B.add(B.read(Saved), Plan.MemoryBytes), Saved);
     auto Call = [&](bool Fills) {
@@ -87,9 +88,10 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
       Extras[ResumeFrom] = From;
       B.CreateStore(B.getInt8(0), Pending);
       B.CreateStore(B.getInt64(0), Saved);
-      B.loop(Strip, StripEnd, Shape.Columns, "column", [&](Value *Column) {
-        B.loop(Rows.Begin, Rows.End, Shape.Rows, "row",
-               [&](Value *Row) { RunTile(Row, Column); });
+      B.loop(Rows.Begin, Rows.End, Shape.Rows, "row", [&](Value *Row) {
+        B.loop(Strip, StripEnd, Shape.Columns, "column",
+               [&](Value *Column) { RunTile(Row, Strip, Column); });
+        B.keepRolled();
       });
       Value *Next = B.add(From, Plan.Depth);
       return B.CreateSelect(B.CreateIsNull(B.read(Pending)), Never, Next);
