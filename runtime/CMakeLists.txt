@@ -11,6 +11,7 @@ add_library(KFERuntime OBJECT
   Runtime.cpp
   check/Check.cpp
   check/Claims.cpp
+  check/Holes.cpp
   check/Rehearsal.cpp
   check/Shadow.cpp
   device/BinaryCache.cpp

@@ -21,8 +21,7 @@ void Runtime::prepareHostRun(const HostUse &Use) {
     endResidency();
   prepare(Use.Read & Present.pinned(), KFE_TOUCH_READ);
   prepare(Use.Written & Present.pinned(), KFE_TOUCH_WRITE);
-  if (settings().Check)
-    Stale.expect(Use.Written);
+  expectWrites(Use.Written);
 }
 
 /// For a host run that the user did not ask for.

@@ -10,7 +10,7 @@ constexpr uint64_t MaxPieces = 1 << 16;
 
 Offloader::Offloader(DeviceInfo Chosen, Stays &Present)
     : Target(std::move(Chosen), settings()), Built(Target, settings()),
-      Data(Target, Present) {}
+      Data(Target, Present), Promised(Present.Promised) {}
 
 void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
   Data.touch(Host, Kind);
@@ -114,7 +114,7 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
                     looseBytesWorth(Launch.work, Target.sharesMemory()),
                     [&] { return inspect(Loop, Launch, Record); });
   if (settings().Check)
-    checkLaunch(P, Launch, Data.hasCopies(),
+    checkLaunch(P, Launch, Promised, Data.hasCopies(),
                 [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
   Layout Whole(P, P.Whole);
   if (Data.fits(Whole)) {

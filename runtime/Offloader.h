@@ -39,6 +39,7 @@ private:
            const struct kfe_launch &Launch, LoopRecord &Record);
 
   Inspections Inspected;
+  Holes &Promised;
 };
 
 } // namespace kfe::runtime

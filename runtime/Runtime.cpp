@@ -188,11 +188,30 @@ void Runtime::touchAnywhere(Range Host, kfe_touch_kind Kind) {
     return;
   Turn Mine(*this);
   prepare(Host, Kind);
-  if (settings().Check && Kind != KFE_TOUCH_READ)
-    Stale.expect(Host);
+  if (Kind != KFE_TOUCH_READ)
+    expectWrites(Host);
+}
+
+/// For KFE_CHECK: KFE's own host code may write \p Host.
+void Runtime::expectWrites(const RangeSet &Host) {
+  if (!settings().Check)
+    return;
+  Stale.expect(Host);
+  Present.Promised.fill(Host);
 }
 
 // ---- Data regions ----
+
+void Runtime::checkIsWritten(const kfe_directive &D, uint64_t Base,
+                             Range Section) {
+  if (std::optional<uint64_t> Hole = Present.Promised.firstIn(Section))
+    throw FatalError(place(D.file, D.line) +
+                     ": KFE_CHECK: nothing has written " + quote(D.name) +
+                     " (at byte " + std::to_string(int64_t(*Hole - Base)) +
+                     ") since " + Present.at(*Hole).Place +
+                     ", so the copy from the device is undefined there; write "
+                     "the whole section, or make it 'inout'");
+}
 
 void Runtime::endStay(Range Bytes, kfe_touch_kind Kind) {
   prepare(Bytes, Kind);
@@ -220,13 +239,18 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
     if (Pinned.empty())
       prepare(Section, D.direction == KFE_SCRATCH ? KFE_TOUCH_OVERWRITE
                                                   : KFE_TOUCH_READ);
-    if (Present.enter(D, Base, Section) && Check)
+    if (Present.enter(D, Base, Section) && Check) {
       Stale.accept(Section);
+      if (Present.Blank.meets(Section))
+        Present.Promised.promise(Section);
+    }
     break;
   case KFE_DATA_EXIT:
     if (Range Ended = Present.exit(D, Section); !Ended.empty()) {
-      if (D.direction == KFE_OUT || D.direction == KFE_INOUT)
+      if (D.direction == KFE_OUT || D.direction == KFE_INOUT) {
         Verify(Ended);
+        checkIsWritten(D, Base, Section);
+      }
       endStay(Ended, D.direction == KFE_SCRATCH && Ended == Section
                          ? KFE_TOUCH_OVERWRITE
                          : KFE_TOUCH_WRITE);
@@ -239,8 +263,10 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
     break;
   default:
     prepare(Pinned, KFE_TOUCH_OVERWRITE);
-    if (Check)
+    if (Check) {
       Stale.accept(Pinned);
+      Present.Promised.fill(Pinned);
+    }
   }
 }
 

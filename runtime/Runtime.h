@@ -55,6 +55,8 @@ private:
   void prepare(const RangeSet &Host, kfe_touch_kind Kind);
   void endResidency();
   void wait();
+  void expectWrites(const RangeSet &Host);
+  void checkIsWritten(const kfe_directive &D, uint64_t Base, Range Section);
   void endStay(Range Bytes, kfe_touch_kind Kind);
   void spendPatience(uint64_t Reports);
   void publishFlags();

@@ -16,6 +16,10 @@ struct HostLoop {
   /// privates include those of the parallel loops inside it.
   LoopAnnotation Clauses;
   llvm::StringSet<> PrivateScalars, ReducedScalars;
+
+  llvm::Function &function() const {
+    return *Sequential->getHeader()->getParent();
+  }
 };
 
 /// Promotes \p F's scalars to registers, and takes the clause calls out of it.

@@ -1,7 +1,10 @@
 #include "pass/check/AddChecks.h"
 #include "annotations/Annotations.h"
 #include "kfe/abi.h"
+#include "kfe/check.h"
+#include "pass/check/Runs.h"
 #include "pass/check/Steering.h"
+#include "pass/extract/Runtime.h"
 #include "pass/schedule/Iteration.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -26,24 +29,22 @@ public:
       : Iteration(Iteration), M(*Iteration.getParent()), B(M.getContext()) {}
 
   /// The copy is for the same processor as \p Launcher.
-  Constant *run(const Function &Launcher) {
+  Constant *run(Function &Launcher, Optimiser &Passes) {
     createFunction(Launcher);
-    copyIteration();
+    copyIteration(*exposeRuns(Iteration, Passes));
     Steering = findSteering(*F);
-    SmallVector<std::pair<Instruction *, unsigned>> Accesses;
-    {
-      DominatorTree Dominators(*F);
-      LoopInfo Loops(Dominators);
-      for (Instruction &I : instructions(F))
-        if (arrayOf(I))
-          Accesses.emplace_back(&I,
-                                parallelDepth(Loops.getLoopFor(I.getParent())));
-      for (Loop *L : Loops.getLoopsInPreorder())
-        if (isParallel(*L))
-          reportTrips(*L);
-    }
-    for (auto [Access, Depth] : Accesses)
-      redirect(*Access, Depth);
+    LoopInfo &Loops = Passes.get<LoopAnalysis>(*F);
+    SmallVector<Site> Found;
+    for (Instruction &I : instructions(F))
+      if (arrayOf(I))
+        Found.push_back({&I, parallelDepth(Loops.getLoopFor(I.getParent())),
+                         expandRun(I, sizeOf(I), Passes)});
+    for (Loop *L : Loops.getLoopsInPreorder())
+      if (isParallel(*L))
+        reportTrips(*L);
+    Passes.forget(*F);
+    for (const Site &S : Found)
+      redirect(S);
     finish();
     return table(ConstantStruct::getAnon(
         {table(ConstantStruct::getAnon(M.getContext(), Sites)),
@@ -51,7 +52,13 @@ public:
   }
 
 private:
-  enum Parameter { Checker, Indices, Bases, Scalars };
+  enum Parameter { Checker, Windows, Indices, Bases, Scalars };
+
+  struct Site {
+    Instruction *Access;
+    unsigned Depth;
+    std::optional<Run> Whole;
+  };
 
   Constant *table(Constant *Contents) {
     auto *Global = new GlobalVariable(
@@ -61,29 +68,14 @@ private:
     return Global;
   }
 
-  Value *callRuntime(StringRef Name, Type *Result,
-                     ArrayRef<Value *> Arguments) {
-    auto Types = map_to_vector(Arguments, std::mem_fn(&Value::getType));
-    CallInst *Call = B.CreateCall(
-        M.getOrInsertFunction(Name, FunctionType::get(Result, Types, false)),
-        Arguments);
-    Call->setDoesNotThrow();
-    return Call;
-  }
-
-  void createFunction(const Function &Launcher) {
+  void createFunction(Function &Launcher) {
     SmallVector<Type *> Pointers(Scalars + 1, B.getPtrTy());
-    F = Function::createWithDefaultAttr(
-        FunctionType::get(B.getVoidTy(), Pointers, false),
-        Function::InternalLinkage, 0,
+    F = createHostFunction(
+        Launcher,
         Iteration.getFnAttribute("kfe.iteration").getValueAsString() + ".check",
-        &M);
-    F->setDoesNotThrow();
+        FunctionType::get(B.getVoidTy(), Pointers, false));
     // Programs that never check should not pay for unrolled copies.
     F->addFnAttr(Attribute::OptimizeForSize);
-    for (StringRef Key : {"target-cpu", "target-features"})
-      if (Launcher.hasFnAttribute(Key))
-        F->addFnAttr(Launcher.getFnAttribute(Key));
     B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
   }
 
@@ -102,24 +94,32 @@ private:
     return PoisonValue::get(Wanted.getType());
   }
 
-  void copyIteration() {
+  /// Uses up \p Body, which is a clone of the iteration function.
+  void copyIteration(Function &Body) {
     SmallVector<Value *> Arguments;
     for (const Argument &Wanted : Iteration.args()) {
       Arguments.push_back(argumentFor(Wanted));
       if (numberIn(Role::Array, Wanted))
         Arrays[Arguments.back()] = &Wanted;
     }
-    CallInst *Call = B.CreateCall(&Iteration, Arguments);
+    CallInst *Call = B.CreateCall(&Body, Arguments);
     B.CreateRetVoid();
     InlineFunctionInfo Info;
     InlineFunction(*Call, Info, /*MergeAttributes=*/false, nullptr,
                    /*InsertLifetime=*/false);
+    Body.eraseFromParent();
   }
 
   /// The iteration function's parameter for the array that \p I accesses.
   const Argument *arrayOf(Instruction &I) const {
     Use *Address = addressUse(I);
     return Address ? Arrays.lookup(getUnderlyingObject(*Address, 0)) : nullptr;
+  }
+
+  uint64_t sizeOf(Instruction &Access) const {
+    return M.getDataLayout().getTypeStoreSize(
+        isa<LoadInst, StoreInst>(Access) ? getLoadStoreType(&Access)
+                                         : Access.getOperand(1)->getType());
   }
 
   static unsigned parallelDepth(const Loop *L) {
@@ -136,7 +136,7 @@ private:
     Value *Next = B.CreateAdd(Trip, B.getInt64(1));
     for (BasicBlock *From : predecessors(Header))
       Trip->addIncoming(L.contains(From) ? Next : B.getInt64(0), From);
-    callRuntime("kfe_check_trip", B.getVoidTy(),
+    callRuntime(B, "kfe_check_trip", B.getVoidTy(),
                 {F->getArg(Checker), B.getInt64(parallelDepth(&L)), Trip});
   }
 
@@ -146,8 +146,7 @@ private:
     if (Access.isAtomic() || Array.getAttributes().hasAttribute("kfe.reduce"))
       Flags = KFE_ACCESS_SHARED;
     bool IsPlain = isa<LoadInst, StoreInst>(Access);
-    uint64_t Size = M.getDataLayout().getTypeStoreSize(
-        IsPlain ? getLoadStoreType(&Access) : Access.getOperand(1)->getType());
+    uint64_t Size = sizeOf(Access);
 
     StringRef File = Iteration.getFnAttribute("kfe.file").getValueAsString();
     uint64_t Line = numericAttribute(Iteration, "kfe.line");
@@ -168,12 +167,12 @@ private:
          B.getInt64(Line)});
   }
 
-  void redirect(Instruction &Access, unsigned Depth) {
+  /// Asks libkfe where \p Access goes, and abandons the iteration if nowhere.
+  Value *ask(Instruction &Access, uint64_t Number, Value *Address) {
     if (!Abandon) {
       Abandon = BasicBlock::Create(M.getContext(), "abandon", F);
       ReturnInst::Create(M.getContext(), Abandon);
     }
-    B.SetInsertPoint(&Access);
     Value *Stored = ConstantPointerNull::get(B.getPtrTy());
     if (auto *Store = dyn_cast<StoreInst>(&Access)) {
       Type *T = Store->getValueOperand()->getType();
@@ -182,15 +181,51 @@ private:
         Slot = new AllocaInst(T, 0, "stored", F->getEntryBlock().begin());
       B.CreateStore(Store->getValueOperand(), Stored = Slot);
     }
-    Use &Address = *addressUse(Access);
-    Value *Number = B.getInt64(Sites.size());
-    Sites.push_back(describe(Access, Depth));
-    Address = callRuntime("kfe_check_access", B.getPtrTy(),
-                          {F->getArg(Checker), Number,
-                           B.CreatePtrToInt(Address, B.getInt64Ty()), Stored});
-    SplitBlockAndInsertIfThen(B.CreateIsNull(Address), &Access,
+    Value *Answer =
+        callRuntime(B, "kfe_check_access", B.getPtrTy(),
+                    {F->getArg(Checker), B.getInt64(Number), Address, Stored});
+    SplitBlockAndInsertIfThen(B.CreateIsNull(Answer), B.GetInsertPoint(),
                               /*Unreachable=*/false, nullptr, nullptr, nullptr,
                               Abandon);
+    return Answer;
+  }
+
+  void redirect(const Site &S) {
+    const uint64_t Number = Sites.size();
+    Sites.push_back(describe(*S.Access, S.Depth));
+    if (S.Whole) {
+      B.SetInsertPoint(S.Whole->Before);
+      callRuntime(B, "kfe_check_run", B.getVoidTy(),
+                  {F->getArg(Checker), B.getInt64(Number), S.Whole->Begin,
+                   S.Whole->Bytes});
+    }
+
+    B.SetInsertPoint(S.Access);
+    auto Window = [&](uint64_t Field) {
+      return B.CreateLoad(
+          B.getInt64Ty(),
+          B.CreatePtrAdd(F->getArg(Windows),
+                         B.getInt64(Number * sizeof(kfe_window) + Field)));
+    };
+    Use &Pointer = *addressUse(*S.Access);
+    Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
+    Value *Offset = B.CreateSub(Address, Window(offsetof(kfe_window, begin)));
+    Value *IsOutside =
+        B.CreateICmpUGE(Offset, Window(offsetof(kfe_window, starts)));
+    Value *Shifted = B.CreateIntToPtr(
+        B.CreateAdd(Address, Window(offsetof(kfe_window, shift))),
+        B.getPtrTy());
+    BasicBlock *Inside = B.GetInsertBlock();
+    Instruction *Outside =
+        SplitBlockAndInsertIfThen(IsOutside, S.Access, /*Unreachable=*/false);
+    B.SetInsertPoint(Outside);
+    Value *Answer = ask(*S.Access, Number, Address);
+
+    B.SetInsertPoint(S.Access);
+    PHINode *Chosen = B.CreatePHI(B.getPtrTy(), 2);
+    Chosen->addIncoming(Shifted, Inside);
+    Chosen->addIncoming(Answer, Outside->getParent());
+    Pointer = Chosen;
   }
 
   /// Turns kfe.math.NAME.TYPE into the C library's function.
@@ -239,7 +274,7 @@ static GlobalVariable *descriptorOf(const Function &Iteration) {
   return nullptr;
 }
 
-static bool addCheck(Function &Iteration) {
+static bool addCheck(Function &Iteration, Optimiser &Passes) {
   constexpr unsigned Field = offsetof(kfe_loop, check) / 8;
   GlobalVariable *Descriptor = descriptorOf(Iteration);
   if (!Descriptor ||
@@ -253,16 +288,17 @@ static bool addCheck(Function &Iteration) {
   if (IsFused || !Fields[Field]->isNullValue() ||
       Launch == Descriptor->user_end())
     return false;
-  Fields[Field] =
-      CheckBuilder(Iteration).run(*cast<Instruction>(*Launch)->getFunction());
+  Fields[Field] = CheckBuilder(Iteration).run(
+      *cast<Instruction>(*Launch)->getFunction(), Passes);
   Descriptor->replaceInitializer(ConstantStruct::getAnon(Fields));
   return true;
 }
 
 PreservedAnalyses AddChecksPass::run(Module &M, ModuleAnalysisManager &) {
+  Optimiser Passes;
   bool Changed = false;
   for (Function &F : M)
     if (F.hasFnAttribute("kfe.iteration") && !F.isDeclaration())
-      Changed |= addCheck(F);
+      Changed |= addCheck(F, Passes);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

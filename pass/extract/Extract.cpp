@@ -21,8 +21,7 @@ using namespace kfe;
 static std::string kernelName(const HostLoop &Loop) {
   if (!Loop.Clauses.KernelName.empty())
     return Loop.Clauses.KernelName;
-  std::string Function =
-      displayName(*Loop.Sequential->getHeader()->getParent());
+  std::string Function = displayName(Loop.function());
   // Without the template's arguments, scope and result type.
   StringRef Name = StringRef(Function).split('<').first;
   Name = Name.substr(Name.find_last_of(": ") + 1);

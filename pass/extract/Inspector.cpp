@@ -59,7 +59,7 @@ InspectorBuilder::InspectorBuilder(ParallelLoop &Parallel, Function &Iteration,
     : Parallel(Parallel), Iteration(Iteration),
       Builder(Iteration.getContext()) {
   Type *Pointer = Builder.getPtrTy();
-  F = createHostFunction(*Parallel.Copy, Name,
+  F = createHostFunction(Parallel.Copy->Host.function(), Name,
                          FunctionType::get(Builder.getVoidTy(),
                                            {Pointer, Pointer, Pointer}, false));
   // The user's loops end, so those that compute no address can go.

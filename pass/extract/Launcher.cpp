@@ -64,7 +64,7 @@ LauncherBuilder::LauncherBuilder(const Extraction &Parts, StringRef Suffix)
     append_range(LiveIns, make_pointer_range(Loop->Parallel.Copy->F->args()));
   auto Types = map_to_vector(LiveIns, [](Value *V) { return V->getType(); });
   Types.push_back(Builder.getPtrTy());
-  F = createHostFunction(*Parallel.Copy, Parts.Name + Suffix,
+  F = createHostFunction(Parallel.Copy->Host.function(), Parts.Name + Suffix,
                          FunctionType::get(Builder.getInt1Ty(), Types, false));
 
   for (auto [LiveIn, Parameter] : zip(LiveIns, F->args())) {

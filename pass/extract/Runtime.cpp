@@ -5,9 +5,8 @@
 using namespace llvm;
 using namespace kfe;
 
-Function *kfe::createHostFunction(const ScratchLoop &Copy, const Twine &Name,
+Function *kfe::createHostFunction(Function &Host, const Twine &Name,
                                   FunctionType *Type) {
-  Function &Host = *Copy.Host.Sequential->getHeader()->getParent();
   Function *F = Function::createWithDefaultAttr(Type, Function::InternalLinkage,
                                                 0, Name, Host.getParent());
   F->setDoesNotThrow();

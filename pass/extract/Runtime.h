@@ -3,13 +3,12 @@
 #ifndef KFE_PASS_EXTRACT_RUNTIME_H
 #define KFE_PASS_EXTRACT_RUNTIME_H
 
-#include "pass/analyse/ScratchLoop.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace kfe {
 
-/// An internal function for the same processor as the loop's own.
-llvm::Function *createHostFunction(const ScratchLoop &Copy,
+/// An internal function for the same processor as \p Host.
+llvm::Function *createHostFunction(llvm::Function &Host,
                                    const llvm::Twine &Name,
                                    llvm::FunctionType *Type);
 

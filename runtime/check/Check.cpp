@@ -58,49 +58,74 @@ static uint64_t elementSize(const Claims &Claimed, size_t Array) {
   return 1;
 }
 
-/// What is wrong with the launch, or nothing.
-static std::string findFault(const Claims &Claimed, bool KnowsValues) {
-  std::optional<Violation> Found;
-  {
-    // Its memory is released before a second one looks for the partner.
-    Rehearsal Trial(Claimed, KnowsValues);
-    Found = Trial.run();
-    for (size_t Array = 0; !Found && Array < Claimed.Arrays.size(); ++Array)
-      if (std::optional<uint64_t> Gap = Trial.firstUnwritten(Array))
-        return "no iteration writes " +
-               elementOf(Claimed, Array, *Gap, elementSize(Claimed, Array)) +
-               ", but its section is 'out'; make it 'inout'";
-  }
-  if (!Found)
-    return "";
-  return KnowsValues ? explain(Claimed, *Found) : "unconfirmed";
+[[noreturn]] static void report(const Claims &Claimed,
+                                const std::string &Fault) {
+  throw FatalError(place(Claimed.Loop.file, Claimed.Loop.line) +
+                   ": KFE_CHECK: " + Fault);
 }
 
-/// Whether the loop passes on its addresses alone. That spares the copy, from a
+static void checkOutClauses(const Claims &Claimed, const Rehearsal &Finished) {
+  for (size_t Array = 0; Array < Claimed.Arrays.size(); ++Array) {
+    const RangeSet &Out = Claimed.Arrays[Array].Out;
+    Holes Promised;
+    for (Range Part : Out)
+      Promised.promise(Part);
+    Promised.fill(Claimed.WrittenOnHost);
+    Finished.fill(Promised);
+    if (std::optional<uint64_t> Gap = Promised.firstIn(Out.hull()))
+      report(Claimed,
+             "no iteration writes " +
+                 elementOf(Claimed, Array, *Gap, elementSize(Claimed, Array)) +
+                 ", but its section is 'out'; make it 'inout'");
+  }
+}
+
+static std::optional<Violation> rehearse(const Claims &Claimed,
+                                         bool KnowsValues, Holes &Promised) {
+  Rehearsal Trial(Claimed, KnowsValues);
+  std::optional<Violation> Found = Trial.run();
+  if (!Found) {
+    checkOutClauses(Claimed, Trial);
+    Trial.fill(Promised);
+  }
+  return Found;
+}
+
+static RangeSet allowedBytes(const Claims &Claimed) {
+  RangeSet All;
+  for (const ArrayClaims &Array : Claimed.Arrays)
+    All |= Array.Allowed;
+  return All;
+}
+
+/// What decides the loop's addresses. Knowing no more spares the copy, from a
 /// device with its own memory, of the data that it only computes with.
-static bool passesWithoutValues(const Claims &Claimed, const Fetcher &Fetch) {
+static RangeSet steeringBytes(const Claims &Claimed) {
   RangeSet Steering;
   for (const kfe_site &Site : Claimed.sites()) {
     if (!Site.steers)
       continue;
     if (Claimed.Arrays[Site.array].IsWatched)
-      return false;
+      return allowedBytes(Claimed);
     Steering |= Claimed.Arrays[Site.array].Allowed;
   }
-  Fetch(Steering);
-  return findFault(Claimed, /*KnowsValues=*/false).empty();
+  return Steering;
 }
 
 void kfe::runtime::checkLaunch(const Plan &P, const struct kfe_launch &Launch,
-                               bool HasCopies, const Fetcher &Fetch) {
-  if (!P.Loop.check)
-    return;
+                               Holes &Promised, bool HasCopies,
+                               const Fetcher &Fetch) {
   Claims Claimed(P, Launch);
-  if (Claimed.areProven() || (HasCopies && passesWithoutValues(Claimed, Fetch)))
+  const bool IsFilled = Claimed.fill(Promised);
+  if (P.Loop.member_count && !IsFilled)
+    throw Refusal("fused loops cannot be rehearsed");
+  if (!P.Loop.check || (IsFilled && Claimed.areProven()))
     return;
-  for (const ArrayClaims &Array : Claimed.Arrays)
-    Fetch(Array.Allowed);
-  std::string Fault = findFault(Claimed, /*KnowsValues=*/true);
-  if (!Fault.empty())
-    throw FatalError(place(P.Loop.file, P.Loop.line) + ": KFE_CHECK: " + Fault);
+  Fetch(HasCopies ? steeringBytes(Claimed) : allowedBytes(Claimed));
+  if (!rehearse(Claimed, /*KnowsValues=*/false, Promised))
+    return;
+  Fetch(allowedBytes(Claimed));
+  if (std::optional<Violation> Found =
+          rehearse(Claimed, /*KnowsValues=*/true, Promised))
+    report(Claimed, explain(Claimed, *Found));
 }

@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_CHECK_CHECK_H
 #define KFE_RUNTIME_CHECK_CHECK_H
 
+#include "runtime/check/Holes.h"
 #include "runtime/plan/Plan.h"
 #include <functional>
 
@@ -11,9 +12,10 @@ namespace kfe::runtime {
 /// Makes host memory current.
 using Fetcher = std::function<void(const RangeSet &)>;
 
-/// Throws FatalError if one is false. \p HasCopies says that fetching may copy.
-void checkLaunch(const Plan &P, const struct kfe_launch &Launch, bool HasCopies,
-                 const Fetcher &Fetch);
+/// Throws FatalError if one is false. Fills in what the launch writes of \p
+/// Promised. \p HasCopies says that fetching may copy.
+void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
+                 Holes &Promised, bool HasCopies, const Fetcher &Fetch);
 
 } // namespace kfe::runtime
 

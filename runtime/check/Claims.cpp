@@ -28,6 +28,9 @@ Claims::Claims(const Plan &P, const struct kfe_launch &Launch)
     if (S.is_out)
       Array.Out |= Bytes;
   }
+  for (const kfe_site &Site : sites())
+    Arrays[Site.array].Width =
+        std::max(Arrays[Site.array].Width, std::min(Site.size, Site.alignment));
   for (ArrayClaims &Array : Arrays) {
     if (Array.HasClause)
       Array.Allowed = Array.Allowed & Array.Stated;
@@ -44,6 +47,21 @@ static bool areIndependent(const Plan &P) {
           overlap(Write, Other, P.Loop.levels) != Overlap::Independent)
         return false;
   return true;
+}
+
+bool Claims::fill(Holes &Promised) const {
+  Promised.fill(WrittenOnHost);
+  RangeSet Unsure;
+  for (const kfe_access &A : P.Accesses) {
+    if (!writes(A) || !isOnDevice(A) || !Promised.firstIn(boundsOf(A)))
+      continue;
+    if (Footprint Bytes = footprintOf(A, P.Whole); Bytes.IsExact)
+      Promised.fill(Bytes.Bytes, Arrays[A.array].Width);
+    else
+      Unsure |= Bytes.Bytes;
+  }
+  return std::ranges::none_of(
+      Unsure, [&](Range Part) { return Promised.firstIn(Part).has_value(); });
 }
 
 bool Claims::areProven() const {

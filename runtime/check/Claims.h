@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_CHECK_CLAIMS_H
 
 #include "kfe/check.h"
+#include "runtime/check/Holes.h"
 #include "runtime/plan/Plan.h"
 
 namespace kfe::runtime {
@@ -13,6 +14,8 @@ struct ArrayClaims {
   RangeSet Allowed;
   /// What its clauses state, and what they promise to write.
   RangeSet Stated, Out;
+  /// The size of its widest aligned access.
+  uint64_t Width = 1;
   bool HasClause = false;
   /// Whether the loop may write any of Allowed, through any array.
   bool IsWatched = false;
@@ -24,7 +27,14 @@ struct Claims {
   /// Whether the accesses' formulas show that all of it is true.
   bool areProven() const;
 
+  /// Fills in what the formulas show to be written. Returns whether that is all
+  /// that the launch can fill.
+  bool fill(Holes &Promised) const;
+
+  /// A fused loop has none.
   std::span<const kfe_site> sites() const {
+    if (!Loop.check)
+      return {};
     return {Loop.check->sites, Loop.check->site_count};
   }
 

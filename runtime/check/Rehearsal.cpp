@@ -4,6 +4,10 @@
 // of its present trip. A cell keeps the time of one earlier use, and replaces
 // it only when that use is ordered before the present one: what could conflict
 // with the old use can then conflict with the new.
+//
+// Most accesses never come here. One to memory that the loop cannot write only
+// has to stay in its window. So has one that steps through consecutive elements
+// in an inner loop, once all of them have been recorded together.
 
 #include "runtime/check/Rehearsal.h"
 #include <array>
@@ -28,7 +32,7 @@ static Shadow shadowFor(const Claims &Claimed) {
 
 Rehearsal::Rehearsal(const Claims &Claimed, bool KnowsValues)
     : Claimed(Claimed), KnowsValues(KnowsValues), Copy(shadowFor(Claimed)),
-      Levels(1) {
+      Windows(Claimed.sites().size()), Levels(1) {
   for (const kfe_site &Site : Claimed.sites()) {
     Probes.push_back({.Site = Site});
     Levels.resize(std::max<size_t>(Levels.size(), Site.depth + 1));
@@ -145,12 +149,27 @@ void *Rehearsal::watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
   return Values;
 }
 
+/// The same for updates, most of which meet only other updates.
+template <typename Granule>
+void *Rehearsal::watchUpdate(Rehearsal &R, const Probe &P, uint64_t Address,
+                             const void *Value) {
+  const uint64_t Offset = Address - P.Window.Host.Begin;
+  if (P.Window.Cells[Offset / sizeof(Granule)].get().Kind == Use::Shared)
+    return P.Window.Values + Offset;
+  return R.watch<Granule>(P, Address, Value);
+}
+
 template <typename Granule>
 Rehearsal::Watcher Rehearsal::watcherFor(const kfe_site &Site) const {
-  if (Site.size == sizeof(Granule) && !Sought &&
-      Site.flags != KFE_ACCESS_SHARED)
-    return Site.flags == KFE_ACCESS_READ ? watchOne<Granule, KFE_ACCESS_READ>
-                                         : watchOne<Granule, KFE_ACCESS_WRITE>;
+  if (Site.size == sizeof(Granule) && !Sought) {
+    if (Site.flags != KFE_ACCESS_SHARED)
+      return Site.flags == KFE_ACCESS_READ
+                 ? watchOne<Granule, KFE_ACCESS_READ>
+                 : watchOne<Granule, KFE_ACCESS_WRITE>;
+    // With inner parallel loops, the time of each update matters.
+    if (Levels.size() == 1)
+      return watchUpdate<Granule>;
+  }
   return [](Rehearsal &R, const Probe &P, uint64_t Address, const void *Value) {
     return R.watch<Granule>(P, Address, Value);
   };
@@ -165,26 +184,76 @@ inline void *Rehearsal::access(uint64_t Number, uint64_t Address,
                  : reinterpret_cast<void *>(Address);
 }
 
-[[gnu::noinline]] void *Rehearsal::moveWindow(uint64_t Number, uint64_t Address,
-                                              const void *Value) {
+/// Points a site at the allowed range that holds \p Bytes, if one does.
+bool Rehearsal::aim(uint64_t Number, Range Bytes) {
   Probe &P = Probes[Number];
   const ArrayClaims &Array = Claimed.Arrays[P.Site.array];
   if (Claimed.Loop.arrays[P.Site.array].flags & KFE_ARRAY_POOL_TABLE) {
     P.Window = {Range::everything()};
   } else {
-    const Range Bytes = {Address, Address + P.Site.size};
     std::span<const Range> Near = Array.Allowed.meeting(Bytes);
     if (Near.empty() || !Near[0].contains(Bytes))
-      return stop(Violation::Outside, P.Site, Address);
+      return false;
     P.Window = Array.IsWatched ? Copy.view(Near[0]) : Shadow::View{Near[0]};
   }
   static constexpr std::array Choosers = {
       &Rehearsal::watcherFor<uint8_t>, &Rehearsal::watcherFor<uint16_t>,
       &Rehearsal::watcherFor<uint32_t>, &Rehearsal::watcherFor<uint64_t>};
+  P.Starts = P.Window.Host.size() - P.Site.size + 1;
   if (P.Window.Values)
     P.Watch = (this->*Choosers[Copy.Shift])(P.Site);
-  P.Starts = P.Window.Host.size() - P.Site.size + 1;
+  else
+    Windows[Number] = {P.Window.Host.Begin, P.Starts, 0};
+  return true;
+}
+
+[[gnu::noinline]] void *Rehearsal::moveWindow(uint64_t Number, uint64_t Address,
+                                              const void *Value) {
+  const kfe_site &Site = Probes[Number].Site;
+  if (!aim(Number, {Address, Address + Site.size}))
+    return stop(Violation::Outside, Site, Address);
   return access(Number, Address, Value);
+}
+
+/// Granules with one history get one new history, so this halves \p Bytes only
+/// until that holds.
+bool Rehearsal::recordRun(const Probe &P, Range Bytes) const {
+  const uint64_t Offset = Bytes.Begin - P.Window.Host.Begin;
+  const uint64_t Count = Bytes.size() >> Copy.Shift;
+  Cell *Cells = P.Window.Cells + (Offset >> Copy.Shift);
+  if (std::memcmp(Cells, Cells + 1, (Count - 1) * sizeof(Cell)) != 0) {
+    const uint64_t Middle = Bytes.Begin + (Count / 2 << Copy.Shift);
+    return recordRun(P, {Bytes.Begin, Middle}) &&
+           recordRun(P, {Middle, Bytes.End});
+  }
+  if (Cells->get().Kind == Use::None)
+    std::memcpy(P.Window.Values + Offset, Bytes.pointer(), Bytes.size());
+  const bool Reads = P.Site.flags == KFE_ACCESS_READ;
+  const Use Writes =
+      P.Site.flags == KFE_ACCESS_SHARED ? Use::Shared : Use::Changed;
+  if (!record(*Cells, Reads ? Use::Seen : Writes, !Reads, P.Site.depth))
+    return false;
+  for (uint64_t Done = 1; Done < Count; Done *= 2)
+    std::copy_n(Cells, std::min(Done, Count - Done), Cells + Done);
+  return true;
+}
+
+/// If anything is amiss, the window stays shut and single accesses find what.
+void Rehearsal::beginRun(uint64_t Number, Range Bytes) {
+  Probe &P = Probes[Number];
+  if (KnowsValues || !Claimed.Arrays[P.Site.array].IsWatched)
+    return;
+  kfe_window &Open = Windows[Number];
+  const uint64_t Starts = Bytes.size() - P.Site.size + 1;
+  if (P.RunTime == Clock && Open.begin == Bytes.Begin && Open.starts == Starts)
+    return;
+  Open = {};
+  if (Bytes.empty() || !(P.Window.Host.contains(Bytes) || aim(Number, Bytes)) ||
+      !recordRun(P, Bytes))
+    return;
+  P.RunTime = Clock;
+  Open = {Bytes.Begin, Starts,
+          reinterpret_cast<uint64_t>(P.Window.Values) - P.Window.Host.Begin};
 }
 
 std::optional<Violation> Rehearsal::run() {
@@ -203,8 +272,8 @@ std::optional<Violation> Rehearsal::run() {
   const int Errno = errno;
   for (uint64_t Trip = 0; !Found; ++Trip) {
     beginTrip(0, Trip);
-    Loop.check->iterate(reinterpret_cast<kfe_checker *>(this), Indices,
-                        Bases.data(), Launch.scalars);
+    Loop.check->iterate(reinterpret_cast<kfe_checker *>(this), Windows.data(),
+                        Indices, Bases.data(), Launch.scalars);
     uint64_t Level = Loop.levels;
     for (; Level > 0 && ++Indices[Level - 1] == Launch.counts[Level - 1];
          --Level)
@@ -221,32 +290,33 @@ Event Rehearsal::findPartner(const Violation &Conflict) {
   return run().value_or(Conflict).At;
 }
 
-std::optional<uint64_t> Rehearsal::firstUnwritten(size_t Index) const {
-  // A gap that is shorter than the widest access may be a struct's padding.
-  uint64_t Widest = 1;
-  for (const kfe_site &Site : Claimed.sites())
-    if (Site.array == Index)
-      Widest = std::max(Widest, std::min(Site.size, Site.alignment));
-
-  const ArrayClaims &Array = Claimed.Arrays[Index];
+void Rehearsal::fill(Holes &Promised) const {
   const uint64_t Granule = uint64_t(1) << Copy.Shift;
-  RangeSet Written;
-  if (Array.IsWatched)
-    for (Range Part : Array.Allowed & Array.Out) {
+  for (const ArrayClaims &Array : Claimed.Arrays)
+    for (Range Part : Array.Allowed) {
+      if (!Array.IsWatched || !Promised.firstIn(Part))
+        continue;
       Shadow::View View = Copy.view(Part);
-      for (uint64_t At = View.Host.Begin; At < Part.End; At += Granule)
-        if ((View.Cells++)->get().IsWritten)
-          Written.append({At, At + Granule});
+      uint64_t Begin = View.Host.Begin, At = Begin;
+      for (; At < Part.End; At += Granule)
+        if (!(View.Cells++)->get().IsWritten) {
+          if (Begin != At)
+            Promised.fill(Range{Begin, At}, Array.Width);
+          Begin = At + Granule;
+        }
+      Promised.fill(Range{Begin, At}, Array.Width);
     }
-  for (Range Gap : Array.Out - Written - Claimed.WrittenOnHost)
-    if (Gap.size() >= Widest)
-      return Gap.Begin;
-  return std::nullopt;
 }
 
 void *kfe_check_access(kfe_checker *Checker, uint64_t Site, uint64_t Address,
                        const void *Value) {
   return reinterpret_cast<Rehearsal *>(Checker)->access(Site, Address, Value);
+}
+
+void kfe_check_run(kfe_checker *Checker, uint64_t Site, uint64_t Begin,
+                   uint64_t Bytes) {
+  reinterpret_cast<Rehearsal *>(Checker)->beginRun(Site,
+                                                   {Begin, Begin + Bytes});
 }
 
 void kfe_check_trip(kfe_checker *Checker, uint64_t Depth, uint64_t Trip) {

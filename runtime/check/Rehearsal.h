@@ -5,6 +5,7 @@
 #define KFE_RUNTIME_CHECK_REHEARSAL_H
 
 #include "runtime/check/Claims.h"
+#include "runtime/check/Holes.h"
 #include "runtime/check/Shadow.h"
 #include <optional>
 
@@ -28,7 +29,8 @@ struct Violation {
 
 class Rehearsal {
 public:
-  /// Without \p KnowsValues, every store is taken to change its element.
+  /// Without \p KnowsValues, every store is taken to change its element. That
+  /// is much quicker, but a conflict that it finds may be harmless.
   explicit Rehearsal(const Claims &Claimed, bool KnowsValues = true);
 
   std::optional<Violation> run();
@@ -37,10 +39,11 @@ public:
   /// no cell has to hold an iteration's numbers or a source line.
   Event findPartner(const Violation &Conflict);
 
-  /// After run(): the first byte of an `out` section that was not written.
-  std::optional<uint64_t> firstUnwritten(size_t Array) const;
+  /// After run(): fills in what was written.
+  void fill(Holes &Promised) const;
 
   void *access(uint64_t Number, uint64_t Address, const void *Value);
+  void beginRun(uint64_t Number, Range Bytes);
   void beginTrip(uint64_t Depth, uint64_t Trip);
 
 private:
@@ -61,16 +64,23 @@ private:
     /// Null if the loop never writes what the site touches.
     Watcher Watch = nullptr;
     kfe_site Site;
+    /// The tick of the run that the site's kfe_window is open on.
+    uint64_t RunTime = 0;
   };
 
   bool isConcurrent(uint64_t Time, uint64_t Depth) const;
   bool record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const;
+  bool recordRun(const Probe &P, Range Bytes) const;
+  bool aim(uint64_t Number, Range Bytes);
   void *moveWindow(uint64_t Number, uint64_t Address, const void *Value);
   template <typename Granule>
   void *watch(const Probe &P, uint64_t Address, const void *Value);
   template <typename Granule, uint64_t Flags>
   static void *watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
                         const void *Value);
+  template <typename Granule>
+  static void *watchUpdate(Rehearsal &R, const Probe &P, uint64_t Address,
+                           const void *Value);
   template <typename Granule> Watcher watcherFor(const kfe_site &Site) const;
   void *stop(Violation::Form Kind, const kfe_site &Site, uint64_t Address,
              const Cell *Before = nullptr, uint64_t Byte = 0);
@@ -79,6 +89,7 @@ private:
   const bool KnowsValues;
   Shadow Copy;
   std::vector<Probe> Probes;
+  std::vector<kfe_window> Windows;
   std::vector<Level> Levels;
   uint64_t Indices[KFE_MAX_LEVELS] = {};
   uint64_t Clock = 0;

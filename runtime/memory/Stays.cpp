@@ -44,6 +44,7 @@ Range Stays::exit(const kfe_directive &D, Range Section) {
 void Stays::end(Range Bytes) {
   Pinned -= Bytes;
   Blank -= Bytes;
+  Promised.drop(Bytes);
   std::lock_guard Guard(TableLock);
   auto Found = Table.find(Bytes.End);
   auto Entry = ByBase.lower_bound(Found->second.Base);

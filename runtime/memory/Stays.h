@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_MEMORY_STAYS_H
 
 #include "kfe/transfers.h"
+#include "runtime/check/Holes.h"
 #include "runtime/support/Ranges.h"
 #include <functional>
 #include <map>
@@ -39,6 +40,8 @@ public:
   /// Pinned bytes of `out` and `scratch` sections that hold no value on the
   /// host, and so are never uploaded.
   RangeSet Blank;
+  /// For KFE_CHECK: those sections, byte by byte.
+  Holes Promised;
 
   /// Notes that the device's results have been copied to \p Bytes.
   void filled(const RangeSet &Bytes) {

@@ -21,20 +21,33 @@ struct kfe_site {
   uint64_t line;
 };
 
+/* A site may use any address from `begin`, and before `begin + starts`, without
+ * asking. It adds `shift` to it. */
+struct kfe_window {
+  uint64_t begin, starts, shift;
+};
+
 struct kfe_checker;
 
 struct kfe_check {
   const struct kfe_site *sites;
   uint64_t site_count;
-  /* Runs one iteration, and touches memory only where kfe_check_access says. */
-  void (*iterate)(struct kfe_checker *checker, const uint64_t *indices,
-                  const uint64_t *bases, const uint64_t *scalars);
+  /* Runs one iteration, and touches memory only where its site's window or
+   * kfe_check_access says. */
+  void (*iterate)(struct kfe_checker *checker, const struct kfe_window *windows,
+                  const uint64_t *indices, const uint64_t *bases,
+                  const uint64_t *scalars);
 };
 
 /* Returns the address to use in place of `address`, or null to abandon the
  * iteration. For a store, `value` holds what it is about to store. */
 void *kfe_check_access(struct kfe_checker *checker, uint64_t site,
                        uint64_t address, const void *value);
+
+/* The site is about to touch each of these bytes, in a sequential loop. This
+ * may open its window on them. */
+void kfe_check_run(struct kfe_checker *checker, uint64_t site, uint64_t begin,
+                   uint64_t bytes);
 
 /* An inner parallel loop, `depth` deep, begins the trip with that number. */
 void kfe_check_trip(struct kfe_checker *checker, uint64_t depth, uint64_t trip);

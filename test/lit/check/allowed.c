@@ -34,8 +34,30 @@ int main(int argc, char **argv) {
     kept[slot] = i;
   }
 
+  // Launches of both kinds, the host and an update each fill a part.
+  int *pieces = malloc(4 * n * sizeof *pieces);
+#pragma kfe data out(pieces[0 : 4 * n], records[0 : n])
+  {
+#pragma kfe parallel
+    for (int i = 0; i < n; i++) {
+      records[order[i]].weight = 1;
+      for (int j = 0; j < 2; j++)
+        pieces[2 * order[i] + j] = i;
+    }
+#pragma kfe parallel
+    for (int i = 0; i < n; i++)
+      records[i].tag = pieces[i];
+#pragma kfe parallel if (argc > 9)
+    for (int i = 2 * n; i < 3 * n; i++)
+      pieces[i] = i;
+    for (int i = 3 * n; i < 4 * n; i++)
+      pieces[i] = 1;
+#pragma kfe update device(pieces[3 * n : n])
+  }
+
   long sum = count + bins[0] + 3 * bins[3];
   for (int i = 0; i < n; i++)
-    sum += marks[i] + twice[i] + kept[i] + records[i].weight + records[i].tag;
+    sum += pieces[4 * i] + marks[i] + twice[i] + kept[i] + records[i].weight +
+           records[i].tag;
   printf("%ld\n", sum);
 }

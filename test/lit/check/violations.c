@@ -7,6 +7,11 @@
 // RUN: %{fails} mixed 2>&1 | FileCheck %s --check-prefix=MIXED
 // RUN: %{fails} narrow 2>&1 | FileCheck %s --check-prefix=NARROW
 // RUN: %{fails} holes 2>&1 | FileCheck %s --check-prefix=HOLES
+// RUN: %{fails} sweeps 2>&1 | FileCheck %s --check-prefix=SWEEPS
+// RUN: %{fails} overrun 2>&1 | FileCheck %s --check-prefix=BEYOND
+// RUN: %{fails} region 2>&1 | FileCheck %s --check-prefix=REGION
+// RUN: %{fails} fused 2>&1 | FileCheck %s --check-prefix=FUSED
+// RUN: %{fails} stay 2>&1 | FileCheck %s --check-prefix=STAY
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +76,56 @@ static void holes(int n, const int *to, int *filled) {
   // HOLES: no iteration writes element 90 of 'filled' (byte 360), but its section is 'out'
 }
 
+// Whole rows are checked at once. The last element of one is the first of the next.
+static void sweeps(int n, const int *to, int *grid) {
+#pragma kfe parallel
+  for (int i = 0; i < 50; i++)
+    for (int j = n - 1; j >= 0; j--)
+      grid[to[i] * (n - 1) + j] += i + 1;
+  // SWEEPS: iteration 0 writes element 99 of 'grid' {{.*}} iteration 1 reads element 99 of
+}
+
+static void overrun(int n, const int *to, int *grid) {
+#pragma kfe parallel inout(grid[0 : 50 * n - 1])
+  for (int i = 0; i < 50; i++)
+    for (int j = 0; j < n; j++)
+      grid[to[i] * n + j] = j;
+  // BEYOND: iteration 49 writes element 4999 of 'grid' {{.*}}, outside the stated section
+}
+
+static void region(int n, const int *to, int *filled) {
+#pragma kfe data out(filled[0 : n])
+  {
+#pragma kfe parallel
+    for (int i = 0; i < n; i++)
+      filled[to[i]] = 1;
+  }
+  // REGION: violations.c:[[#@LINE-6]]: KFE_CHECK: nothing has written 'filled' (at byte 360)
+}
+
+static void fused(int n, const int *to, int *odd, int *all) {
+#pragma kfe data out(odd[0 : n], all[0 : n])
+  {
+#pragma kfe parallel
+    for (int i = 0; i < n; i++)
+      all[i] = to[i];
+#pragma kfe parallel
+    for (int i = 0; i < n; i++)
+      if (all[i] != 3)
+        odd[i] = 1;
+  }
+  // FUSED: nothing has written 'odd' (at byte 12)
+}
+
+static void stay(int n, int *edged) {
+#pragma kfe enter scratch(edged[0 : n])
+#pragma kfe parallel
+  for (int i = 0; i < n - 1; i++)
+    edged[i] = i;
+#pragma kfe exit out(edged[0 : n])
+  // STAY: .c:[[#@LINE-1]]: KFE_CHECK: nothing has written 'edged' (at byte 396) since {{.*}}.c:[[#@LINE-5]],
+}
+
 int main(int argc, char **argv) {
   int n = N + argc - 2;
   int *to = calloc(n, sizeof *to), *a = calloc(n * n, sizeof *a);
@@ -93,4 +148,14 @@ int main(int argc, char **argv) {
     narrow(n, to, a, b);
   if (!strcmp(argv[1], "holes"))
     holes(n, to, b);
+  if (!strcmp(argv[1], "sweeps"))
+    sweeps(n, to, a);
+  if (!strcmp(argv[1], "overrun"))
+    overrun(n, to, a);
+  if (!strcmp(argv[1], "region"))
+    region(n, to, a);
+  if (!strcmp(argv[1], "fused"))
+    fused(n, to, a, b);
+  if (!strcmp(argv[1], "stay"))
+    stay(n, a);
 }
