@@ -100,7 +100,9 @@ void Verifier::checkLoopID(const Instruction &Branch,
     return;
   if (ID->getNumOperands() == 0 || ID->getOperand(0) != ID ||
       !all_of(ID->operands(), [](const MDOperand &Operand) {
-        return isa_and_nonnull<MDNode>(Operand.get());
+        const auto *Property = dyn_cast_or_null<MDNode>(Operand);
+        return Property && Property->getNumOperands() &&
+               Property->getOperand(0);
       }))
     return report(Branch, "a loop ID lists itself and then its properties, as "
                           "in !0 = distinct !{!0, !1}");
