@@ -11,10 +11,10 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -179,6 +179,30 @@ static void addBodyLocals(MarkedLoop &Marked, const Loop &L,
                             *Slot->getAllocationSize(Slot->getDataLayout()))});
 }
 
+/// A `for` whose body always leaves it has no latch to annotate, but it must be
+/// refused like any other. So an empty loop in front of it takes its place.
+static void annotateStandIn(MarkedLoop &Marked, DominatorTree &Dominators,
+                            LoopInfo &Loops) {
+  BasicBlock *Header = SplitBlock(Marked.Before->getParent(), Marked.Before);
+  BasicBlock *Exit = SplitBlock(Header, Marked.Before);
+  Header->getTerminator()->eraseFromParent();
+  IRBuilder<> Builder(Header);
+  const SourcePlace &Place = Marked.Annotation.Place;
+  if (const DebugLoc &Pragma = Marked.Before->getDebugLoc())
+    Header->getSinglePredecessor()->getTerminator()->setDebugLoc(
+        DILocation::get(Header->getContext(), Place.Line, Place.Column,
+                        Pragma.getScope()));
+  Builder.CreateCondBr(Builder.CreateFreeze(Builder.getFalse()), Header, Exit);
+  Dominators.recalculate(*Header->getParent());
+  Loops = LoopInfo(Dominators);
+
+  LoopAnnotation StandIn;
+  StandIn.Place = Place;
+  StandIn.Condition = Marked.Annotation.Condition;
+  StandIn.AlwaysLeaves = true;
+  writeAnnotation(*Loops.getLoopFor(Header), StandIn);
+}
+
 static void annotateLoop(MarkedLoop &Marked, DominatorTree &Dominators,
                          LoopInfo &Loops) {
   if (!Marked.Before ||
@@ -187,15 +211,8 @@ static void annotateLoop(MarkedLoop &Marked, DominatorTree &Dominators,
   Loop *L = Marked.Body ? Loops.getLoopFor(Marked.Body->getParent()) : nullptr;
   if (!L || L->contains(Marked.Before) ||
       (!L->getLoopPreheader() &&
-       !InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false))) {
-    const Function &F = *Marked.Before->getFunction();
-    F.getContext().diagnose(DiagnosticInfoOptimizationFailure(
-        F, Marked.Before->getDebugLoc(),
-        "kfe: this loop stays on the host because every path through its body "
-        "leaves it early; remove the break, return, goto or throw "
-        "[kfe-early-exit]"));
-    return;
-  }
+       !InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false)))
+    return annotateStandIn(Marked, Dominators, Loops);
   addBodyLocals(Marked, *L, Dominators);
   writeAnnotation(*L, Marked.Annotation);
 }

@@ -64,6 +64,8 @@ struct LoopAnnotation {
   std::string KernelName; ///< May be empty.
   llvm::SmallVector<uint64_t, 3> Group; ///< Innermost loop first.
   llvm::Value *Condition = nullptr;     ///< The `if` clause's i1.
+  /// It stands in for a `for` that is no loop, as its body always leaves it.
+  bool AlwaysLeaves = false;
   llvm::SmallVector<DataClause, 0> Data;
   llvm::SmallVector<ReductionClause, 0> Reductions;
   /// Memory of which each iteration has its own copy: the `private` clause,

@@ -168,6 +168,9 @@ Error format::decodeProperty(const MDNode &Property, LoopAnnotation &Into) {
   bool InRange = true;
   if (Name == ParallelProperty) {
     Form = "no operands";
+  } else if (Name == "kfe.leaves") {
+    Form = "no operands";
+    Into.AlwaysLeaves = true;
   } else if (Name == "kfe.place") {
     Form = "a file name, a line and a column";
     Into.Place = Operands.place();
@@ -185,7 +188,7 @@ Error format::decodeProperty(const MDNode &Property, LoopAnnotation &Into) {
   } else {
     return createStringError("unknown loop property '" + Name +
                              "'; KFE has kfe.parallel, kfe.place, kfe.source, "
-                             "kfe.name and kfe.group");
+                             "kfe.name, kfe.group and kfe.leaves");
   }
   return InRange && Operands.readAll() ? Error::success()
                                        : expectedForm(Name, Form);
@@ -273,6 +276,8 @@ format::encodeProperties(LLVMContext &Context,
     Nodes.push_back(Property("kfe.source").text(Annotation.SourceText).node());
   if (!Annotation.KernelName.empty())
     Nodes.push_back(Property("kfe.name").text(Annotation.KernelName).node());
+  if (Annotation.AlwaysLeaves)
+    Nodes.push_back(Property("kfe.leaves").node());
   if (!Annotation.Group.empty()) {
     OperandWriter Group = Property("kfe.group");
     for (uint64_t Size : Annotation.Group)

@@ -82,6 +82,8 @@ static Value *estimateWork(const ParallelLoop &Parallel, Loop &L,
 }
 
 Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
+  if (Copy.Host.Clauses.AlwaysLeaves)
+    return refuse(Reason::EarlyExit, nullptr);
   Error Outcome = canonicalise(Copy);
   if (PrintCanonical)
     Copy.F->print(errs());
