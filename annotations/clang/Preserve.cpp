@@ -3,6 +3,7 @@
 #include "annotations/clang/Rewriter.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
@@ -37,6 +38,19 @@ static void nameCaptures(const CXXRecordDecl &Closure) {
       attachName(*Field, Capture.getCapturedVar()->getName());
 }
 
+/// The variables that Clang makes for a range-`for` take the range's name.
+static void nameRange(CXXForRangeStmt &Loop, const ASTContext &Context) {
+  if (!Loop.getBeginStmt())
+    return;
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressImplicitBase = true;
+  std::string Name;
+  llvm::raw_string_ostream Stream(Name);
+  Loop.getRangeInit()->printPretty(Stream, nullptr, Policy);
+  for (DeclStmt *Implicit : {Loop.getRangeStmt(), Loop.getBeginStmt()})
+    attachName(*cast<VarDecl>(Implicit->getSingleDecl()), Name);
+}
+
 /// OpenMP gives each thread an implicit variable in place of the user's.
 static void nameCopies(OMPExecutableDirective &Directive) {
   SmallVector<Expr *> Copies;
@@ -60,11 +74,13 @@ void kfe::preserveNames(FunctionDecl &Function) {
       Closure && Closure->isLambda())
     nameCaptures(*Closure);
   llvm::for_each(Function.parameters(), nameDeclaration);
-  forEachStmt(Function.getBody(), [](Stmt *S) {
+  forEachStmt(Function.getBody(), [&](Stmt *S) {
     if (auto *Declarations = dyn_cast<DeclStmt>(S))
       llvm::for_each(Declarations->decls(), nameDeclaration);
     else if (auto *Member = dyn_cast<MemberExpr>(S))
       nameDeclaration(Member->getMemberDecl());
+    else if (auto *Loop = dyn_cast<CXXForRangeStmt>(S))
+      nameRange(*Loop, Function.getASTContext());
     else if (auto *Directive = dyn_cast<OMPExecutableDirective>(S))
       nameCopies(*Directive);
   });

@@ -8,6 +8,7 @@
 #include "pass/analyse/Inlining.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
+#include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/analyse/Refusal.h"
@@ -83,6 +84,7 @@ static void simplify(ScratchLoop &Copy) {
   run(Copy, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass(),
       SROAPass(SROAOptions::ModifyCFG), LoopSimplifyPass());
   forgetPrivateValues(Copy);
+  nameNestedMembers(*Copy.F);
   ScalarizerPassOptions Everything;
   Everything.ScalarizeLoadStore = true;
   // Partial redundancy elimination would carry loaded values round the loop.

@@ -1,4 +1,5 @@
 #include "pass/analyse/Chain.h"
+#include "pass/analyse/Conditions.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -26,8 +27,7 @@ Chain::Chain(Instruction &Start, Instruction &End, const Loop &L) {
 
   for (Value *Member : drop_begin(Members))
     if (isa<PHINode, SelectInst>(Member))
-      for (Use &Input :
-           drop_begin(cast<User>(Member)->operands(), isa<SelectInst>(Member)))
+      for (Use &Input : inputsOf(*Member))
         if (!Members.contains(Input))
           Assignments.push_back(&Input);
   auto *Header = dyn_cast<PHINode>(&End);

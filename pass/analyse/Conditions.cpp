@@ -49,3 +49,19 @@ Conditions kfe::conditionsOfChoice(const Use &Input) {
   add(Known, Input.getUser()->getOperand(0), Input.getOperandNo() == 1);
   return Known;
 }
+
+Instruction *kfe::createTwin(Instruction &Choice, Type *T, const Twine &Name) {
+  if (isa<PHINode>(Choice))
+    return PHINode::Create(T, 2, Name, Choice.getIterator());
+  Value *Later = PoisonValue::get(T);
+  return SelectInst::Create(Choice.getOperand(0), Later, Later, Name,
+                            Choice.getIterator());
+}
+
+void kfe::setTwinInput(Value &Twin, const Use &Input, Value *Instead) {
+  if (auto *Phi = dyn_cast<PHINode>(&Twin))
+    Phi->addIncoming(Instead,
+                     cast<PHINode>(Input.getUser())->getIncomingBlock(Input));
+  else
+    cast<SelectInst>(Twin).setOperand(Input.getOperandNo(), Instead);
+}

@@ -4,6 +4,7 @@
 #define KFE_PASS_ANALYSE_CONDITIONS_H
 
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
 
 namespace kfe {
 
@@ -22,6 +23,19 @@ Conditions conditionsAt(const llvm::BasicBlock &Block,
 /// What else holds when this edge is taken.
 Conditions conditionsOfEdge(const llvm::BasicBlock &From,
                             const llvm::BasicBlock &To);
+
+/// The values that a phi or select chooses from.
+inline llvm::User::op_range inputsOf(llvm::Value &Choice) {
+  return llvm::drop_begin(llvm::cast<llvm::User>(Choice).operands(),
+                          llvm::isa<llvm::SelectInst>(Choice));
+}
+
+/// Inserts a phi or select of type \p T that chooses as \p Choice does. Its
+/// inputs must be set, in order, with setTwinInput().
+llvm::Instruction *createTwin(llvm::Instruction &Choice, llvm::Type *T,
+                              const llvm::Twine &Name);
+void setTwinInput(llvm::Value &Twin, const llvm::Use &Input,
+                  llvm::Value *Instead);
 
 /// What else holds when a phi or select takes this input.
 Conditions conditionsOfChoice(const llvm::Use &Input);

@@ -67,7 +67,7 @@ Interval IndexRanges::rangeOfChoice(Instruction &Choice) {
   if (Choices >= MaxChoices || Choice.getNumOperands() > MaxInputs)
     return Math.ofType(64);
   std::optional<Interval> Union;
-  for (Use &Input : drop_begin(Choice.operands(), isa<SelectInst>(Choice))) {
+  for (Use &Input : inputsOf(Choice)) {
     IndexRanges Branch = *this;
     ++Branch.Choices;
     if (auto *Phi = dyn_cast<PHINode>(&Choice))
@@ -109,7 +109,7 @@ replacementsOf(PHINode &Phi, const Loop &L, const LoopInfo &All) {
     if (isa_and_present<PHINode, SelectInst>(I) &&
         All.getLoopFor(I->getParent()) == &L &&
         !(isa<PHINode>(I) && I->getParent() == L.getHeader()))
-      Reached.insert_range(drop_begin(I->operand_values(), isa<SelectInst>(I)));
+      Reached.insert_range(inputsOf(*I));
     else
       Leaves.push_back(Reached[Index]);
   }

@@ -183,7 +183,7 @@ bool kfe::hoistInvariants(ScratchLoop &Copy, bool FromWrittenArrays) {
     Load->replaceAllUsesWith(createMarker(
         Builder, Marker::Read, Load->getType(),
         {Address, Builder.getInt32(Common.at({Address, Load->getType()}))},
-        displayName(*Load) + ".value"));
+        valueName(displayName(*Load))));
     Load->eraseFromParent();
   }
   Copy.invalidate();
@@ -243,11 +243,10 @@ static void promote(const Cluster &Scalar, const MemoryUse &Memory,
                     ArrayRef<CallInst *> Exits) {
   IRBuilder<> Builder(Memory.L.getLoopPreheader()->getTerminator());
   Instruction *First = Scalar.Accesses.front().second;
-  std::string Name = displayNameAt(*addressOf(*First));
+  std::string Name = valueName(displayNameAt(*addressOf(*First)));
   Value *Variable = new AllocaInst(
       ArrayType::get(Builder.getInt8Ty(), Scalar.End - Scalar.Begin), 0,
-      nullptr, Align(16), Name + ".var",
-      First->getFunction()->getEntryBlock().begin());
+      nullptr, Align(16), Name, First->getFunction()->getEntryBlock().begin());
   auto At = [&](Value *Base, int64_t Offset) {
     return Offset ? Builder.CreatePtrAdd(Base, Builder.getInt64(Offset)) : Base;
   };

@@ -1,5 +1,6 @@
 // LLVM makes a name unique by appending digits, and derives names by appending
-// a dot and a suffix. So a user's name is what stands before the first dot.
+// a dot and a suffix. So a user's name is what stands before the first dot, and
+// a dot within it, as in `grid.cells`, is kept as another character.
 
 #include "pass/analyse/Names.h"
 #include "annotations/Annotations.h"
@@ -11,11 +12,33 @@
 using namespace llvm;
 using namespace kfe;
 
+constexpr char KeptDot = '`';
+
+static std::string withKeptDots(std::string Name) {
+  replace(Name, '.', KeptDot);
+  return Name;
+}
+
+std::string kfe::valueName(std::string Displayed) {
+  return withKeptDots(std::move(Displayed)) + ".value";
+}
+
+/// Whether the source reaches \p Struct through a pointer. Clang marks a
+/// reference as one that cannot be null.
+static bool isPointedTo(const Value &Struct) {
+  if (const auto *Load = dyn_cast<LoadInst>(&Struct))
+    return !Load->hasMetadata(LLVMContext::MD_nonnull);
+  const auto *Call = dyn_cast<CallBase>(&Struct);
+  return Call && !Call->isReturnNonNull();
+}
+
 void kfe::nameValuesAfterVariables(Function &F) {
   for (Instruction &I : instructions(F)) {
-    if (isa<GetElementPtrInst>(I) && !sourceName(I).empty())
-      I.setName(sourceName(I) + ".member");
-    std::string Name = isa<AllocaInst>(I) ? sourceName(I) : "";
+    if (isa<GetElementPtrInst>(I) && !sourceName(I).empty() &&
+        !I.getName().contains('.'))
+      I.setName(sourceName(I) +
+                (isPointedTo(*I.getOperand(0)) ? ".member" : ".member.direct"));
+    std::string Name = isa<AllocaInst>(I) ? withKeptDots(sourceName(I)) : "";
     if (Name.empty())
       continue;
     I.setName(Name + ".var");
@@ -30,8 +53,18 @@ void kfe::nameValuesAfterVariables(Function &F) {
   }
 }
 
+void kfe::nameNestedMembers(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<LoadInst>(I) && I.getType()->isPointerTy())
+      if (auto *Address = dyn_cast<GEPOperator>(I.getOperand(0));
+          Address && isa<GEPOperator>(Address->getPointerOperand()))
+        I.setName(valueName(displayName(I)));
+}
+
 static std::string stem(const Value &V) {
-  return V.getName().split('.').first.str();
+  std::string Name = V.getName().split('.').first.str();
+  replace(Name, KeptDot, '.');
+  return Name;
 }
 
 static std::string globalName(const GlobalValue &Global) {
@@ -55,13 +88,15 @@ static StringRef memberName(const GEPOperator &Address) {
 
 std::string kfe::displayNameAt(const Value &Address) {
   const auto *Step = dyn_cast<GEPOperator>(&Address);
-  if (!Step)
+  if (!Step || Step->getName().contains(".value"))
     return displayName(Address);
   std::string Whole = displayNameAt(*Step->getPointerOperand());
   std::string Member = memberName(*Step).str();
   if (Member.empty())
     return Whole;
-  return Whole == "this" ? Member : Whole + "->" + Member;
+  if (Whole == "this")
+    return Member;
+  return Whole + (Step->getName().contains(".direct") ? "." : "->") + Member;
 }
 
 std::string kfe::displayName(const Value &V) {

@@ -9,6 +9,7 @@
 // address, which the kernel looks up in a table when it is used.
 
 #include "pass/analyse/Pointers.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
@@ -165,7 +166,7 @@ Parts Flattener::partsOfRoot(Value *Root) {
       isPrivate(Root)
           ? Builder.getInt64(tagOf(Root)->getZExtValue() << TagShift |
                              PrivateBias)
-          : Builder.CreatePtrToInt(Root, Int64, displayName(*Root) + ".value");
+          : Builder.CreatePtrToInt(Root, Int64, valueName(displayName(*Root)));
   return {tagOf(Root), Base, Builder.getInt64(0)};
 }
 
@@ -198,22 +199,14 @@ Parts Flattener::partsOfStep(GEPOperator &Step) {
 
 Parts Flattener::partsOfMerge(Instruction &Merge) {
   Parts Result;
-  std::string Name = displayName(Merge) + ".value";
+  std::string Name = valueName(displayName(Merge));
   // Made before their operands, which may lead back to them.
-  Value *Later = PoisonValue::get(Int64);
   for (WeakTrackingVH &Each : Result)
-    if (isa<PHINode>(Merge))
-      Each = PHINode::Create(Int64, 2, Name, Merge.getIterator());
-    else
-      Each = SelectInst::Create(Merge.getOperand(0), Later, Later, Name,
-                                Merge.getIterator());
+    Each = createTwin(Merge, Int64, Name);
   Known[&Merge] = Result;
-  for (Use &Input : drop_begin(Merge.operands(), isa<SelectInst>(Merge)))
+  for (Use &Input : inputsOf(Merge))
     for (auto [Whole, Part] : zip(Result, partsOf(Input)))
-      if (auto *Phi = dyn_cast<PHINode>(Whole))
-        Phi->addIncoming(Part, cast<PHINode>(Merge).getIncomingBlock(Input));
-      else
-        cast<SelectInst>(Whole)->setOperand(Input.getOperandNo(), Part);
+      setTwinInput(*Whole, Input, Part);
   return Result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "pass/analyse/Recurrences.h"
 #include "pass/analyse/Chain.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Extremum.h"
 #include "pass/analyse/Flags.h"
 #include "pass/analyse/Influence.h"
@@ -37,24 +38,13 @@ static PHINode *trackOrder(PHINode &Payload, const Loop &L) {
     if (!Passed.Members.contains(Choice) || !isa<PHINode, SelectInst>(Choice) ||
         Twins.contains(Choice))
       continue;
-    if (isa<PHINode>(Choice))
-      Twins[Choice] =
-          PHINode::Create(Now->getType(), 2, "order", Choice->getIterator());
-    else
-      Twins[Choice] = SelectInst::Create(Choice->getOperand(0), Now, Now,
-                                         "order", Choice->getIterator());
-    append_range(Pending,
-                 drop_begin(Choice->operand_values(), isa<SelectInst>(Choice)));
+    Twins[Choice] = createTwin(*Choice, Now->getType(), "order");
+    append_range(Pending, inputsOf(*Choice));
   }
   for (auto [Choice, Twin] : Twins)
-    for (Use &Input :
-         drop_begin(cast<User>(Choice)->operands(), isa<SelectInst>(Choice))) {
-      Value *Order = Twins.contains(Input) ? Twins.lookup(Input) : Now;
-      if (auto *Phi = dyn_cast<PHINode>(Twin))
-        Phi->addIncoming(Order, cast<PHINode>(Choice)->getIncomingBlock(Input));
-      else
-        Twin->setOperand(Input.getOperandNo(), Order);
-    }
+    for (Use &Input : inputsOf(*Choice))
+      setTwinInput(*Twin, Input,
+                   Twins.contains(Input) ? Twins.lookup(Input) : Now);
   auto *Order = cast<PHINode>(Twins[&Payload]);
   Order->setIncomingValueForBlock(L.getLoopPreheader(), Builder.getInt64(-1));
   return Order;

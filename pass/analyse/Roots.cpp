@@ -1,4 +1,5 @@
 #include "pass/analyse/Roots.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "llvm/IR/IRBuilder.h"
@@ -15,7 +16,7 @@ Value *kfe::rootOf(Value *Pointer) {
 
 static Value *loadAsInteger(LoadInst &Load) {
   IRBuilder<> Builder(&Load);
-  std::string Name = displayName(Load) + ".value";
+  std::string Name = valueName(displayName(Load));
   Value *Address = Builder.CreateAlignedLoad(
       Builder.getInt64Ty(), Load.getPointerOperand(), Load.getAlign(), Name);
   Value *Pointer = Builder.CreateIntToPtr(Address, Load.getType(), Name);
@@ -74,8 +75,7 @@ const RootSet &Roots::of(Value *Pointer) {
     if (!Seen.insert(V).second)
       continue;
     if (isMerge(V))
-      append_range(Pending, drop_begin(cast<User>(V)->operand_values(),
-                                       isa<SelectInst>(V)));
+      append_range(Pending, inputsOf(*V));
     else if (isRecalled(V))
       for (StoreInst *Store : Holders.lookup(LoadedFrom.at(V)))
         Pending.push_back(Store->getValueOperand());

@@ -243,7 +243,7 @@ void Copier::createFunction() {
   // Without this, LLVM would turn instructions back into library calls.
   Copy.F->addFnAttr("no-builtins");
   for (auto [LiveIn, Parameter] : zip(LiveIns, Copy.F->args())) {
-    Parameter.setName(displayName(*LiveIn) + ".value");
+    Parameter.setName(valueName(displayName(*LiveIn)));
     Map[LiveIn] = &Parameter;
     if (auto *Variable = dyn_cast<AllocaInst>(LiveIn))
       if (auto Size = Variable->getAllocationSize(Host.getDataLayout()))
@@ -291,7 +291,7 @@ void Copier::copyBlocks() {
   Builder.CreateBr(Copies.front());
   for (auto [Index, Fixed] : enumerate(Hidden)) {
     Argument *Parameter = Copy.F->getArg(LiveIns.size() + Index);
-    Parameter->setName(displayName(*Fixed->getUser()) + ".value");
+    Parameter->setName(valueName(displayName(*Fixed->getUser())));
     cast<User>(Map[Fixed->getUser()])
         ->setOperand(Fixed->getOperandNo(), Parameter);
   }

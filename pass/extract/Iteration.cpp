@@ -46,7 +46,7 @@ Value *kfe::inductionAt(IRBuilderBase &Builder, const Induction &Counter,
       IsSigned || (IsUnsigned && Start->getType() != Index->getType());
   Value *Moved = Builder.CreateMul(
       Index, Builder.CreateSExt(Step, Index->getType()), "", false, NoWrap);
-  std::string Name = displayName(*Counter.Phi) + ".value";
+  std::string Name = valueName(displayName(*Counter.Phi));
   Value *Wide = Builder.CreateAdd(
       Moved, Builder.CreateIntCast(Start, Index->getType(), !IsUnsigned), Name,
       false, NoWrap);
