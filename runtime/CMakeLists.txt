@@ -19,6 +19,7 @@ add_library(KFERuntime OBJECT
   device/DeviceList.cpp
   device/OpenCL.cpp
   device/Programs.cpp
+  device/Quirks.cpp
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp

@@ -74,6 +74,19 @@ uint64_t Offloader::iterationsPerPiece(const Plan &P) const {
                    Cause.what() + "; KFE_OFFLOAD=off avoids the device");
 }
 
+/// As dispatch(), but undoes the job and refuses it if the driver cut a loop.
+void Offloader::dispatchWatched(const Job &J, const Choice &Chosen,
+                                const Layout &L) {
+  const std::vector State(J.Launch.state, J.Launch.state + J.Loop.state_count);
+  dispatch(J, Chosen, Target);
+  if (!Target.hasCutLoops())
+    return;
+  std::ranges::copy(State, J.Launch.state);
+  touch(L.Written, KFE_TOUCH_OVERWRITE);
+  throw Refusal("the driver ends a work-item's loops after 65,535 steps, and "
+                "this one needs more; use another KFE_DEVICE");
+}
+
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,
                     const struct kfe_launch &Launch, LoopRecord &Record) {
   Job J{P.Loop,
@@ -93,11 +106,17 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
     J.Arrays[I].Inside = L.Arrays[I].IsInside;
   }
   Choice Chosen = chooseVariant(J, Target.info(), settings().Schedule, Built);
+  // The host needs the old values if it has to run the loop again.
+  if (Target.info().Faults.CutsLoopsShort)
+    touch(L.Written, KFE_TOUCH_READ);
   Data.bind(P, L, J);
 
   uint64_t Before = Target.kernelsQueued();
   try {
-    dispatch(J, Chosen, Target);
+    if (Target.info().Faults.CutsLoopsShort)
+      dispatchWatched(J, Chosen, L);
+    else
+      dispatch(J, Chosen, Target);
   } catch (const std::exception &Error) {
     if (Target.kernelsQueued() != Before && !Data.canRedo(L))
       giveUp(P.Loop, Error);

@@ -35,6 +35,7 @@ private:
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;
+  void dispatchWatched(const Job &J, const Choice &Chosen, const Layout &L);
   void run(const Plan &P, const Layout &L, Slice Part,
            const struct kfe_launch &Launch, LoopRecord &Record);
 

@@ -18,6 +18,13 @@ Device::Device(DeviceInfo Chosen, const Settings &S)
                           nullptr);
   Queue = KFE_CL_CREATE(clCreateCommandQueue, context(), Info.Id,
                         IsTimed ? CL_QUEUE_PROFILING_ENABLE : 0);
+  if (Info.Faults.CutsLoopsShort) {
+    // The host's memory must stay intact, in case it has to run a loop again.
+    CutFlag = KFE_CL_CREATE(clCreateBuffer, context(), CL_MEM_READ_WRITE,
+                            size_t(1), nullptr);
+    clearCutFlag();
+    return;
+  }
   SharesMemory = !S.AlwaysCopy && Info.IsCPU && !Info.IsGPU &&
                  Info.HasUnifiedMemory && probeSharing();
 }
@@ -157,6 +164,22 @@ void Device::run(cl_kernel ToRun, const Geometry &Shape, LoopRecord &For) {
   clFlush(Queue.get());
 }
 
+void Device::clearCutFlag() {
+  const char Zero = 0;
+  KFE_CL(clEnqueueWriteBuffer, Queue.get(), cutFlag(), CL_TRUE, 0, 1, &Zero, 0,
+         nullptr, nullptr);
+}
+
+bool Device::hasCutLoops() {
+  char IsSet = 0;
+  finish();
+  KFE_CL(clEnqueueReadBuffer, Queue.get(), cutFlag(), CL_TRUE, 0, 1, &IsSet, 0,
+         nullptr, nullptr);
+  if (IsSet)
+    clearCutFlag();
+  return IsSet;
+}
+
 void Device::track(cl_event Event, LoopRecord *For, Activity What,
                    uint64_t Bytes) {
   Queued.push_back(
@@ -167,14 +190,20 @@ void Device::finish() {
   if (idle())
     return;
   KFE_CL(clFinish, Queue.get());
-  // Rusticl's clFinish does not wait for commands that were flushed before it.
-  cl_event Last = Queued.back().Event.get();
-  clWaitForEvents(1, &Last);
-  // clFinish succeeds even if a command did not.
-  for (const Command &C : Queued)
-    check(KFE_CL_INFO(cl_int, clGetEventInfo, C.Event.get(),
-                      CL_EVENT_COMMAND_EXECUTION_STATUS),
-          "a queued command");
+  for (const Command &C : Queued) {
+    cl_event Event = C.Event.get();
+    auto Status = [&] {
+      return KFE_CL_INFO(cl_int, clGetEventInfo, Event,
+                         CL_EVENT_COMMAND_EXECUTION_STATUS);
+    };
+    if (Status() == CL_COMPLETE)
+      continue;
+    // Rusticl's clFinish does not wait for commands that were flushed before
+    // it.
+    clWaitForEvents(1, &Event);
+    // clFinish succeeds even if a command did not.
+    check(Status(), "a queued command");
+  }
   if (IsTimed)
     for (Command &C : Queued)
       retire(C);

@@ -70,6 +70,11 @@ public:
   void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
   void run(cl_kernel Kernel, const Geometry &Shape, LoopRecord &For);
 
+  /// Null, or the buffer in which kernels report loops that the driver cut.
+  cl_mem cutFlag() const { return CutFlag.get(); }
+  /// Whether a kernel has done so since the last call. It waits for them.
+  bool hasCutLoops();
+
   /// Waits for all commands, and throws if any has failed.
   void finish();
   bool idle() const { return Queued.empty(); }
@@ -84,6 +89,7 @@ private:
   };
 
   bool probeSharing();
+  void clearCutFlag();
   void track(cl_event Event, LoopRecord *For, Activity What, uint64_t Bytes);
   void retire(Command &Done);
 
@@ -98,7 +104,7 @@ private:
   std::list<Storage> Spare;
   uint64_t SpareBytes = 0, LentBytes = 0;
   Pages ResultPages, StagingPages;
-  Owned<cl_mem> Results;
+  Owned<cl_mem> Results, CutFlag;
 };
 
 } // namespace kfe::runtime

@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_DEVICE_DEVICELIST_H
 
 #include "runtime/device/OpenCL.h"
+#include "runtime/device/Quirks.h"
 #include "runtime/support/Settings.h"
 #include <array>
 #include <span>
@@ -25,6 +26,7 @@ struct DeviceInfo {
   uint64_t BufferAlignment = 1;
   uint64_t MaxGroupSize = 1;
   std::array<uint64_t, 3> MaxGroupExtent = {1, 1, 1};
+  Quirks Faults;
 };
 
 /// Every usable device of every platform. Throws DeviceError if there is none.

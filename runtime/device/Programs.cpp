@@ -8,9 +8,7 @@ Programs::Programs(Device &Target, const Settings &S)
     : Target(Target), Cache(S.CacheDirectory), Options("-cl-std=CL1.2 -w") {
   if (Target.info().RoundsDivideAndSqrt)
     Options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  // Its interpreter miscomputes the odd-width integers that its optimiser
-  // makes.
-  if (Target.info().PlatformName == "Oclgrind")
+  if (Target.info().Faults.CannotOptimise)
     Options += " -cl-opt-disable";
 }
 
@@ -38,13 +36,14 @@ BuiltProgram Programs::build(const kfe_variant &Variant, LoopRecord &For) {
   HasNew = true;
   uint64_t Start = now();
   const DeviceInfo &Info = Target.info();
+  std::string Source = Info.Faults.source(Variant);
   std::string Key = Info.PlatformName + "\n" + Info.Name + "\n" +
-                    Info.Versions + "\n" + Options + "\n" + Variant.source;
+                    Info.Versions + "\n" + Options + "\n" + Source;
   BuiltProgram Program;
   if (std::optional<std::string> Binary = Cache.load(Key))
     Program = fromBinary(*Binary, Variant);
   if (!Program.Handle) {
-    Program = fromSource(Variant);
+    Program = fromSource(Source.c_str(), Variant);
     if (Program.Failure.empty())
       ToSave.push_back({std::move(Key), Program.Handle.get(), &For});
   }
@@ -75,8 +74,8 @@ static std::string firstError(const std::string &Log) {
   return Log.substr(At, Log.find('\n', At) - At);
 }
 
-BuiltProgram Programs::fromSource(const kfe_variant &Variant) {
-  const char *Source = Variant.source;
+BuiltProgram Programs::fromSource(const char *Source,
+                                  const kfe_variant &Variant) {
   cl_device_id Id = Target.info().Id;
   BuiltProgram Program;
   Program.Handle = KFE_CL_CREATE(clCreateProgramWithSource, Target.context(),
@@ -98,9 +97,13 @@ BuiltProgram Programs::fromSource(const kfe_variant &Variant) {
 
 void Programs::createKernels(BuiltProgram &Program,
                              const kfe_variant &Variant) {
+  const Quirks &Faults = Target.info().Faults;
   for (const kfe_kernel &K : std::span(Variant.kernels, Variant.kernel_count)) {
-    Owned<cl_kernel> Handle =
-        KFE_CL_CREATE(clCreateKernel, Program.Handle.get(), K.name);
+    Owned<cl_kernel> Handle = KFE_CL_CREATE(
+        clCreateKernel, Program.Handle.get(), Faults.entryPoint(K).c_str());
+    if (cl_mem Flag = Target.cutFlag())
+      KFE_CL(clSetKernelArg, Handle.get(), K.parameter_count, sizeof(cl_mem),
+             static_cast<const void *>(&Flag));
     auto Ask = [&, Id = Handle.get()](cl_kernel_work_group_info What) {
       return KFE_CL_INFO(uint64_t, clGetKernelWorkGroupInfo, Id,
                          Target.info().Id, What);

@@ -42,7 +42,7 @@ private:
   BuiltProgram build(const kfe_variant &Variant, LoopRecord &For);
   BuiltProgram fromBinary(const std::string &Binary,
                           const kfe_variant &Variant);
-  BuiltProgram fromSource(const kfe_variant &Variant);
+  BuiltProgram fromSource(const char *Source, const kfe_variant &Variant);
   void createKernels(BuiltProgram &Program, const kfe_variant &Variant);
 
   struct Unsaved {

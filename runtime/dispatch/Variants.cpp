@@ -41,9 +41,8 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
 
 Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
                                    Shape Wanted, Programs &Built) {
-  // Rusticl's CPU device imitates a GPU. It also ends loops after 65,535 steps,
-  // which a long chunk would pass.
-  bool IsLikeGPU = Info.IsGPU || !Info.IsCPU || Info.PlatformName == "rusticl";
+  // The GPU shape's work-items are short.
+  bool IsLikeGPU = Info.IsGPU || !Info.IsCPU || Info.Faults.CutsLoopsShort;
   bool PreferGPU = Wanted == Shape::Auto ? IsLikeGPU : Wanted == Shape::GPU;
   const kfe_program &Program = *J.Loop.program;
   const char *Obstacle = "it has no kernel";

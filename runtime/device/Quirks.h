@@ -1,0 +1,33 @@
+// Known faults of drivers, and how programs are changed to avoid them.
+// docs/implementations.md shows each fault in a small kernel.
+
+#ifndef KFE_RUNTIME_DEVICE_QUIRKS_H
+#define KFE_RUNTIME_DEVICE_QUIRKS_H
+
+#include "kfe/abi.h"
+#include <string>
+
+namespace kfe::runtime {
+
+struct Quirks {
+  /// Once a work-item has taken 65,535 steps, every loop ends after one more.
+  bool CutsLoopsShort = false;
+  /// It gets `(long)x < 0` wrong, and so too for other constants.
+  bool MiscomparesWidened = false;
+  /// Its loop vectoriser reorders floating-point sums.
+  bool ReordersSums = false;
+  /// It miscomputes the integers of odd widths that its optimiser makes.
+  bool CannotOptimise = false;
+
+  static Quirks of(std::string_view Platform, std::string_view Device);
+
+  /// The text to build in place of \p Variant's own.
+  std::string source(const kfe_variant &Variant) const;
+  /// The kernel in that text to launch. With CutsLoopsShort it takes one more
+  /// argument: a buffer whose first byte it sets if a loop may have been cut.
+  std::string entryPoint(const kfe_kernel &Kernel) const;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_DEVICE_QUIRKS_H
