@@ -6,7 +6,9 @@ using namespace kfe::runtime;
 
 Quirks Quirks::of(std::string_view Platform, std::string_view Device) {
   bool IsRusticl = Platform == "rusticl";
-  return {.CutsLoopsShort = IsRusticl && Device.starts_with("llvmpipe"),
+  bool IsLLVMPipe = IsRusticl && Device.starts_with("llvmpipe");
+  return {.CutsLoopsShort = IsLLVMPipe,
+          .LosesLoopValues = IsLLVMPipe,
           .MiscomparesWidened = IsRusticl,
           .ReordersSums = Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind"};
@@ -30,6 +32,31 @@ static std::string opaqueWidening() {
     Text += "#define convert_long" + Lanes + "(x) (convert_long" + Lanes +
             "(x) + (long)get_global_offset(0))\n";
   return Text;
+}
+
+/// Makes the top of each loop its only exit, so that whatever outlives the loop
+/// has gone round it in a variable.
+static std::string withExitsAtTop(std::string Source) {
+  const std::string_view For = "for (", Forever = "for (;;)";
+  for (size_t At = Source.find(For); At != std::string::npos;
+       At = Source.find(For, At + 1)) {
+    bool IsInComment = Source[Source.find_last_not_of(' ', At - 1)] != '\n';
+    if (IsInComment)
+      continue;
+    if (Source.compare(At, Forever.size(), Forever) == 0)
+      Source.replace(At, Forever.size(), "for (; 1; 0)");
+    Source[Source.find(';', At)] = ',';
+    Source[Source.find(';', At)] = ',';
+    Source.replace(At, For.size(), "KFE_FOR(");
+  }
+  return R"cl(
+#define KFE_FOR(start, test, step) \
+  for (bool kfe_go = 1; kfe_go; kfe_go = 0) \
+    for (start; kfe_go && (test); kfe_go ? (void)(step) : (void)0)
+#define do for (bool kfe_go = 1; kfe_go;) do
+#define while(test) while (kfe_go = kfe_go && (test), 0)
+#define break { kfe_go = 0; continue; }
+)cl" + Source;
 }
 
 /// A kernel that calls \p Kernel and then runs a short loop. All of a
@@ -57,7 +84,7 @@ static std::string watcher(std::string_view Source, const std::string &Kernel,
          Kernel + "(" + Arguments +
          ");\n"
          "  volatile uint kfe_taken = 0;\n"
-         "  while (kfe_taken < kfe_steps) kfe_taken++;\n"
+         "  for (; kfe_taken < kfe_steps; kfe_taken++) {}\n"
          "  if (kfe_taken < 2) *kfe_cut = 1;\n"
          "}\n";
 }
@@ -66,7 +93,7 @@ std::string Quirks::source(const kfe_variant &Variant) const {
   std::string Text(ReordersSums ? NoLoopVectoriser : "");
   if (MiscomparesWidened)
     Text += opaqueWidening();
-  Text += Variant.source;
+  Text += LosesLoopValues ? withExitsAtTop(Variant.source) : Variant.source;
   if (CutsLoopsShort) {
     Text += CanaryTable;
     for (const kfe_kernel &K : std::span(Variant.kernels, Variant.kernel_count))

@@ -12,6 +12,8 @@ namespace kfe::runtime {
 struct Quirks {
   /// Once a work-item has taken 65,535 steps, every loop ends after one more.
   bool CutsLoopsShort = false;
+  /// What a loop's last step loads reads as zero after the loop.
+  bool LosesLoopValues = false;
   /// It gets `(long)x < 0` wrong, and so too for other constants.
   bool MiscomparesWidened = false;
   /// Its loop vectoriser reorders floating-point sums.
