@@ -1,7 +1,9 @@
 kfe_add_llvm_library(KFEAnalyse
   Accesses.cpp
+  BestIndex.cpp
   Canonicalise.cpp
   Chain.cpp
+  ChosenCalls.cpp
   Conditions.cpp
   CountedLoop.cpp
   Dependence.cpp
@@ -22,6 +24,7 @@ kfe_add_llvm_library(KFEAnalyse
   ParallelLoop.cpp
   PlainOperations.cpp
   Pointers.cpp
+  PrivateMembers.cpp
   Recurrences.cpp
   Refusal.cpp
   Roots.cpp

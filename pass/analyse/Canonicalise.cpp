@@ -5,12 +5,15 @@
 
 #include "pass/analyse/Canonicalise.h"
 #include "backend/legalise/MakeReducible.h"
+#include "pass/analyse/BestIndex.h"
+#include "pass/analyse/ChosenCalls.h"
 #include "pass/analyse/Inlining.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
+#include "pass/analyse/PrivateMembers.h"
 #include "pass/analyse/Refusal.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -100,7 +103,7 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   Expected<bool> Inlined = inlineCalls(*Copy.F);
   if (!Inlined || *Inlined)
     return Inlined;
-  if (expandBulkOperations(*Copy.F))
+  if (expandChosenCalls(Copy) || expandBulkOperations(*Copy.F))
     return true;
   run(Copy, LoopSimplifyPass());
   if (!Copy.loop())
@@ -111,9 +114,9 @@ static Expected<bool> advance(ScratchLoop &Copy) {
     run(Copy, EarlyCSEPass());
     Hoisted = true;
   }
-  return Hoisted || promoteScalars(Copy) ||
+  return Hoisted || separatePrivateMember(Copy) || promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
-         narrowComparisons(*Copy.F);
+         carryBestValue(Copy) || narrowComparisons(*Copy.F);
 }
 
 static Error settle(ScratchLoop &Copy) {
@@ -153,6 +156,16 @@ static void narrowExtrema(Function &F) {
         FitSigned ? Wide->getIntrinsicID() : Unsigned, Left, Right));
     I.eraseFromParent();
   }
+}
+
+/// The scalariser leaves a vector accumulator's lanes to be gathered in the
+/// header, though only the exit wants them so.
+static void sinkVectorResults(Loop &L) {
+  for (Instruction &I : make_early_inc_range(reverse(*L.getHeader())))
+    if (isa<InsertElementInst>(I) && I.hasOneUser())
+      if (Instruction *User = I.user_back();
+          !L.contains(User) && !isa<PHINode>(User))
+        I.moveBefore(User->getIterator());
 }
 
 static void takeSectionBases(ScratchLoop &Copy) {
@@ -203,6 +216,7 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
     if (addressOf(I) && !Copy.loop()->contains(&I) &&
         !isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
       return refuse(Reason::Uncounted, &I);
+  sinkVectorResults(*Copy.loop());
   if (Error Refused = checkOperations(*Copy.loop()))
     return Refused;
 

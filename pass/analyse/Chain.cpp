@@ -1,5 +1,6 @@
 #include "pass/analyse/Chain.h"
 #include "pass/analyse/Conditions.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -127,4 +128,26 @@ RecurKind Chain::commonOperation() const {
 void Chain::allowReordering() const {
   for (Instruction *I : Operations)
     I->dropPoisonGeneratingAnnotations();
+}
+
+PHINode *kfe::followAssignments(PHINode &Phi, const Loop &L, Value &Start,
+                                Value &Assigned, const Twine &Name) {
+  SmallMapVector<Value *, Instruction *, 8> Twins;
+  SmallVector<Value *> Pending = {&Phi};
+  Chain Passed(Phi, Phi, L);
+  while (!Pending.empty()) {
+    auto *Choice = dyn_cast<Instruction>(Pending.pop_back_val());
+    if (!Passed.Members.contains(Choice) || !isa<PHINode, SelectInst>(Choice) ||
+        Twins.contains(Choice))
+      continue;
+    Twins[Choice] = createTwin(*Choice, Start.getType(), Name);
+    append_range(Pending, inputsOf(*Choice));
+  }
+  for (auto [Choice, Twin] : Twins)
+    for (Use &Input : inputsOf(*Choice))
+      setTwinInput(*Twin, Input,
+                   Twins.contains(Input) ? Twins.lookup(Input) : &Assigned);
+  auto *Follower = cast<PHINode>(Twins[&Phi]);
+  Follower->setIncomingValueForBlock(L.getLoopPreheader(), &Start);
+  return Follower;
 }

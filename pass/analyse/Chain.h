@@ -34,6 +34,12 @@ struct Chain {
   bool Escapes = false;
 };
 
+/// A new header phi that begins as \p Start, and becomes \p Assigned wherever
+/// the header phi \p Phi is assigned.
+llvm::PHINode *followAssignments(llvm::PHINode &Phi, const llvm::Loop &L,
+                                 llvm::Value &Start, llvm::Value &Assigned,
+                                 const llvm::Twine &Name);
+
 } // namespace kfe
 
 #endif // KFE_PASS_ANALYSE_CHAIN_H

@@ -13,6 +13,7 @@
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/PrivateMembers.h"
 #include "pass/analyse/Refusal.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -108,11 +109,10 @@ Error Flattener::replacePrivateSections() {
       continue;
     if (!isa<ConstantInt>(Stated.Bytes))
       return refuse(Reason::VariableArray, nullptr, Stated.Name);
-    // A first member has its struct's address, but not its name.
-    if (rootOf(Base) != Base || isLoaded(Base) ||
-        (!isa<GlobalVariable>(Base) && displayName(*Base) != Stated.Name))
+    if (isLoaded(Base) || !isWholeObject(Stated, Base))
       return refuse(Reason::Unsupported, nullptr,
-                    "a private clause on the member '" + Stated.Name + "'");
+                    "a private clause on '" + Stated.Name +
+                        "', whose address may change in the loop");
     Replacements[Base] = new AllocaInst(
         ArrayType::get(Builder.getInt8Ty(),
                        cast<ConstantInt>(Stated.Bytes)->getZExtValue()),

@@ -6,7 +6,6 @@
 
 #include "pass/analyse/Recurrences.h"
 #include "pass/analyse/Chain.h"
-#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Extremum.h"
 #include "pass/analyse/Flags.h"
 #include "pass/analyse/Influence.h"
@@ -24,30 +23,12 @@ SmallVector<PHINode *> Recurrence::phis() const {
   return All;
 }
 
-/// Builds a twin of \p Payload's phis and selects that holds the iteration's
-/// number wherever \p Payload is assigned.
+/// The number of the iteration that last assigned \p Payload, or -1.
 static PHINode *trackOrder(PHINode &Payload, const Loop &L) {
   IRBuilder<> Builder(&*L.getHeader()->getFirstInsertionPt());
   Value *Now = createMarker(Builder, Marker::IterationNumber,
                             Builder.getInt64Ty(), {}, "iteration");
-  SmallMapVector<Value *, Instruction *, 8> Twins;
-  SmallVector<Value *> Pending = {&Payload};
-  Chain Passed(Payload, Payload, L);
-  while (!Pending.empty()) {
-    auto *Choice = dyn_cast<Instruction>(Pending.pop_back_val());
-    if (!Passed.Members.contains(Choice) || !isa<PHINode, SelectInst>(Choice) ||
-        Twins.contains(Choice))
-      continue;
-    Twins[Choice] = createTwin(*Choice, Now->getType(), "order");
-    append_range(Pending, inputsOf(*Choice));
-  }
-  for (auto [Choice, Twin] : Twins)
-    for (Use &Input : inputsOf(*Choice))
-      setTwinInput(*Twin, Input,
-                   Twins.contains(Input) ? Twins.lookup(Input) : Now);
-  auto *Order = cast<PHINode>(Twins[&Payload]);
-  Order->setIncomingValueForBlock(L.getLoopPreheader(), Builder.getInt64(-1));
-  return Order;
+  return followAssignments(Payload, L, *Builder.getInt64(-1), *Now, "order");
 }
 
 static std::optional<Recurrence> findReduction(ScratchLoop &Copy, PHINode &Phi,
