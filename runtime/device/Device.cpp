@@ -26,7 +26,8 @@ Device::Device(DeviceInfo Chosen, const Settings &S)
     return;
   }
   SharesMemory = !S.AlwaysCopy && Info.IsCPU && !Info.IsGPU &&
-                 Info.HasUnifiedMemory && probeSharing();
+                 Info.HasUnifiedMemory && !Info.Faults.IsRemote &&
+                 probeSharing();
 }
 
 /// OpenCL lets a driver keep its own copy of a wrapped buffer. This writes to
@@ -128,6 +129,8 @@ static cl_int transfer(Plain *CopyRange, Rectangular *CopyRows,
 }
 
 void Device::upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For) {
+  for (; Where.Count > 1 && Info.Faults.IsRemote; Host += Where.Pitch)
+    upload(To, Where.takeFirst(), Host, For);
   cl_event Event = nullptr;
   check(transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, Queue.get(),
                  To, Where, Host, Event),
@@ -136,6 +139,8 @@ void Device::upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For) {
 }
 
 void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
+  for (; Where.Count > 1 && Info.Faults.IsRemote; Host += Where.Pitch)
+    download(From, Where.takeFirst(), Host, For);
   cl_event Event = nullptr;
   check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
                  From, Where, Host, Event),

@@ -7,6 +7,7 @@
 #include "runtime/report/Profile.h"
 #include "runtime/support/HostMemory.h"
 #include <list>
+#include <utility>
 
 namespace kfe::runtime {
 
@@ -24,6 +25,11 @@ struct Geometry {
 struct Rows {
   Range First;
   uint64_t Pitch = 0, Count = 1;
+
+  Rows takeFirst() {
+    --Count;
+    return {std::exchange(First, First.shifted(Pitch))};
+  }
 };
 
 /// Device memory, with host memory of the same size for staging.

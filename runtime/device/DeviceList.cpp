@@ -45,7 +45,7 @@ static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
   D.MaxGroupSize = ask<size_t>(Id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   auto Extents = ask<std::array<size_t, 16>>(Id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(Extents.begin(), 3, D.MaxGroupExtent.begin());
-  D.Faults = Quirks::of(D.PlatformName, D.Name);
+  D.Faults = Quirks::of(D.PlatformName, D.Name, D.Versions);
   return D;
 }
 

@@ -4,14 +4,17 @@
 
 using namespace kfe::runtime;
 
-Quirks Quirks::of(std::string_view Platform, std::string_view Device) {
+Quirks Quirks::of(std::string_view Platform, std::string_view Device,
+                  std::string_view Versions) {
   bool IsRusticl = Platform == "rusticl";
   bool IsLLVMPipe = IsRusticl && Device.starts_with("llvmpipe");
   return {.CutsLoopsShort = IsLLVMPipe,
           .LosesLoopValues = IsLLVMPipe,
           .MiscomparesWidened = IsRusticl,
           .ReordersSums = Platform == "Intel(R) OpenCL",
-          .CannotOptimise = Platform == "Oclgrind"};
+          .CannotOptimise = Platform == "Oclgrind",
+          .PrintsWarnings = Platform == "Oclgrind",
+          .IsRemote = Versions.find("pocl-remote") != Versions.npos};
 }
 
 /// Kernels bring their own vectors, so little is lost.
@@ -91,6 +94,8 @@ static std::string watcher(std::string_view Source, const std::string &Kernel,
 
 std::string Quirks::source(const kfe_variant &Variant) const {
   std::string Text(ReordersSums ? NoLoopVectoriser : "");
+  if (PrintsWarnings)
+    Text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
   if (MiscomparesWidened)
     Text += opaqueWidening();
   Text += LosesLoopValues ? withExitsAtTop(Variant.source) : Variant.source;

@@ -20,8 +20,14 @@ struct Quirks {
   bool ReordersSums = false;
   /// It miscomputes the integers of odd widths that its optimiser makes.
   bool CannotOptimise = false;
+  /// It counts warnings on standard error, even with -w.
+  bool PrintsWarnings = false;
+  /// It is on another machine, yet claims to share the host's memory, and its
+  /// rectangular transfers ignore the host's row pitch.
+  bool IsRemote = false;
 
-  static Quirks of(std::string_view Platform, std::string_view Device);
+  static Quirks of(std::string_view Platform, std::string_view Device,
+                   std::string_view Versions);
 
   /// The text to build in place of \p Variant's own.
   std::string source(const kfe_variant &Variant) const;

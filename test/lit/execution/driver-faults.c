@@ -13,7 +13,7 @@
 
 enum { Rows = 3, Columns = 64, Many = 1 << 20 };
 WIDEST terms[Rows][Columns], sums[Rows];
-unsigned states[Many];
+unsigned states[Many], found[64];
 
 // Intel's runtime would add these in several lanes.
 void sumRows(int columns) {
@@ -34,6 +34,17 @@ long sumSome(int n) {
     if (states[i] % 7 == 0)
       sum -= (long)i * n;
   return sum;
+}
+
+// Rusticl would forget the value that ends each search.
+void search(int n) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    int k = i;
+    while (states[k] % 5)
+      k++;
+    found[i] = states[k];
+  }
 }
 
 // One iteration is long. It overwrites its input and feeds a reduction.
@@ -59,6 +70,8 @@ int main(void) {
   for (int i = 0; i < 1000; i++)
     states[i] = i * 3;
   PRINT(sumSome(1000));
+  search(64);
+  PRINT_ARRAY(found);
 #ifdef LONG
 #pragma kfe data inout(states)
   {
