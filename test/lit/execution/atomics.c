@@ -27,7 +27,9 @@
 enum { N = 333, FORMS = 11 };
 
 static int ints[FORMS], halved = 1 << 20, drawn[N + 1], cursor;
-static unsigned long longs[FORMS], offsets[3 * N + 1], end;
+// The one implementation without `double` also lacks 64-bit atomics.
+typedef typeof(_Generic((WIDEST)0, double: 0ul, float: 0u)) Long;
+static Long longs[FORMS], offsets[3 * N + 1], end;
 static float floats[FORMS];
 static WIDEST widest[FORMS];
 
@@ -36,7 +38,7 @@ NOINLINE static void update(int n, const int *values) {
   for (int i = 0; i < n; i++) {
     int e = values[i];
     ARITHMETIC(int, ints, e)
-    ARITHMETIC(unsigned long, longs, e)
+    ARITHMETIC(Long, longs, e)
     ARITHMETIC(float, floats, e)
     ARITHMETIC(WIDEST, widest, e)
     BITWISE(ints, e)
@@ -49,7 +51,7 @@ NOINLINE static void update(int n, const int *values) {
 
     // Which iteration captures which value is open; the set of values is not.
     int ticket;
-    unsigned long offset;
+    Long offset;
     ATOMIC ticket = cursor++;
     ATOMIC offset = end += 3;
     drawn[ticket] = 1;
@@ -65,7 +67,8 @@ int main(void) {
     widest[form] = floats[form] = longs[form] = ints[form] = 17;
   update(N, values);
   for (int i = 0; i < FORMS; i++)
-    printf("%d %lu %g %g\n", ints[i], longs[i], floats[i], widest[i]);
+    printf("%d %lu %g %g\n", ints[i], (unsigned long)longs[i], floats[i],
+           widest[i]);
   PRINT(halved), PRINT(cursor), PRINT(end);
   PRINT_ARRAY(drawn), PRINT_ARRAY(offsets);
 }
