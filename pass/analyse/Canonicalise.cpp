@@ -96,6 +96,8 @@ static void simplify(ScratchLoop &Copy) {
       GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), SimplifyCFGPass(),
       CombineInPlacePass(), ScalarizerPass(Everything), ADCEPass(),
       LoopSimplifyPass());
+  // GVN does the same to the parts of a variable that SROA left in memory.
+  forgetPrivateValues(Copy);
 }
 
 /// One round of whatever is left to do; returns whether there was any.

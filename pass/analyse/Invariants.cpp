@@ -1,10 +1,12 @@
 #include "pass/analyse/Invariants.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -226,7 +228,42 @@ static SmallVector<Cluster> findClusters(const MemoryUse &Memory) {
   return Clusters;
 }
 
-static bool shouldPromote(const Cluster &Scalar, const MemoryUse &Memory) {
+/// Whether \p Known is `i == e` for a counter of \p L, so that it holds in one
+/// iteration at most.
+static bool picksOneIteration(Condition Known, const Loop &L,
+                              ScalarEvolution &Evolution) {
+  auto *Test = dyn_cast<ICmpInst>(Known.Test);
+  if (!Test || Test->getPredicate() !=
+                   (Known.Holds ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE))
+    return false;
+  const auto *Gap = dyn_cast<SCEVAddRecExpr>(
+      Evolution.getMinusSCEV(Evolution.getSCEV(Test->getOperand(0)),
+                             Evolution.getSCEV(Test->getOperand(1))));
+  return Gap && Gap->getLoop() == &L && Gap->isAffine() &&
+         Evolution.isKnownNonZero(Gap->getOperand(1));
+}
+
+/// Under `if (i == 0)`, LLVM turns `a[i]` into `a[0]`, which is no scalar.
+static bool belongsToOneIteration(const Cluster &Scalar,
+                                  const ScratchLoop &Copy) {
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  BasicBlock *Common = Scalar.Accesses.front().second->getParent();
+  for (Instruction *I : make_second_range(Scalar.Accesses))
+    Common = Dominators.findNearestCommonDominator(Common, I->getParent());
+  Conditions Guards = conditionsAt(*Common, Dominators);
+  for (Instruction *I : make_second_range(Scalar.Accesses))
+    for (Loop *L = Copy.get<LoopAnalysis>().getLoopFor(I->getParent()); L;
+         L = L->getParentLoop())
+      if (isParallel(*L) && none_of(Guards, [&](Condition Known) {
+            return picksOneIteration(Known, *L,
+                                     Copy.get<ScalarEvolutionAnalysis>());
+          }))
+        return false;
+  return true;
+}
+
+static bool shouldPromote(const Cluster &Scalar, const ScratchLoop &Copy,
+                          const MemoryUse &Memory) {
   auto Accesses = make_second_range(Scalar.Accesses);
   if (any_of(Accesses,
              [](Instruction *I) {
@@ -235,8 +272,9 @@ static bool shouldPromote(const Cluster &Scalar, const MemoryUse &Memory) {
       none_of(Accesses, IsaPred<StoreInst>))
     return false;
   // A lone store into an array is an element that one iteration owns.
-  return any_of(Accesses, IsaPred<LoadInst>) ||
-         !Memory.hasVaryingAccess(objectOf(Scalar.Base));
+  return !Memory.hasVaryingAccess(objectOf(Scalar.Base)) ||
+         (any_of(Accesses, IsaPred<LoadInst>) &&
+          !belongsToOneIteration(Scalar, Copy));
 }
 
 static void promote(const Cluster &Scalar, const MemoryUse &Memory,
@@ -282,7 +320,8 @@ static void promote(const Cluster &Scalar, const MemoryUse &Memory,
 bool kfe::promoteScalars(ScratchLoop &Copy) {
   MemoryUse Memory(Copy);
   SmallVector<Cluster> Scalars = findClusters(Memory);
-  erase_if(Scalars, [&](Cluster &C) { return !shouldPromote(C, Memory); });
+  erase_if(Scalars,
+           [&](Cluster &C) { return !shouldPromote(C, Copy, Memory); });
   for (const Cluster &Scalar : Scalars)
     promote(Scalar, Memory, findMarkers(*Copy.F, Marker::Exit));
   Copy.invalidate();

@@ -30,6 +30,53 @@ static void searches(const std::vector<int> &keys, const float *matrix,
   PRINT(highest), PRINT(lastLowest), PRINT(odd - &keys[0]), PRINT(pivot);
 }
 
+// The ends are elements like any other, though their addresses are fixed.
+NOINLINE static void ends(int n, int *a, const int *keys) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    if (i == 0)
+      a[i] = a[i] % 7 * keys[1];
+    else if (i == n - 1)
+      a[n - 1] = a[n - 1] / 2 + 1;
+    else
+      a[i] -= keys[i - 1];
+  }
+}
+
+// A row is many iterations, so here the first element is a sum.
+NOINLINE static void firstRow(int n, int *a) {
+#pragma kfe parallel collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      if (i == 0)
+        a[0] += j;
+      a[1 + i * n + j] += j;
+    }
+}
+
+// A bit-field's neighbours seem to come from the iteration before.
+struct __attribute__((packed)) Packed {
+  int low : 21;
+  char middle;
+  long high : 41;
+};
+
+static Packed mixed(Packed p) {
+  p.high ^= p.middle * p.high;
+  return p;
+}
+
+NOINLINE static void bitFields(int n, int *a) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n % 5; k++) {
+      Packed p;
+      p.low = a[i], p.middle = k + 1, p.high = i;
+      p = mixed(p);
+      a[i] = p.low + p.high * p.middle;
+    }
+}
+
 typedef float Four __attribute__((vector_size(16)));
 
 static void vectorSum(const float *x) {
@@ -98,6 +145,9 @@ int main() {
   calls(keys.data(), out, true);
   PRINT_ARRAY(out);
   calls(keys.data(), out, false);
+  ends(N, out, keys.data());
+  firstRow(17, out);
+  bitFields(N - 3, out);
   globalMember(keys.data(), out);
   PRINT_ARRAY(out);
   Filter filter;

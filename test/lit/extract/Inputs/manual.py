@@ -34,4 +34,23 @@ def tutorial(root):
             subprocess.run(["bash", "-ec", code], check=True, stderr=subprocess.STDOUT)
 
 
-{"diagnostics": diagnostics, "tutorial": tutorial}[sys.argv[1]](Path(sys.argv[2]))
+def reference(root):
+    """Every other listing must compile cleanly, which for a loop means that it is offloaded."""
+    strict = ["-c", "-O1", "-Werror", "-o", "example.o"]
+    compilers = {
+        "c": ["kfe-cc", *strict, "-xc"],
+        "cpp": ["kfe-c++", "-fsyntax-only", "-std=c++20", f"-I{root}/benchmarks/include", "-xc++"],
+        "llvm": ["kfe-cc", *strict, "-Wno-override-module", "-xir"],
+        "opencl": ["clang", "-fsyntax-only", "-cl-std=CL1.2", "-xcl"],
+    }
+    for page in sorted((root / "docs").glob("*.md")):
+        if page.stem in ("diagnostics", "tutorial"):
+            continue
+        for language, code in re.findall(BLOCK, page.read_text(), re.S):
+            if language in compilers:
+                print(page.name, language, flush=True)
+                subprocess.run([*compilers[language], "-"], input=code, text=True, check=True)
+
+
+pages = {"diagnostics": diagnostics, "tutorial": tutorial, "reference": reference}
+pages[sys.argv[1]](Path(sys.argv[2]))
