@@ -25,6 +25,7 @@ kfe_add_llvm_library(KFEAnalyse
   PlainOperations.cpp
   Pointers.cpp
   PrivateMembers.cpp
+  Promotions.cpp
   Recurrences.cpp
   Refusal.cpp
   Roots.cpp

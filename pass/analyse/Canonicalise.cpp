@@ -14,6 +14,7 @@
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/analyse/PrivateMembers.h"
+#include "pass/analyse/Promotions.h"
 #include "pass/analyse/Refusal.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -30,7 +31,6 @@
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
@@ -131,43 +131,6 @@ static Error settle(ScratchLoop &Copy) {
       return Changed.takeError();
   }
   return Error::success();
-}
-
-/// C takes the minimum of two narrow integers as `int`s. That is a reduction
-/// only if both fit the narrow type, so do it in that type.
-static void narrowExtrema(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    auto *Wide = isa<TruncInst>(I) ? dyn_cast<MinMaxIntrinsic>(I.getOperand(0))
-                                   : nullptr;
-    if (!Wide)
-      continue;
-    unsigned Bits = I.getType()->getIntegerBitWidth();
-    bool FitUnsigned = true, FitSigned = Wide->isSigned();
-    for (Value *V : Wide->args()) {
-      const DataLayout &Layout = F.getDataLayout();
-      FitUnsigned &= computeKnownBits(V, Layout).countMaxActiveBits() <= Bits;
-      FitSigned &= ComputeMaxSignificantBits(V, Layout) <= Bits;
-    }
-    if (!FitSigned && !FitUnsigned)
-      continue;
-    Intrinsic::ID Unsigned = Wide->isMin() ? Intrinsic::umin : Intrinsic::umax;
-    IRBuilder<> Builder(&I);
-    Value *Left = Builder.CreateTrunc(Wide->getLHS(), I.getType());
-    Value *Right = Builder.CreateTrunc(Wide->getRHS(), I.getType());
-    I.replaceAllUsesWith(Builder.CreateBinaryIntrinsic(
-        FitSigned ? Wide->getIntrinsicID() : Unsigned, Left, Right));
-    I.eraseFromParent();
-  }
-}
-
-/// The scalariser leaves a vector accumulator's lanes to be gathered in the
-/// header, though only the exit wants them so.
-static void sinkVectorResults(Loop &L) {
-  for (Instruction &I : make_early_inc_range(reverse(*L.getHeader())))
-    if (isa<InsertElementInst>(I) && I.hasOneUser())
-      if (Instruction *User = I.user_back();
-          !L.contains(User) && !isa<PHINode>(User))
-        I.moveBefore(User->getIterator());
 }
 
 static void takeSectionBases(ScratchLoop &Copy) {

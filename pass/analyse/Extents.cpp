@@ -158,6 +158,17 @@ std::optional<Interval> ExtentFinder::objectBytes(Value *Root) {
   return bytesOf(Root, IR.getInt64(Size));
 }
 
+/// Whether \p Bytes reaches outside \p Limit, but not far.
+static Value *justExceeds(Interval Bytes, Interval Limit,
+                          IntervalBuilder &Math) {
+  Value *Slack =
+      Math.add(Math.subtract(Limit.High, Limit.Low), Math.wide(4096));
+  Interval Near = {Math.subtract(Limit.Low, Slack),
+                   Math.add(Limit.High, Slack)};
+  return Math.IR.CreateAnd(Math.contains(Near, Bytes),
+                           Math.IR.CreateNot(Math.contains(Limit, Bytes)));
+}
+
 void ExtentFinder::describeDeviceAccess(Access &A) {
   A.FoundBy = Access::Inspector;
   if (Parallel.Arrays[A.ArrayIndex].Flags & KFE_ARRAY_POOL)
@@ -199,13 +210,8 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   if (std::optional<Interval> Stated = statedBytes(A)) {
     // A bound of KFE's own that is about as tight is safer than the user's
     // word.
-    Value *Slack =
-        Math.add(Math.subtract(Stated->High, Stated->Low), Math.wide(4096));
-    Interval Near = {Math.subtract(Stated->Low, Slack),
-                     Math.add(Stated->High, Slack)};
     Value *IsNearMiss =
-        IR.CreateAnd({IsBounded, Math.contains(Near, Bytes),
-                      IR.CreateNot(Math.contains(*Stated, Bytes))});
+        IR.CreateAnd(IsBounded, justExceeds(Bytes, *Stated, Math));
     Confine(*Stated, Parallel.Arrays[A.ArrayIndex].Reduction
                          ? IR.CreateNot(IsCertain)
                          : IR.CreateNot(IR.CreateOr(IsCertain, IsNearMiss)));

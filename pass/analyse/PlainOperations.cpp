@@ -156,35 +156,12 @@ bool kfe::expandBulkOperations(Function &F) {
   return !Bulk.empty();
 }
 
-static bool narrowComparison(ICmpInst &Compare, unsigned Side) {
-  auto *Promoted = dyn_cast<CastInst>(Compare.getOperand(Side));
-  Value *Other = Compare.getOperand(!Side);
-  if (!isa_and_nonnull<SExtInst, ZExtInst>(Promoted) ||
-      !isa<PHINode, SelectInst, MinMaxIntrinsic>(Promoted->getOperand(0)) ||
-      isa<Constant>(Other))
-    return false;
-  const DataLayout &Layout = Compare.getDataLayout();
-  Type *Narrow = Promoted->getSrcTy();
-  unsigned Needed = isa<SExtInst>(Promoted)
-                        ? ComputeMaxSignificantBits(Other, Layout)
-                        : computeKnownBits(Other, Layout).countMaxActiveBits();
-  if (Needed > Narrow->getScalarSizeInBits())
-    return false;
-  if (isa<ZExtInst>(Promoted))
-    Compare.setPredicate(Compare.getUnsignedPredicate());
-  Compare.setSameSign(false);
-  Compare.setOperand(Side, Promoted->getOperand(0));
-  Compare.setOperand(!Side, IRBuilder<>(&Compare).CreateTrunc(Other, Narrow));
-  return true;
-}
-
-bool kfe::narrowComparisons(Function &F) {
-  bool Changed = false;
-  for (Instruction &I : instructions(F))
-    if (auto *Compare = dyn_cast<ICmpInst>(&I);
-        Compare && Compare->isRelational())
-      Changed |= narrowComparison(*Compare, 0) || narrowComparison(*Compare, 1);
-  return Changed;
+void kfe::sinkVectorResults(Loop &L) {
+  for (Instruction &I : make_early_inc_range(reverse(*L.getHeader())))
+    if (isa<InsertElementInst>(I) && I.hasOneUser())
+      if (Instruction *User = I.user_back();
+          !L.contains(User) && !isa<PHINode>(User))
+        I.moveBefore(User->getIterator());
 }
 
 static bool isMissingFloatType(Type *T) {

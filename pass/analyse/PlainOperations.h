@@ -19,9 +19,9 @@ namespace kfe {
 /// vectors and scalars lane by lane. Returns whether there were any.
 bool expandBulkOperations(llvm::Function &F);
 
-/// Compares a narrow variable in its own type where C promotes it, so that its
-/// minimum or maximum shows. Returns whether there was such a comparison.
-bool narrowComparisons(llvm::Function &F);
+/// The scalariser gathers a vector accumulator's lanes in \p L's header. This
+/// moves that to the exit, which alone wants them so.
+void sinkVectorResults(llvm::Loop &L);
 
 /// Makes an atomic update an ordinary one.
 void removeAtomicity(llvm::Instruction &I);

@@ -238,9 +238,7 @@ Value *LauncherBuilder::accessTable() {
 /// The table of kfe_sections, and its length. A fused loop lists its members'.
 SmallVector<Value *, 2> LauncherBuilder::statedSections() {
   SmallVector<Value *> Fields;
-  const Extraction *Self = &Parts;
-  for (const Extraction *Each :
-       Parts.Members.empty() ? ArrayRef(Self) : Parts.Members)
+  for (const Extraction *Each : Parts.loops())
     for (const ScratchSection &Stated : Each->Parallel.Copy->Sections)
       for (auto [Index, A] : enumerate(Each->Parallel.Arrays))
         if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)

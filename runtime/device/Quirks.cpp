@@ -1,3 +1,8 @@
+// Programs are changed as text, mostly by macros, so that other drivers and the
+// people who read kernels never see these changes. That relies on the backend's
+// habits: each loop starts a line, there is no `switch` or `while` loop, and no
+// name is all capitals or has two underscores in a row.
+
 #include "runtime/device/Quirks.h"
 #include <ranges>
 #include <span>
@@ -23,9 +28,6 @@ constexpr std::string_view NoLoopVectoriser = R"cl(
 #define for KFE_IN_ORDER for
 #define do KFE_IN_ORDER do
 )cl";
-
-constexpr std::string_view CanaryTable =
-    "constant uint kfe_canary_steps[] = {2, 3};\n";
 
 /// LLVM narrows such comparisons itself, but the backend makes new ones when it
 /// widens a mask. Adding a zero that the driver cannot foresee hides them.
@@ -54,21 +56,30 @@ static std::string withExitsAtTop(std::string Source) {
   }
   return R"cl(
 #define KFE_FOR(start, test, step) \
-  for (bool kfe_go = 1; kfe_go; kfe_go = 0) \
-    for (start; kfe_go && (test); kfe_go ? (void)(step) : (void)0)
-#define do for (bool kfe_go = 1; kfe_go;) do
-#define while(test) while (kfe_go = kfe_go && (test), 0)
-#define break { kfe_go = 0; continue; }
+  for (bool kfe__go = 1; kfe__go; kfe__go = 0) \
+    for (start; kfe__go && (test); kfe__go ? (void)(step) : (void)0)
+#define do for (bool kfe__go = 1; kfe__go;) do
+#define while(test) while (kfe__go = kfe__go && (test), 0)
+#define break { kfe__go = 0; continue; }
 )cl" + Source;
 }
 
-/// A kernel that calls \p Kernel and then runs a short loop. All of a
-/// work-item's loops share one budget of steps, so the short loop is cut if any
-/// before it was.
+/// Runs a short loop after a kernel. All of a work-item's loops share one
+/// budget of steps, so the short loop is cut if any before it was.
 ///
 /// Its length comes from a table and a work-item's ID for a second reason: the
 /// driver passes both as hidden arguments, and prints a warning unless their
 /// first use is outside all branches.
+constexpr std::string_view Canary = R"cl(
+constant uint kfe__lengths[] = {2, 3};
+#define KFE_WATCH(call) \
+  volatile uint kfe__length = kfe__lengths[get_global_id(0) % 2], kfe__steps = 0; \
+  call; \
+  for (; kfe__steps < kfe__length; kfe__steps++) {} \
+  if (kfe__steps < 2) *kfe__cut = 1;
+)cl";
+
+/// The kernel \p Name, which passes its arguments on to \p Kernel of \p Source.
 static std::string watcher(std::string_view Source, const std::string &Kernel,
                            const std::string &Name) {
   const std::string Head = "\nkernel void " + Kernel + "(";
@@ -81,15 +92,8 @@ static std::string watcher(std::string_view Source, const std::string &Kernel,
     Arguments += Declaration.substr(Declaration.find_last_of(" *") + 1);
   }
   return "kernel void " + Name + "(" + std::string(Parameters) +
-         ", global char *kfe_cut) {\n"
-         "  volatile uint kfe_steps = kfe_canary_steps[get_global_id(0) % "
-         "2];\n  " +
-         Kernel + "(" + Arguments +
-         ");\n"
-         "  volatile uint kfe_taken = 0;\n"
-         "  for (; kfe_taken < kfe_steps; kfe_taken++) {}\n"
-         "  if (kfe_taken < 2) *kfe_cut = 1;\n"
-         "}\n";
+         ", global char *kfe__cut) { KFE_WATCH(" + Kernel + "(" + Arguments +
+         ")) }\n";
 }
 
 std::string Quirks::source(const kfe_variant &Variant) const {
@@ -100,7 +104,7 @@ std::string Quirks::source(const kfe_variant &Variant) const {
     Text += opaqueWidening();
   Text += LosesLoopValues ? withExitsAtTop(Variant.source) : Variant.source;
   if (CutsLoopsShort) {
-    Text += CanaryTable;
+    Text += Canary;
     for (const kfe_kernel &K : std::span(Variant.kernels, Variant.kernel_count))
       Text += watcher(Variant.source, K.name, entryPoint(K));
   }
@@ -108,5 +112,5 @@ std::string Quirks::source(const kfe_variant &Variant) const {
 }
 
 std::string Quirks::entryPoint(const kfe_kernel &Kernel) const {
-  return (CutsLoopsShort ? "kfe_watched_" : "") + std::string(Kernel.name);
+  return (CutsLoopsShort ? "kfe__watched_" : "") + std::string(Kernel.name);
 }

@@ -3,6 +3,7 @@ add_executable(RuntimeTests
   GeometryTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
+  QuirksTest.cpp
   RangesTest.cpp
   SettingsTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
