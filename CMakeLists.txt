@@ -25,8 +25,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra)
 if(KFE_WERROR)
-  # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
-  add_compile_options(-Werror -Wno-error=deprecated-declarations)
+  add_compile_options(-Werror)
 endif()
 
 include(cmake/LLVM.cmake)

@@ -17,6 +17,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include <cstdlib>
 #include <dlfcn.h>
+#include <map>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -126,22 +127,20 @@ static void finishLinking(Module &Program) {
 static void gatherCalls(Module &Program, StringRef List, StringRef Name,
                         bool Backwards) {
   GlobalVariable *Entries = Program.getNamedGlobal(List);
-  SmallVector<CtorDtorIterator::Element> Calls;
+  std::multimap<unsigned, Function *> ByPriority;
   for (CtorDtorIterator Entry(Entries, false), End(Entries, true); Entry != End;
        ++Entry)
-    Calls.push_back(*Entry);
-  stable_sort(Calls, [](const auto &A, const auto &B) {
-    return A.Priority < B.Priority;
-  });
+    ByPriority.emplace((*Entry).Priority, (*Entry).Func);
 
   LLVMContext &Context = Program.getContext();
   auto *Type = FunctionType::get(Type::getVoidTy(Context), false);
   IRBuilder<> Builder(BasicBlock::Create(
       Context, "",
       Function::Create(Type, GlobalValue::ExternalLinkage, Name, Program)));
-  for (const auto &Call : reverse_conditionally(Calls, Backwards))
-    if (Call.Func)
-      Builder.CreateCall(Type, Call.Func);
+  auto Callees = to_vector(make_second_range(ByPriority));
+  for (Function *Callee : reverse_conditionally(Callees, Backwards))
+    if (Callee)
+      Builder.CreateCall(Type, Callee);
   Builder.CreateRetVoid();
   if (Entries)
     Entries->eraseFromParent();
