@@ -5,6 +5,7 @@
 #define KFE_PASS_ANALYSE_SCRATCHLOOP_H
 
 #include "pass/analyse/HostLoops.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace kfe {
 

@@ -31,13 +31,13 @@ constexpr std::string_view NoLoopVectoriser = R"cl(
 
 /// LLVM narrows such comparisons itself, but the backend makes new ones when it
 /// widens a mask. Adding a zero that the driver cannot foresee hides them.
-static std::string opaqueWidening() {
-  std::string Text;
-  for (std::string Lanes : {"2", "4", "8", "16"})
-    Text += "#define convert_long" + Lanes + "(x) (convert_long" + Lanes +
-            "(x) + (long)get_global_offset(0))\n";
-  return Text;
-}
+constexpr std::string_view OpaqueWidening = R"cl(
+#define KFE_ZERO (long)get_global_offset(0)
+#define convert_long2(x) (convert_long2(x) + KFE_ZERO)
+#define convert_long4(x) (convert_long4(x) + KFE_ZERO)
+#define convert_long8(x) (convert_long8(x) + KFE_ZERO)
+#define convert_long16(x) (convert_long16(x) + KFE_ZERO)
+)cl";
 
 /// Makes the top of each loop its only exit, so that whatever outlives the loop
 /// has gone round it in a variable.
@@ -101,7 +101,7 @@ std::string Quirks::source(const kfe_variant &Variant) const {
   if (PrintsWarnings)
     Text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
   if (MiscomparesWidened)
-    Text += opaqueWidening();
+    Text += OpaqueWidening;
   Text += LosesLoopValues ? withExitsAtTop(Variant.source) : Variant.source;
   if (CutsLoopsShort) {
     Text += Canary;
