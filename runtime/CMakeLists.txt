@@ -32,11 +32,13 @@ add_library(KFERuntime OBJECT
   plan/Access.cpp
   plan/Inspections.cpp
   plan/Layout.cpp
+  plan/Ledger.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
   report/Formats.cpp
   report/Profile.cpp
   support/HostMemory.cpp
+  support/Libomp.cpp
   support/Messages.cpp
   support/Ranges.cpp
   support/Settings.cpp)

@@ -102,6 +102,8 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
     endResidency();
   if (!Session)
     return DeviceProblem;
+  if (!Session->admit(Loop, Launch))
+    return NoGain::Text;
   Owner = &Self;
   publishFlags();
   try {
@@ -176,7 +178,9 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   Self.SmallLaunches = 0;
   if (hasConcernsHere())
     prepareHostRun(useOf(Loop, Launch));
-  if (!Reason.empty() && Launch.work >= minimumWork(settings()))
+  if (Reason == NoGain::Text)
+    profile().countHostRun(Record, Reason);
+  else if (!Reason.empty() && Launch.work >= minimumWork(settings()))
     reportHostRun(Record, Reason);
   else
     profile().countHostRun(Record, settings().Offload == OffloadMode::Off

@@ -1,6 +1,7 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
 #include "runtime/plan/Policy.h"
+#include "runtime/support/Libomp.h"
 #include "runtime/support/Messages.h"
 
 using namespace kfe::runtime;
@@ -18,10 +19,26 @@ void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
     Inspected.forget(Host);
 }
 
+Ledger *Offloader::ledgerOf(const kfe_loop &Loop) {
+  if (!Loop.has_threads || !Target.sharesMemory() ||
+      minimumWork(settings()) == 0)
+    return nullptr;
+  return &Ledgers.try_emplace(&Loop, Target.info().ComputeUnits).first->second;
+}
+
+bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {
+  Ledger *Account = ledgerOf(Loop);
+  return !Account || (canBeatThreads(Loop) && !isInParallelRegion() &&
+                      Account->admit(Launch.work, Target.idle()));
+}
+
 std::shared_ptr<const Inspection>
 Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record) {
+  Ledger *Account = ledgerOf(Loop);
   auto Fetch = [&](const RangeSet &Bytes) {
+    if (Account && Bytes != Range::everything())
+      Account->payForReading(Bytes.bytes());
     bool WasStale = Data.hasResultsIn(Bytes);
     // Waiting is all that shared memory needs, and keeps the inspector from
     // racing with a kernel.
@@ -29,6 +46,8 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
     return WasStale;
   };
   auto Run = [&](kfe_range *Bounds, kfe_spans &Spans) {
+    if (Account && !Account->affordInspection())
+      throw NoGain();
     uint64_t Start = now();
     Loop.inspect(&Launch, Bounds, &Spans);
     profile().add({&Record, Inspect, 0, {Start, now() - Start}});
@@ -135,6 +154,9 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   if (settings().Check)
     checkLaunch(P, Launch, Promised, Data.hasCopies(),
                 [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
+  if (Target.info().IsCPU && quietenLibomp())
+    if (Ledger *Account = ledgerOf(Loop))
+      Account->payForSleep();
   Layout Whole(P, P.Whole);
   if (Data.fits(Whole)) {
     run(P, Whole, P.Whole, Launch, Record);

@@ -4,6 +4,8 @@
 #define KFE_RUNTIME_OFFLOADER_H
 
 #include "runtime/memory/Memory.h"
+#include "runtime/plan/Ledger.h"
+#include <unordered_map>
 
 namespace kfe::runtime {
 
@@ -18,6 +20,9 @@ public:
     uint64_t ResidentBytes = 0;
   };
 
+  /// Whether to try launch(), and not leave an imported loop to libomp.
+  bool admit(const kfe_loop &Loop, const struct kfe_launch &Launch);
+
   /// Queues the loop on the device. If this throws Refusal or DeviceError, the
   /// host can still run all of the loop.
   Outcome launch(const kfe_loop &Loop, const struct kfe_launch &Launch,
@@ -31,6 +36,8 @@ public:
   Memory Data;
 
 private:
+  /// Null unless the device competes with libomp for \p Loop.
+  Ledger *ledgerOf(const kfe_loop &Loop);
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
@@ -41,6 +48,7 @@ private:
 
   Inspections Inspected;
   Holes &Promised;
+  std::unordered_map<const kfe_loop *, Ledger> Ledgers;
 };
 
 } // namespace kfe::runtime

@@ -12,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <map>
 
@@ -58,6 +59,23 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
         Globals.insert(Global);
     }
   return Globals;
+}
+
+/// On a CPU, drivers' math beats the C library's only in lanes, and `pow` not
+/// even there.
+static bool hasSlowMath(Function &Kernel) {
+  static const Regex Transcendental(
+      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
+  bool InScalars = false, InLanes = false;
+  for (GlobalValue *Global : globalsOf(Kernel)) {
+    if (!Transcendental.match(Global->getName()))
+      continue;
+    if (Global->getName().contains(".pow."))
+      return true;
+    (cast<Function>(Global)->getReturnType()->isVectorTy() ? InLanes
+                                                           : InScalars) = true;
+  }
+  return InScalars && !InLanes;
 }
 
 std::unique_ptr<Module> Embedder::newKernelModule() const {
@@ -113,6 +131,8 @@ Expected<TranslatedVariant> Embedder::translate(const Kernels &Variant) {
   std::unique_ptr<Module> Device = newKernelModule();
   for (Function *Kernel : Variant) {
     Result.Kernels.push_back(*readRecord(*Kernel));
+    if (hasSlowMath(*Kernel))
+      Result.Kernels.front().VariantFlags |= KFE_VARIANT_SLOW_MATH;
     copyKernel(*Kernel, Result.Kernels.back().Name, *Device);
   }
   Optimiser().runO3(*Device);

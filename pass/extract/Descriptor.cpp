@@ -115,6 +115,9 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
   if (!Parts.Carried.Fields.empty())
     Record.at(offsetof(kfe_loop, combine)) =
         Parts.Carried.createHostCombine(Parts.Name + ".fold");
+  Record.at(offsetof(kfe_loop, has_threads)) =
+      Record.number(findOptionMDForLoop(First.Parallel.Copy->Host.Sequential,
+                                        ThreadsProperty) != nullptr);
   if (!Parts.Members.empty()) {
     SmallVector<Constant *> Members;
     for (const Extraction *Member : Parts.Members)

@@ -8,6 +8,9 @@
 
 namespace kfe {
 
+/// In the ID of an imported loop, names the function that runs it on threads.
+inline constexpr llvm::StringLiteral ThreadsProperty = "openmp.threads";
+
 /// What has been generated for one loop.
 struct Extraction {
   const ParallelLoop &Parallel;

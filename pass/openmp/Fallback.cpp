@@ -8,6 +8,7 @@
 // for host runs. The code after that loop then finds that it had no iterations,
 // so it combines identities and copies nothing.
 
+#include "pass/extract/Descriptor.h"
 #include "pass/openmp/OpenMP.h"
 #include "pass/openmp/Region.h"
 #include "llvm/ADT/MapVector.h"
@@ -27,8 +28,6 @@ using namespace kfe::openmp;
 
 /// (function, arguments...)
 static constexpr char MarkerName[] = "kfe.openmp.threads";
-/// Holds the name of the marker's function.
-static constexpr char PropertyName[] = "openmp.threads";
 
 namespace {
 
@@ -274,7 +273,7 @@ MDNode *openmp::addFallback(Region &R, WorksharingLoop &L) {
   Builder.CreateCall(Marker, Arguments)->setDebugLoc(L.Init->getDebugLoc());
 
   LLVMContext &Context = Builder.getContext();
-  return MDNode::get(Context, {MDString::get(Context, PropertyName),
+  return MDNode::get(Context, {MDString::get(Context, ThreadsProperty),
                                MDString::get(Context, Forker->getName())});
 }
 
@@ -291,7 +290,7 @@ static void useThreads(Function &F, ArrayRef<CallInst *> Markers) {
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   for (Loop *L : Loops.getLoopsInPreorder()) {
-    MDNode *Property = findOptionMDForLoop(L, PropertyName);
+    MDNode *Property = findOptionMDForLoop(L, ThreadsProperty);
     BranchInst *Test = Property ? exitTest(*L) : nullptr;
     if (!Test || Property->getNumOperands() != 2)
       continue;

@@ -188,6 +188,17 @@ static void tidy(Function &Host, FunctionAnalysisManager &FAM) {
   runPasses(Host, FAM, SROAPass(SROAOptions::PreserveCFG), InstSimplifyPass());
 }
 
+/// Tells libkfe that libomp's threads will be spinning.
+static void announce(CallInst &Fork) {
+  IRBuilder<> Builder(&Fork);
+  Constant *Flag = Fork.getModule()->getOrInsertGlobal("kfe_has_forked",
+                                                       Builder.getInt64Ty());
+  auto *Earlier = dyn_cast_or_null<StoreInst>(Fork.getPrevNode());
+  if (!Earlier || Earlier->getPointerOperand() != Flag)
+    Builder.CreateAlignedStore(Builder.getInt64(1), Flag, Align(8))
+        ->setAtomic(AtomicOrdering::Monotonic);
+}
+
 void Importer::run() {
   forEachFork(Entry::ForkTeams, &Importer::importTeams);
   eraseDeadSources();
@@ -197,6 +208,8 @@ void Importer::run() {
     tidy(*Host, FAM);
 
   for (Function &F : M) {
+    for (CallInst *Fork : callsTo(F, Entry::Fork))
+      announce(*Fork);
     if (F.hasFnAttribute(FallbackAttribute) ||
         F.hasFnAttribute(ReportedAttribute))
       continue;

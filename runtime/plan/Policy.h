@@ -4,7 +4,10 @@
 #ifndef KFE_RUNTIME_PLAN_POLICY_H
 #define KFE_RUNTIME_PLAN_POLICY_H
 
+#include "kfe/abi.h"
 #include "runtime/support/Settings.h"
+#include <algorithm>
+#include <span>
 
 namespace kfe::runtime {
 
@@ -23,6 +26,15 @@ inline uint64_t minimumWork(const Settings &S) {
 /// device.
 inline uint64_t unreportedWork(const Settings &S) {
   return S.profiles() || S.Check ? 0 : minimumWork(S);
+}
+
+/// Whether a kernel on the host's own cores can be as fast as libomp's threads.
+/// One that follows loaded pointers has to look each of them up.
+inline bool canBeatThreads(const kfe_loop &Loop) {
+  return !(Loop.program->variants[0].flags & KFE_VARIANT_SLOW_MATH) &&
+         std::ranges::none_of(
+             std::span(Loop.arrays, Loop.array_count),
+             [](const kfe_array &A) { return A.flags & KFE_ARRAY_POOL; });
 }
 
 /// A small launch is cheaper than fetching \p ResidentBytes for a host run, but

@@ -20,6 +20,12 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// libomp's threads would run the loop as fast, so there is nothing to fix.
+struct NoGain : Refusal {
+  static constexpr const char *Text = "it gains nothing over libomp's threads";
+  NoGain() : Refusal(Text) {}
+};
+
 void warn(std::string_view Text);
 void printError(std::string_view Text);
 

@@ -61,7 +61,8 @@ enum kfe_variant_flags {
   KFE_VARIANT_DISJOINT = 1 << 1, /* no written array may overlap another */
   KFE_VARIANT_FP64 = 1 << 2,
   KFE_VARIANT_ATOMICS64 = 1 << 3,
-  KFE_VARIANT_LONG_CHUNKS = 1 << 4 /* best with few work-groups */
+  KFE_VARIANT_LONG_CHUNKS = 1 << 4, /* best with few work-groups */
+  KFE_VARIANT_SLOW_MATH = 1 << 5    /* calls what a host's libm does faster */
 };
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
@@ -183,6 +184,8 @@ struct kfe_loop {
    * iterations can conflict; else kfe_launch returns 0 and does nothing. */
   struct kfe_loop *const *members;
   uint64_t member_count;
+  /* Whether a host run uses libomp's threads. */
+  uint64_t has_threads;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
@@ -222,6 +225,9 @@ void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
 /* A launch whose work is below this may run on the host without a call to
  * libkfe. It is zero whenever libkfe needs to see every launch. */
 extern uint64_t kfe_min_work;
+
+/* Generated code sets this to 1 when it starts an OpenMP parallel region. */
+extern uint64_t kfe_has_forked;
 
 /* Access `access` touches [begin, end) through the loaded pointer `base`. */
 void kfe_span(struct kfe_spans *spans, uint64_t access, uint64_t base,

@@ -1,6 +1,7 @@
 add_executable(RuntimeTests
   BinaryCacheTest.cpp
   GeometryTest.cpp
+  LedgerTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
   QuirksTest.cpp

@@ -1,0 +1,46 @@
+// Under `auto`, a CPU device takes an imported loop only where it can keep up
+// with libomp. The others stay on threads, silently, and `require` takes all.
+// RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
+// RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
+// RUN: python3 %S/../runtime/Inputs/profile.py %t.json \
+// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True, False, False, False]'
+// RUN: env KFE_OFFLOAD=require %t | FileCheck %s
+// CHECK: 400 0 400 4 blocktime kept
+
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int argc, char **argv) {
+  int n = argc << 16, large = argc << 22, blocktime = kmp_get_blocktime();
+  float *x = calloc(large, sizeof *x), *y = calloc(n, sizeof *y);
+  float **rows = calloc(n, sizeof *rows), *cells = calloc(n, sizeof *cells);
+  for (int i = 0; i < n; i++)
+    rows[i] = cells + i;
+#pragma omp parallel
+  rand();
+
+  for (int step = 0; step < 4; step++) {
+#pragma omp parallel for
+    for (int i = 0; i < large; i++)
+      x[i] += 100;
+  }
+  // Too small for a wait at each launch.
+  float total = 0;
+  for (int step = 0; step < 400; step++) {
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < n; i++)
+      total += y[i] * y[i];
+  }
+  for (int step = 0; step < 4; step++) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+      rows[i][0] += x[i] / 4;
+  }
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    y[i] = powf(x[i] / 200, x[i + 1] / 200);
+  printf("%g %g %g %.3g blocktime %s\n", x[1], total, cells[1], y[1],
+         kmp_get_blocktime() == blocktime ? "kept" : "lost");
+}
