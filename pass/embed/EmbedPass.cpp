@@ -68,12 +68,13 @@ static bool hasSlowMath(Function &Kernel) {
       R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
   bool InScalars = false, InLanes = false;
   for (GlobalValue *Global : globalsOf(Kernel)) {
-    if (!Transcendental.match(Global->getName()))
+    auto *Callee = dyn_cast<Function>(Global);
+    if (!Callee || !Callee->getReturnType()->isFPOrFPVectorTy() ||
+        !Transcendental.match(Callee->getName()))
       continue;
-    if (Global->getName().contains(".pow."))
+    if (Callee->getName().contains(".pow."))
       return true;
-    (cast<Function>(Global)->getReturnType()->isVectorTy() ? InLanes
-                                                           : InScalars) = true;
+    (Callee->getReturnType()->isVectorTy() ? InLanes : InScalars) = true;
   }
   return InScalars && !InLanes;
 }

@@ -24,7 +24,8 @@ int main(int argc, char **argv) {
   for (int step = 0; step < 4; step++) {
 #pragma omp parallel for
     for (int i = 0; i < large; i++)
-      x[i] += 100;
+      for (int k = 0; k < argc; k++)
+        x[i] += 100 + y[k];
   }
   // Too small for a wait at each launch.
   float total = 0;
