@@ -1,5 +1,5 @@
 // Known faults of drivers, and how programs are changed to avoid them.
-// docs/implementations.md shows each fault in a small kernel.
+// docs/implementations.md tells more of each.
 
 #ifndef KFE_RUNTIME_DEVICE_QUIRKS_H
 #define KFE_RUNTIME_DEVICE_QUIRKS_H
