@@ -3,6 +3,7 @@
 
 #include "pass/openmp/Nest.h"
 #include "pass/openmp/Region.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
@@ -171,19 +172,39 @@ static void exchangeAtomicWrites(Loop &L) {
     }
 }
 
+/// Whether an `if` can leave the value of \p Carried in a variable that is then
+/// surely read. On threads that is the last iteration's value, and programs do
+/// come to rely on it.
+static bool isReadStale(PHINode &Carried, const LoopInfo &Loops) {
+  SetVector<PHINode *> Holders;
+  Holders.insert(&Carried);
+  for (unsigned Next = 0; Next < Holders.size(); ++Next) {
+    BasicBlock *Block = Holders[Next]->getParent();
+    for (User *U : Holders[Next]->users())
+      if (auto *Phi = dyn_cast<PHINode>(U))
+        Holders.insert(Phi);
+      else if (!Loops.isLoopHeader(Block) &&
+               cast<Instruction>(U)->getParent() == Block &&
+               Loops.getLoopFor(Carried.getParent())->contains(Block))
+        return true;
+  }
+  return false;
+}
+
 /// A private scalar starts undefined. No iteration can count on what another
 /// has left in it, unless the schedule gives them to one thread \p InChunks. A
 /// `lastprivate` is wanted after the loop as well.
-static void settlePrivateScalars(Loop &L, bool InChunks) {
+static void settlePrivateScalars(Loop &L, const LoopInfo &Loops,
+                                 bool InChunks) {
   BasicBlock *Preheader = L.getLoopPreheader();
   for (PHINode &Phi : make_early_inc_range(L.getHeader()->phis())) {
     if (!isa<UndefValue>(Phi.getIncomingValueForBlock(Preheader)))
       continue;
     Constant *Zero = Constant::getNullValue(Phi.getType());
     Phi.setIncomingValueForBlock(Preheader, Zero);
-    if (!InChunks && all_of(Phi.users(), [&](User *U) {
-          return L.contains(cast<Instruction>(U));
-        })) {
+    if (!InChunks && !isReadStale(Phi, Loops) &&
+        all_of(Phi.users(),
+               [&](User *U) { return L.contains(cast<Instruction>(U)); })) {
       Phi.replaceAllUsesWith(Zero);
       Phi.eraseFromParent();
     }
@@ -229,7 +250,7 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
   for (const Level &Each : Levels) {
     Loop &L = *R.get<LoopAnalysis>().getLoopFor(Each.Latch);
     if (&Each == &Levels.front())
-      settlePrivateScalars(L, Pending.InChunks);
+      settlePrivateScalars(L, R.get<LoopAnalysis>(), Pending.InChunks);
     setLoopID(L, Properties);
     writeAnnotation(L, Annotation);
     Properties = Properties.drop_front(&Each == &Levels.front());
