@@ -54,6 +54,9 @@ struct Builtin {
   Signature Overload;
 };
 
+/// `mul_hi` of two ulongs, which the printer defines.
+constexpr llvm::StringLiteral HighProduct = "HIGH_PRODUCT";
+
 /// Calls an OpenCL C built-in. Fences and those that take a pointer have side
 /// effects; the others are pure.
 llvm::CallInst *callBuiltin(llvm::IRBuilderBase &B, Builtin Callee,

@@ -119,6 +119,11 @@ static Value *mapOwn(CallInst &Call, StringRef Name, IRBuilderBase &B) {
           FunctionType::get(B.getInt64Ty(), B.getInt32Ty(), false))
     return callBuiltin(B, {("get_" + Name).str(), Signature::ReturnsSize}, T,
                        Arguments);
+  if (Name.starts_with("math.mul_hi.") && T->isIntOrIntVectorTy(64) &&
+      Call.getFunctionType() == FunctionType::get(T, {T, T}, false))
+    return callBuiltin(
+        B, {T->isVectorTy() ? "mul_hi" : HighProduct, Signature::Unsigned}, T,
+        Arguments);
   if (Name.consume_front("math.") && isMath(Name.split('.').first, Call))
     return callBuiltin(B, {Name.split('.').first, Signature::Signed}, T,
                        Arguments);

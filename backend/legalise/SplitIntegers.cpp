@@ -105,7 +105,7 @@ private:
       for (size_t N : seq(Row, X.size())) {
         Low[N] = B.CreateMul(X[Row], Y[N - Row]);
         if (N + 1 < X.size())
-          High[N + 1] = callBuiltin(B, {"mul_hi", Signature::Unsigned},
+          High[N + 1] = callBuiltin(B, {HighProduct, Signature::Unsigned},
                                     B.getInt64Ty(), {X[Row], Y[N - Row]});
       }
       Sum = addOrSubtract(Instruction::Add, Sum,

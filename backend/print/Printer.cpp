@@ -12,6 +12,20 @@ using namespace llvm;
 namespace kfe {
 namespace {
 
+/// pocl's mul_hi takes four multiplications where the processor needs one. The
+/// empty statement keeps the driver from vectorising it, which only loses.
+constexpr StringLiteral HighProductSource = R"(
+#if defined(__SIZEOF_INT128__) && (defined(__x86_64__) || defined(__aarch64__))
+static ulong HIGH_PRODUCT(ulong a, ulong b) {
+  ulong high = (unsigned __int128)a * b >> 64;
+  __asm__("" : "+r"(high));
+  return high;
+}
+#else
+#define HIGH_PRODUCT mul_hi
+#endif
+)";
+
 /// Joins \p Items with commas into lines that start with \p Indent, the first
 /// of which continues from \p Column.
 std::string fill(ArrayRef<std::string> Items, size_t Column, StringRef Indent) {
@@ -57,6 +71,8 @@ public:
     Source += "#pragma OPENCL FP_CONTRACT OFF\n";
     if (std::string Typedefs = Types.typedefs(); !Typedefs.empty())
       Source += "\n" + Typedefs;
+    if (UsesHighProduct)
+      Source += HighProductSource;
     Source += Definitions;
     return std::move(Program);
   }
@@ -121,8 +137,10 @@ private:
       NoteType(I);
       for (const Value *Operand : I.operands())
         NoteType(*Operand);
-      if (std::optional<Builtin> Callee = calledBuiltin(&I))
+      if (std::optional<Builtin> Callee = calledBuiltin(&I)) {
         Program.NeedsAtomics64 |= Callee->Name.starts_with("atom_");
+        UsesHighProduct |= Callee->Name == HighProduct;
+      }
     }
   }
 
@@ -192,6 +210,7 @@ private:
   Symbols Named;
   DenseSet<const Function *> Printed;
   std::string Definitions;
+  bool UsesHighProduct = false;
   OpenCLProgram Program;
 };
 

@@ -316,8 +316,10 @@ Value *LauncherBuilder::totalWork() {
 }
 
 void LauncherBuilder::submit() {
-  Builder.CreateRet(Builder.CreateCall(
-      Submit, to_vector_of<Value *>(make_pointer_range(F->args()))));
+  CallInst *Call = Builder.CreateCall(
+      Submit, to_vector_of<Value *>(make_pointer_range(F->args())));
+  Call->setCallingConv(Submit->getCallingConv());
+  Builder.CreateRet(Call);
 }
 
 Function *LauncherBuilder::buildGate(Function &Rest) {
@@ -366,6 +368,8 @@ Function *LauncherBuilder::buildSubmit() {
   F->addFnAttr(Attribute::NoImplicitFloat);
   if (F->getInstructionCount() > MaxOptimised)
     F->addFnAttr(Attribute::OptimizeNone);
+  // A caller whose loops are small then saves no registers for this call.
+  F->setCallingConv(CallingConv::Cold);
   return F;
 }
 

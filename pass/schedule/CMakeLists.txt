@@ -30,4 +30,5 @@ kfe_add_llvm_library(KFESchedule
   Strided.cpp
   Tile.cpp
   Tiling.cpp
-  Widen.cpp)
+  Widen.cpp
+  WideProducts.cpp)

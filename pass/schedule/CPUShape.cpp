@@ -3,6 +3,7 @@
 // contiguous chunks of units, and covers each run of them as one rectangle.
 
 #include "pass/schedule/Atomics.h"
+
 #include "pass/schedule/InnerLanes.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
@@ -11,6 +12,7 @@
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Shapes.h"
+#include "pass/schedule/WideProducts.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -40,8 +42,9 @@ public:
 
 private:
   Value *blockHeight();
-  /// Runs units from \p Position, and returns the first that it did not.
-  Value *coverRun(TileCover &Cover, Value *Position, Value *End);
+  void coverChunk(TileCover &Cover, Value *Begin, Value *End);
+  /// Runs up to \p Wanted units of one row, and returns how many.
+  Value *coverRun(TileCover &Cover, const Values &Units, Value *Wanted);
 
   struct Level {
     unsigned Number;
@@ -75,23 +78,26 @@ Value *ChunkEmitter::blockHeight() {
   Value *One = B.getInt64(1), *Strips = One;
   for (auto [Number, Count] : enumerate(Counts))
     if (Number != Tiles.RowLevel) {
-      uint64_t Width = Number == Tiles.ColumnLevel ? Tile.Columns * Tiles.StripTiles : 1;
+      uint64_t Width =
+          Number == Tiles.ColumnLevel ? Tile.Columns * Tiles.StripTiles : 1;
       Strips = B.multiply(Strips, B.divideUp(Count, B.getInt64(Width)));
     }
   Value *Rows = B.max(Counts[*Tiles.RowLevel], One);
-  Value *Blocks = B.max(B.divideUp(Rows, B.getInt64(Tiles.BlockRows)),
-                        B.divideUp(B.query("global_size", 0), B.max(Strips, One)));
+  Value *Blocks =
+      B.max(B.divideUp(Rows, B.getInt64(Tiles.BlockRows)),
+            B.divideUp(B.query("global_size", 0), B.max(Strips, One)));
   return B.multiply(B.divideUp(Rows, B.multiply(Blocks, Tile.Rows)), Tile.Rows);
 }
 
-ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan) : B(B), Plan(Plan) {
+ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan)
+    : B(B), Plan(Plan) {
   const Tiling &Tiles = Plan.Tiles;
   const TileShape &Tile = Tiles.Shapes.front();
   unsigned Total = levelCount(*Plan.Iteration);
   for (unsigned Number : seq(Total))
     Counts.push_back(Plan.Counter && Number + 1 == Total
-                       ? countInnerLevel(B, *Plan.Counter)
-                       : B.count(Number));
+                         ? countInnerLevel(B, *Plan.Counter)
+                         : B.count(Number));
   for (unsigned Number : reverse(seq(Total))) {
     Value *Count = Counts[Number];
     uint64_t Limit = Number == Tiles.ColumnLevel ? Tile.Columns
@@ -113,20 +119,15 @@ ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan) : B(B), Plan(P
   }
 }
 
-Value *ChunkEmitter::coverRun(TileCover &Cover, Value *Position, Value *End) {
+Value *ChunkEmitter::coverRun(TileCover &Cover, const Values &Units,
+                              Value *Wanted) {
   Values Indices(Levels.size());
   TileCover::Range Rows{B.getInt64(0), B.getInt64(1)}, Columns{};
-  Value *Rest = Position, *Length = nullptr;
-  for (const Level &L : Levels) {
-    Value *Unit = Rest;
-    if (&L != &Levels.back()) {
-      Unit = B.CreateURem(Rest, L.Units);
-      Rest = B.CreateUDiv(Rest, L.Units);
-    }
+  Value *Length = nullptr;
+  for (auto [L, Unit] : zip_equal(Levels, Units)) {
     Value *First = Indices[L.Number] =
         B.add(B.multiply(Unit, L.UnitSize), L.Begin);
     if (L.Number == Plan.Tiles.ColumnLevel) {
-      Value *Wanted = B.CreateSub(End, Position);
       Length = B.min(Wanted, B.CreateSub(L.Units, Unit));
       Value *Reach = B.add(First, B.multiply(Length, L.UnitSize));
       Columns = {First, B.min(Reach, L.End)};
@@ -135,7 +136,39 @@ Value *ChunkEmitter::coverRun(TileCover &Cover, Value *Position, Value *End) {
     }
   }
   Cover.cover(Indices, Rows, Columns);
-  return B.add(Position, Length);
+  return Length;
+}
+
+/// Rows may be short, so it divides once, and then counts as an odometer does.
+void ChunkEmitter::coverChunk(TileCover &Cover, Value *Begin, Value *End) {
+  if (Levels.size() == 1) {
+    coverRun(Cover, {Begin}, B.CreateSub(End, Begin));
+    return;
+  }
+  SmallVector<AllocaInst *, KFE_MAX_LEVELS> Digits;
+  Value *Rest = Begin;
+  for (const Level &L : Levels) {
+    bool IsLast = &L == &Levels.back();
+    B.CreateStore(IsLast ? Rest : B.CreateURem(Rest, L.Units),
+                  Digits.emplace_back(B.variable(B.getInt64Ty(), "unit")));
+    Rest = B.CreateUDiv(Rest, L.Units);
+  }
+  B.advance(Begin, End, "position", [&](Value *Position) {
+    Values Units;
+    for (AllocaInst *Digit : Digits)
+      Units.push_back(B.read(Digit));
+    Value *Length = coverRun(Cover, Units, B.CreateSub(End, Position));
+    B.CreateStore(B.getInt64(0), Digits.front());
+    Value *Carry = B.getInt64(1);
+    for (auto [L, Digit] : drop_begin(zip_equal(Levels, Digits))) {
+      Value *Next = B.add(B.read(Digit), Carry);
+      Value *Wraps =
+          &L == &Levels.back() ? B.getFalse() : B.CreateICmpEQ(Next, L.Units);
+      B.CreateStore(B.CreateSelect(Wraps, B.getInt64(0), Next), Digit);
+      Carry = B.CreateZExt(Wraps, B.getInt64Ty());
+    }
+    return B.add(Position, Length);
+  });
 }
 
 void ChunkEmitter::run(TileCover &Cover) {
@@ -151,13 +184,8 @@ void ChunkEmitter::run(TileCover &Cover) {
     Value *End = B.min(B.add(Begin, Share), Total);
     Begin->setName("chunk");
     End->setName("chunk_end");
-    if (Levels.size() == 1)
-      B.ifThen(B.CreateICmpSLT(Begin, End),
-               [&] { coverRun(Cover, Begin, End); });
-    else
-      B.advance(Begin, End, "unit", [&](Value *Position) {
-        return coverRun(Cover, Position, End);
-      });
+    B.ifThen(B.CreateICmpSLT(Begin, End),
+             [&] { coverChunk(Cover, Begin, End); });
   };
   Value *First = B.multiply(B.query("global_id", 0), Share);
   if (Plan.Rounds == 1)
@@ -176,7 +204,8 @@ static std::string buildVariant(CPUPlan Plan, const KernelRecord &Record) {
                   [&](const Argument &A) { return B.liveIn(A); });
   if (Tiles.Depth) {
     Value *Saved = B.scratch(Tiles.savedTiles() * Tiles.MemoryBytes, "saved");
-    Cover.useMemory(Saved, B.scratch(Tiles.StripTiles * Tiles.PanelBytes, "panel"));
+    Cover.useMemory(Saved,
+                    B.scratch(Tiles.StripTiles * Tiles.PanelBytes, "panel"));
   }
   ChunkEmitter(B, Plan).run(Cover);
   storeGroupState(B, Cover.total());
@@ -244,6 +273,7 @@ kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
   fuseSectionUpdates(*F);
   Passes.forget(*F);
   CPUPlan Plan = choosePlan(*F, Disjoint, Passes);
+  maskRandomSelects(*Plan.Tiles.Shapes.back().Tile);
   if (Demoted)
     Plan.Tiles.Notes.push_back("short level made an inner loop");
   if (Privatised) {

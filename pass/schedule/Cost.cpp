@@ -2,6 +2,7 @@
 #include "pass/schedule/Intervals.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/SharedDivisor.h"
+#include "pass/schedule/WideProducts.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,7 +18,7 @@ constexpr double Width = 8;
 constexpr double GatherCost = 1.5, ScatterCost = 2;
 constexpr double TransposedShare = 0.3;
 constexpr double MaskedLaneCost = 3;
-constexpr double MathCost = 20, DivisionCost = 5;
+constexpr double MathCost = 20, DivisionCost = 5, HighProductCost = 2;
 /// Lanes idle while the slowest finishes a divergent loop.
 constexpr double IdleFactor = 1.5;
 /// Loops that parameters bound tend to be long; those that data bounds, short.
@@ -108,6 +109,8 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes) {
 
 static Cost operationCost(const Instruction &I, const LaneShapes &Shapes) {
   const auto *Call = dyn_cast<CallInst>(&I);
+  if (isHighProduct(I))
+    return {1, HighProductCost};
   if (hasSharedDivisor(I, Shapes))
     return {DivisionCost, 3 * DivisionCost / Width};
   if (I.isIntDivRem() && !isa<Constant>(I.getOperand(1)))

@@ -1,6 +1,7 @@
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/LaneShapes.h"
+#include "pass/schedule/WideProducts.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -205,6 +206,7 @@ Function *kfe::schedule::prepare(Function &Iteration, bool Disjoint,
       Array->addAttr(Attribute::NoAlias);
   Passes.run(*F, "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
                  "early-cse<memssa>,dse");
+  splitWideProducts(*F);
   exposeClamps(*F);
   exposeCounts(*F);
   return normalise(*F, Passes) ? F : nullptr;

@@ -89,7 +89,7 @@ Effects::Effects(Function &F, const TargetLibraryInfo &Library)
     if (!Local->isStaticAlloca())
       HasDynamicVariable = true;
     else if (none_of(Local->users(), IsaPred<LifetimeIntrinsic>) &&
-             sizeOfVariable(*Local, F.getDataLayout()))
+             sizeOfVariable(*Local, F.getDataLayout()) > 0U)
       FrameVariables.push_back(Local);
   }
 }

@@ -1,0 +1,81 @@
+#include "pass/schedule/WideProducts.h"
+#include "pass/schedule/Emitter.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe::schedule;
+
+constexpr StringLiteral HighProductName = "kfe.math.mul_hi.i64";
+
+static bool isWideProduct(const Instruction &I) {
+  return I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(128);
+}
+
+bool kfe::schedule::isHighProduct(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledFunction()->getName() == HighProductName;
+}
+
+static bool takesOneHalf(const User *U) {
+  return isa<TruncInst>(U) ? U->getType()->getScalarSizeInBits() <= 64
+                           : match(U, m_LShr(m_Value(), m_SpecificInt(64)));
+}
+
+static Value *highProduct(IRBuilderBase &B, Value *X, Value *Y) {
+  Type *Word = X->getType();
+  Module &M = *B.GetInsertBlock()->getModule();
+  auto *Callee = cast<Function>(
+      M.getOrInsertFunction(HighProductName, Word, Word, Word).getCallee());
+  Callee->setDoesNotAccessMemory();
+  Callee->setDoesNotThrow();
+  Callee->setWillReturn();
+  Callee->setSpeculatable();
+  return B.CreateCall(Callee, {X, Y});
+}
+
+void kfe::schedule::splitWideProducts(Function &F) {
+  auto FitsWord = [&](Value *V) {
+    return computeKnownBits(V, F.getDataLayout()).countMaxActiveBits() <= 64;
+  };
+  for (Instruction &I : instructions(F)) {
+    if (!isWideProduct(I) || !all_of(I.operands(), FitsWord) ||
+        !all_of(I.users(), takesOneHalf))
+      continue;
+    IRBuilder<> B(&I);
+    Value *X = B.CreateTrunc(I.getOperand(0), B.getInt64Ty());
+    Value *Y = B.CreateTrunc(I.getOperand(1), B.getInt64Ty());
+    for (User *Half : I.users())
+      Half->replaceAllUsesWith(B.CreateZExtOrTrunc(
+          isa<TruncInst>(Half) ? B.CreateMul(X, Y) : highProduct(B, X, Y),
+          Half->getType()));
+  }
+}
+
+// LLVM's x86 backend makes a branch of a select whose test arrives late, as a
+// bet that it is predictable. Here it is a coin toss. A mask that is computed
+// from a zero that no compiler can see is not folded back into a select.
+void kfe::schedule::maskRandomSelects(Function &Tile) {
+  if (none_of(instructions(Tile), isHighProduct) &&
+      none_of(instructions(Tile), isWideProduct))
+    return;
+  Emitter B(Tile.getContext());
+  B.SetInsertPointPastAllocas(&Tile);
+  // The CPU shape has one dimension.
+  Value *Zero = B.query("group_id", 2);
+  for (Instruction &I : make_early_inc_range(instructions(Tile))) {
+    auto *Choice = dyn_cast<SelectInst>(&I);
+    if (!Choice || !I.getType()->isIntegerTy(64))
+      continue;
+    B.SetInsertPoint(&I);
+    Value *Mask =
+        B.CreateSub(Zero, B.CreateZExt(Choice->getCondition(), I.getType()));
+    Value *Else = B.CreateFreeze(Choice->getFalseValue());
+    Value *Change = B.CreateXor(B.CreateFreeze(Choice->getTrueValue()), Else);
+    I.replaceAllUsesWith(B.CreateXor(Else, B.CreateAnd(Change, Mask)));
+    I.eraseFromParent();
+  }
+}
