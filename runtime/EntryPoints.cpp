@@ -70,6 +70,12 @@ void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
   guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
 }
 
+int kfe_seen(kfe_spans *Spans, const uint64_t *Key, uint64_t Words) {
+  bool Seen = false;
+  guarded([&] { Seen = Spans->hasSeen({Key, Words}); });
+  return Seen;
+}
+
 void kfe_span(kfe_spans *Spans, uint64_t Access, uint64_t Base, uint64_t Begin,
               uint64_t End) {
   guarded([&] { Spans->add(Access, Base, {Begin, End}); });

@@ -14,10 +14,12 @@
 #include "pass/analyse/Refusal.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
+
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe;
 
 static bool isApproximate(const Instruction &I) {
@@ -134,12 +136,28 @@ static bool canComputeAt(Value *V, Instruction *Point,
          Steps.insert(I);
 }
 
+static bool comesFromFloat(Value *Index) {
+  SmallSetVector<Value *, 16> Sources;
+  Sources.insert(Index);
+  for (size_t Next = 0; Next < Sources.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Sources[Next]); I && !isa<LoadInst>(I))
+      Sources.insert_range(I->operand_values());
+  return any_of(Sources,
+                [](Value *V) { return V->getType()->isFloatingPointTy(); });
+}
+
+static bool isCutOff(Value *Test) {
+  Value *Left = nullptr, *Right = nullptr;
+  if (match(Test, m_LogicalOp(m_Value(Left), m_Value(Right))))
+    return isa<FCmpInst>(Right) && isCutOff(Right) && isCutOff(Left);
+  return isa<FCmpInst>(Test) && cast<FCmpInst>(Test)->isRelational();
+}
+
 /// A test on floating-point data, such as a cut-off distance, seldom keeps an
 /// integer index valid, and may cost as much as the loop. Puts a Probe marker
 /// above such guards and above unpredictable ones, if the index is known there.
 static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
-                             const Influence &Unpredictable,
-                             const Influence &Floating) {
+                             const Influence &Unpredictable) {
   const ScratchLoop &Copy = *Parallel.Copy;
   auto &Dominators = Copy.get<DominatorTreeAnalysis>();
   auto &Loops = Copy.get<LoopAnalysis>();
@@ -157,11 +175,11 @@ static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
             Point ? Point->getParent() : I.getParent(), Block))
       continue;
     SmallSetVector<Instruction *, 8> Needed;
-    auto *Test = dyn_cast<FCmpInst>(Block->getTerminator()->getOperand(0));
-    bool IsSkippable =
-        Unpredictable.Branches.contains(Block) ||
-        Unpredictable.controls(Block) ||
-        (Test && Test->isRelational() && !Floating.reaches(Address.Index));
+
+    bool IsSkippable = Unpredictable.Branches.contains(Block) ||
+                       Unpredictable.controls(Block) ||
+                       (isCutOff(Block->getTerminator()->getOperand(0)) &&
+                        !comesFromFloat(Address.Index));
     if (!IsSkippable || !canComputeAt(Address.Index, Block->getTerminator(),
                                       Dominators, Needed))
       break;
@@ -190,12 +208,6 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
                           findUnpredictable(Parallel));
   Parallel.Unpredictable.insert_range(make_first_range(Unpredictable.Branches));
-  SmallVector<Value *> Floats;
-  for (Instruction &I : instructions(*Parallel.Copy->F))
-    if (isa<FPToSIInst, FPToUIInst>(I) &&
-        Parallel.Loops.outermost().contains(&I))
-      Floats.push_back(&I);
-  Influence Floating(*Parallel.Copy, Parallel.Loops.outermost(), Floats);
 
   for (auto [Index, A] : enumerate(Parallel.Accesses)) {
     if (!IsInexact(A))
@@ -205,7 +217,7 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
     if (IsPredictable && IsHidden)
       A.RecordedAt = findStandIn(Parallel, A, Unpredictable);
     if (IsPredictable && !A.RecordedAt && A.FoundBy == Access::Inspector &&
-        probeAboveGuards(Parallel, Index, Unpredictable, Floating))
+        probeAboveGuards(Parallel, Index, Unpredictable))
       A.Flags |= KFE_ACCESS_INSPECTED | KFE_ACCESS_SPECULATED;
     else if (IsPredictable && (!IsHidden || A.RecordedAt))
       A.Flags |= KFE_ACCESS_INSPECTED;

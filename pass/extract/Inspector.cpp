@@ -8,6 +8,7 @@
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/extract/Iteration.h"
+#include "pass/extract/Revisits.h"
 #include "pass/extract/Runtime.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -39,6 +40,7 @@ private:
   void addRecords();
   void skipUnpredictableCode();
   void removeUnneededCode();
+
   void noteWhatRemains();
 
   ParallelLoop &Parallel;
@@ -47,7 +49,7 @@ private:
   Function *F;
   /// Where the results are handed over, after the loops.
   ReturnInst *End;
-  SmallVector<Value *> Indices;
+
   SmallVector<std::pair<unsigned, WeakVH>> SlotReads;
   /// Each instruction of the iteration function, and its copy while that lasts.
   SmallVector<std::pair<Instruction *, WeakVH>> Copies;
@@ -82,6 +84,14 @@ Value *InspectorBuilder::argumentFor(Argument &Parameter) {
         .emplace_back(*Slot, Read(offsetof(struct kfe_launch, scalars), *Slot))
         .second;
   return Constant::getNullValue(Parameter.getType());
+}
+
+static void dropVolatility(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      Load->setVolatile(false);
+    else if (auto *Store = dyn_cast<StoreInst>(&I))
+      Store->setVolatile(false);
 }
 
 void InspectorBuilder::copyBody() {
@@ -133,7 +143,7 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
   }
 
   // The least and greatest index, in a narrow type if it came from one, because
-  // that vectorises.
+  // that vectorises. Being volatile marks them for skipRevisitedLoops.
   FlatAddress Address(Copy);
   Instruction *Point = &Copy;
   for (CallInst *Probe : A.Flags &KFE_ACCESS_SPECULATED
@@ -156,9 +166,9 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
     Value *Kept = Builder.CreateAlloca(T);
     Builder.CreateStore(ConstantExpr::getIntrinsicIdentity(Keeps, T), Kept);
     Builder.SetInsertPoint(Point);
-    Builder.CreateStore(Builder.CreateBinaryIntrinsic(
-                            Keeps, Builder.CreateLoad(T, Kept), Narrow),
-                        Kept);
+    Value *Old = Builder.CreateLoad(T, Kept, /*isVolatile=*/true);
+    Builder.CreateStore(Builder.CreateBinaryIntrinsic(Keeps, Old, Narrow), Kept,
+                        /*isVolatile=*/true);
     Builder.SetInsertPoint(End);
     Ends[Greatest] =
         Builder.CreateIntCast(Builder.CreateLoad(T, Kept), Int64, IsSigned);
@@ -231,6 +241,8 @@ void InspectorBuilder::removeUnneededCode() {
     for (Instruction &I : instructions(*F))
       if (isa<LoadInst>(I))
         Read.insert(rootOf(addressOf(I)));
+      else if (auto *Call = dyn_cast<CallInst>(&I))
+        Read.insert_range(Call->args());
 
     for (Instruction &I : make_early_inc_range(instructions(*F)))
       if (isa<StoreInst>(I) && isa<AllocaInst>(rootOf(addressOf(I))) &&
@@ -302,8 +314,14 @@ void InspectorBuilder::noteWhatRemains() {
 
 Inspector InspectorBuilder::run() {
   copyBody();
+  dropVolatility(*F);
   addRecords();
   skipUnpredictableCode();
+
+  removeUnneededCode();
+  skipRevisitedLoops(*F, Parallel.Loops.Levels.size(), F->getArg(2),
+                     Parallel.Copy->FAM);
+  dropVolatility(*F);
   removeUnneededCode();
   noteWhatRemains();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))

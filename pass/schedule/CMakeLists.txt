@@ -2,6 +2,7 @@ kfe_add_llvm_library(KFESchedule
   Atomics.cpp
   CPUShape.cpp
   Cost.cpp
+  Defer.cpp
   Emitter.cpp
   GPUShape.cpp
   GroupLoops.cpp

@@ -4,6 +4,7 @@
 
 #include "pass/schedule/Atomics.h"
 
+#include "pass/schedule/Defer.h"
 #include "pass/schedule/InnerLanes.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
@@ -253,6 +254,11 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "inner loops in lanes");
       return Plan;
     }
+  if (Function *Deferred = Lanes ? nullptr : deferGuardedWork(F, Passes)) {
+    Plan.Tiles = scalarTiling(*Deferred);
+    Plan.Tiles.Notes.push_back("guarded work queued");
+    return Plan;
+  }
   Plan.Tiles = Lanes ? vectorTiling(*Lanes, Blocking::All, Passes)
                      : interleavedTiling(F);
   if (Plan.Counter)

@@ -38,6 +38,22 @@ void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
   extend(Layout, Touched.hull({Base, Base + 1}));
 }
 
+bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
+  constexpr size_t FewestKeys = 64, MostKeys = 1 << 14;
+  if (Misses >= Keys.size() && Keys.size() < MostKeys)
+    Keys.assign(std::max(4 * Keys.size(), FewestKeys), {});
+  uint64_t Hash = 0;
+  for (uint64_t Word : Key)
+    Hash = (Hash + Word) * 0x9e3779b97f4a7c15;
+  auto &Slot = Keys[Hash >> (std::countl_zero(Keys.size()) + 1)];
+  // Word by word: wider loads would wait for the inspector's stores.
+  if (std::ranges::mismatch(Key, Slot).in1 == Key.end())
+    return true;
+  std::ranges::copy(Key, Slot.begin());
+  ++Misses;
+  return false;
+}
+
 static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_STEERS_LAST) &&
          (A.flags & (KFE_ACCESS_INSPECTED | KFE_ACCESS_INSIDE)) &&

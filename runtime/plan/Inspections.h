@@ -11,12 +11,19 @@
 #include <memory>
 #include <optional>
 
-/// Collects what an inspector reports through kfe_span.
+/// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
   std::vector<std::vector<kfe::runtime::Range>> OfAccess;
   std::vector<kfe::runtime::Range> Layout;
 
   void add(uint64_t Access, uint64_t Base, kfe::runtime::Range Touched);
+  bool hasSeen(std::span<const uint64_t> Key);
+
+private:
+  /// A direct-mapped cache, which is emptied when it grows.
+  struct alignas(64) Line : std::array<uint64_t, KFE_KEY_WORDS> {};
+  std::vector<Line> Keys;
+  uint64_t Misses = 0;
 };
 
 namespace kfe::runtime {

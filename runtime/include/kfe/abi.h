@@ -233,6 +233,11 @@ extern uint64_t kfe_has_forked;
 void kfe_span(struct kfe_spans *spans, uint64_t access, uint64_t base,
               uint64_t begin, uint64_t end);
 
+/* Whether this inspection is known to have met `key` before. Its first word
+ * names a loop, is not zero, and decides how many words there are. */
+enum { KFE_KEY_WORDS = 8 };
+int kfe_seen(struct kfe_spans *spans, const uint64_t *key, uint64_t words);
+
 /* Reads the current value of memory, wherever it lives. kfe_peek is for reads
  * that the loop may never make: it gives zeros where memory is unreadable. */
 void kfe_load(void *to, const void *from, uint64_t size);
