@@ -31,6 +31,7 @@ add_library(KFERuntime OBJECT
   memory/Views.cpp
   plan/Access.cpp
   plan/Inspections.cpp
+  plan/Inspector.cpp
   plan/Layout.cpp
   plan/Ledger.cpp
   plan/Overlap.cpp

@@ -45,12 +45,13 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
     touch(Target.sharesMemory() ? Range::everything() : Bytes, KFE_TOUCH_READ);
     return WasStale;
   };
-  auto Run = [&](kfe_range *Bounds, kfe_spans &Spans) {
+  auto Run = [&] {
     if (Account && !Account->affordInspection())
       throw NoGain();
     uint64_t Start = now();
-    Loop.inspect(&Launch, Bounds, &Spans);
+    Inspection Result = runInspector(Loop, Launch);
     profile().add({&Record, Inspect, 0, {Start, now() - Start}});
+    return Result;
   };
   return Inspected.get(Loop, Launch, {Fetch, Run});
 }

@@ -60,10 +60,11 @@ InspectorBuilder::InspectorBuilder(ParallelLoop &Parallel, Function &Iteration,
                                    const Twine &Name)
     : Parallel(Parallel), Iteration(Iteration),
       Builder(Iteration.getContext()) {
-  Type *Pointer = Builder.getPtrTy();
-  F = createHostFunction(Parallel.Copy->Host.function(), Name,
-                         FunctionType::get(Builder.getVoidTy(),
-                                           {Pointer, Pointer, Pointer}, false));
+  Type *Pointer = Builder.getPtrTy(), *Int64 = Builder.getInt64Ty();
+  F = createHostFunction(
+      Parallel.Copy->Host.function(), Name,
+      FunctionType::get(Builder.getVoidTy(),
+                        {Pointer, Pointer, Pointer, Int64, Int64}, false));
   // The user's loops end, so those that compute no address can go.
   F->setMustProgress();
   Builder.SetInsertPoint(BasicBlock::Create(F->getContext(), "entry", F));
@@ -99,12 +100,16 @@ void InspectorBuilder::copyBody() {
   for (Argument &Parameter : Iteration.args())
     Map[&Parameter] = argumentFor(Parameter);
   for (unsigned Level : seq(Parallel.Loops.Levels.size())) {
-    Value *Count = loadSlot(Builder, Builder.getInt64Ty(), F->getArg(0),
-                            offsetof(struct kfe_launch, counts) / 8 + Level);
+    Value *Count =
+        Level == 0 ? F->getArg(4)
+                   : loadSlot(Builder, Builder.getInt64Ty(), F->getArg(0),
+                              offsetof(struct kfe_launch, counts) / 8 + Level);
     auto [Body, Index] =
         SplitBlockAndInsertSimpleForLoop(Count, Builder.GetInsertPoint());
     Builder.SetInsertPoint(Body);
-    Map[Iteration.getArg(Level)] = Index;
+    Map[Iteration.getArg(Level)] =
+        Level == 0 ? Builder.CreateAdd(F->getArg(3), Index, "", true, true)
+                   : Index;
   }
   BasicBlock *Before = Builder.GetInsertBlock();
   BasicBlock *After = SplitBlock(Before, Builder.GetInsertPoint());

@@ -7,6 +7,7 @@
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
 #include "runtime/support/HostMemory.h"
+#include "runtime/support/Shares.h"
 #include <bit>
 #include <utility>
 #include <xxhash.h>
@@ -14,45 +15,7 @@
 using namespace kfe::runtime;
 
 constexpr size_t MaxEntries = 32;
-
-/// Inspectors report a row element by element, so most reports extend the last.
-/// Others may repeat endlessly, so the list is merged before it grows.
-static void extend(std::vector<Range> &List, Range Next) {
-  if (!List.empty() && Next.Begin <= List.back().End &&
-      List.back().Begin <= Next.End) {
-    List.back() = List.back().hull(Next);
-    return;
-  }
-  if (List.size() == List.capacity() && List.size() >= 1 << 16) {
-    RangeSet Merged(std::move(List));
-    List.assign(Merged.begin(), Merged.end());
-    List.reserve(std::max<size_t>(2 * List.size(), 1 << 16));
-  }
-  List.push_back(Next);
-}
-
-void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
-  if (Touched.empty())
-    return;
-  extend(OfAccess[Access], Touched);
-  extend(Layout, Touched.hull({Base, Base + 1}));
-}
-
-bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
-  constexpr size_t FewestKeys = 64, MostKeys = 1 << 14;
-  if (Misses >= Keys.size() && Keys.size() < MostKeys)
-    Keys.assign(std::max(4 * Keys.size(), FewestKeys), {});
-  uint64_t Hash = 0;
-  for (uint64_t Word : Key)
-    Hash = (Hash + Word) * 0x9e3779b97f4a7c15;
-  auto &Slot = Keys[Hash >> (std::countl_zero(Keys.size()) + 1)];
-  // Word by word: wider loads would wait for the inspector's stores.
-  if (std::ranges::mismatch(Key, Slot).in1 == Key.end())
-    return true;
-  std::ranges::copy(Key, Slot.begin());
-  ++Misses;
-  return false;
-}
+constexpr uint64_t HashedBytesPerThread = 1 << 21;
 
 static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_STEERS_LAST) &&
@@ -72,15 +35,20 @@ static std::vector<uint64_t> inputsOf(const kfe_loop &Loop,
   return Inputs;
 }
 
-static void mix(Fingerprint &Hash, const char *Bytes, uint64_t Size) {
+static void mix(Fingerprint &Hash, const void *Bytes, uint64_t Size) {
   XXH128_hash_t Next = XXH3_128bits_withSeed(Bytes, Size, Hash[0] ^ Hash[1]);
   Hash = {Next.low64, Next.high64};
 }
 
 static Fingerprint hashInPlace(const RangeSet &Bytes) {
   Fingerprint Hash = {};
-  for (Range R : Bytes)
-    mix(Hash, R.pointer(), R.size());
+  for (Range R : Bytes) {
+    auto Parts = inShares(R.size(), R.size() / HashedBytesPerThread,
+                          [&](uint64_t First, uint64_t Count) {
+                            return XXH3_128bits(R.pointer() + First, Count);
+                          });
+    mix(Hash, Parts.data(), std::span(Parts).size_bytes());
+  }
   return Hash;
 }
 
@@ -118,16 +86,10 @@ bool Inspections::stillHolds(const Entry &E, const InspectionHost &Host) {
 void Inspections::run(Entry &E, const kfe_loop &Loop,
                       const struct kfe_launch &Launch,
                       const InspectionHost &Host) {
-  auto Result = std::make_shared<Inspection>();
-  Result->Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
-  kfe_spans Spans;
-  Spans.OfAccess.resize(Loop.access_count);
-  Host.Inspect(Result->Bounds.data(), Spans);
-
-  Result->PoolLayout = RangeSet(std::move(Spans.Layout));
+  auto Result = std::make_shared<Inspection>(Host.Inspect());
   E.Steering = E.Last = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
-    Result->Spans.emplace_back(std::move(Spans.OfAccess[K]));
+
     const kfe_access &A = Launch.accesses[K];
     if (!has(A, KFE_ACCESS_STEERS))
       continue;

@@ -1,46 +1,22 @@
-// Runs loops' inspectors, and reuses the results while the indices stand.
+// Reuses the results of loops' inspectors while the indices stand.
 
 #ifndef KFE_RUNTIME_PLAN_INSPECTIONS_H
 #define KFE_RUNTIME_PLAN_INSPECTIONS_H
 
-#include "kfe/abi.h"
-#include "runtime/support/Ranges.h"
+#include "runtime/plan/Inspector.h"
 #include <array>
 #include <functional>
 #include <list>
 #include <memory>
 #include <optional>
 
-/// Collects what an inspector reports through kfe_span and kfe_seen.
-struct kfe_spans {
-  std::vector<std::vector<kfe::runtime::Range>> OfAccess;
-  std::vector<kfe::runtime::Range> Layout;
-
-  void add(uint64_t Access, uint64_t Base, kfe::runtime::Range Touched);
-  bool hasSeen(std::span<const uint64_t> Key);
-
-private:
-  /// A direct-mapped cache, which is emptied when it grows.
-  struct alignas(64) Line : std::array<uint64_t, KFE_KEY_WORDS> {};
-  std::vector<Line> Keys;
-  uint64_t Misses = 0;
-};
-
 namespace kfe::runtime {
-
-struct Inspection {
-  /// Per access. Spans are for the pool's accesses, and Bounds for the others.
-  std::vector<kfe_range> Bounds;
-  std::vector<RangeSet> Spans;
-  /// The spans, stretched to the pointers that they were reached from.
-  RangeSet PoolLayout;
-};
 
 /// Runs one launch's inspector, on memory that may be on the device.
 struct InspectionHost {
   /// Makes some bytes current on the host. Says whether any of them was stale.
   std::function<bool(const RangeSet &)> Fetch;
-  std::function<void(kfe_range *Bounds, kfe_spans &Spans)> Inspect;
+  std::function<Inspection()> Inspect;
 };
 
 using Fingerprint = std::array<uint64_t, 2>;

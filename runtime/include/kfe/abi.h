@@ -174,10 +174,11 @@ struct kfe_loop {
    * work-group's state into another. */
   uint64_t state_count;
   void (*combine)(uint64_t *state, const uint64_t *partial);
-  /* Null, or runs the loop's address computations on the host. Sets ranges[k]
-   * for each INSPECTED access k, and reports the pool's through kfe_span. */
+  /* Null, or runs the address computations of [first, first + count) of level 0
+   * on the host. Sets ranges[k] for each INSPECTED access k, and reports the
+   * pool's through kfe_span. */
   void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
-                  struct kfe_spans *spans);
+                  struct kfe_spans *spans, uint64_t first, uint64_t count);
   const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
   const struct kfe_check *check;    /* null, or see kfe/check.h */
   /* For a fused loop, the loops that it stands for. It runs only if no two

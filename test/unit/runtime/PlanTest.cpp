@@ -35,7 +35,8 @@ protected:
 
   void addInspector(kfe_range Finds) {
     Inspected = Finds;
-    Loop.inspect = [](const struct kfe_launch *, kfe_range *, kfe_spans *) {};
+    Loop.inspect = [](const struct kfe_launch *, kfe_range *, kfe_spans *,
+                      uint64_t, uint64_t) {};
   }
 
   const kfe_array Arrays[2] = {{"a", 0}, {"b", 0}};

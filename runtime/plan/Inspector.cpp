@@ -1,0 +1,80 @@
+#include "runtime/plan/Inspector.h"
+#include "runtime/support/Shares.h"
+#include <bit>
+
+using namespace kfe::runtime;
+
+/// The least of a loop's operations that a thread of its own repays.
+constexpr uint64_t WorkPerThread = 1 << 22;
+
+/// Inspectors report a row element by element, so most reports extend the last.
+/// Others may repeat endlessly, so the list is merged before it grows.
+static void extend(std::vector<Range> &List, Range Next) {
+  if (!List.empty() && Next.Begin <= List.back().End &&
+      List.back().Begin <= Next.End) {
+    List.back() = List.back().hull(Next);
+    return;
+  }
+  if (List.size() == List.capacity() && List.size() >= 1 << 16) {
+    RangeSet Merged(std::move(List));
+    List.assign(Merged.begin(), Merged.end());
+    List.reserve(std::max<size_t>(2 * List.size(), 1 << 16));
+  }
+  List.push_back(Next);
+}
+
+void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
+  if (Touched.empty())
+    return;
+  extend(OfAccess[Access], Touched);
+  extend(Layout, Touched.hull({Base, Base + 1}));
+}
+
+bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
+  constexpr size_t FewestKeys = 64, MostKeys = 1 << 14;
+  if (Misses >= Keys.size() && Keys.size() < MostKeys)
+    Keys.assign(std::max(4 * Keys.size(), FewestKeys), {});
+  uint64_t Hash = 0;
+  for (uint64_t Word : Key)
+    Hash = (Hash + Word) * 0x9e3779b97f4a7c15;
+  auto &Slot = Keys[Hash >> (std::countl_zero(Keys.size()) + 1)];
+  // Word by word: wider loads would wait for the inspector's stores.
+  if (std::ranges::mismatch(Key, Slot).in1 == Key.end())
+    return true;
+  std::ranges::copy(Key, Slot.begin());
+  ++Misses;
+  return false;
+}
+
+static Inspection inspectPart(const kfe_loop &Loop,
+                              const struct kfe_launch &Launch, uint64_t First,
+                              uint64_t Count) {
+  Inspection Part;
+  Part.Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
+  kfe_spans Spans;
+  Spans.OfAccess.resize(Loop.access_count);
+  Loop.inspect(&Launch, Part.Bounds.data(), &Spans, First, Count);
+  Part.PoolLayout = RangeSet(std::move(Spans.Layout));
+  for (std::vector<Range> &Touched : Spans.OfAccess)
+    Part.Spans.emplace_back(std::move(Touched));
+  return Part;
+}
+
+Inspection kfe::runtime::runInspector(const kfe_loop &Loop,
+                                      const struct kfe_launch &Launch) {
+  std::vector<Inspection> Parts =
+      inShares(Launch.counts[0], Launch.work / WorkPerThread,
+               [&](uint64_t First, uint64_t Count) {
+                 return inspectPart(Loop, Launch, First, Count);
+               });
+  Inspection Whole = std::move(Parts.front());
+  for (const Inspection &Part : std::span(Parts).subspan(1)) {
+    Whole.PoolLayout |= Part.PoolLayout;
+    for (uint64_t K = 0; K < Loop.access_count; ++K) {
+      Whole.Spans[K] |= Part.Spans[K];
+      Whole.Bounds[K] = {std::min(Whole.Bounds[K].begin, Part.Bounds[K].begin),
+                         std::max(Whole.Bounds[K].end, Part.Bounds[K].end)};
+    }
+  }
+  return Whole;
+}

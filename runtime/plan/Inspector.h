@@ -1,0 +1,40 @@
+// Runs a loop's inspector.
+
+#ifndef KFE_RUNTIME_PLAN_INSPECTOR_H
+#define KFE_RUNTIME_PLAN_INSPECTOR_H
+
+#include "kfe/abi.h"
+#include "runtime/support/Ranges.h"
+#include <array>
+
+/// Collects what an inspector reports through kfe_span and kfe_seen.
+struct kfe_spans {
+  std::vector<std::vector<kfe::runtime::Range>> OfAccess;
+  std::vector<kfe::runtime::Range> Layout;
+
+  void add(uint64_t Access, uint64_t Base, kfe::runtime::Range Touched);
+  bool hasSeen(std::span<const uint64_t> Key);
+
+private:
+  /// A direct-mapped cache, which is emptied when it grows.
+  struct alignas(64) Line : std::array<uint64_t, KFE_KEY_WORDS> {};
+  std::vector<Line> Keys;
+  uint64_t Misses = 0;
+};
+
+namespace kfe::runtime {
+
+struct Inspection {
+  /// Per access. Spans are for the pool's accesses, and Bounds for the others.
+  std::vector<kfe_range> Bounds;
+  std::vector<RangeSet> Spans;
+  /// The spans, stretched to the pointers that they were reached from.
+  RangeSet PoolLayout;
+};
+
+/// The memory that it reads must be current on the host.
+Inspection runInspector(const kfe_loop &Loop, const struct kfe_launch &Launch);
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_PLAN_INSPECTOR_H
