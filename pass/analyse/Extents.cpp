@@ -101,6 +101,18 @@ Value *ExtentFinder::mayRun(const Instruction &I) {
 Value *ExtentFinder::describeAxes(Access &A, IndexRanges &View,
                                   const FlatAddress &Address) {
   AffineForm Index = View.formOf(Address.Index);
+  SmallVector<std::pair<Interval, Value *>> Spreads;
+  // Seen as its counter and a little more or less, a clamped row still moves.
+  for (auto [Which, Coefficient] : Terms(Index.Scaled)) {
+    auto *I = dyn_cast<Instruction *>(Which);
+    auto Row = I ? View.unclamp(I) : std::nullopt;
+    if (!Row || !Row->Form.Scaled.contains(&Loops.outermost()))
+      continue;
+    Index.Scaled.erase(Which);
+    Index = View.add(Index, View.scale(Row->Form, Coefficient));
+    Spreads.emplace_back(Row->Shift, Coefficient);
+  }
+
   Value *Unit = IR.getInt64(Address.Unit), *Holds = Index.Holds;
   Value *First = Index.Constant;
   for (const CountedLoop &Level : Loops.Levels) {
@@ -110,8 +122,9 @@ Value *ExtentFinder::describeAxes(Access &A, IndexRanges &View,
          Level.Count});
     Index.Scaled.erase(Level.L);
   }
-  for (auto [Which, Coefficient] : Index.Scaled) {
-    Interval Range = View.rangeOf(Which);
+  for (auto [Which, Coefficient] : Index.Scaled)
+    Spreads.emplace_back(View.rangeOf(Which), Coefficient);
+  for (auto [Range, Coefficient] : Spreads) {
     First =
         Math.add(First, Math.multiply(Coefficient, Math.extend(Range.Low, 64)));
     A.Axes.push_back({Math.multiply(Coefficient, Unit),

@@ -238,6 +238,36 @@ AffineForm IndexRanges::formOf(Value *V) {
   return Forms[V] = Form;
 }
 
+std::optional<IndexRanges::Unclamped> IndexRanges::unclamp(Value *V) {
+  auto *Call = dyn_cast<IntrinsicInst>(V);
+  bool Subtracts = match(V, m_Intrinsic<Intrinsic::usub_sat>());
+  if (!Subtracts && !isa<MinMaxIntrinsic>(V))
+    return std::nullopt;
+  Value *Subject = Call->getArgOperand(0), *Limit = Call->getArgOperand(1);
+  if (!Subtracts && Loops.outermost().isLoopInvariant(Subject))
+    std::swap(Subject, Limit);
+  if (!Loops.outermost().isLoopInvariant(Limit) || Depth > MaxDepth)
+    return std::nullopt;
+
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  Value *Zero = Math.wide(0), *Edge = Math.extend(Limit, 128);
+  Unclamped Result = unclamp(Subject).value_or(
+      Unclamped{extended(Subject, /*IsSigned=*/true), {Zero, Zero}});
+  Interval Own = rangeOf(Subject);
+  if (Subtracts || !cast<MinMaxIntrinsic>(Call)->isSigned())
+    Result.Form.Holds = Math.IR.CreateAnd(
+        Result.Form.Holds, Math.isAtMost(Zero, Math.min(Own.Low, Edge)));
+  bool Raises = Subtracts || cast<MinMaxIntrinsic>(Call)->isMax();
+  Value *Gap = Math.subtract(Edge, Raises ? Own.Low : Own.High);
+  Result.Shift =
+      Math.add(Result.Shift, Raises ? Interval{Zero, Math.max(Gap, Zero)}
+                                    : Interval{Math.min(Gap, Zero), Zero});
+  if (Subtracts)
+    Result.Form.Constant =
+        Math.subtract(Result.Form.Constant, Math.extend(Limit, 64));
+  return Result;
+}
+
 /// The k for which k * Part is among the terms of Whole, if there is one.
 Value *IndexRanges::factorOf(const Terms &Part, const Terms &Whole) {
   for (auto [Which, Coefficient] : Part) {

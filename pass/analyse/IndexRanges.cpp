@@ -206,6 +206,12 @@ Interval IndexRanges::rangeOfOperation(Instruction &I) {
   };
   if (match(&I, m_Intrinsic<Intrinsic::abs>()))
     return {Zero, Math.unite(rangeOf(Left), Negated(rangeOf(Left))).High};
+  // What instcombine makes of `i > 0 ? i - 1 : 0`.
+  if (match(&I, m_Intrinsic<Intrinsic::usub_sat>())) {
+    Interval Gap = Math.add(unsignedRangeOf(Left),
+                            Negated(unsignedRangeOf(I.getOperand(1))));
+    return {Math.max(Gap.Low, Zero), Math.max(Gap.High, Zero)};
+  }
   Value *Right = I.getOperand(I.getNumOperands() - 1);
   uint64_t Bits;
   switch (I.getOpcode()) {

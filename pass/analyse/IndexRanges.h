@@ -37,9 +37,18 @@ public:
               const llvm::BasicBlock &Block, unsigned Depth = 0);
 
   AffineForm formOf(llvm::Value *V);
+  AffineForm add(AffineForm A, const AffineForm &B);
+  AffineForm scale(AffineForm A, llvm::Value *Factor);
   /// The values that \p V can have, read as signed.
   Interval rangeOf(llvm::Value *V);
   Interval rangeOf(Unknown Which);
+
+  /// A clamped integer, as what was clamped plus how far that may have moved.
+  struct Unclamped {
+    AffineForm Form;
+    Interval Shift;
+  };
+  std::optional<Unclamped> unclamp(llvm::Value *V);
 
 private:
   /// A guard's bound on a sum of terms, such as `x + k` in `x + k < width`.
@@ -53,8 +62,7 @@ private:
               llvm::Value *Other);
 
   AffineForm unknown(llvm::Instruction &I);
-  AffineForm add(AffineForm A, const AffineForm &B);
-  AffineForm scale(AffineForm A, llvm::Value *Factor);
+
   AffineForm extended(llvm::Value *V, bool IsSigned);
   AffineForm formOfArithmetic(llvm::Instruction &I);
   AffineForm formOfCounter(llvm::PHINode &Phi);
