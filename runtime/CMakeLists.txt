@@ -36,13 +36,15 @@ add_library(KFERuntime OBJECT
   plan/Ledger.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
+  plan/Sweeps.cpp
   report/Formats.cpp
   report/Profile.cpp
   support/HostMemory.cpp
   support/Libomp.cpp
   support/Messages.cpp
   support/Ranges.cpp
-  support/Settings.cpp)
+  support/Settings.cpp
+  support/Wavefront.cpp)
 target_include_directories(KFERuntime PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_compile_definitions(KFERuntime PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)

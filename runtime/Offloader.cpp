@@ -1,6 +1,7 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
 #include "runtime/plan/Policy.h"
+#include "runtime/plan/Sweeps.h"
 #include "runtime/support/Libomp.h"
 #include "runtime/support/Messages.h"
 
@@ -107,6 +108,18 @@ void Offloader::dispatchWatched(const Job &J, const Choice &Chosen,
                 "this one needs more; use another KFE_DEVICE");
 }
 
+std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
+                                        const Job &J,
+                                        const kfe_variant &Variant) const {
+  if (!Data.useViews(L) || J.Counts[0] != P.Whole.Count || P.Loop.state_count ||
+      Variant.kernel_count != 1 ||
+      (Variant.flags & (KFE_VARIANT_GPU | KFE_VARIANT_LONG_CHUNKS)))
+    return std::nullopt;
+  return asSweep(P, L, J.Launch.work,
+                 std::max<uint64_t>(Variant.kernels->tile[0], 1),
+                 Target.info().ComputeUnits);
+}
+
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,
                     const struct kfe_launch &Launch, LoopRecord &Record) {
   Job J{P.Loop,
@@ -131,14 +144,20 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
     touch(L.Written, KFE_TOUCH_READ);
   Data.bind(P, L, J);
 
+  std::optional<Sweep> Pass = sweepOf(P, L, J, Chosen.Variant);
+  if (!Pass)
+    Target.held().run();
+
   uint64_t Before = Target.kernelsQueued();
   try {
-    if (Target.info().Faults.CutsLoopsShort)
+    if (Pass)
+      hold(std::move(*Pass), J, Chosen, Target);
+    else if (Target.info().Faults.CutsLoopsShort)
       dispatchWatched(J, Chosen, L);
     else
       dispatch(J, Chosen, Target);
   } catch (const std::exception &Error) {
-    if (Target.kernelsQueued() != Before && !Data.canRedo(L))
+    if (!Pass && Target.kernelsQueued() != Before && !Data.canRedo(L))
       giveUp(P.Loop, Error);
     throw;
   }

@@ -43,6 +43,8 @@ private:
                                             LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;
   void dispatchWatched(const Job &J, const Choice &Chosen, const Layout &L);
+  std::optional<Sweep> sweepOf(const Plan &P, const Layout &L, const Job &J,
+                               const kfe_variant &Variant) const;
   void run(const Plan &P, const Layout &L, Slice Part,
            const struct kfe_launch &Launch, LoopRecord &Record);
 

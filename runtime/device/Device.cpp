@@ -194,6 +194,7 @@ void Device::track(cl_event Event, LoopRecord *For, Activity What,
 void Device::finish() {
   if (idle())
     return;
+  Held.run();
   KFE_CL(clFinish, Queue.get());
   for (const Command &C : Queued) {
     cl_event Event = C.Event.get();

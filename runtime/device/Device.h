@@ -6,6 +6,7 @@
 #include "runtime/device/DeviceList.h"
 #include "runtime/report/Profile.h"
 #include "runtime/support/HostMemory.h"
+#include "runtime/support/Wavefront.h"
 #include <list>
 #include <utility>
 
@@ -76,6 +77,10 @@ public:
   void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
   void run(cl_kernel Kernel, const Geometry &Shape, LoopRecord &For);
 
+  /// Launches that are not queued yet. finish() runs them, and so must whoever
+  /// queues another, before setting its arguments.
+  Wavefront &held() { return Held; }
+
   /// Null, or the buffer in which kernels report loops that the driver cut.
   cl_mem cutFlag() const { return CutFlag.get(); }
   /// Whether a kernel has done so since the last call. It waits for them.
@@ -83,7 +88,7 @@ public:
 
   /// Waits for all commands, and throws if any has failed.
   void finish();
-  bool idle() const { return Queued.empty(); }
+  bool idle() const { return Queued.empty() && Held.empty(); }
   size_t queueLength() const { return Queued.size(); }
   uint64_t kernelsQueued() const { return KernelsQueued; }
   uint64_t downloadsQueued() const { return DownloadsQueued; }
@@ -105,6 +110,7 @@ private:
   Owned<cl_context> Context;
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
+  Wavefront Held;
   uint64_t KernelsQueued = 0, DownloadsQueued = 0;
   /// The most recently used first.
   std::list<Storage> Spare;

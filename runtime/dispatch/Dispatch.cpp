@@ -137,3 +137,20 @@ void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
   }
   std::ranges::copy(State, J.Launch.state);
 }
+
+void kfe::runtime::hold(Sweep Pass, const Job &J, const Choice &Chosen,
+                        Device &Target) {
+  // The launch is on the program's stack.
+  Pass.Run = [&Target, Chosen, &Loop = J.Loop, &Record = J.Record,
+              Counts = J.Counts, Arrays = J.Arrays, Disjoint = J.Disjoint,
+              Scalars = std::vector(J.Launch.scalars,
+                                    J.Launch.scalars + J.Loop.scalar_count)](
+                 uint64_t First, uint64_t Count) {
+    struct kfe_launch Launch = {};
+    Launch.scalars = Scalars.data();
+    Job Slice{Loop, Launch, Record, First, Counts, Arrays, Disjoint};
+    Slice.Counts[0] = Count;
+    runKernels(Slice, Chosen, Target, nullptr);
+  };
+  Target.held().add(std::move(Pass));
+}

@@ -37,11 +37,11 @@ public:
   bool hasResultsIn(const RangeSet &Host) const;
   bool hasResults() const { return hasResultsIn(Range::everything()); }
   bool hasCopies() const { return !Copies.empty(); }
-
-private:
   bool useViews(const Layout &L) const {
     return Target.sharesMemory() && Shared.fits(L);
   }
+
+private:
   cl_mem nothing();
   cl_mem table(uint64_t Pool, LoopRecord &For);
 

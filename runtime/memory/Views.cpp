@@ -47,8 +47,10 @@ void Views::place(const Layout &L) {
   for (Range R : Grown) {
     if (IsCovered(R))
       continue;
-    if (std::erase_if(All, [&](const View &V) { return V.Host.meets(R); }))
+    auto IsInTheWay = [&](const View &V) { return V.Host.meets(R); };
+    if (std::ranges::any_of(All, IsInTheWay))
       Target.finish();
+    std::erase_if(All, IsInTheWay);
     All.push_back({R, Target.wrap(R), nullptr});
   }
 }

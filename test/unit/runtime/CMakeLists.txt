@@ -6,7 +6,7 @@ add_executable(RuntimeTests
   PlanTest.cpp
   QuirksTest.cpp
   RangesTest.cpp
-  SettingsTest.cpp)
+  SettingsTest.cpp WavefrontTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
 set_target_properties(RuntimeTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

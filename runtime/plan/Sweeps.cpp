@@ -1,0 +1,47 @@
+#include "runtime/plan/Sweeps.h"
+
+using namespace kfe::runtime;
+
+/// A slice fits the last-level cache, and takes far longer than its launch.
+constexpr uint64_t SliceBytesPerCore = 2 << 20, MaxSliceBytes = 16 << 20;
+constexpr uint64_t FewestSlices = 4;
+/// With more, a loop does not wait for memory.
+constexpr uint64_t MaxOperationsPerByte = 8;
+
+static Stream streamOf(const kfe_access &A, uint64_t Count) {
+  Stream Still{boundsOf(A), 0, boundsOf(A), writes(A)};
+  if (!has(A, KFE_ACCESS_AFFINE) || A.axis_count == 0 || A.axes[0].stride <= 0)
+    return Still;
+  __int128 Low = A.origin, High = Low + A.size;
+  for (const kfe_axis &Axis : axesOf(A).subspan(1))
+    (Axis.stride < 0 ? Low : High) += __int128(Axis.stride) * (Axis.count - 1);
+  // A guarded access may formally leave the address space.
+  if (Low < 0 || High + __int128(A.axes[0].stride) * Count > INT64_MAX)
+    return Still;
+  return {{uint64_t(Low), uint64_t(High)},
+          uint64_t(A.axes[0].stride),
+          Still.All,
+          Still.Writes};
+}
+
+std::optional<Sweep> kfe::runtime::asSweep(const Plan &P, const Layout &Whole,
+                                           uint64_t Work, uint64_t Grain,
+                                           uint64_t Cores) {
+  const uint64_t Bytes = Whole.Separate.bytes(), Count = P.Whole.Count;
+  const uint64_t SliceBytes =
+      std::min(SliceBytesPerCore * Cores, MaxSliceBytes);
+  if (Bytes < FewestSlices * SliceBytes || !Whole.Pool.empty() ||
+      Work / Bytes >= MaxOperationsPerByte)
+    return std::nullopt;
+  uint64_t Length =
+      divideUp(divideUp(Count, Bytes / SliceBytes), Grain) * Grain;
+  if (Length > Count / 2 ||
+      Layout(P, {0, Length}).Separate.bytes() > 2 * SliceBytes)
+    return std::nullopt;
+
+  Sweep Found{{}, Count, Length, Grain};
+  for (const kfe_access &A : P.Accesses)
+    if (!(A.flags & (KFE_ACCESS_ON_HOST | KFE_ACCESS_OVERWRITES)))
+      Found.Streams.push_back(streamOf(A, Count));
+  return Found;
+}
