@@ -25,9 +25,12 @@ struct Optimiser::Managers {
 Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
   // Unswitching multiplies the size of a kernel. Drivers do what is worth it.
   // VectorCombine rewrites shuffles by costs that only a real target has.
+  // LoopLoadElimination takes cubic time over a long body.
   Own->Filters.registerShouldRunOptionalPassCallback(
       [](StringRef Pass, const Any &) {
-        return Pass != "SimpleLoopUnswitchPass" && Pass != "VectorCombinePass";
+        return !is_contained({"SimpleLoopUnswitchPass", "VectorCombinePass",
+                              "LoopLoadEliminationPass"},
+                             Pass);
       });
   TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
   NoLibrary.disableAllFunctions();

@@ -71,8 +71,8 @@ NOINLINE static void transposition(int m, int n) {
 }
 
 int main(void) {
-  static const int sizes[][3] = {{1, 1, 1},    {7, 17, 0},   {13, 35, 257},
-                                 {65, 70, 18}, {250, 16, 3}, {6, 16, 512}};
+  static const int sizes[][3] = {{1, 1, 1},    {7, 17, 0},   {13, 43, 1025},
+                                 {65, 70, 18}, {540, 16, 3}, {6, 80, 2048}};
   for (int s = 0; s < 6; s++) {
     int m = sizes[s][0], n = sizes[s][1], depth = sizes[s][2];
     product(m, n, depth);

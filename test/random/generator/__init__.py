@@ -19,9 +19,11 @@ FAMILIES = {
     indirect.sparse_rows: 3,
     indirect.scatter: 2,
     indirect.search: 1,
+    indirect.neighbours: 3,
     indirect.jagged_rows: 2,
     indirect.aliased_views: 3,
     sequences.chain: 3,
+    sequences.wide_products: 2,
     sequences.time_steps: 2,
 }
 

@@ -51,6 +51,32 @@ def search(program: Program) -> None:
     ])
 
 
+def neighbours(program: Program) -> None:
+    """Each point walks the cells near its own, and sums over members that pass a cut-off."""
+    dice = program.dice
+    program.choose_sizes(120, 12)
+    real = dice.one_of(*program.reals)
+    home, counts = program.array(I32, "n", "random_below(m)"), program.array(
+        I32, "m", f"random_below({dice.one_of(4, 41)})")
+    members = program.array(dice.one_of(I32, U16), "m * 40", "random_below(n)")
+    places, masses, sums, hits = (program.array(real, "n") for _ in range(4))
+    scope = Scope(program, [Value(name, real) for name in ("gap", masses["j"], "sum")])
+    program.loops = over_n(program, [
+        f"{real} sum = 0, hit = 0;",
+        f"for (int first = {home['i']} / 2; first <= {home['i']}; first += 2)",
+        "for (int c = first; c < first + 3 && c < m; c++) {",
+        dice.one_of("", "", "", "sum /= 2;", "hit = 0;"),
+        f"for (int k = 0; k < {counts['c']}; k++) {{",
+        f"int j = {members['c * 40 + k']};",
+        f"{real} gap = {places['i']} - {places['j']};",
+        f"if ({dice.one_of('gap < 1', 'gap > 0 && gap < 50', 'gap * gap < 900', 'gap < sum')}) {{",
+        f"sum += ({scope.expression(real)}) * gap / (3 + gap * gap);",
+        f"hit += {masses['j']} / (1 + gap * gap);",
+        "}", "}", "}",
+        f"{sums['i']} = sum; {hits['i']} = hit;",
+    ])
+
+
 def jagged_rows(program: Program) -> None:
     """Rows that are allocated one by one, and reached through a table of pointers."""
     dice = program.dice

@@ -1,6 +1,6 @@
 """Several launches, between which data may stay on the device and loops may be fused."""
 
-from .datatypes import U32
+from .datatypes import U32, U64
 from .expressions import Scope, Value
 from .program import PARALLEL, Array, Program, add_to_digest
 
@@ -25,6 +25,22 @@ def chain(program: Program) -> None:
         program.loops += [PARALLEL, header,
                           f"{target['i']} = {Scope(program, values).expression(element)};",
                           *host_access(program, dice.choice(arrays))]
+
+
+def wide_products(program: Program) -> None:
+    """The halves of 128-bit products, as in modular arithmetic and hashing."""
+    dice = program.dice
+    program.choose_sizes(200)
+    a, b, out = (program.array(U64, "n")["i"] for _ in range(3))
+    factor = dice.one_of(b, "0x9e3779b97f4a7c15u", "~(u64)n")
+    halves = [Value("high", U64), Value("low", U64), Value(b, U64)]
+    program.loops = [
+        PARALLEL, "for (int i = 0; i < n; i++) {",
+        f"unsigned __int128 product = (unsigned __int128)({a} * 0xd1342543de82ef95u) * {factor};",
+        f"{U64} high = product >> {dice.one_of(64, 64, 64, 61)}, low = product;",
+        f"{out} = high < low ? {Scope(program, halves).expression(U64)} : high - low;",
+        "}",
+    ]
 
 
 def time_steps(program: Program) -> None:

@@ -1,0 +1,73 @@
+// Cut-off tests and 128-bit products give the sequential bits.
+
+// RUN: clang %{expect}
+// RUN: %{tuned} | FileCheck %s
+// RUN: %{check}
+
+#include "guarded.h"
+
+enum { CELLS = 9, ROOM = 70 };
+
+// Cells hold up to ROOM members, so the queue fills in the middle of one. The
+// inspector meets each cell many times, and must still find the last member.
+NOINLINE static void forces(int n) {
+  RANDOM(int, home, n, CELLS - 3, 1);
+  RANDOM(int, count, CELLS, ROOM + 1, 1);
+  RANDOM(int, members, CELLS *ROOM, n, 1);
+  INEXACT(at, n);
+  INEXACT(mass, n);
+  INEXACT(force, n);
+  INEXACT(fading, n);
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: guarded work queued
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int row = home[i] / 3; row < home[i] / 3 + 2; row++)
+      for (int c = row * 3 + home[i] % 2; c < row * 3 + 3; c++)
+        for (int k = 0; k < count[c]; k++) {
+          int j = members[c * ROOM + k];
+          float gap = at[i] - at[j];
+          if (gap > -0.5f && gap < 0.3f)
+            sum += mass[j] * gap / (1 + gap * gap) / (2 + mass[j] * mass[j]);
+        }
+    force[i] = sum;
+  }
+  SHOW(force);
+
+  // The test reads the sum, so the sum cannot wait.
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: interleaved chunks
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    float sum = 1;
+    for (int row = home[i] / 3; row < home[i] / 3 + 2; row++)
+      for (int c = row * 3 + home[i] % 2; c < row * 3 + 3; c++)
+        for (int k = 0; k < count[c]; k++) {
+          int j = members[c * ROOM + k];
+          float gap = at[i] - at[j];
+          if (gap < sum)
+            sum += mass[j] * gap / (1 + gap * gap) / (2 + mass[j] * mass[j]);
+        }
+    fading[i] = sum;
+  }
+  SHOW(fading);
+}
+
+NOINLINE static void montgomery(int n, unsigned long p, unsigned long inverse) {
+  RANDOM(unsigned long, x, n, -1u, 0x3fffffc1ul);
+  RANDOM(unsigned long, y, n, -1u, 0xfffffffbul);
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: 8 lanes
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    unsigned __int128 product = (unsigned __int128)x[i] * y[i];
+    unsigned long high = product >> 64,
+                  times = (unsigned long)product * inverse;
+    unsigned long excess = (unsigned __int128)times * p >> 64;
+    x[i] = high < excess ? high - excess + p : high - excess;
+  }
+  SHOW(x);
+}
+
+int main(void) {
+  forces(203);
+  montgomery(1007, 0x3fffffffffff0001, 0xc001000100010001);
+}
