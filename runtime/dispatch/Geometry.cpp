@@ -48,16 +48,22 @@ Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
   return D;
 }
 
+/// The bytes of one work-item's private copies.
+uint64_t copyBytes(const Job &J, const kfe_kernel &Kernel) {
+  uint64_t Bytes = 0;
+  for (const kfe_parameter &P : parametersOf(Kernel))
+    if (P.kind == KFE_PARAM_COPIES)
+      Bytes += copyStride(J.Arrays[P.index]);
+  return Bytes;
+}
+
 /// The most work-items that the kernel's temporary buffers have room for.
 uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
                    const DeviceInfo &Info) {
-  uint64_t BytesPerItem = 0;
-  for (const kfe_parameter &P : parametersOf(Kernel)) {
+  uint64_t BytesPerItem = copyBytes(J, Kernel);
+  for (const kfe_parameter &P : parametersOf(Kernel))
     if (P.kind == KFE_PARAM_SCRATCH)
       BytesPerItem += P.size;
-    if (P.kind == KFE_PARAM_COPIES)
-      BytesPerItem += copyStride(J.Arrays[P.index]);
-  }
   if (BytesPerItem == 0)
     return UINT64_MAX;
   uint64_t Room =
@@ -69,10 +75,7 @@ uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
 /// loop takes to run.
 uint64_t copyLimit(const Job &J, const kfe_kernel &Kernel) {
   constexpr uint64_t BytesPerOperation = 4, FewItems = 32;
-  uint64_t BytesPerItem = 0;
-  for (const kfe_parameter &P : parametersOf(Kernel))
-    if (P.kind == KFE_PARAM_COPIES)
-      BytesPerItem += copyStride(J.Arrays[P.index]);
+  uint64_t BytesPerItem = copyBytes(J, Kernel);
   if (BytesPerItem == 0)
     return UINT64_MAX;
   return std::max(J.Launch.work / BytesPerItem * BytesPerOperation, FewItems);

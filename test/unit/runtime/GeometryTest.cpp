@@ -56,6 +56,17 @@ TEST_F(GeometryTest, KernelsOwnGroupBeatsTheClauseButNotTheDevice) {
   EXPECT_EQ(choose().GroupSize, (Sizes{16, 4, 1}));
 }
 
+TEST_F(GeometryTest, GPUShapeHasAsManyCopiesAsItsWorkRepays) {
+  useGPUShape();
+  const kfe_parameter Copies{KFE_PARAM_COPIES, 0, 0};
+  Kernel.parameters = &Copies;
+  Kernel.parameter_count = 1;
+  J.Arrays[0].ExtentBytes = 1 << 16;
+  EXPECT_EQ(choose().items(), 32U);
+  Launch.work = 1 << 24;
+  EXPECT_EQ(choose().items(), 1024U);
+}
+
 TEST_F(GeometryTest, DimensionWithoutALevelHasOneGroup) {
   useGPUShape();
   Loop.levels = 1;
