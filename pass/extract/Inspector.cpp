@@ -148,7 +148,7 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
   }
 
   // The least and greatest index, in a narrow type if it came from one, because
-  // that vectorises. Being volatile marks them for skipRevisitedLoops.
+  // that vectorises. For now, being volatile marks their updates.
   FlatAddress Address(Copy);
   Instruction *Point = &Copy;
   for (CallInst *Probe : A.Flags &KFE_ACCESS_SPECULATED
@@ -281,14 +281,12 @@ static void roundAsWritten(Instruction &I) {
   I.eraseFromParent();
 }
 
-/// Whether \p Load decides nothing but the values that are stored in \p
-/// Results.
-static bool onlyReaches(const Value &Load, const Value *Results) {
+static bool decidesOnlyBounds(const Value &Load) {
   SmallSetVector<const User *, 16> Users(from_range, Load.users());
   for (unsigned Next = 0; Next < Users.size(); ++Next) {
     const auto *I = cast<Instruction>(Users[Next]);
     const auto *Store = dyn_cast<StoreInst>(I);
-    if (Store ? getUnderlyingObject(Store->getPointerOperand()) != Results
+    if (Store ? !Store->isVolatile()
               : !isa<PHINode>(I) && !isSafeToSpeculativelyExecute(I))
       return false;
     Users.insert_range(I->users());
@@ -303,7 +301,7 @@ void InspectorBuilder::noteWhatRemains() {
     if (std::optional<unsigned> Index = accessIndexOf(*Original))
       Parallel.Accesses[*Index].Flags |=
           KFE_ACCESS_STEERS |
-          (onlyReaches(*Copy, F->getArg(1)) ? KFE_ACCESS_STEERS_LAST : 0);
+          (decidesOnlyBounds(*Copy) ? KFE_ACCESS_STEERS_LAST : 0);
     // What is left of a private array may still be filled from calls that only
     // a device has. No address depends on those.
     auto *Call = dyn_cast<CallInst>(Copy);
@@ -324,11 +322,11 @@ Inspector InspectorBuilder::run() {
   skipUnpredictableCode();
 
   removeUnneededCode();
+  noteWhatRemains();
   skipRevisitedLoops(*F, Parallel.Loops.Levels.size(), F->getArg(2),
                      Parallel.Copy->FAM);
   dropVolatility(*F);
   removeUnneededCode();
-  noteWhatRemains();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();
   // LLVM's vectorisers take quadratic time over many minima and maxima.

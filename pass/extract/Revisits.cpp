@@ -56,7 +56,6 @@ static std::optional<Inputs> inputsOf(const Loop &L, const LoopInfo &Loops) {
   return Found;
 }
 
-/// Unlike LICM, this replaces no instruction, so the caller's notes still hold.
 static void hoistArithmetic(Loop &L) {
   SmallVector<Instruction *> Body;
   for (BasicBlock *Block : L.blocks())
