@@ -173,7 +173,8 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   if (unsigned Half = first().Columns / 2; !Plan.InteriorTest) {
     LaneShapes Narrow(*widened(*Choice.Body, Half), Rows.level());
     if (canRepeat(Narrow, Count))
-      Plan.Shapes.insert(Plan.Shapes.end() - 1, {jam(Narrow, Count, 1), Count, Half});
+      Plan.Shapes.insert(Plan.Shapes.end() - 1,
+                         {jam(Narrow, Count, 1), Count, Half});
   }
 
   LaneShapes Scalar(*Choice.General, Rows.level());

@@ -67,8 +67,10 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   Extras.resize(ResumeExtraEnd);
   Extras[ResumePending] = Pending;
   auto RunTile = [&](Value *Row, Value *Strip, Value *Column) {
-    Value *Place = B.CreateExactUDiv(B.CreateSub(Column, Strip), B.getInt64(Shape.Columns));
-    Extras[ResumePanel] = B.CreatePtrAdd(Panel, B.multiply(Place, Plan.PanelBytes));
+    Value *Place = B.CreateExactUDiv(B.CreateSub(Column, Strip),
+                                     B.getInt64(Shape.Columns));
+    Extras[ResumePanel] =
+        B.CreatePtrAdd(Panel, B.multiply(Place, Plan.PanelBytes));
     Extras[ResumeMemory] = B.CreatePtrAdd(Memory, B.read(Saved));
     B.CreateStore(B.add(B.read(Saved), Plan.MemoryBytes), Saved);
     auto Call = [&](bool Fills) {

@@ -49,7 +49,8 @@ public:
   TileCover(Emitter &B, const Tiling &Plan, llvm::ArrayRef<llvm::Value *> Start,
             const TileCaller::LiveIns &LiveIn);
 
-  /// A resumable tile needs savedTiles() * MemoryBytes, and PanelBytes for each column of a strip.
+  /// A resumable tile needs savedTiles() * MemoryBytes, and PanelBytes for each
+  /// column of a strip.
   void useMemory(llvm::Value *ForTiles, llvm::Value *ForPanel) {
     Memory = ForTiles;
     Panel = ForPanel;
