@@ -9,7 +9,9 @@ from . import general, indirect, nests, sequences
 from .program import Program
 
 FAMILIES = {
-    general.general_loop: 56,
+    general.general_loop: 51,
+    indirect.neighbours: 3,
+    sequences.wide_products: 2,
     nests.contraction: 9,
     nests.stencil: 7,
     nests.transpose: 3,
@@ -19,11 +21,9 @@ FAMILIES = {
     indirect.sparse_rows: 3,
     indirect.scatter: 2,
     indirect.search: 1,
-    indirect.neighbours: 3,
     indirect.jagged_rows: 2,
     indirect.aliased_views: 3,
     sequences.chain: 3,
-    sequences.wide_products: 2,
     sequences.time_steps: 2,
 }
 
