@@ -71,7 +71,7 @@ bool Runtime::prefersDevice(const kfe_loop &Loop,
   const Settings &S = settings();
   if (S.Offload == OffloadMode::Off)
     return false;
-  if (Launch.work >= minimumWork(S))
+  if (isLargeEnough(Loop, Launch.work, S))
     return true;
   if (Self.SmallLaunches != 0) {
     --Self.SmallLaunches;
@@ -109,7 +109,7 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
   try {
     Offloader::Outcome Done = Session->launch(Loop, Launch, Record);
     Patience = reportsWorth(Done.ResidentBytes);
-    if (Launch.work >= minimumWork(settings()))
+    if (isLargeEnough(Loop, Launch.work, settings()))
       Self.SmallLaunches = smallLaunchesWorth(Done.ResidentBytes);
     if (settings().Check) {
       RangeSet Staying = Done.Written & Present.pinned();
@@ -180,7 +180,7 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
     prepareHostRun(useOf(Loop, Launch));
   if (Reason == NoGain::Text)
     profile().countHostRun(Record, Reason);
-  else if (!Reason.empty() && Launch.work >= minimumWork(settings()))
+  else if (!Reason.empty() && isLargeEnough(Loop, Launch.work, settings()))
     reportHostRun(Record, Reason);
   else
     profile().countHostRun(Record, settings().Offload == OffloadMode::Off

@@ -48,6 +48,11 @@ private:
 };
 } // namespace
 
+bool Extraction::hasThreads() const {
+  return findOptionMDForLoop(loops().front()->Parallel.Copy->Host.Sequential,
+                             ThreadsProperty);
+}
+
 GlobalVariable *kfe::createRefusedDescriptor(Module &M,
                                              const SourcePlace &Place,
                                              StringRef Name,
@@ -116,8 +121,7 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
     Record.at(offsetof(kfe_loop, combine)) =
         Parts.Carried.createHostCombine(Parts.Name + ".fold");
   Record.at(offsetof(kfe_loop, has_threads)) =
-      Record.number(findOptionMDForLoop(First.Parallel.Copy->Host.Sequential,
-                                        ThreadsProperty) != nullptr);
+      Record.number(Parts.hasThreads());
   if (!Parts.Members.empty()) {
     SmallVector<Constant *> Members;
     for (const Extraction *Member : Parts.Members)

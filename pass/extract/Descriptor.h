@@ -22,6 +22,9 @@ struct Extraction {
   /// For a fused loop, the loops that it stands for.
   llvm::ArrayRef<const Extraction *> Members = {};
 
+  /// Whether a host run uses libomp's threads.
+  bool hasThreads() const;
+
   /// Those, or else this loop alone.
   llvm::SmallVector<const Extraction *> loops() const {
     return Members.empty() ? llvm::SmallVector<const Extraction *>{this}

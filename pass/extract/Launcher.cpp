@@ -329,8 +329,11 @@ Function *LauncherBuilder::buildGate(Function &Rest) {
     F->addFnAttr("kfe.tentative");
   when(Builder.CreateIsNull(MinWork), [&] { submit(); });
   checkCounts();
-  leaveUnless(Builder.CreateFCmpOGE(
-      totalWork(), Builder.CreateSIToFP(MinWork, Builder.getDoubleTy())));
+  Value *Enough = Builder.CreateSIToFP(MinWork, Builder.getDoubleTy());
+  if (Parts.hasThreads())
+    Enough = Builder.CreateFMul(
+        Enough, ConstantFP::get(Enough->getType(), KFE_THREADED_FACTOR));
+  leaveUnless(Builder.CreateFCmpOGE(totalWork(), Enough));
   submit();
   return F;
 }

@@ -22,6 +22,11 @@ inline uint64_t minimumWork(const Settings &S) {
   return S.Offload == OffloadMode::Require || S.Check ? 0 : BreakEvenWork;
 }
 
+inline bool isLargeEnough(const kfe_loop &Loop, uint64_t Work,
+                          const Settings &S) {
+  return Work / (Loop.has_threads ? KFE_THREADED_FACTOR : 1) >= minimumWork(S);
+}
+
 /// The work below which libkfe need not hear of a launch, if nothing is on the
 /// device.
 inline uint64_t unreportedWork(const Settings &S) {

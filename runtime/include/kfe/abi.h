@@ -226,6 +226,8 @@ void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
 /* A launch whose work is below this may run on the host without a call to
  * libkfe. It is zero whenever libkfe needs to see every launch. */
 extern uint64_t kfe_min_work;
+/* That threshold is this many times higher for a loop that has threads. */
+enum { KFE_THREADED_FACTOR = 4 };
 
 /* Generated code sets this to 1 when it starts an OpenMP parallel region. */
 extern uint64_t kfe_has_forked;

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 int main(int argc, char **argv) {
-  int n = argc << 16, large = argc << 22, blocktime = kmp_get_blocktime();
+  int n = argc << 18, large = argc << 22, blocktime = kmp_get_blocktime();
   float *x = calloc(large, sizeof *x), *y = calloc(n, sizeof *y);
   float **rows = calloc(n, sizeof *rows), *cells = calloc(n, sizeof *cells);
   for (int i = 0; i < n; i++)
