@@ -90,8 +90,8 @@ static void measure(Loop *run, int n, long bytes) {
   // A permutation that stays near its place, which suits the sequential loop.
   for (int i = 0; i < n; i++)
     to[i] = i ^ 5;
-  void *x = memset(malloc(bytes), '0', bytes);
-  void *y = memset(malloc(bytes), '0', bytes);
+  void *x = memset(malloc(bytes), 0x30, bytes);
+  void *y = memset(malloc(bytes), 0x30, bytes);
   double least = 1e9;
   for (int round = 0; round < 3; round++) {
     double began = milliseconds();

@@ -76,7 +76,7 @@ static double changing_indices(void) {
     int *old = from;
     from = next, next = old;
   }
-  return from[n / 2];
+  return from[1];
 }
 
 static double row_pointers(void) {
