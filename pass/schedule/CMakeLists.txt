@@ -1,6 +1,7 @@
 kfe_add_llvm_library(KFESchedule
   Atomics.cpp
   CPUShape.cpp
+  Columns.cpp
   Cost.cpp
   Defer.cpp
   Emitter.cpp
@@ -33,3 +34,4 @@ kfe_add_llvm_library(KFESchedule
   Tiling.cpp
   Widen.cpp
   WideProducts.cpp)
+target_link_libraries(KFESchedule PUBLIC KFEAnalyse)

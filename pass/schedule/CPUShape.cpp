@@ -4,6 +4,7 @@
 
 #include "pass/schedule/Atomics.h"
 
+#include "pass/schedule/Columns.h"
 #include "pass/schedule/Defer.h"
 #include "pass/schedule/InnerLanes.h"
 #include "pass/schedule/Iteration.h"
@@ -237,8 +238,11 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
   };
   std::optional<LaneChoice> Lanes = chooseLanes(F, Passes);
   CPUPlan Plan{&F, scalarTiling(F), nullptr, roundsFor(F)};
-  if (std::optional<DeeperNest> Deeper =
-          Disjoint ? promoteInnerLoop(F, Passes) : std::nullopt) {
+  for (auto *Promote : {promoteInnerLoop, promoteColumnLoops}) {
+    std::optional<DeeperNest> Deeper =
+        Disjoint ? Promote(F, Passes) : std::nullopt;
+    if (!Deeper)
+      continue;
     std::optional<LaneChoice> Promoted =
         chooseLanes(*Deeper->Iteration, Passes);
     if (ShareOf(Promoted) < ShareOf(Lanes)) {

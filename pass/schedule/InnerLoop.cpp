@@ -51,6 +51,16 @@ Value *InnerLoop::counterAt(IRBuilderBase &B, PHINode *Counter, Value *Index,
                        Signed);
 }
 
+void InnerLoop::runOnly(Value *Index,
+                        function_ref<Value *(Value *)> Copy) const {
+  IRBuilder<> B(cast<BasicBlock>(Copy(L->getLoopPreheader()))->getTerminator());
+  for (PHINode *Counter : Counters)
+    Copy(Counter)->replaceAllUsesWith(counterAt(B, Counter, Index, Copy));
+  auto *Repeat = cast<BranchInst>(Copy(L->getLoopLatch()->getTerminator()));
+  Repeat->setCondition(
+      B.getInt1(Repeat->getSuccessor(0) != Copy(L->getHeader())));
+}
+
 using Chain = SmallSetVector<Value *, 8>;
 
 /// How \p I combines the one operand that it takes from \p Links with others.
@@ -168,10 +178,10 @@ static bool neverWraps(Value *V, const Loop &L, unsigned Depth = 0) {
              [&](Value *Part) { return neverWraps(Part, L, Depth + 1); });
 }
 
-/// The offset of \p Access from its base, in bytes. ScalarEvolution seldom sees
-/// through the extension of an index, so that is done here.
-static const SCEV *offsetOf(Instruction &Access, const Loop &L,
-                            ScalarEvolution &SE) {
+// ScalarEvolution seldom sees through the extension of an index, so that is
+// done here.
+const SCEV *kfe::schedule::offsetOf(Instruction &Access, const Loop &L,
+                                    ScalarEvolution &SE) {
   Value *Address = *addressUse(Access), *Narrow = nullptr;
   auto *Indexed = dyn_cast<GetElementPtrInst>(Address);
   if (!Indexed || !match(Indexed->getOperand(1), m_SExtLike(m_Value(Narrow))) ||

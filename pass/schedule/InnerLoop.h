@@ -45,6 +45,10 @@ struct InnerLoop {
   llvm::Value *
   counterAt(llvm::IRBuilderBase &B, llvm::PHINode *Counter, llvm::Value *Index,
             llvm::function_ref<llvm::Value *(llvm::Value *)> Outer) const;
+
+  /// Makes the loop's copy under \p Copy run iteration \p Index and no other.
+  void runOnly(llvm::Value *Index,
+               llvm::function_ref<llvm::Value *(llvm::Value *)> Copy) const;
 };
 
 /// \p L must be in a function that was prepared for disjoint arrays.
@@ -52,6 +56,10 @@ std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
                                           llvm::ScalarEvolution &SE);
 
 bool isAnnotated(const llvm::Loop &L);
+
+/// The offset of \p Access, which is in \p L, from its base, in bytes.
+const llvm::SCEV *offsetOf(llvm::Instruction &Access, const llvm::Loop &L,
+                           llvm::ScalarEvolution &SE);
 
 } // namespace kfe::schedule
 

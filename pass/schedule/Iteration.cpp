@@ -106,6 +106,15 @@ Function *kfe::schedule::cloneWithExtras(Function &F, ArrayRef<Type *> Extras,
   return New;
 }
 
+Function *kfe::schedule::cloneWithLevel(Function &F, ValueToValueMapTy &Map) {
+  Function *Deeper =
+      cloneWithExtras(F, Type::getInt64Ty(F.getContext()), 0, Map);
+  Argument *Index = Deeper->arg_end() - 1;
+  Deeper->removeParamAttr(Index->getArgNo(), "kfe.extra");
+  Index->addAttr(roleAttribute(F.getContext(), Role::Index, levelCount(F)));
+  return Deeper;
+}
+
 Function *kfe::schedule::clone(Function &F) {
   ValueToValueMapTy Map;
   return cloneWithExtras(F, {}, 0, Map);

@@ -48,6 +48,8 @@ llvm::Function *cloneWithExtras(llvm::Function &F,
                                 unsigned FirstExtra,
                                 llvm::ValueToValueMapTy &Map);
 llvm::Function *clone(llvm::Function &F);
+/// Clones \p F and appends the index of one more level.
+llvm::Function *cloneWithLevel(llvm::Function &F, llvm::ValueToValueMapTy &Map);
 
 /// The values that \p F returns as its new state.
 llvm::SmallVector<llvm::Value *> returnedState(llvm::Function &F);

@@ -89,24 +89,10 @@ std::optional<DeeperNest> kfe::schedule::promoteInnerLoop(Function &F,
       !isWholeIteration(*Inner, F))
     return std::nullopt;
   ValueToValueMapTy Map;
-  Function *Deeper =
-      cloneWithExtras(F, Type::getInt64Ty(F.getContext()), 0, Map);
-  Argument *Index = Deeper->arg_end() - 1;
-  Deeper->removeParamAttr(Index->getArgNo(), "kfe.extra");
-  Index->addAttr(roleAttribute(F.getContext(), Role::Index, Level));
-
-  auto Copy = [&](Value *V) -> Value * {
+  Function *Deeper = cloneWithLevel(F, Map);
+  Inner->runOnly(Deeper->arg_end() - 1, [&](Value *V) -> Value * {
     return isa<Constant>(V) ? V : &*Map[V];
-  };
-  IRBuilder<> B(
-      cast<BasicBlock>(Copy(Inner->L->getLoopPreheader()))->getTerminator());
-  for (PHINode *Counter : Inner->Counters)
-    Copy(Counter)->replaceAllUsesWith(
-        Inner->counterAt(B, Counter, Index, Copy));
-  auto *Repeat =
-      cast<BranchInst>(Copy(Inner->L->getLoopLatch()->getTerminator()));
-  Repeat->setCondition(
-      B.getInt1(Repeat->getSuccessor(0) != Copy(Inner->L->getHeader())));
+  });
   if (!normalise(*Deeper, Passes))
     return std::nullopt;
   return DeeperNest{Deeper, buildCounter(F, Passes)};

@@ -23,6 +23,33 @@ NOINLINE static void product(int m, int n, int depth) {
   SHOW(c);
 }
 
+NOINLINE static void rowByRow(int m, int n, int depth) {
+  INEXACT(a, m * depth);
+  INEXACT(b, depth * (n + 1));
+  INEXACT(c, m * (n + 1));
+  // CHECK: [[#@LINE+2]]:{{.*}} packed operands, inner loop made a level
+#pragma kfe parallel
+  for (int i = 0; i < m; i++) {
+    for (int j = 0; j < n; j++)
+      c[i * n + j] *= 0.3f;
+    for (int k = 0; k < depth; k++)
+      for (int j = 0; j < n; j++)
+        c[i * n + j] += a[i * depth + k] * b[k * n + j];
+  }
+  SHOW(c);
+  // The two loops give column j different elements, so they must stay apart.
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: inner loops in lanes
+#pragma kfe parallel
+  for (int i = 0; i < m; i++) {
+    for (int j = 0; j < n; j++)
+      c[i * (n + 1) + j + 1] *= 0.3f;
+    for (int k = 0; k < depth; k++)
+      for (int j = 0; j < n; j++)
+        c[i * (n + 1) + j] += a[i * depth + k] * b[k * n + j];
+  }
+  SHOW(c);
+}
+
 NOINLINE static void outerOnly(int m, int n, int depth) {
   INEXACT(a, m * depth);
   INEXACT(b, n * depth);
@@ -76,6 +103,7 @@ int main(void) {
   for (int s = 0; s < 6; s++) {
     int m = sizes[s][0], n = sizes[s][1], depth = sizes[s][2];
     product(m, n, depth);
+    rowByRow(m, n - 1, depth % 70);
     outerOnly(m, n, depth);
     columnSums(m * n + s, depth % 70);
     transposition(m, n);
