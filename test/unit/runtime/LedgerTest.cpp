@@ -38,7 +38,11 @@ TEST(Ledger, SpinningThreadsAndHashedIndicesCount) {
 TEST(Ledger, AnInspectionMustBeReused) {
   int Needed = 2;
   auto Reuses = [&](Ledger &Account) {
-    return !Needed || (Account.affordInspection() && Needed--);
+    if (Needed == 0)
+      return true;
+    bool IsInspected = Account.affordInspection();
+    Needed -= IsInspected;
+    return IsInspected;
   };
   auto Repeats = [](Ledger &Account) { return Account.affordInspection(); };
   EXPECT_GT(deviceRuns(1 << 30, true, Reuses), Launches - 100);
