@@ -177,7 +177,11 @@ def atomic(scope: Scope, _: Space) -> Lines:
         target = scope.program.array(scalar, count, f"({SMALL}) | 1")[slot]
         lines.append(f"u32 {slot} = {scope.expression(U32)} % {count};")
     operator = operator_for(scope, scalar, logical=False)
-    return lines + sometimes(scope, [ATOMIC, update(scope, target, scalar, operator)])
+    statement = update(scope, target, scalar, operator)
+    # `if (e < x) x = e` needs the same e twice, and no two statement expressions are the same.
+    while statement.startswith("if") and "({" in statement:
+        statement = update(scope, target, scalar, operator)
+    return lines + sometimes(scope, [ATOMIC, statement])
 
 
 def captured_atomic(scope: Scope, space: Space) -> Lines:
