@@ -7,11 +7,11 @@ using namespace llvm;
 
 namespace kfe {
 
-Expected<OpenCLProgram> translateToOpenCL(Module &Kernels) {
+Expected<OpenCLProgram> translateToOpenCL(Module &Kernels, Dialect Style) {
   for (const legalise::Pass &Pass : legalise::pipeline())
     if (Error Failure = Pass.Run(Kernels))
       return Failure;
-  return printProgram(Kernels);
+  return printProgram(Kernels, Style);
 }
 
 } // namespace kfe

@@ -4,6 +4,7 @@
 #define KFE_BACKEND_BACKEND_H
 
 #include "llvm/Support/Error.h"
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,13 @@ class Module;
 } // namespace llvm
 
 namespace kfe {
+
+enum class Dialect : std::uint8_t {
+  /// For people to read.
+  Plain,
+  /// The same, with macros through which the runtime avoids drivers' faults.
+  Hooked
+};
 
 struct OpenCLProgram {
   std::string Source;
@@ -23,7 +31,8 @@ struct OpenCLProgram {
 
 /// Legalises \p Kernels in place and prints them. What OpenCL C cannot express
 /// is an error that gives the place and the cause.
-llvm::Expected<OpenCLProgram> translateToOpenCL(llvm::Module &Kernels);
+llvm::Expected<OpenCLProgram> translateToOpenCL(llvm::Module &Kernels,
+                                                Dialect Style);
 
 } // namespace kfe
 

@@ -36,6 +36,7 @@ kfe_add_llvm_library(KFEBackend
   print/Addresses.cpp
   print/Expr.cpp
   print/Expressions.cpp
+  print/Hooks.cpp
   print/Lanes.cpp
   print/Names.cpp
   print/Printer.cpp

@@ -20,10 +20,6 @@ static bool isPlainInteger(const Type *T) {
   return T->isIntOrIntVectorTy() && T->getScalarSizeInBits() > 1;
 }
 
-static bool isPromoted(const Type *T) {
-  return T->isIntegerTy(8) || T->isIntegerTy(16);
-}
-
 static CType withSign(Type *T, bool Unsigned) {
   return {T, Unsigned && isPlainInteger(T)};
 }
@@ -54,11 +50,11 @@ Expr Expressions::value(const Value *V) {
     T.MaskBits = naturalMaskBits(V);
   if (T.IR->isPointerTy())
     T.Pointee = Type::getInt8Ty(V->getContext());
-  return literal(*cast<Constant>(V), T, Types);
+  return value(V, T);
 }
 
 Expr Expressions::value(const Value *V, const CType &T) {
-  return isLiteral(V) ? literal(*cast<Constant>(V), T, Types)
+  return isLiteral(V) ? opaqueIfReal(literal(*cast<Constant>(V), T, Types))
                       : convert(value(V), T);
 }
 
@@ -73,7 +69,7 @@ bool Expressions::isLoose(const Value *V) const {
 /// \p V as the operand of an operator whose other operand is exactly a \p T.
 Expr Expressions::beside(const Value *V, const CType &T) {
   if (isLiteral(V))
-    return looseLiteral(*cast<Constant>(V), T, Types);
+    return opaqueIfReal(looseLiteral(*cast<Constant>(V), T, Types));
   if (!isLoose(V))
     return value(V, T);
   Expr Scalar = value(getSplatValue(V), {T.IR->getScalarType(), T.Unsigned});
@@ -97,12 +93,12 @@ Expr Expressions::assigned(const Expr &E, const CType &T) {
 /// C's cast, which vectors spell as a call.
 Expr Expressions::castTo(const CType &T, const Expr &E) {
   if (T.IR->isVectorTy())
-    return call("convert_" + Types.name(T), {E.Text}, T);
+    return markCast(call("convert_" + Types.name(T), {E.Text}, T), E.Type);
   Expr Cast{"(" + Types.name(T) + ")" + E.at(Precedence::Prefix), T,
             Precedence::Prefix};
   if (isPlainInteger(T.IR) && E.Type.IR->isIntegerTy())
     Cast.Uncast = std::make_shared<Expr>(E);
-  return Cast;
+  return markCast(Cast, E.Type);
 }
 
 /// The same IR value in another C type.
@@ -300,6 +296,7 @@ Expr Expressions::selection(const SelectInst &I) {
   CType T = Leader.Type;
   const Value *Second = RightLeads ? Left : Right;
   Expr Other = T.IR->isVectorTy() ? value(Second, T) : beside(Second, T);
+  Leader = markPromotion(Leader);
   if (Condition.Type.MaskBits)
     Condition = convert(
         Condition, {Condition.Type.IR, false,
@@ -323,7 +320,7 @@ Expr Expressions::conversion(const CastInst &I) {
   }
   switch (I.getOpcode()) {
   case Instruction::BitCast:
-    return call("as_" + Types.name(To), {value(Source).Text}, To);
+    return opaqueIfReal(call("as_" + Types.name(To), {value(Source).Text}, To));
   case Instruction::ZExt:
   case Instruction::UIToFP:
     return castTo(To, I.hasNonNeg() ? value(Source)
@@ -349,8 +346,7 @@ Expr Expressions::multiplyAdd(const CallInst &I) {
   CType T{I.getType()};
   auto [Left, Right] = operands(I.getArgOperand(0), I.getArgOperand(1), {});
   Expr Product = infix(Left, "*", Right, T);
-  const Value *Addend = I.getArgOperand(2);
-  return realSum(Product, Addend);
+  return realSum(Product, I.getArgOperand(2));
 }
 
 Expr Expressions::invocation(const CallInst &I) {
@@ -373,7 +369,6 @@ Expr Expressions::invocation(const CallInst &I) {
     Type *T = Given->getType();
     if (T->isPointerTy())
       Arguments.push_back(value(Given, {T, Unsigned, 0, I.getType()}).Text);
-
     else
       Arguments.push_back(value(Given, withSign(T, Unsigned)).Text);
   }
@@ -400,7 +395,8 @@ Expr Expressions::definition(const Instruction &I) {
   case Instruction::Call:
     return invocation(cast<CallInst>(I));
   case Instruction::Load:
-    return place(I);
+    return getLoadStoreAddressSpace(&I) == GlobalSpace ? place(I)
+                                                       : opaqueIfReal(place(I));
   case Instruction::GetElementPtr:
     return address(cast<GetElementPtrInst>(I));
   case Instruction::ExtractElement:

@@ -3,6 +3,7 @@
 #ifndef KFE_BACKEND_PRINT_EXPRESSIONS_H
 #define KFE_BACKEND_PRINT_EXPRESSIONS_H
 
+#include "backend/Backend.h"
 #include "backend/print/Expr.h"
 #include "backend/print/Names.h"
 #include "backend/structure/Variables.h"
@@ -14,11 +15,18 @@ namespace kfe {
 /// What has a name of its own: functions, and arrays in any address space.
 using Symbols = llvm::DenseMap<const llvm::Value *, Expr>;
 
+/// Whether C computes with a \p T as an int.
+inline bool isPromoted(const llvm::Type *T) {
+  return T->isIntegerTy(8) || T->isIntegerTy(16);
+}
+
 class Expressions {
 public:
   Expressions(const Variables &Vars, const Symbols &Named, Names &Scope,
-              TypeNames &Types)
-      : Vars(Vars), Named(Named), Scope(Scope), Types(Types) {}
+              TypeNames &Types, Dialect Style)
+      : Vars(Vars), Named(Named), Scope(Scope), Types(Types), Style(Style) {}
+
+  Dialect dialect() const { return Style; }
 
   /// Names the variable on its first mention.
   Expr variable(const Variable &V);
@@ -68,6 +76,12 @@ private:
   Expr subscript(const llvm::GetElementPtrInst &I);
   Expr address(const llvm::GetElementPtrInst &I);
 
+  // Hooks.cpp
+  Expr opaque(const Expr &E) const;
+  Expr opaqueIfReal(const Expr &E) const;
+  Expr markCast(const Expr &Cast, const CType &Source) const;
+  Expr markPromotion(const Expr &Arm);
+
   // Lanes.cpp
   struct Lane;
   Expr extraction(const llvm::ExtractElementInst &I);
@@ -79,6 +93,7 @@ private:
   const Symbols &Named;
   Names &Scope;
   TypeNames &Types;
+  Dialect Style;
   llvm::DenseMap<const Variable *, Expr> Declared;
 };
 

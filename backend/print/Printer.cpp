@@ -43,9 +43,13 @@ std::string fill(ArrayRef<std::string> Items, size_t Column, StringRef Indent) {
   return Text;
 }
 
+struct ParameterList {
+  SmallVector<std::string> Declarations, Names;
+};
+
 class ProgramPrinter {
 public:
-  explicit ProgramPrinter(Module &M) : M(M), Types(M) {}
+  ProgramPrinter(Module &M, Dialect Style) : M(M), Style(Style), Types(M) {}
 
   OpenCLProgram run() {
     // Kernels choose first: their names are the ones that users see.
@@ -69,6 +73,8 @@ public:
     if (Program.NeedsAtomics64)
       Source += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
     Source += "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (Style == Dialect::Hooked)
+      Source += defaultHooks();
     if (std::string Typedefs = Types.typedefs(); !Typedefs.empty())
       Source += "\n" + Typedefs;
     if (UsesHighProduct)
@@ -144,25 +150,30 @@ private:
     }
   }
 
-  std::string signature(const Function &F, const Variables &Vars,
-                        Expressions &Exprs) {
+  ParameterList parameters(const Function &F, const Variables &Vars,
+                           Expressions &Exprs) {
+    ParameterList List;
+    for (const Argument &Parameter : F.args()) {
+      Expr Name = Exprs.variable(*Vars.holding(&Parameter));
+      bool Restrict = isKernel(F) && Parameter.hasNoAliasAttr();
+      List.Names.push_back(Name.Text);
+      List.Declarations.push_back(Types.declaration(
+          Name.Type, (Restrict ? "restrict " : "") + Name.Text));
+    }
+    if (F.arg_empty())
+      List.Declarations.push_back("void");
+    return List;
+  }
+
+  std::string signature(const Function &F, const ParameterList &Parameters) {
     std::string Text = "kernel ";
     if (!isKernel(F))
       Text = F.hasFnAttribute(Attribute::AlwaysInline)
                  ? "__attribute__((always_inline))\nstatic "
                  : "static ";
     Text += Types.declaration(resultType(F), Named[&F].Text) + "(";
-    SmallVector<std::string> Parameters;
-    for (const Argument &Parameter : F.args()) {
-      Expr Name = Exprs.variable(*Vars.holding(&Parameter));
-      bool Restrict = isKernel(F) && Parameter.hasNoAliasAttr();
-      Parameters.push_back(Types.declaration(
-          Name.Type, (Restrict ? "restrict " : "") + Name.Text));
-    }
-    if (Parameters.empty())
-      Parameters.push_back("void");
     size_t Column = Text.size() - (Text.rfind('\n') + 1);
-    return Text + fill(Parameters, Column, "    ") + ")";
+    return Text + fill(Parameters.Declarations, Column, "    ") + ")";
   }
 
   /// The pragma and the arrays at the top of a function.
@@ -195,16 +206,22 @@ private:
     polish(Body, Vars);
 
     Names Scope = Globals;
-    Expressions Exprs(Vars, Named, Scope, Types);
+    Expressions Exprs(Vars, Named, Scope, Types, Style);
     Definitions += "\n";
     if (Attribute Comment = F.getFnAttribute("kfe.comment"); Comment.isValid())
       Definitions += asComment(Comment.getValueAsString());
-    Definitions += signature(F, Vars, Exprs) + " {\n";
+    ParameterList Parameters = parameters(F, Vars, Exprs);
+    Definitions += signature(F, Parameters) + " {\n";
     Definitions += prologue(F, Scope);
     Definitions += printStatements(Body, resultType(F), Exprs, Types) + "}\n";
+    if (isKernel(F) && Style == Dialect::Hooked)
+      Definitions += formatv("KFE_ENTRY({0}, ({1}), ({2}))\n", Named[&F].Text,
+                             join(Parameters.Declarations, ", "),
+                             join(Parameters.Names, ", "));
   }
 
   Module &M;
+  Dialect Style;
   TypeNames Types;
   Names Globals;
   Symbols Named;
@@ -216,6 +233,8 @@ private:
 
 } // namespace
 
-OpenCLProgram printProgram(Module &M) { return ProgramPrinter(M).run(); }
+OpenCLProgram printProgram(Module &M, Dialect Style) {
+  return ProgramPrinter(M, Style).run();
+}
 
 } // namespace kfe

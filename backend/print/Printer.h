@@ -9,7 +9,10 @@
 
 namespace kfe {
 
-OpenCLProgram printProgram(llvm::Module &M);
+OpenCLProgram printProgram(llvm::Module &M, Dialect Style);
+
+/// Definitions that turn the hooked dialect into the plain one.
+llvm::StringRef defaultHooks();
 
 /// Prints the statements of a function's body, one level in.
 std::string printStatements(const Statements &Body, const CType &Result,

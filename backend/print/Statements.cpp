@@ -1,5 +1,6 @@
 #include "backend/print/Printer.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/raw_ostream.h"
 #include <climits>
 
@@ -35,7 +36,8 @@ class StatementPrinter {
 public:
   StatementPrinter(raw_ostream &OS, const CType &Result, Expressions &Exprs,
                    TypeNames &Types)
-      : OS(OS), Result(Result), Exprs(Exprs), Types(Types) {}
+      : OS(OS), Result(Result), Exprs(Exprs), Types(Types),
+        HasHooks(Exprs.dialect() == Dialect::Hooked) {}
 
   void printAll(const Statements &Body) {
     ++Depth;
@@ -117,6 +119,14 @@ private:
       printBraced(S.Else);
   }
 
+  void printFor(const Statement &S) {
+    std::string Start = S.Start.empty() ? "" : simple(S.Start[0]);
+    std::string Test = condition(S.Source), Step = simple(S.Step[0]);
+    OS << formatv(HasHooks ? "KFE_FOR({0}, {1}, {2}) " : "for ({0}; {1}; {2}) ",
+                  Start, Test, Step);
+    printBraced(S.Body);
+  }
+
   void print(const Statement &S) {
     switch (S.Kind) {
     case Statement::Declare: {
@@ -132,22 +142,20 @@ private:
       printIf(S);
       break;
     case Statement::Forever:
-      OS << "for (;;) ";
+      OS << (HasHooks ? "KFE_FOR(, true, (void)0) " : "for (;;) ");
       printBraced(S.Body);
       break;
     case Statement::DoWhile:
-      OS << "do ";
+      OS << (HasHooks ? "KFE_DO " : "do ");
       printBraced(S.Body);
-      OS << " while (" << condition(S.Source) << ");";
+      OS << (HasHooks ? " KFE_WHILE(" : " while (") << condition(S.Source)
+         << ");";
       break;
     case Statement::For:
-      OS << "for (" << (S.Start.empty() ? "" : simple(S.Start[0])) << "; ";
-      OS << condition(S.Source) << "; ";
-      OS << simple(S.Step[0]) << ") ";
-      printBraced(S.Body);
+      printFor(S);
       break;
     case Statement::Break:
-      OS << "break;";
+      OS << (HasHooks ? "KFE_BREAK;" : "break;");
       break;
     case Statement::Continue:
       OS << "continue;";
@@ -165,6 +173,7 @@ private:
   const CType &Result;
   Expressions &Exprs;
   TypeNames &Types;
+  bool HasHooks;
   unsigned Depth = 0;
 };
 

@@ -48,13 +48,13 @@ static Expected<std::string> runPasses(Module &M, ArrayRef<std::string> Names) {
   return Text;
 }
 
-static Expected<std::string> translate(Module &M,
-                                       ArrayRef<std::string> Passes) {
+static Expected<std::string> translate(Module &M, ArrayRef<std::string> Passes,
+                                       Dialect Style) {
   if (Error Failure = verify(M))
     return Failure;
   if (!Passes.empty())
     return runPasses(M, Passes);
-  Expected<OpenCLProgram> Program = translateToOpenCL(M);
+  Expected<OpenCLProgram> Program = translateToOpenCL(M, Style);
   if (!Program)
     return Program.takeError();
   return Program->Source;
@@ -71,6 +71,10 @@ int main(int argc, char **argv) {
   cl::list<std::string> Passes(
       "passes", cl::CommaSeparated, cl::value_desc("names"), cl::cat(Own),
       cl::desc("Run only these legalising passes, or 'all', and write IR"));
+  cl::opt<bool> Hooks(
+      "hooks", cl::cat(Own),
+      cl::desc(
+          "Add the macros through which the runtime avoids drivers' faults"));
   cl::HideUnrelatedOptions(Own);
   cl::SetVersionPrinter([](raw_ostream &Stream) {
     Stream << "kfe-translate (KFE) " KFE_VERSION "\n";
@@ -85,7 +89,8 @@ int main(int argc, char **argv) {
     return 1;
   }
   ExitOnError Check("kfe-translate: error: ");
-  Expected<std::string> Text = translate(*M, Passes);
+  Expected<std::string> Text =
+      translate(*M, Passes, Hooks ? Dialect::Hooked : Dialect::Plain);
   if (!Text)
     Check(createFileError(M->getModuleIdentifier(), Text.takeError()));
   Check(writeToOutput(Output, [&](raw_ostream &OS) {

@@ -139,7 +139,8 @@ Expected<TranslatedVariant> Embedder::translate(const Kernels &Variant) {
   Optimiser().runO3(*Device);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
-  if (Error Failure = translateToOpenCL(*Device).moveInto(Result.Code))
+  if (Error Failure =
+          translateToOpenCL(*Device, Dialect::Hooked).moveInto(Result.Code))
     return Failure;
   if (Optimised)
     Linker::linkModules(*Saved, std::move(Optimised));
@@ -185,7 +186,7 @@ void Embedder::saveTemps() {
   saveTemp(Host, ".cl", [&](raw_ostream &Out) {
     if (Saved->empty())
       return;
-    if (Expected<OpenCLProgram> All = translateToOpenCL(*Saved))
+    if (Expected<OpenCLProgram> All = translateToOpenCL(*Saved, Dialect::Plain))
       Out << All->Source;
     else
       Host.getContext().emitError("kfe: " + toString(All.takeError()));

@@ -36,7 +36,7 @@ BuiltProgram Programs::build(const kfe_variant &Variant, LoopRecord &For) {
   HasNew = true;
   uint64_t Start = now();
   const DeviceInfo &Info = Target.info();
-  std::string Source = Info.Faults.source(Variant);
+  std::string Source = Info.Faults.prelude() + Variant.source;
   std::string Key = Info.PlatformName + "\n" + Info.Name + "\n" +
                     Info.Versions + "\n" + Options + "\n" + Source;
   BuiltProgram Program;

@@ -1,11 +1,8 @@
-// Programs are changed as text, mostly by macros, so that other drivers and the
-// people who read kernels never see these changes. That relies on the backend's
-// habits: each loop starts a line, there is no `switch` or `while` loop, and no
-// name is all capitals or has two underscores in a row.
+// A driver's faults are avoided by defining the macros that the backend leaves
+// in each program for that purpose; docs/backend.md lists them. No name in a
+// program starts with kfe__.
 
 #include "runtime/device/Quirks.h"
-#include <ranges>
-#include <span>
 
 using namespace kfe::runtime;
 
@@ -15,99 +12,120 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
   bool IsLLVMPipe = IsRusticl && Device.starts_with("llvmpipe");
   return {.CutsLoopsShort = IsLLVMPipe,
           .LosesLoopValues = IsLLVMPipe,
-          .MiscomparesWidened = IsRusticl,
+          .FoldsWrongly = IsRusticl,
+          .HasFaultyMath = IsRusticl,
           .ReordersSums = Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind",
           .PrintsWarnings = Platform == "Oclgrind",
           .IsRemote = Versions.find("pocl-remote") != Versions.npos};
 }
 
+constexpr std::string_view NoWarnings = R"cl(
+#pragma clang diagnostic ignored "-Weverything"
+)cl";
+
 /// Kernels bring their own vectors, so little is lost.
 constexpr std::string_view NoLoopVectoriser = R"cl(
 #define KFE_IN_ORDER _Pragma("clang loop vectorize(disable) interleave_count(1)")
-#define for KFE_IN_ORDER for
-#define do KFE_IN_ORDER do
-)cl";
-
-/// LLVM narrows such comparisons itself, but the backend makes new ones when it
-/// widens a mask. Adding a zero that the driver cannot foresee hides them.
-constexpr std::string_view OpaqueWidening = R"cl(
-#define KFE_ZERO (long)get_global_offset(0)
-#define convert_long2(x) (convert_long2(x) + KFE_ZERO)
-#define convert_long4(x) (convert_long4(x) + KFE_ZERO)
-#define convert_long8(x) (convert_long8(x) + KFE_ZERO)
-#define convert_long16(x) (convert_long16(x) + KFE_ZERO)
+#define KFE_FOR(start, test, step) KFE_IN_ORDER for (start; test; step)
+#define KFE_DO KFE_IN_ORDER do
+#define KFE_WHILE while
+#define KFE_BREAK break
 )cl";
 
 /// Makes the top of each loop its only exit, so that whatever outlives the loop
 /// has gone round it in a variable.
-static std::string withExitsAtTop(std::string Source) {
-  const std::string_view For = "for (", Forever = "for (;;)";
-  for (size_t At = Source.find(For); At != std::string::npos;
-       At = Source.find(For, At + 1)) {
-    bool IsInComment = Source[Source.find_last_not_of(' ', At - 1)] != '\n';
-    if (IsInComment)
-      continue;
-    if (Source.compare(At, Forever.size(), Forever) == 0)
-      Source.replace(At, Forever.size(), "for (; 1; 0)");
-    Source[Source.find(';', At)] = ',';
-    Source[Source.find(';', At)] = ',';
-    Source.replace(At, For.size(), "KFE_FOR(");
-  }
-  return R"cl(
+constexpr std::string_view ExitsAtTop = R"cl(
 #define KFE_FOR(start, test, step) \
   for (bool kfe__go = 1; kfe__go; kfe__go = 0) \
     for (start; kfe__go && (test); kfe__go ? (void)(step) : (void)0)
-#define do for (bool kfe__go = 1; kfe__go;) do
-#define while(test) while (kfe__go = kfe__go && (test), 0)
-#define break { kfe__go = 0; continue; }
-)cl" + Source;
-}
+#define KFE_DO for (bool kfe__go = 1; kfe__go;) do
+#define KFE_WHILE(test) while (kfe__go = kfe__go && (test), 0)
+#define KFE_BREAK { kfe__go = 0; continue; }
+)cl";
 
-/// Runs a short loop after a kernel. All of a work-item's loops share one
-/// budget of steps, so the short loop is cut if any before it was.
+/// Adds to a value's bits a zero that the driver cannot foresee.
+constexpr std::string_view OpaqueValues = R"cl(
+#define KFE_HIDE(type, bits) \
+  static __attribute__((overloadable)) type kfe__opaque(type x) { \
+    return as_##type(as_##bits(x) + (uint)get_global_offset(0)); \
+  }
+#define KFE_HIDE_ALL(type, bits) \
+  KFE_HIDE(type, bits) KFE_HIDE(type##2, bits##2) KFE_HIDE(type##4, bits##4) \
+  KFE_HIDE(type##8, bits##8) KFE_HIDE(type##16, bits##16)
+KFE_HIDE_ALL(int, uint) KFE_HIDE_ALL(uint, uint) KFE_HIDE_ALL(float, uint)
+KFE_HIDE_ALL(long, ulong) KFE_HIDE_ALL(ulong, ulong)
+#ifdef cl_khr_fp64
+KFE_HIDE_ALL(double, ulong)
+#endif
+#define KFE_OPAQUE kfe__opaque
+)cl";
+
+/// The driver's `tgamma` is good between 1 and 2, and a recurrence leads there.
+/// The scale keeps the quotient from becoming subnormal on the way.
+constexpr std::string_view MendedMath = R"cl(
+#pragma OPENCL FP_CONTRACT OFF
+static __attribute__((overloadable)) float kfe__tgamma(float x) {
+  if (x == 0)
+    return copysign(INFINITY, x);
+  if (!(fabs(x) < 50) || (x < 0 && x == floor(x)))
+    return tgamma(x);
+  float scale = x < -1 ? 0x1p64f : 1, factor = scale;
+  while (x > 2)
+    factor *= --x;
+  while (x < 1)
+    factor /= x++;
+  return factor * tgamma(x) / scale;
+}
+static __attribute__((overloadable)) float kfe__fma(float x, float y, float z) {
+  return x == 0 || y == 0 ? x * y + z : fma(x, y, z);
+}
+#define KFE_BY_HALVES(type) \
+  static __attribute__((overloadable)) type kfe__tgamma(type x) { \
+    return (type)(kfe__tgamma(x.lo), kfe__tgamma(x.hi)); \
+  } \
+  static __attribute__((overloadable)) type kfe__fma(type x, type y, type z) { \
+    return (type)(kfe__fma(x.lo, y.lo, z.lo), kfe__fma(x.hi, y.hi, z.hi)); \
+  }
+KFE_BY_HALVES(float2) KFE_BY_HALVES(float4)
+KFE_BY_HALVES(float8) KFE_BY_HALVES(float16)
+#ifndef cl_khr_fp64
+#define tgamma kfe__tgamma
+#define fma kfe__fma
+#endif
+)cl";
+
+/// Gives each kernel a wrapper that runs a short loop after it. All of a
+/// work-item's loops share one budget of steps, so the short loop is cut if any
+/// before it was.
 ///
 /// Its length comes from a table and a work-item's ID for a second reason: the
 /// driver passes both as hidden arguments, and prints a warning unless their
-/// first use is outside all branches.
+/// first use is outside all branches. And the driver keeps to IEEE arithmetic
+/// only in a kernel that has a product and a sum which it may not fuse.
 constexpr std::string_view Canary = R"cl(
-constant uint kfe__lengths[] = {2, 3};
-#define KFE_WATCH(call) \
-  volatile uint kfe__length = kfe__lengths[get_global_id(0) % 2], kfe__steps = 0; \
-  call; \
-  for (; kfe__steps < kfe__length; kfe__steps++) {} \
-  if (kfe__steps < 2) *kfe__cut = 1;
+constant float kfe__lengths[] = {2, 3};
+#define KFE_WITH_FLAG(...) (__VA_ARGS__, global char *kfe__cut)
+#define KFE_ENTRY(name, parameters, arguments) \
+  kernel void kfe__watched_##name KFE_WITH_FLAG parameters { \
+    volatile float kfe__length = kfe__lengths[get_global_id(0) % 2] * 2 + 1; \
+    volatile uint kfe__steps = 0; \
+    name arguments; \
+    for (; kfe__steps < kfe__length; kfe__steps++) {} \
+    if (kfe__steps < 2) *kfe__cut = 1; \
+  }
 )cl";
 
-/// The kernel \p Name, which passes its arguments on to \p Kernel of \p Source.
-static std::string watcher(std::string_view Source, const std::string &Kernel,
-                           const std::string &Name) {
-  const std::string Head = "\nkernel void " + Kernel + "(";
-  std::string_view Parameters = Source.substr(Source.find(Head) + Head.size());
-  Parameters = Parameters.substr(0, Parameters.find(')'));
-  std::string Arguments;
-  for (auto Piece : std::views::split(Parameters, ',')) {
-    std::string_view Declaration(Piece.begin(), Piece.end());
-    Arguments += Arguments.empty() ? "" : ", ";
-    Arguments += Declaration.substr(Declaration.find_last_of(" *") + 1);
-  }
-  return "kernel void " + Name + "(" + std::string(Parameters) +
-         ", global char *kfe__cut) { KFE_WATCH(" + Kernel + "(" + Arguments +
-         ")) }\n";
-}
-
-std::string Quirks::source(const kfe_variant &Variant) const {
-  std::string Text(ReordersSums ? NoLoopVectoriser : "");
-  if (PrintsWarnings)
-    Text += "#pragma clang diagnostic ignored \"-Weverything\"\n";
-  if (MiscomparesWidened)
-    Text += OpaqueWidening;
-  Text += LosesLoopValues ? withExitsAtTop(Variant.source) : Variant.source;
-  if (CutsLoopsShort) {
-    Text += Canary;
-    for (const kfe_kernel &K : std::span(Variant.kernels, Variant.kernel_count))
-      Text += watcher(Variant.source, K.name, entryPoint(K));
-  }
+std::string Quirks::prelude() const {
+  std::string Text;
+  for (auto [IsNeeded, Remedy] : {std::pair(PrintsWarnings, NoWarnings),
+                                  {ReordersSums, NoLoopVectoriser},
+                                  {LosesLoopValues, ExitsAtTop},
+                                  {FoldsWrongly, OpaqueValues},
+                                  {HasFaultyMath, MendedMath},
+                                  {CutsLoopsShort, Canary}})
+    if (IsNeeded)
+      Text += Remedy;
   return Text;
 }
 

@@ -1,4 +1,4 @@
-// Known faults of drivers, and how programs are changed to avoid them.
+// Known faults of drivers, and the macros that avoid them.
 // docs/implementations.md tells more of each.
 
 #ifndef KFE_RUNTIME_DEVICE_QUIRKS_H
@@ -14,8 +14,11 @@ struct Quirks {
   bool CutsLoopsShort = false;
   /// What a loop's last step loads reads as zero after the loop.
   bool LosesLoopValues = false;
-  /// It gets `(long)x < 0` wrong, and so too for other constants.
-  bool MiscomparesWidened = false;
+  /// It miscompiles constants that meet a widened integer, floating-point
+  /// zeros, and arithmetic that it may rearrange.
+  bool FoldsWrongly = false;
+  /// Its `tgamma` is inaccurate, and its `fma` gives zeros the wrong sign.
+  bool HasFaultyMath = false;
   /// Its loop vectoriser reorders floating-point sums.
   bool ReordersSums = false;
   /// It miscomputes the integers of odd widths that its optimiser makes.
@@ -29,10 +32,11 @@ struct Quirks {
   static Quirks of(std::string_view Platform, std::string_view Device,
                    std::string_view Versions);
 
-  /// The text to build in place of \p Variant's own.
-  std::string source(const kfe_variant &Variant) const;
-  /// The kernel in that text to launch. With CutsLoopsShort it takes one more
-  /// argument: a buffer whose first byte it sets if a loop may have been cut.
+  /// The text to put before each program.
+  std::string prelude() const;
+  /// The name under which to launch \p Kernel. With CutsLoopsShort it takes one
+  /// more argument: a buffer whose first byte it sets if a loop may have been
+  /// cut.
   std::string entryPoint(const kfe_kernel &Kernel) const;
 };
 

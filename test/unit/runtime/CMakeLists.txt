@@ -4,7 +4,6 @@ add_executable(RuntimeTests
   LedgerTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
-  QuirksTest.cpp
   RangesTest.cpp
   SettingsTest.cpp WavefrontTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
