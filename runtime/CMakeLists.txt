@@ -39,6 +39,7 @@ add_library(KFERuntime OBJECT
   plan/Sweeps.cpp
   report/Formats.cpp
   report/Profile.cpp
+  support/Fingerprint.cpp
   support/HostMemory.cpp
   support/Libomp.cpp
   support/Messages.cpp

@@ -6,16 +6,13 @@
 
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
-#include "runtime/support/HostMemory.h"
-#include "runtime/support/Shares.h"
+#include <algorithm>
 #include <bit>
 #include <utility>
-#include <xxhash.h>
 
 using namespace kfe::runtime;
 
 constexpr size_t MaxEntries = 32;
-constexpr uint64_t HashedBytesPerThread = 1 << 21;
 
 static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_STEERS_LAST) &&
@@ -35,52 +32,23 @@ static std::vector<uint64_t> inputsOf(const kfe_loop &Loop,
   return Inputs;
 }
 
-static void mix(Fingerprint &Hash, const void *Bytes, uint64_t Size) {
-  XXH128_hash_t Next = XXH3_128bits_withSeed(Bytes, Size, Hash[0] ^ Hash[1]);
-  Hash = {Next.low64, Next.high64};
+/// The indices that the launch vouches for, whatever memory holds.
+static RangeSet mappedIndices(const kfe_loop &Loop,
+                              const struct kfe_launch &Launch) {
+  RangeSet Mapped;
+  for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count))
+    if (has(A, KFE_ACCESS_STEERS | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE))
+      Mapped |= boundsOf(A);
+  return Mapped;
 }
 
-static Fingerprint hashInPlace(const RangeSet &Bytes) {
-  Fingerprint Hash = {};
-  for (Range R : Bytes) {
-    auto Parts = inShares(R.size(), R.size() / HashedBytesPerThread,
-                          [&](uint64_t First, uint64_t Count) {
-                            return XXH3_128bits(R.pointer() + First, Count);
-                          });
-    mix(Hash, Parts.data(), std::span(Parts).size_bytes());
-  }
-  return Hash;
-}
-
-static Fingerprint hashTolerantly(const RangeSet &Bytes) {
-  std::vector<char> Chunk(std::min<uint64_t>(Bytes.bytes(), 256 << 10));
-  std::vector<HostRead> Reads;
-  uint64_t Used = 0;
-  Fingerprint Hash = {};
-  auto Flush = [&] {
-    readTolerantly(std::exchange(Reads, {}));
-    mix(Hash, Chunk.data(), std::exchange(Used, 0));
-  };
-  for (Range Rest : Bytes) {
-    while (!Rest.empty()) {
-      if (Used == Chunk.size())
-        Flush();
-      Range Part = Rest & Range::at(Rest.pointer(), Chunk.size() - Used);
-      Reads.push_back({&Chunk[Used], Part});
-      Used += Part.size();
-      Rest.Begin = Part.End;
-    }
-  }
-  Flush();
-  return Hash;
-}
-
-bool Inspections::stillHolds(const Entry &E, const InspectionHost &Host) {
+bool Inspections::stillHolds(const Entry &E, const RangeSet &Mapped,
+                             const InspectionHost &Host) {
   if (!E.Contents)
     return false;
   Host.Fetch(E.Steering | E.Last);
-  return hashTolerantly(E.Steering) == E.Contents->first &&
-         hashInPlace(E.Last) == E.Contents->second;
+  return fingerprint(E.Steering, Mapped) == E.Contents->first &&
+         fingerprint(E.Last, E.Last) == E.Contents->second;
 }
 
 void Inspections::run(Entry &E, const kfe_loop &Loop,
@@ -89,7 +57,6 @@ void Inspections::run(Entry &E, const kfe_loop &Loop,
   auto Result = std::make_shared<Inspection>(Host.Inspect());
   E.Steering = E.Last = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
-
     const kfe_access &A = Launch.accesses[K];
     if (!has(A, KFE_ACCESS_STEERS))
       continue;
@@ -117,14 +84,13 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
   if (Entries.size() > MaxEntries)
     Entries.pop_back();
   Entry &E = *Found;
-  E.IsTrusted = E.IsTrusted || stillHolds(E, Host);
+  E.IsTrusted = E.IsTrusted || stillHolds(E, mappedIndices(Loop, Launch), Host);
   if (E.IsTrusted)
     return E.Result;
 
   // Indices that steer nothing further can be read first and fetched after,
   // when their range is known. That spares fetching everything.
   RangeSet Needed;
-
   for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count)) {
     if (!has(A, KFE_ACCESS_STEERS))
       continue;
@@ -142,7 +108,8 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
   // Hashing is wasted on a loop that runs once, or whose indices keep changing.
   ++E.Runs;
   if (E.Runs > 1 && std::has_single_bit(E.Runs))
-    E.Contents = {hashTolerantly(E.Steering), hashInPlace(E.Last)};
+    E.Contents = {fingerprint(E.Steering, mappedIndices(Loop, Launch)),
+                  fingerprint(E.Last, E.Last)};
   E.IsTrusted = true;
   return E.Result;
 }

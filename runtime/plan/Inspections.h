@@ -4,7 +4,7 @@
 #define KFE_RUNTIME_PLAN_INSPECTIONS_H
 
 #include "runtime/plan/Inspector.h"
-#include <array>
+#include "runtime/support/Fingerprint.h"
 #include <functional>
 #include <list>
 #include <memory>
@@ -18,8 +18,6 @@ struct InspectionHost {
   std::function<bool(const RangeSet &)> Fetch;
   std::function<Inspection()> Inspect;
 };
-
-using Fingerprint = std::array<uint64_t, 2>;
 
 class Inspections {
 public:
@@ -43,7 +41,8 @@ private:
     std::optional<std::pair<Fingerprint, Fingerprint>> Contents;
   };
 
-  static bool stillHolds(const Entry &E, const InspectionHost &Host);
+  static bool stillHolds(const Entry &E, const RangeSet &Mapped,
+                         const InspectionHost &Host);
   static void run(Entry &E, const kfe_loop &Loop,
                   const struct kfe_launch &Launch, const InspectionHost &Host);
 

@@ -1,11 +1,13 @@
 add_executable(RuntimeTests
   BinaryCacheTest.cpp
+  FingerprintTest.cpp
   GeometryTest.cpp
   LedgerTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
   RangesTest.cpp
-  SettingsTest.cpp WavefrontTest.cpp)
+  SettingsTest.cpp
+  WavefrontTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
 set_target_properties(RuntimeTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
