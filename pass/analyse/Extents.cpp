@@ -7,6 +7,7 @@
 #include "pass/analyse/IndexRanges.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Pointers.h"
+#include "pass/builtins/Builtins.h"
 #include "llvm/IR/GlobalVariable.h"
 #include <map>
 
@@ -165,6 +166,10 @@ std::optional<Interval> ExtentFinder::objectBytes(Value *Root) {
       Size = Copy.F->getDataLayout().getTypeAllocSize(Global->getValueType());
   } else if (auto *Variable = dyn_cast<Argument>(Root)) {
     Size = Variable->getDereferenceableBytes();
+  } else if (CallInst *Read = asMarker(Root, Marker::Read)) {
+    if (int64_t Entry = characterTableEntryBytes(*Read->getArgOperand(0)))
+      return Math.add(bytesOf(Root, IR.getInt64(384 * Entry)),
+                      Math.exactly(IR.getInt64(-128 * Entry)));
   }
   if (!Size)
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
+#include "pass/builtins/Builtins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -130,7 +131,7 @@ static bool canComputeOnHost(Instruction &I, const MemoryUse &Memory) {
   if (isa<PHINode, AllocaInst>(I) || I.isTerminator() || addressOf(I))
     return false;
   if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
-    return asMarker(&I, Marker::Read);
+    return asMarker(&I, Marker::Read) || characterTableEntryBytes(I);
   // The launcher has no counterpart of the loop's private memory.
   if (any_of(I.operand_values(), IsaPred<AllocaInst>))
     return false;

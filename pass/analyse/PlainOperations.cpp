@@ -4,6 +4,7 @@
 #include "pass/analyse/Names.h"
 #include "pass/analyse/Refusal.h"
 #include "pass/analyse/ScratchLoop.h"
+#include "pass/builtins/Builtins.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -189,7 +190,8 @@ static bool isDeviceCall(CallBase &Call) {
 Error kfe::checkCalls(Function &F) {
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || isDeviceCall(*Call) || Call == failureIn(*I.getParent()))
+    if (!Call || isDeviceCall(*Call) || characterTableEntryBytes(I) ||
+        Call == failureIn(*I.getParent()))
       continue;
     if (usesType(I, isMissingFloatType))
       return refuse(Reason::LongDouble, &I);

@@ -1,6 +1,7 @@
 // Inlines the functions of libc/Library.c into a user's module.
 
 #include "pass/builtins/Builtins.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -23,7 +24,7 @@ static std::unique_ptr<Module> openLibrary(LLVMContext &Context) {
   return cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context));
 }
 
-/// Declares in \p M an intrinsic or a `kfe.math.*` function of the library.
+/// Declares in \p M a function that the library calls, all of which are pure.
 static Value *declareIn(Module &M, const Function &Callee) {
   LLVMContext &Context = M.getContext();
   AttrBuilder Pure(Context);
@@ -55,6 +56,17 @@ static Function *moveInto(Module &M, Function &Source) {
   Moved->stealArgumentListFrom(Source);
   Moved->splice(Moved->end(), &Source);
   return Moved;
+}
+
+unsigned kfe::characterTableEntryBytes(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || !Call->arg_empty())
+    return 0;
+  return StringSwitch<unsigned>(Callee->getName())
+      .Case("__ctype_b_loc", 2)
+      .Cases({"__ctype_tolower_loc", "__ctype_toupper_loc"}, 4)
+      .Default(0);
 }
 
 bool kfe::expandLibraryCall(CallInst &Call) {

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class CallInst;
+class Value;
 } // namespace llvm
 
 namespace kfe {
@@ -14,6 +15,11 @@ namespace kfe {
 /// That may split blocks and add allocas. A result that the function returns
 /// through a pointer becomes a plain store.
 bool expandLibraryCall(llvm::CallInst &Call);
+
+/// If \p V is a call that returns where glibc keeps its pointer to one of
+/// <ctype.h>'s tables, the size of that table's entries; else 0. The pointer is
+/// to entry 0, and the entries run from -128 to 255.
+unsigned characterTableEntryBytes(const llvm::Value &V);
 
 } // namespace kfe
 

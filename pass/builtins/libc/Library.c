@@ -2,13 +2,16 @@
 // is replaced by its body.
 //
 // Each function must compile to something self-contained: it may call
-// intrinsics and OpenCL built-ins, and use no global. A `float` function must
-// not use `double`, which some devices lack. The host's headers check the
-// prototypes, and supply the constants that the results must agree with.
+// intrinsics, OpenCL built-ins and what finds <ctype.h>'s tables, and use no
+// global. A `float` function must not use `double`, which some devices lack.
+// The host's headers check the prototypes, and supply the constants that the
+// results must agree with.
 
 #define _GNU_SOURCE
+#define __NO_CTYPE // no macros or inline definitions
 #include <arpa/inet.h>
 #include <complex.h>
+#include <ctype.h>
 #include <float.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -22,6 +25,7 @@
 #pragma clang attribute push(__attribute__((always_inline)),                   \
                              apply_to = function)
 
+#include "Characters.inc"
 #include "Integers.inc"
 #include "Strings.inc"
 

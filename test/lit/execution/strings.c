@@ -1,10 +1,11 @@
-// <string.h> and the integer functions of <stdlib.h>.
+// <string.h>, <ctype.h> and the integer functions of <stdlib.h>.
 
 // RUN: clang %{expect}
 // RUN: kfe-cc -O2 -D_FORTIFY_SOURCE=2 %{flags} %s -o %t && %{cpu} %t %{same}
 // RUN: kfe-cc -O0 -fno-builtin %{flags} %s -o %t && %{gpu} %t %{same}
 
 #include "support.h"
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -16,7 +17,27 @@ static int facts[N][8];
 
 static int sign(int x) { return (x > 0) - (x < 0); }
 
+NOINLINE static void swapCase(char *text, int *classes, int n) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    text[i] = isupper(text[i]) ? tolower(text[i]) : toupper(text[i]);
+    int c = i - 1;
+    classes[i] = !isalnum(c) + 2 * !isalpha(c) + 4 * !isblank(c) +
+                 8 * !iscntrl(c) + 16 * !isdigit(c) + 32 * !isgraph(c) +
+                 64 * !islower(c) + 128 * !isprint(c) + 256 * !(ispunct)(c) +
+                 512 * !(isspace)(c) + 1024 * !(isxdigit)(c) +
+                 2048 * !(isalpha)((unsigned char)text[i]);
+  }
+}
+
 int main(void) {
+  static char text[257];
+  static int classes[257];
+  for (int i = 0; i < 257; i++)
+    text[i] = 7 * i;
+  swapCase(text, classes, 257);
+  PRINT_ARRAY(text), PRINT_ARRAY(classes);
+
   for (int i = 0; i <= N; i++)
     for (int k = randomBelow(WIDTH); k-- > 0;)
       words[i][k] = "ab\xe9"[randomBelow(3)];
