@@ -1,6 +1,7 @@
 kfe_add_llvm_library(KFEBackend
   Backend.cpp
   LegalIR.cpp
+  legalise/AlignAccesses.cpp
   legalise/CheckInput.cpp
   legalise/ExpandConstants.cpp
   legalise/ExpandFloatIntrinsics.cpp

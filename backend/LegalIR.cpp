@@ -6,6 +6,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/raw_ostream.h"
+#include <climits>
 
 using namespace llvm;
 
@@ -68,15 +69,18 @@ static Type *accessedType(const Use &U, bool ThroughOffsets) {
   return Offset && !ThroughOffsets ? Offset->getSourceElementType() : nullptr;
 }
 
-Type *pointeeType(const Value *Pointer, bool ThroughOffsets) {
-  constexpr unsigned SearchLimit = 32;
+/// The first scalar type that \p Accept accepts, of those that the first \p
+/// Limit pointers derived from \p Pointer are taken to point at; or null.
+static Type *findAccessedType(const Value *Pointer, bool ThroughOffsets,
+                              unsigned Limit,
+                              function_ref<bool(Type *)> Accept) {
   SmallSetVector<const Value *, 8> Derived;
   Derived.insert(Pointer);
-  for (unsigned I = 0; I < Derived.size() && I < SearchLimit; ++I)
+  for (unsigned I = 0; I < Derived.size() && I < Limit; ++I)
     for (const Use &U : Derived[I]->uses()) {
       Type *T = accessedType(U, ThroughOffsets);
       if (T && isLegalType(T) && !T->isVectorTy() &&
-          T->getScalarSizeInBits() >= 8)
+          T->getScalarSizeInBits() >= 8 && Accept(T))
         return T;
       if (isa<PHINode, SelectInst, GetElementPtrInst>(U.getUser()))
         Derived.insert(U.getUser());
@@ -85,7 +89,24 @@ Type *pointeeType(const Value *Pointer, bool ThroughOffsets) {
           if (U.getOperandNo() < Callee->arg_size())
             Derived.insert(Callee->getArg(U.getOperandNo()));
     }
-  return Type::getInt8Ty(Pointer->getContext());
+  return nullptr;
+}
+
+Type *pointeeType(const Value *Pointer, bool ThroughOffsets) {
+  constexpr unsigned SearchLimit = 32;
+  Type *First = findAccessedType(Pointer, ThroughOffsets, SearchLimit,
+                                 [](Type *) { return true; });
+  return First ? First : Type::getInt8Ty(Pointer->getContext());
+}
+
+Type *widestAccessedType(const Value *Pointer) {
+  Type *Widest = Type::getInt8Ty(Pointer->getContext());
+  findAccessedType(Pointer, /*ThroughOffsets=*/true, UINT_MAX, [&](Type *T) {
+    if (T->getScalarSizeInBits() > Widest->getScalarSizeInBits())
+      Widest = T;
+    return false;
+  });
+  return Widest;
 }
 
 CallInst *callBuiltin(IRBuilderBase &B, Builtin Callee, Type *Result,

@@ -39,6 +39,9 @@ std::string arithmeticTypeName(const llvm::Type *T, bool Unsigned = false);
 llvm::Type *pointeeType(const llvm::Value *Pointer,
                         bool ThroughOffsets = false);
 
+/// The widest scalar type that is accessed through \p Pointer, or i8.
+llvm::Type *widestAccessedType(const llvm::Value *Pointer);
+
 /// Which of a built-in's overloads is meant. Integers in IR have no sign.
 enum class Signature : char {
   Signed = 's',

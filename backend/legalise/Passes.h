@@ -42,6 +42,7 @@ llvm::Error scalarise(llvm::Module &M);
 llvm::Error expandWideArithmetic(llvm::Module &M);
 llvm::Error splitIntegers(llvm::Module &M);
 llvm::Error lowerBooleans(llvm::Module &M);
+llvm::Error alignAccesses(llvm::Module &M);
 llvm::Error simplify(llvm::Module &M);
 llvm::Error makeReducible(llvm::Module &M);
 llvm::Error placeTables(llvm::Module &M);

@@ -35,6 +35,7 @@ llvm::ArrayRef<Pass> pipeline() {
       {"expand-integer-intrinsics", expandIntegerIntrinsics},
       {"map-builtins", mapBuiltins},
       {"split-integers", splitIntegers},
+      {"align-accesses", alignAccesses},
       {"simplify", simplify},
       {"expand-constants", expandConstants},
       {"lower-booleans", lowerBooleans},

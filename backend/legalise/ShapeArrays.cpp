@@ -1,5 +1,5 @@
-// Makes each private, local and constant object a flat array of the scalars
-// that it is mostly accessed as.
+// Makes each private, local and constant object a flat array of the widest
+// scalars that it is accessed as. Rusticl aligns an array by its type alone.
 
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
@@ -39,7 +39,7 @@ static Error shapeGlobal(GlobalVariable &Object) {
   constexpr uint64_t MaxTableBytes = 1 << 22;
   const DataLayout &Layout = Object.getDataLayout();
   uint64_t Bytes = Layout.getTypeAllocSize(Object.getValueType());
-  Type *Element = pointeeType(&Object, true);
+  Type *Element = widestAccessedType(&Object);
   Constant *Contents = PoisonValue::get(flatArray(Element, Bytes));
   if (Object.getAddressSpace() != LocalSpace) {
     if (Bytes > MaxTableBytes)
@@ -70,7 +70,7 @@ Error shapeArrays(Module &M) {
             Object->getAllocationSize(M.getDataLayout());
         if (!Bytes || *Bytes > MaxPrivateBytes)
           return refuse(I, "a private array is larger than 1 GiB");
-        Object->setAllocatedType(flatArray(pointeeType(Object, true), *Bytes));
+        Object->setAllocatedType(flatArray(widestAccessedType(Object), *Bytes));
         Object->setOperand(
             0, ConstantInt::get(Type::getInt32Ty(M.getContext()), 1));
       }

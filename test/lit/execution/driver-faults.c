@@ -10,10 +10,13 @@
 // RUN: not grep -v "after 65,535 steps" %t.err
 
 #include "support.h"
+#include <string.h>
 
 enum { Rows = 3, Columns = 64, Many = 1 << 20 };
 WIDEST terms[Rows][Columns], sums[Rows];
 unsigned states[Many], found[64];
+signed char bytes[64];
+float reals[64], folded[64][5];
 
 // Intel's runtime would add these in several lanes.
 void sumRows(int columns) {
@@ -47,6 +50,36 @@ void search(int n) {
   }
 }
 
+// Rusticl's optimiser would miscompile each of these with its constant.
+void meetConstants(int n) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    signed char byte = bytes[i];
+    float real = reals[i];
+    bytes[i] = real < -3 ? -128 : real > 5 ? 0 : (signed char)(2 * real);
+    folded[i][0] = (byte & 1 ? 0.5f : (float)byte) * real;
+    folded[i][1] = real / 0.0f > 1 ? real * 0.0f : real + 0.0f;
+    folded[i][2] = byte > 0 ? -1.0f : 0.0f;
+    folded[i][3] = ((__int128)(int)states[i] - 90 | 1) < byte;
+    folded[i][4] = (real + 0x1p24f) - 0x1p24f;
+  }
+}
+
+// Rusticl would misplace these arrays, and round the copy's address down.
+void punPrivately(int n) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    char before[3] = {1, 2, 3}, after[3] = {4, 5, 6};
+    union {
+      char bytes[12];
+      unsigned words[3];
+    } both = {};
+    before[i % 3] = after[states[i] % 3] = both.bytes[i % 12] = i;
+    memcpy(both.bytes + i % 7, &states[i], sizeof *states);
+    found[i] = both.words[i % 3] + before[i / 3 % 3] + after[i % 3];
+  }
+}
+
 // One iteration is long. It overwrites its input and feeds a reduction.
 long advance(int steps) {
   long total = 7;
@@ -71,6 +104,12 @@ int main(void) {
     states[i] = i * 3;
   PRINT(sumSome(1000));
   search(64);
+  PRINT_ARRAY(found);
+  for (int i = 0; i < 64; i++)
+    bytes[i] = 5 * i, reals[i] = (20 - i) * -0.3f;
+  meetConstants(64);
+  PRINT_ARRAY(bytes), PRINT_ARRAY(folded);
+  punPrivately(64);
   PRINT_ARRAY(found);
 #ifdef LONG
 #pragma kfe data inout(states)

@@ -305,6 +305,17 @@ def private(c, _, t):
     c.result(Type("float"), c.let(f"load float, ptr {array}"))
 
 
+@family("1 2", [I32, Type("double"), Type("i48"), Type("i64", 2)])
+def private_unaligned(c, alignment, t):
+    array = c.let("alloca [64 x i8], align 8")
+    c.do(f"call void @llvm.memcpy(ptr {array}, {GLOBAL} %in, i64 64, i1 false)")
+    to, origin = (c.let(f"getelementptr [{alignment} x i8], ptr {array}, i32 {index}")
+                  for index in [c.let(f"and i32 {c.operand(I32, n)}, 7") for n in (0, 1)])
+    c.do(f"store {pair(c, t)[1]}, ptr {to}, align {alignment}")
+    loaded = c.let(f"load {t}, ptr {origin}, align {alignment}")
+    c.do(f"store {t} {loaded}, {GLOBAL} %out")
+
+
 def cases(chosen):
     for build, name, t in chosen:
         case = Case(f"{build.__name__} {name} {t}")
