@@ -33,6 +33,12 @@ struct EmbedPass : Stage<EmbedPass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 };
 
+/// Keeps a program's own `write`, and the like, from the libraries that it
+/// loads.
+struct HideNamesakesPass : Stage<HideNamesakesPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+};
+
 } // namespace kfe
 
 #endif // KFE_PASS_PASSES_H

@@ -74,6 +74,7 @@ void kfe::addEarlyStages(ModulePassManager &Passes) {
 
 void kfe::addLateStages(ModulePassManager &Passes) {
   Passes.addPass(WatchFreesPass());
+  Passes.addPass(HideNamesakesPass());
   Passes.addPass(SaveHostPass());
 }
 
@@ -94,7 +95,8 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
                  {"kfe-add-checks", add<AddChecksPass>},
                  {"kfe-schedule", add<SchedulePass>},
                  {"kfe-embed", add<EmbedPass>},
-                 {"kfe-watch-frees", add<WatchFreesPass>}};
+                 {"kfe-watch-frees", add<WatchFreesPass>},
+                 {"kfe-hide-namesakes", add<HideNamesakesPass>}};
   for (auto [Known, Add] : Named)
     if (Name == Known) {
       Add(Passes);

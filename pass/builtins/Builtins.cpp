@@ -17,8 +17,7 @@ using namespace llvm;
 extern "C" const unsigned char KFELibraryBitcode[];
 extern "C" const size_t KFELibraryBitcodeSize;
 
-/// Reads only the library's prototypes; a body is read when it is asked for.
-static std::unique_ptr<Module> openLibrary(LLVMContext &Context) {
+std::unique_ptr<Module> kfe::openLibrary(LLVMContext &Context) {
   StringRef Bitcode(reinterpret_cast<const char *>(KFELibraryBitcode),
                     KFELibraryBitcodeSize);
   return cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context));

@@ -3,12 +3,19 @@
 #ifndef KFE_PASS_BUILTINS_BUILTINS_H
 #define KFE_PASS_BUILTINS_BUILTINS_H
 
+#include <memory>
+
 namespace llvm {
 class CallInst;
+class LLVMContext;
+class Module;
 class Value;
 } // namespace llvm
 
 namespace kfe {
+
+/// Reads only the library's prototypes; a body is read when it is asked for.
+std::unique_ptr<llvm::Module> openLibrary(llvm::LLVMContext &Context);
 
 /// If \p Call is to a library function that KFE has a device form of, replaces
 /// it with instructions, intrinsics and `kfe.math.*` calls, and returns true.

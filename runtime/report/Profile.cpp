@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <unistd.h>
 
 using namespace kfe::runtime;
@@ -113,11 +112,20 @@ static std::string ownPath(std::string Pattern, bool IsChild) {
   return Path;
 }
 
+/// A C++ stream would call `write`, which may be the program's own function.
+static bool writeFile(const std::string &Path, const std::string &Text) {
+  FILE *File = std::fopen(Path.c_str(), "we");
+  if (!File)
+    return false;
+  bool Written = std::fputs(Text.c_str(), File) != EOF;
+  return std::fclose(File) == 0 && Written;
+}
+
 void Profile::write() {
   std::lock_guard Guard(Lock);
   auto Save = [&](const std::string &Pattern, auto Format) {
     std::string Path = ownPath(Pattern, IsChild);
-    if (!Path.empty() && !(std::ofstream(Path) << Format(Data) << std::endl))
+    if (!Path.empty() && !writeFile(Path, Format(Data) + "\n"))
       warn("cannot write " + quote(Path) + ": " + std::strerror(errno));
   };
   if (settings().ProfileTable)

@@ -22,6 +22,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "Posix.inc"
+
 #pragma clang attribute push(__attribute__((always_inline)),                   \
                              apply_to = function)
 
