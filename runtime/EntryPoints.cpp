@@ -70,6 +70,12 @@ void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
   guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
 }
 
+int kfe_hand_over(kfe_handover *Point, uint64_t Count) {
+  bool ToThreads = false;
+  guarded([&] { ToThreads = runtime().handOver(*Point, Count); });
+  return ToThreads;
+}
+
 int kfe_seen(kfe_spans *Spans, const uint64_t *Key, uint64_t Words) {
   bool Seen = false;
   guarded([&] { Seen = Spans->hasSeen({Key, Words}); });

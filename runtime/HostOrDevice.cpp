@@ -54,16 +54,29 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
   else if (hasConcernsHere())
     prepareHostRun({{}, Range::everything()});
 
-  if (Cause == KFE_HOST_EMPTY || Cause == KFE_HOST_IF_FALSE)
-    profile().countHostRun(Record, Cause == KFE_HOST_EMPTY
-                                       ? "it has no iterations"
-                                       : "its 'if' clause is false");
+  if (Cause == KFE_HOST_EMPTY)
+    profile().countHostRun(Record, "it has no iterations");
+  else if (Cause == KFE_HOST_IF_FALSE)
+    profile().countHostRun(Record, "its 'if' clause is false");
+  else if (Cause == KFE_HOST_HANDED_OVER)
+    profile().countHostRun(Record, Loop.refusal);
   else if (!Record.Warned || settings().profiles() ||
            settings().Offload == OffloadMode::Require)
     reportHostRun(Record, Cause == KFE_HOST_REFUSED && Loop.refusal
                               ? Loop.refusal
                               : "its counter wraps round or never reaches the "
                                 "bound; use a wider type, or '<'");
+}
+
+bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
+  // libomp's threads would not see what a data region keeps on the device.
+  if (minimumWork(settings()) == 0 || IsChild || hasStays())
+    return false;
+  uint64_t DeviceRuns = 0;
+  for (kfe_loop *Loop : std::span(Point.loops, Point.loop_count))
+    DeviceRuns += profile().recordOf(*Loop).DeviceRuns;
+  std::lock_guard Guard(HandoverLock);
+  return isIdleRegion(Point, DeviceRuns, Count);
 }
 
 bool Runtime::prefersDevice(const kfe_loop &Loop,

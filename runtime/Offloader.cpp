@@ -29,8 +29,9 @@ Ledger *Offloader::ledgerOf(const kfe_loop &Loop) {
 
 bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {
   Ledger *Account = ledgerOf(Loop);
-  return !Account || (canBeatThreads(Loop) && !isInParallelRegion() &&
-                      Account->admit(Launch.work, Target.idle()));
+  return !Account ||
+         (canBeatThreads(Loop, Launch, Target.info().ComputeUnits) &&
+          !isInParallelRegion() && Account->admit(Launch.work, Target.idle()));
 }
 
 std::shared_ptr<const Inspection>
@@ -115,9 +116,11 @@ std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
       Variant.kernel_count != 1 ||
       (Variant.flags & (KFE_VARIANT_GPU | KFE_VARIANT_LONG_CHUNKS)))
     return std::nullopt;
-  return asSweep(P, L, J.Launch.work,
-                 std::max<uint64_t>(Variant.kernels->tile[0], 1),
-                 Target.info().ComputeUnits);
+  const uint64_t Cores = Target.info().ComputeUnits;
+  // With only one level to share out, a slice needs a tile for every core.
+  const uint64_t Grain = std::max<uint64_t>(Variant.kernels->tile[0], 1) *
+                         (P.Loop.levels == 1 ? Cores : 1);
+  return asSweep(P, L, J.Launch.work, Grain, Cores);
 }
 
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,

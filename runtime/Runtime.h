@@ -14,6 +14,7 @@ class Runtime {
 public:
   bool launch(kfe_loop &Loop, const struct kfe_launch &Launch);
   void runOnHost(kfe_loop &Loop, kfe_host_cause Cause);
+  bool handOver(kfe_handover &Point, uint64_t Count);
 
   /// For host code, which answers for its own use of data regions.
   void sync();
@@ -63,6 +64,8 @@ private:
 
   const uint64_t UnreportedWork = unreportedWork(settings());
   std::mutex Lock;
+  /// For every kfe_handover, so that a region need not wait for the device.
+  std::mutex HandoverLock;
   /// The one thread whose launches have left anything outside data regions.
   std::atomic<const void *> Owner = nullptr;
   /// How many more of the owner's reports are worth hearing.

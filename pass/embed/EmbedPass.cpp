@@ -133,7 +133,7 @@ Expected<TranslatedVariant> Embedder::translate(const Kernels &Variant) {
   for (Function *Kernel : Variant) {
     Result.Kernels.push_back(*readRecord(*Kernel));
     if (hasSlowMath(*Kernel))
-      Result.Kernels.front().VariantFlags |= KFE_VARIANT_SLOW_MATH;
+      Result.Kernels.front().VariantFlags |= KFE_VARIANT_MAY_LOSE;
     copyKernel(*Kernel, Result.Kernels.back().Name, *Device);
   }
   Optimiser().runO3(*Device);

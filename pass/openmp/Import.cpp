@@ -4,7 +4,6 @@
 #include "kfe/abi.h"
 #include "pass/analyse/Names.h"
 #include "pass/extract/Descriptor.h"
-#include "pass/extract/Runtime.h"
 #include "pass/openmp/OpenMP.h"
 #include "pass/openmp/Region.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -13,7 +12,6 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -131,6 +129,7 @@ void Importer::importParallel(CallInst &Call) {
   SmallVector<MDNode *> Properties;
   for (WorksharingLoop &L : R.Loops)
     Properties.push_back(addFallback(R, L));
+  addHandovers(R);
   annotateLoops(R, Properties);
   finish(R);
 }
@@ -166,18 +165,10 @@ void Importer::report(CallInst &Init) {
         DiagnosticInfoOptimizationFailure("kfe", "openmp", Init.getDebugLoc(),
                                           Init.getParent())
         << "kfe: this loop stays on the host, with libomp: " << Refusal);
-
-  IRBuilder<> Builder(&Init);
-  Value *Thread = Builder.CreateCall(
-      M.getOrInsertFunction("__kmpc_bound_thread_num", Builder.getInt32Ty(),
-                            Builder.getPtrTy()),
-      Init.getArgOperand(0));
-  Builder.SetInsertPoint(
-      SplitBlockAndInsertIfThen(Builder.CreateIsNull(Thread), &Init, false));
-  callRuntime(
-      Builder, "kfe_run_on_host", Builder.getVoidTy(),
-      {createRefusedDescriptor(M, identify(Init).Place, "openmp", Refusal),
-       Builder.getInt64(KFE_HOST_REFUSED)});
+  reportRuns(
+      Init,
+      *createRefusedDescriptor(M, identify(Init).Place, "openmp", Refusal),
+      KFE_HOST_REFUSED);
 }
 
 /// Clears away what stands between one loop and the next, which might be fused.

@@ -109,8 +109,8 @@ static std::string effectOf(const Instruction &I) {
 }
 
 /// The blocks from which the region can still end. The others abort.
-static SmallSetVector<BasicBlock *, 16> liveBlocks(Function &F) {
-  SmallSetVector<BasicBlock *, 16> Live;
+static BlockSet liveBlocks(Function &F) {
+  BlockSet Live;
   for (BasicBlock &Block : F)
     if (isa<ReturnInst>(Block.getTerminator()))
       Live.insert(&Block);
@@ -136,9 +136,7 @@ Error openmp::checkTeamIndependence(Region &R) {
       return checkInstruction(*Question, {});
 
   for (BasicBlock *Block : Live) {
-    if (R.isGuarded(Block) || any_of(R.Loops, [&](const WorksharingLoop &L) {
-          return L.Iterations->contains(Block);
-        }))
+    if (R.isGuarded(Block) || R.loopAround(Block->front()))
       continue;
     for (Instruction &I : *Block)
       if (hasSharedEffects(I, Library))

@@ -1,10 +1,12 @@
 #include "pass/openmp/Libomp.h"
+#include "pass/extract/Runtime.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -95,6 +97,34 @@ bool openmp::isDistribute(const CallInst &Init) {
 
 bool openmp::isChunked(const CallInst &Init) {
   return scheduleOf(Init) != omp::OMPScheduleType::UnorderedStatic;
+}
+
+Value *openmp::countOf(CallInst &Init, IRBuilderBase &Builder) {
+  Type *Index = Init.getArgOperand(Init.arg_size() - 1)->getType();
+  auto Bound = [&](unsigned Which) -> Value * {
+    if (entryOf(Init) == Entry::DispatchInit)
+      return Init.getArgOperand(3 + Which);
+    return Builder.CreateLoad(Index, Init.getArgOperand(4 + Which));
+  };
+  Value *Lower = Bound(0), *Upper = Bound(1);
+  return Builder.CreateAdd(Builder.CreateSub(Upper, Lower),
+                           ConstantInt::get(Index, 1), "count");
+}
+
+void openmp::reportRuns(CallInst &Init, GlobalVariable &Descriptor,
+                        kfe_host_cause Cause) {
+  IRBuilder<> Builder(&Init);
+  Value *Thread = callRuntime(Builder, "__kmpc_bound_thread_num",
+                              Builder.getInt32Ty(), Init.getArgOperand(0));
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Builder.CreateIsNull(Thread), &Init, false));
+  callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
+              {&Descriptor, Builder.getInt64(Cause)});
+}
+
+Value *openmp::askThreadID(IRBuilderBase &Builder, Value *Ident) {
+  return callRuntime(Builder, "__kmpc_global_thread_num", Builder.getInt32Ty(),
+                     Ident);
 }
 
 Function *openmp::outlinedBy(const CallInst &Fork) {

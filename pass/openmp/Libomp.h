@@ -4,7 +4,8 @@
 #define KFE_PASS_OPENMP_LIBOMP_H
 
 #include "annotations/Annotations.h"
-#include "llvm/IR/Instructions.h"
+#include "kfe/abi.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace kfe::openmp {
 
@@ -51,6 +52,15 @@ bool isDistribute(const llvm::CallInst &Init);
 
 /// Whether \p Init has a static schedule with a chunk size.
 bool isChunked(const llvm::CallInst &Init);
+
+/// The number of iterations that \p Init is given.
+llvm::Value *countOf(llvm::CallInst &Init, llvm::IRBuilderBase &Builder);
+
+/// Has the team's first thread tell libkfe whenever \p Init starts its loop.
+void reportRuns(llvm::CallInst &Init, llvm::GlobalVariable &Descriptor,
+                kfe_host_cause Cause);
+
+llvm::Value *askThreadID(llvm::IRBuilderBase &Builder, llvm::Value *Ident);
 
 /// The function that \p Fork runs, if its body is final and fits the call.
 llvm::Function *outlinedBy(const llvm::CallInst &Fork);

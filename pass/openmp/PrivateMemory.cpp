@@ -4,6 +4,7 @@
 // private to each iteration, or a thread's part of a reduction.
 
 #include "pass/openmp/Region.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,7 +21,7 @@ namespace {
 
 /// Who touches an alloca.
 struct Usage {
-  SmallSetVector<WorksharingLoop *, 2> Writers;
+  SmallSetVector<WorksharingLoop *, 2> Readers, Writers;
   /// Outside the loops.
   SmallVector<Instruction *> Reads, Writes;
   /// Whether a pointer into it is kept where a thread's copy cannot follow.
@@ -30,13 +31,7 @@ struct Usage {
 
 } // namespace
 
-static WorksharingLoop *loopAround(Region &R, const Instruction *I) {
-  auto Found = find_if(
-      R.Loops, [&](WorksharingLoop &L) { return L.Iterations->contains(I); });
-  return Found == R.Loops.end() ? nullptr : &*Found;
-}
-
-/// The call that takes the list that \p Entry is part of, if any.
+/// The call that takes the list that \p ListEntry is part of, if any.
 static CallInst *reduceTaking(Value *ListEntry) {
   for (User *U : getUnderlyingObject(ListEntry)->users())
     if (entryOf(*U) == Entry::Reduce)
@@ -60,9 +55,9 @@ static Usage usageOf(Region &R, AllocaInst &Variable) {
     auto [Pointer, IsOffset] = Pointers.begin()[Next];
     for (Use &U : Pointer->uses()) {
       auto *I = cast<Instruction>(U.getUser());
-      WorksharingLoop *L = loopAround(R, I);
+      WorksharingLoop *L = R.loopAround(*I);
       Result.Escapes |=
-          !IsOffset && L && L != loopAround(R, cast<Instruction>(Pointer));
+          !IsOffset && L && L != R.loopAround(*cast<Instruction>(Pointer));
       auto *Store = dyn_cast<StoreInst>(I);
       bool IsStored = Store && Store->getValueOperand() == Pointer;
       if (isa<GetElementPtrInst, PHINode, SelectInst>(I))
@@ -70,13 +65,13 @@ static Usage usageOf(Region &R, AllocaInst &Variable) {
       else if (isa<ICmpInst>(I) || I->isDroppable() ||
                entryOf(*I) != Entry::None)
         continue;
-      else if (L && !onlyReads(U))
-        Result.Writers.insert(L);
+      else if (L)
+        (onlyReads(U) ? Result.Readers : Result.Writers).insert(L);
       else if (IsStored && reduceTaking(Store->getPointerOperand()))
         Result.Reduce = reduceTaking(Store->getPointerOperand());
       else if (IsStored)
         Result.Escapes |= !R.isGuarded(I->getParent());
-      else if (!L)
+      else
         (onlyReads(U) ? Result.Reads : Result.Writes).push_back(I);
     }
   }
@@ -96,7 +91,7 @@ static Section wholeOf(AllocaInst &Variable) {
 /// which until \p L has only been set to the operator's identity.
 static bool isPlainReduction(const Usage &Uses, const WorksharingLoop &L,
                              AllocaInst &Variable, DominatorTree &Dominators) {
-  SmallSetVector<BasicBlock *, 16> Before;
+  BlockSet Before;
   Before.insert(L.Init->getParent());
   for (size_t Next = 0; Next < Before.size(); ++Next)
     if (Before[Next] != Uses.Reduce->getParent())
@@ -214,8 +209,7 @@ static Error addReduction(Region &R, AllocaInst &Variable, const Usage &Uses) {
 Error openmp::findPrivateMemory(Region &R) {
   SmallVector<AllocaInst *> Variables;
   for (Instruction &I : instructions(*R.F))
-    if (auto *Variable = dyn_cast<AllocaInst>(&I);
-        Variable && !loopAround(R, &I))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I); Variable && !R.loopAround(I))
       Variables.push_back(Variable);
 
   for (AllocaInst *Variable : Variables) {
@@ -225,7 +219,8 @@ Error openmp::findPrivateMemory(Region &R) {
         return Failure;
       continue;
     }
-    bool IsSeenOutside = !Uses.Reads.empty() || !Uses.Writes.empty();
+    bool IsSeenOutside = !Uses.Reads.empty() || !Uses.Writes.empty() ||
+                         !set_is_subset(Uses.Readers, Uses.Writers);
     if (Uses.Escapes || (!Uses.Writers.empty() && IsSeenOutside)) {
       std::string Name = sourceName(*Variable);
       return leave("each thread of its region keeps " +

@@ -38,6 +38,15 @@ SetVector<Function *> openmp::reachableFrom(Function &Root) {
   return Found;
 }
 
+BlockSet openmp::blocksFrom(BasicBlock &Start,
+                            function_ref<bool(BasicBlock *)> Enters) {
+  BlockSet Found;
+  Found.insert(&Start);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    Found.insert_range(make_filter_range(successors(Found[Next]), Enters));
+  return Found;
+}
+
 /// Iterators hide a loop's bounds in calls, and a function may hold part of the
 /// region, so there is no telling what the region does before inlining.
 static void inlineCalls(Region &R) {
@@ -218,6 +227,12 @@ bool Region::isGuarded(const BasicBlock *Block) const {
   return any_of(Guards, [&](const BasicBlockEdge &Guard) {
     return get<DominatorTreeAnalysis>().dominates(Guard, Block);
   });
+}
+
+WorksharingLoop *Region::loopAround(const Instruction &I) {
+  auto Found = find_if(
+      Loops, [&](WorksharingLoop &L) { return L.Iterations->contains(&I); });
+  return Found == Loops.end() ? nullptr : &*Found;
 }
 
 void Region::replaceFork() {

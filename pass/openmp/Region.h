@@ -14,7 +14,13 @@ namespace kfe::openmp {
 /// Marks a function whose worksharing loop is the host's copy of an import.
 inline constexpr llvm::StringLiteral FallbackAttribute = "kfe.openmp.fallback";
 
+using BlockSet = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
+
 struct WorksharingLoop {
+  llvm::Instruction *endOfPrologue() const {
+    return Init->getParent()->getSinglePredecessor()->getTerminator();
+  }
+
   llvm::CallInst *Init = nullptr; ///< The first instruction of its block.
   llvm::CallInst *Next = nullptr; ///< Null with a static schedule.
   llvm::Loop *Chunks = nullptr;   ///< The loop over a thread's chunks, if any.
@@ -25,7 +31,7 @@ struct WorksharingLoop {
               *Stride = nullptr;
   /// The blocks from Init up to the next construct: what a thread runs if the
   /// loop is left to libomp.
-  llvm::SmallSetVector<llvm::BasicBlock *, 16> Reach;
+  BlockSet Reach;
   LoopAnnotation Annotation;
 };
 
@@ -45,6 +51,9 @@ public:
   /// Whether \p Block has the same effects in any team: it is in `single` or
   /// `master`, combines a reduction, or copies a `lastprivate`.
   bool isGuarded(const llvm::BasicBlock *Block) const;
+
+  /// The worksharing loop whose iterations run \p I, or null.
+  WorksharingLoop *loopAround(const llvm::Instruction &I);
 
   /// Runs the copy, inlined, in place of the fork.
   void replaceFork();
@@ -69,6 +78,10 @@ void runPasses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
 
 /// The functions with bodies that \p Root calls or refers to, transitively.
 llvm::SetVector<llvm::Function *> reachableFrom(llvm::Function &Root);
+
+/// \p Start, and what can be reached from it through blocks that \p Enters.
+BlockSet blocksFrom(llvm::BasicBlock &Start,
+                    llvm::function_ref<bool(llvm::BasicBlock *)> Enters);
 
 bool containsArray(llvm::Type *T);
 
@@ -96,6 +109,9 @@ llvm::Error findPrivateMemory(Region &R);
 /// Makes a function that runs \p L on libomp's threads, and returns the loop
 /// property that asks for it.
 llvm::MDNode *addFallback(Region &R, WorksharingLoop &L);
+
+/// Lets libomp take over the rest of a region that has no use for the device.
+void addHandovers(Region &R);
 
 /// Makes the region sequential, and each worksharing loop an annotated nest.
 /// Each of \p Properties goes into the ID of the corresponding loop.

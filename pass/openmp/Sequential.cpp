@@ -18,19 +18,6 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::openmp;
 
-/// The number of iterations that \p Init is given.
-static Value *countOf(CallInst &Init, IRBuilderBase &Builder) {
-  Type *Index = Init.getArgOperand(Init.arg_size() - 1)->getType();
-  auto Bound = [&](unsigned Which) -> Value * {
-    if (entryOf(Init) == Entry::DispatchInit)
-      return Init.getArgOperand(3 + Which);
-    return Builder.CreateLoad(Index, Init.getArgOperand(4 + Which));
-  };
-  Value *Lower = Bound(0), *Upper = Bound(1);
-  return Builder.CreateAdd(Builder.CreateSub(Upper, Lower),
-                           ConstantInt::get(Index, 1), "count");
-}
-
 /// Frees the reduction variables that \p Reduce's list points to.
 static void forgetList(CallInst &Reduce) {
   Value *List = getUnderlyingObject(Reduce.getArgOperand(ReductionListOperand));
@@ -67,11 +54,7 @@ void openmp::runAsOneTeam(Region &R) {
   // Only the initial thread is left, and the Push calls need its real ID.
   for (CallInst *Push : callsTo(*R.F, Entry::Push)) {
     IRBuilder<> Builder(Push);
-    Push->setArgOperand(
-        1, Builder.CreateCall(Push->getModule()->getOrInsertFunction(
-                                  "__kmpc_global_thread_num",
-                                  Builder.getInt32Ty(), Builder.getPtrTy()),
-                              Push->getArgOperand(0)));
+    Push->setArgOperand(1, askThreadID(Builder, Push->getArgOperand(0)));
   }
   removeShields(*R.F);
   eraseLibraryCalls(*R.F);

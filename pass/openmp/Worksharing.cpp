@@ -115,14 +115,6 @@ static bool recognise(WorksharingLoop &L, LoopInfo &Loops) {
              L.Init->getArgOperand(L.Init->arg_size() - 1)->getType();
 }
 
-static void findReach(WorksharingLoop &L) {
-  L.Reach.insert(L.Init->getParent());
-  for (size_t Next = 0; Next < L.Reach.size(); ++Next)
-    for (BasicBlock *Successor : successors(L.Reach[Next]))
-      if (!startsConstruct(Successor->front()))
-        L.Reach.insert(Successor);
-}
-
 Error openmp::findLoops(Region &R) {
   SmallVector<CallInst *> Starts;
   for (Instruction &I : instructions(*R.F))
@@ -139,13 +131,15 @@ Error openmp::findLoops(Region &R) {
     L.Init = Start;
     L.Annotation = identify(*Start);
     // With no line to tell them apart, the profile needs distinct names.
-    if (L.Annotation.Place.Line == 0)
+    if (L.Annotation.KernelName.empty())
       L.Annotation.KernelName =
           (outlinedBy(R.Fork)->getName() + "_" + Twine(R.Loops.size())).str();
     if (!recognise(L, R.get<LoopAnalysis>()))
       return leave("its region has a loop whose form KFE does not know",
                    "use a plain 'for' with no early exit and no 'simd if'");
-    findReach(L);
+    L.Reach = blocksFrom(*Start->getParent(), [](BasicBlock *Block) {
+      return !startsConstruct(Block->front());
+    });
   }
   return Error::success();
 }

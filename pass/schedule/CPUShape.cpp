@@ -34,6 +34,7 @@ struct CPUPlan {
   /// If set, it counts the last level, which the launch does not know of.
   Function *Counter = nullptr;
   uint64_t Rounds = 1;
+  bool MayIdleLanes = false;
 };
 
 class ChunkEmitter {
@@ -263,6 +264,8 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
     Plan.Tiles.Notes.push_back("guarded work queued");
     return Plan;
   }
+  Plan.MayIdleLanes =
+      Lanes && mayIdleLanes(LaneShapes(*Lanes->Body, Lanes->Level), Passes);
   Plan.Tiles = Lanes ? vectorTiling(*Lanes, Blocking::All, Passes)
                      : interleavedTiling(F);
   if (Plan.Counter)
@@ -294,6 +297,8 @@ kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
     return std::nullopt;
   if (Disjoint)
     Record.VariantFlags |= KFE_VARIANT_DISJOINT;
+  if (Plan.MayIdleLanes)
+    Record.VariantFlags |= KFE_VARIANT_MAY_LOSE;
   // An interchanged loop streams best along long rows.
   if (Plan.Tiles.Depth && !Plan.Tiles.RowLevel)
     Record.VariantFlags |= KFE_VARIANT_LONG_CHUNKS;

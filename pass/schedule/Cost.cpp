@@ -174,6 +174,17 @@ bool kfe::schedule::walksSeparateRows(const LaneShapes &Shapes) {
   });
 }
 
+bool kfe::schedule::mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes) {
+  Function &F = Shapes.function();
+  auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);
+  return any_of(instructions(F), [&](Instruction &I) {
+    const Loop *L = Passes.get<LoopAnalysis>(F).getLoopFor(I.getParent());
+    return L && (addressUse(I) || I.isIntDivRem()) && !Shapes.isUniform(&I) &&
+           Shapes.diverges(*Shapes.loops().getLoopFor(I.getParent())) &&
+           !isBoundable(SE.getBackedgeTakenCount(L), SE);
+  });
+}
+
 unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes) {
   auto IsWide = [&](Instruction &I) {
     return !Shapes.isUniform(&I) &&

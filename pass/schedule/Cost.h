@@ -31,6 +31,10 @@ double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
 /// Whether each lane walks its own row, which may all map to one cache set.
 bool walksSeparateRows(const LaneShapes &Shapes);
 
+/// Whether data decides when each lane leaves a loop that is dear in lanes. If
+/// few lanes stay for long, that is several times slower than scalar code.
+bool mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes);
+
 /// Two 256-bit registers' worth, or one where more would thrash the cache.
 unsigned chooseLaneCount(const LaneShapes &Shapes);
 

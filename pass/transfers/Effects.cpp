@@ -182,7 +182,7 @@ Effect Effects::ofCall(CallBase &Call) {
     return only(Effect::Launch);
   if (Callee->getName() == "kfe_run_on_host")
     return only(Effect::HostRun);
-  if (Callee->getName() == "kfe_data")
+  if (Callee->getName() == "kfe_data" || Callee->getName() == "kfe_hand_over")
     return {};
 
   Effect E;

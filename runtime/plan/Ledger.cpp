@@ -4,48 +4,58 @@
 
 using namespace kfe::runtime;
 
-// One core does a unit of work in about 35 ps, if the loop is a cheap one that
-// vectorises. These are costs to one core.
-constexpr double Wait = 1 << 21, QueuedLaunch = 1 << 17, ReadByte = 3;
+// Prices are in units of work. One core does a unit in about 35 ps, if the loop
+// is a cheap one that vectorises.
+constexpr double Microsecond = 30'000;
+constexpr double QueuedLaunch = 16 * Microsecond;
+/// For the device, or for libomp's threads to fall asleep and wake again.
+constexpr double Wait = 32 * Microsecond;
+constexpr double HashedByte = 2;
 /// What a loop may spend before it has earned anything, and may keep.
-constexpr double Allowance = 1 << 26;
+constexpr double Allowance = 2000 * Microsecond;
 
-constexpr double DeviceShare = 1.0 / 4, HostShare = 1.0 / 16;
+/// What a run earns, as a share of its work.
+constexpr double DeviceShare = 1.0 / 8, HostShare = 1.0 / 32;
+/// Each time that a loop runs out, its runs on the host earn this much less.
+constexpr double Setback = 1.0 / 4, LowestHostShare = HostShare / 256;
 
-constexpr int MaxShortfalls = 4;
-
-Ledger::Ledger(uint64_t Cores) : Cores(Cores), Balance(Allowance * Cores) {}
-
-void Ledger::earn(double Amount) {
-  Balance = std::min(Balance + Amount, Allowance * Cores + priceOfInspection());
-}
+Ledger::Ledger(uint64_t Cores)
+    : Cores(Cores), Balance(Allowance * Cores), SavingShare(HostShare) {}
 
 /// A result is kept from the second inspection on. Indices that still change
 /// after that are tried ever more rarely.
 double Ledger::priceOfInspection() const {
-  return std::ldexp(Work * Cores, std::clamp(Misses - 1, 0, 32));
+  constexpr int MaxDoublings = 32;
+  return std::ldexp(Work * Cores, std::clamp(Misses - 1, 0, MaxDoublings));
+}
+
+double Ledger::ceiling() const {
+  return Allowance * Cores + priceOfInspection();
+}
+
+void Ledger::earn(double Amount) {
+  Balance = std::min(Balance + Amount, ceiling());
 }
 
 bool Ledger::admit(uint64_t LaunchWork, bool IsIdle) {
   Work = LaunchWork;
-  if (Goal > 0 &&
-      Balance < std::min(Goal, Allowance * Cores + priceOfInspection())) {
-    earn(std::ldexp(Work * HostShare, -2 * Shortfalls));
+  if (Goal > 0 && Balance < std::min(Goal, ceiling())) {
+    earn(Work * SavingShare);
     return false;
   }
-  // Changing sides costs a wait, so a loop that has run out saves up for many,
-  // and more slowly each time.
-  const double Cost = (IsIdle ? Wait : QueuedLaunch) * Cores;
-  if (Balance + Work * DeviceShare < Cost) {
+  const double Gain =
+      Work * DeviceShare - (IsIdle ? Wait : QueuedLaunch) * Cores;
+  if (Balance + Gain < 0) {
+    // Changing sides costs a wait, so it saves up for many launches.
     Goal = Allowance * Cores;
-    Shortfalls = std::min(Shortfalls + 1, MaxShortfalls);
+    SavingShare = std::max(SavingShare * Setback, LowestHostShare);
     return false;
   }
   Goal = 0;
   if (!WasInspected)
     Misses = 0;
   WasInspected = false;
-  earn(Work * DeviceShare - Cost);
+  earn(Gain);
   return true;
 }
 
@@ -55,6 +65,7 @@ bool Ledger::affordInspection() {
   WasInspected = true;
   const double Price = priceOfInspection();
   if (Balance < Price) {
+    // It has been paid for a run on the device, but goes to the host.
     Balance -= Work * (DeviceShare - HostShare);
     Goal = Price;
     return false;
@@ -64,9 +75,9 @@ bool Ledger::affordInspection() {
   return true;
 }
 
-void Ledger::payForReading(
-    uint64_t Bytes) { // A loose range can be far more than the loop reads.
-  Balance -= std::min<double>(Bytes, Work) * ReadByte * Cores;
+void Ledger::payForReading(uint64_t Bytes) {
+  // A loose range can be far more than the loop reads.
+  Balance -= std::min<double>(Bytes, Work) * HashedByte * Cores;
 }
 
 void Ledger::payForSleep() { Balance -= Wait * Cores; }

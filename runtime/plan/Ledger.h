@@ -35,13 +35,14 @@ public:
 private:
   void earn(double Amount);
   double priceOfInspection() const;
+  /// The most that the balance can hold.
+  double ceiling() const;
 
   double Cores, Balance;
   double Work = 0;
-  /// The balance to reach before the next try.
-  double Goal = 0;
-  /// How often it has run out.
-  int Shortfalls = 0;
+  /// The balance to reach before the next try, and the share of their work that
+  /// host runs earn until then.
+  double Goal = 0, SavingShare;
   /// The launches in a row that were inspected, and whether the last was.
   int Misses = 0;
   bool WasInspected = false;

@@ -5,6 +5,7 @@
 #define KFE_RUNTIME_PLAN_POLICY_H
 
 #include "kfe/abi.h"
+#include "runtime/support/Ranges.h"
 #include "runtime/support/Settings.h"
 #include <algorithm>
 #include <span>
@@ -33,13 +34,36 @@ inline uint64_t unreportedWork(const Settings &S) {
   return S.profiles() || S.Check ? 0 : minimumWork(S);
 }
 
-/// Whether a kernel on the host's own cores can be as fast as libomp's threads.
-/// One that follows loaded pointers has to look each of them up.
-inline bool canBeatThreads(const kfe_loop &Loop) {
-  return !(Loop.program->variants[0].flags & KFE_VARIANT_SLOW_MATH) &&
+/// Whether a kernel on the host's own \p Cores can be as fast as libomp's
+/// threads. One that follows loaded pointers has to look each of them up, and
+/// one with few tiles leaves cores idle.
+inline bool canBeatThreads(const kfe_loop &Loop,
+                           const struct kfe_launch &Launch, uint64_t Cores) {
+  constexpr double FewestTilesPerCore = 4;
+  const kfe_variant &Best = Loop.program->variants[0];
+  double Tiles = 1;
+  for (uint64_t Level = 0; Level < Loop.levels; ++Level)
+    Tiles *= divideUp(Launch.counts[Level],
+                      std::max<uint64_t>(Best.kernels->tile[Level], 1));
+  return !(Best.flags & KFE_VARIANT_MAY_LOSE) &&
+         Tiles >= FewestTilesPerCore * Cores &&
          std::ranges::none_of(
              std::span(Loop.arrays, Loop.array_count),
              [](const kfe_array &A) { return A.flags & KFE_ARRAY_POOL; });
+}
+
+/// Counts a visit to \p Point, and returns whether the region has done without
+/// the device for long enough to go back to libomp. Its loops have had
+/// \p DeviceRuns so far, and the next one has \p Count iterations.
+inline bool isIdleRegion(kfe_handover &Point, uint64_t DeviceRuns,
+                         uint64_t Count) {
+  constexpr uint64_t Patience = 32, RetryPeriod = 128;
+  if (DeviceRuns != Point.device_runs || Count / 2 > Point.largest_count) {
+    Point.device_runs = DeviceRuns;
+    Point.largest_count = std::max(Point.largest_count, Count);
+    Point.idle_visits = 0;
+  }
+  return ++Point.idle_visits > Patience && Point.idle_visits % RetryPeriod != 0;
 }
 
 /// A small launch is cheaper than fetching \p ResidentBytes for a host run, but

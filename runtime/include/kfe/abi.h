@@ -62,7 +62,7 @@ enum kfe_variant_flags {
   KFE_VARIANT_FP64 = 1 << 2,
   KFE_VARIANT_ATOMICS64 = 1 << 3,
   KFE_VARIANT_LONG_CHUNKS = 1 << 4, /* best with few work-groups */
-  KFE_VARIANT_SLOW_MATH = 1 << 5    /* calls what a host's libm does faster */
+  KFE_VARIANT_MAY_LOSE = 1 << 5 /* may be far slower than the host's own code */
 };
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
@@ -212,7 +212,8 @@ enum kfe_host_cause {
   KFE_HOST_REFUSED, /* see kfe_loop.refusal */
   KFE_HOST_IF_FALSE,
   KFE_HOST_EMPTY,
-  KFE_HOST_UNCOUNTED /* at this launch the counter wraps or never ends */
+  KFE_HOST_UNCOUNTED,  /* at this launch the counter wraps or never ends */
+  KFE_HOST_HANDED_OVER /* see kfe_hand_over */
 };
 
 /* Returns 1 if the device takes the loop. Its writes may then be pending until
@@ -227,10 +228,22 @@ void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
  * libkfe. It is zero whenever libkfe needs to see every launch. */
 extern uint64_t kfe_min_work;
 /* That threshold is this many times higher for a loop that has threads. */
-enum { KFE_THREADED_FACTOR = 4 };
+enum { KFE_THREADED_FACTOR = 32 };
 
 /* Generated code sets this to 1 when it starts an OpenMP parallel region. */
 extern uint64_t kfe_has_forked;
+
+/* A point just before a loop in an imported OpenMP region. */
+struct kfe_handover {
+  struct kfe_loop *const *loops; /* the region's */
+  uint64_t loop_count;
+  uint64_t device_runs, idle_visits,
+      largest_count; /* zero at first; libkfe's */
+};
+
+/* Whether libomp should run the rest of the region, starting with a loop of
+ * `count` iterations. */
+int kfe_hand_over(struct kfe_handover *point, uint64_t count);
 
 /* Access `access` touches [begin, end) through the loaded pointer `base`. */
 void kfe_span(struct kfe_spans *spans, uint64_t access, uint64_t base,

@@ -3,9 +3,9 @@
 // RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
 // RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
 // RUN: python3 %S/../runtime/Inputs/profile.py %t.json \
-// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True, False, False, False]'
+// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 4'
 // RUN: env KFE_OFFLOAD=require %t | FileCheck %s
-// CHECK: 400 0 400 4 blocktime kept
+// CHECK: 400 0 400 4 43390 blocktime kept
 
 #include <math.h>
 #include <omp.h>
@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 int main(int argc, char **argv) {
-  int n = argc << 18, large = argc << 22, blocktime = kmp_get_blocktime();
+  int n = argc << 20, large = argc << 22, blocktime = kmp_get_blocktime();
   float *x = calloc(large, sizeof *x), *y = calloc(n, sizeof *y);
   float **rows = calloc(n, sizeof *rows), *cells = calloc(n, sizeof *cells);
   for (int i = 0; i < n; i++)
@@ -42,6 +42,15 @@ int main(int argc, char **argv) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++)
     y[i] = powf(x[i] / 200, x[i + 1] / 200);
-  printf("%g %g %g %.3g blocktime %s\n", x[1], total, cells[1], y[1],
+  // Most lanes would soon have left the inner loop.
+  int primes = 0;
+#pragma omp parallel for reduction(+ : primes)
+  for (int i = 2; i < n / 2; i++) {
+    int k = 2;
+    while (k * k <= i && i % k != 0)
+      k++;
+    primes += k * k > i;
+  }
+  printf("%g %g %g %.3g %d blocktime %s\n", x[1], total, cells[1], y[1], primes,
          kmp_get_blocktime() == blocktime ? "kept" : "lost");
 }

@@ -67,6 +67,20 @@ int main(void) {
     out[i] = ++seen[i & 1];
   printf("%d\n", out[N - 1]); // OUT-NEXT: 5
 
+#pragma omp parallel
+  {
+    int left[2];
+    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'left' from one iteration to the next
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++)
+      left[i & 1] = i;
+    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'left'
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++)
+      out[i] = left[i & 1];
+  }
+  printf("%d\n", out[1]); // OUT-NEXT: 9
+
   // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} 'own', of which each thread has its own
 #pragma omp parallel for schedule(static)
   for (int i = 0; i < N; i++)

@@ -1,4 +1,5 @@
 #include "runtime/plan/Ledger.h"
+#include "runtime/plan/Policy.h"
 #include <gtest/gtest.h>
 
 using namespace kfe::runtime;
@@ -20,8 +21,9 @@ int deviceRuns(uint64_t Work, bool IsAwaited, auto Runs) {
 bool plainly(Ledger &) { return true; }
 
 TEST(Ledger, AWaitNeedsMoreWorkThanAQueuedLaunch) {
-  EXPECT_EQ(deviceRuns(1 << 21, false, plainly), Launches);
-  EXPECT_LT(deviceRuns(1 << 21, true, plainly), Launches / 50);
+  EXPECT_LT(deviceRuns(1 << 22, false, plainly), Launches / 10);
+  EXPECT_EQ(deviceRuns(1 << 23, false, plainly), Launches);
+  EXPECT_LT(deviceRuns(1 << 23, true, plainly), Launches / 20);
   EXPECT_EQ(deviceRuns(1 << 25, true, plainly), Launches);
 }
 
@@ -45,11 +47,41 @@ TEST(Ledger, AnInspectionMustBeReused) {
     return IsInspected;
   };
   auto Repeats = [](Ledger &Account) { return Account.affordInspection(); };
-  EXPECT_GT(deviceRuns(1 << 30, true, Reuses), Launches - 100);
+  EXPECT_GT(deviceRuns(1 << 30, true, Reuses), Launches - 200);
   EXPECT_LT(deviceRuns(1 << 30, true, Repeats), 20);
 
   Ledger Once(2);
   EXPECT_FALSE(Once.admit(1 << 30, true) && Once.affordInspection());
+}
+
+TEST(Policy, EveryCoreNeedsSeveralTiles) {
+  kfe_kernel Kernel{};
+  Kernel.tile[0] = 16;
+  kfe_variant Variant{nullptr, &Kernel, 1, 0, 0};
+  kfe_program Program{nullptr, &Variant, 1};
+  kfe_loop Loop{};
+  Loop.program = &Program;
+  Loop.levels = 1;
+  struct kfe_launch Launch{};
+  Launch.counts[0] = 128;
+  EXPECT_TRUE(canBeatThreads(Loop, Launch, 2));
+  EXPECT_FALSE(canBeatThreads(Loop, Launch, 8));
+}
+
+TEST(Policy, ARegionIsHandedOverWhileItDoesWithoutTheDevice) {
+  kfe_handover Point{};
+  auto HandedOver = [&](int Visits, uint64_t DeviceRuns, uint64_t Count) {
+    int Total = 0;
+    for (int Visit = 0; Visit < Visits; ++Visit)
+      Total += isIdleRegion(Point, DeviceRuns, Count);
+    return Total;
+  };
+  EXPECT_EQ(HandedOver(40, 0, 100), 8);
+  // A device run, or a much longer loop, makes it wait again.
+  EXPECT_EQ(HandedOver(40, 1, 100), 8);
+  EXPECT_EQ(HandedOver(40, 1, 1000), 8);
+  // It still tries the device now and then.
+  EXPECT_EQ(HandedOver(256, 1, 1000), 254);
 }
 
 } // namespace

@@ -1,0 +1,106 @@
+// Starting a team for each loop takes about twice as long as the barriers of
+// the original region did, and undoes `nowait`. That shows in a region of many
+// small loops. So before some of its loops, the sequential code asks libkfe
+// whether the device has been of any use. If not, one team runs all the rest.
+
+#include "pass/extract/Descriptor.h"
+#include "pass/extract/Runtime.h"
+#include "pass/openmp/Threads.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::openmp;
+
+/// Each takes a copy of the region.
+static constexpr unsigned MaxHandovers = 4;
+
+/// Whether \p I makes an address in the stack that a thread could not remake.
+static bool isTiedToStack(const Instruction &I) {
+  if (const auto *Variable = dyn_cast<AllocaInst>(&I))
+    return !Variable->isStaticAlloca();
+  if (!isa<PHINode, SelectInst>(I) || !I.getType()->isPointerTy())
+    return false;
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(&I, Objects, nullptr, /*MaxLookup=*/0);
+  return any_of(Objects, IsaPred<AllocaInst>);
+}
+
+/// The first worksharing loop of the region, and of each sequential loop in it.
+static SmallVector<WorksharingLoop *> choosePoints(Region &R) {
+  auto LoopAround = [&](const WorksharingLoop &L) {
+    return R.get<LoopAnalysis>().getLoopFor(L.Init->getParent());
+  };
+  SmallVector<WorksharingLoop *> Points;
+  if ((R.Loops.size() == 1 && !LoopAround(R.Loops.front())) ||
+      any_of(instructions(*R.F), [&](const Instruction &I) {
+        return isTiedToStack(I) && !R.loopAround(I);
+      }))
+    return Points;
+  SmallPtrSet<const Loop *, MaxHandovers> Served;
+  for (WorksharingLoop &L : R.Loops)
+    if (Points.size() < MaxHandovers && (Points.empty() || LoopAround(L)) &&
+        Served.insert(LoopAround(L)).second)
+      Points.push_back(&L);
+  return Points;
+}
+
+/// Returns a kfe_handover.
+static GlobalVariable *createPoint(Module &M, ArrayRef<Constant *> Loops) {
+  auto Define = [&](ArrayRef<Constant *> Fields) {
+    Constant *Contents = ConstantStruct::getAnon(Fields);
+    return new GlobalVariable(M, Contents->getType(), /*isConstant=*/false,
+                              GlobalValue::InternalLinkage, Contents,
+                              "kfe.handover");
+  };
+  Type *Word = Type::getInt64Ty(M.getContext());
+  SmallVector<Constant *> Fields{Define(Loops),
+                                 ConstantInt::get(Word, Loops.size())};
+  Fields.resize(sizeof(kfe_handover) / 8, Constant::getNullValue(Word));
+  return Define(Fields);
+}
+
+static void offer(const WorksharingLoop &L, const Team &Rest,
+                  GlobalVariable &Point) {
+  IRBuilder<> Builder(L.endOfPrologue());
+  Builder.SetCurrentDebugLocation(L.Init->getDebugLoc());
+  Value *Count =
+      Builder.CreateZExt(countOf(*L.Init, Builder), Builder.getInt64Ty());
+  Value *Answer = callRuntime(Builder, "kfe_hand_over", Builder.getInt32Ty(),
+                              {&Point, Count});
+  Instruction *End =
+      SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Answer),
+                                Builder.GetInsertPoint(), /*Unreachable=*/true);
+  Builder.SetInsertPoint(End);
+  Builder.CreateCall(Rest.Forker, Rest.Arguments);
+  Builder.CreateRetVoid();
+  End->eraseFromParent();
+}
+
+void openmp::addHandovers(Region &R) {
+  SmallVector<WorksharingLoop *> Points = choosePoints(R);
+  if (Points.empty())
+    return;
+  // libkfe keeps one record for all descriptors of the same place and name.
+  Module &M = *R.F->getParent();
+  SmallVector<Constant *> Descriptors;
+  for (const WorksharingLoop &L : R.Loops)
+    Descriptors.push_back(
+        createRefusedDescriptor(M, L.Annotation.Place, L.Annotation.KernelName,
+                                "no loop of its region gains from the device"));
+
+  // All are cut out first, so that no team has a handover of its own.
+  SmallVector<Team, 1> Teams;
+  for (WorksharingLoop *L : Points)
+    Teams.push_back(outlineTeam(R, *L, Until::EndOfRegion));
+  for (auto [L, Rest] : zip(Points, Teams)) {
+    for (auto [Init, Descriptor] : zip(Rest.Inits, Descriptors))
+      if (Init)
+        reportRuns(*Init, *cast<GlobalVariable>(Descriptor),
+                   KFE_HOST_HANDED_OVER);
+    offer(*L, Rest, *createPoint(M, Descriptors));
+  }
+}
