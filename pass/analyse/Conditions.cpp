@@ -50,6 +50,31 @@ Conditions kfe::conditionsOfChoice(const Use &Input) {
   return Known;
 }
 
+SmallVector<Value *> kfe::termsOf(Value *Test) {
+  SmallSetVector<Value *, 8> Terms;
+  Terms.insert(Test);
+  for (size_t Next = 0; Next < Terms.size(); ++Next)
+    if (Value *Left, *Right;
+        match(Terms[Next], m_LogicalOp(m_Value(Left), m_Value(Right))))
+      Terms.insert_range(ArrayRef{Left, Right});
+  Terms.remove_if([](Value *Term) { return match(Term, m_LogicalOp()); });
+  return Terms.takeVector();
+}
+
+bool kfe::isCutOff(const Value *Term) {
+  const auto *Compare = dyn_cast<FCmpInst>(Term);
+  return Compare && Compare->isRelational();
+}
+
+SmallSetVector<Value *, 16> kfe::sourcesOf(Value *V) {
+  SmallSetVector<Value *, 16> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Sources[Next]); I && !isa<LoadInst>(I))
+      Sources.insert_range(I->operand_values());
+  return Sources;
+}
+
 Instruction *kfe::createTwin(Instruction &Choice, Type *T, const Twine &Name) {
   if (isa<PHINode>(Choice))
     return PHINode::Create(T, 2, Name, Choice.getIterator());

@@ -1,8 +1,10 @@
-// What is known to hold at a point of a loop.
+// What is known to hold at a point of a loop, and what tests and choices are
+// made of.
 
 #ifndef KFE_PASS_ANALYSE_CONDITIONS_H
 #define KFE_PASS_ANALYSE_CONDITIONS_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 
@@ -23,6 +25,15 @@ Conditions conditionsAt(const llvm::BasicBlock &Block,
 /// What else holds when this edge is taken.
 Conditions conditionsOfEdge(const llvm::BasicBlock &From,
                             const llvm::BasicBlock &To);
+
+/// The tests that \p Test joins with `&&` and `||`.
+llvm::SmallVector<llvm::Value *> termsOf(llvm::Value *Test);
+
+/// Whether \p Term orders floating-point values, as a cut-off distance does.
+bool isCutOff(const llvm::Value *Term);
+
+/// \p V and all that it is computed from, as far back as loads.
+llvm::SmallSetVector<llvm::Value *, 16> sourcesOf(llvm::Value *V);
 
 /// The values that a phi or select chooses from.
 inline llvm::User::op_range inputsOf(llvm::Value &Choice) {

@@ -5,6 +5,7 @@
 
 #include "pass/analyse/Inspectable.h"
 #include "kfe/abi.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Influence.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
@@ -14,12 +15,9 @@
 #include "pass/analyse/Refusal.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
-
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe;
 
 static bool isApproximate(const Instruction &I) {
@@ -137,20 +135,8 @@ static bool canComputeAt(Value *V, Instruction *Point,
 }
 
 static bool comesFromFloat(Value *Index) {
-  SmallSetVector<Value *, 16> Sources;
-  Sources.insert(Index);
-  for (size_t Next = 0; Next < Sources.size(); ++Next)
-    if (auto *I = dyn_cast<Instruction>(Sources[Next]); I && !isa<LoadInst>(I))
-      Sources.insert_range(I->operand_values());
-  return any_of(Sources,
+  return any_of(sourcesOf(Index),
                 [](Value *V) { return V->getType()->isFloatingPointTy(); });
-}
-
-static bool isCutOff(Value *Test) {
-  Value *Left = nullptr, *Right = nullptr;
-  if (match(Test, m_LogicalOp(m_Value(Left), m_Value(Right))))
-    return isa<FCmpInst>(Right) && isCutOff(Right) && isCutOff(Left);
-  return isa<FCmpInst>(Test) && cast<FCmpInst>(Test)->isRelational();
 }
 
 /// A test on floating-point data, such as a cut-off distance, seldom keeps an
@@ -176,10 +162,11 @@ static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
       continue;
     SmallSetVector<Instruction *, 8> Needed;
 
-    bool IsSkippable = Unpredictable.Branches.contains(Block) ||
-                       Unpredictable.controls(Block) ||
-                       (isCutOff(Block->getTerminator()->getOperand(0)) &&
-                        !comesFromFloat(Address.Index));
+    bool IsSkippable =
+        Unpredictable.Branches.contains(Block) ||
+        Unpredictable.controls(Block) ||
+        (all_of(termsOf(Block->getTerminator()->getOperand(0)), isCutOff) &&
+         !comesFromFloat(Address.Index));
     if (!IsSkippable || !canComputeAt(Address.Index, Block->getTerminator(),
                                       Dominators, Needed))
       break;

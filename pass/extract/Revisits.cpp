@@ -5,6 +5,7 @@
 
 #include "pass/extract/Revisits.h"
 #include "kfe/abi.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/extract/Runtime.h"
@@ -23,22 +24,15 @@ using Inputs = SmallSetVector<Value *, KFE_KEY_WORDS>;
 /// Whether \p V is computed from a parallel counter by arithmetic alone, and so
 /// is unlikely to repeat.
 static bool followsCounter(Value *V, const LoopInfo &Loops, unsigned Levels) {
-  SmallSetVector<Value *, 16> Sources;
-  Sources.insert(V);
-  for (size_t Next = 0; Next < Sources.size(); ++Next) {
-    auto *I = dyn_cast<Instruction>(Sources[Next]);
-    if (!I || isa<LoadInst>(I))
-      continue;
-    if (isa<PHINode>(I) && Loops.isLoopHeader(I->getParent()) &&
-        Loops.getLoopDepth(I->getParent()) <= Levels)
-      return true;
-    Sources.insert_range(I->operand_values());
-  }
-  return false;
+  return any_of(sourcesOf(V), [&](Value *Source) {
+    auto *Phi = dyn_cast<PHINode>(Source);
+    return Phi && Loops.isLoopHeader(Phi->getParent()) &&
+           Loops.getLoopDepth(Phi->getParent()) <= Levels;
+  });
 }
 
 /// What one run of \p L depends on, if it leaves nothing behind but bounds.
-static std::optional<Inputs> inputsOf(const Loop &L, const LoopInfo &Loops) {
+static std::optional<Inputs> keyOf(const Loop &L, const LoopInfo &Loops) {
   Inputs Found;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
@@ -118,7 +112,7 @@ void kfe::skipRevisitedLoops(Function &Inspector, unsigned Levels, Value *Spans,
     if (!IsInNest(L) || !L->getLoopPreheader() || !Exit ||
         !Exit->phis().empty())
       continue;
-    std::optional<Inputs> Key = inputsOf(*L, Loops);
+    std::optional<Inputs> Key = keyOf(*L, Loops);
     if (Key && Key->size() < KFE_KEY_WORDS && all_of(*Key, [&](Value *V) {
           return fitsWord(V) && !followsCounter(V, Loops, Levels);
         }))

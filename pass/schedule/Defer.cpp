@@ -7,17 +7,16 @@
 // memory, and only the block looks at the values that it accumulates.
 
 #include "pass/schedule/Defer.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/schedule/Emitter.h"
 #include "pass/schedule/Iteration.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe::schedule;
 
 constexpr uint64_t QueueLength = 64;
@@ -213,22 +212,14 @@ void Deferrer::run() {
   DeleteDeadBlock(&Guarded);
 }
 
-static bool comparesFloats(Value *Condition) {
-  Value *Left = nullptr, *Right = nullptr;
-  if (match(Condition, m_LogicalOp(m_Value(Left), m_Value(Right))))
-    return isa<FCmpInst>(Right) || comparesFloats(Left);
-  const auto *Compare = dyn_cast<FCmpInst>(Condition);
-  return Compare && Compare->isRelational();
-}
-
 /// Whether \p Block is all that an `if` on floating-point values guards.
 static bool isBehindCutOff(BasicBlock &Block) {
   BasicBlock *Test = Block.getSinglePredecessor();
   BasicBlock *Join = Block.getSingleSuccessor();
   return Test && Join && Block.size() > MinBlockSize && Block.phis().empty() &&
          Join->hasNPredecessors(2) && is_contained(successors(Test), Join) &&
-         comparesFloats(
-             cast<BranchInst>(Test->getTerminator())->getCondition());
+         any_of(kfe::termsOf(Test->getTerminator()->getOperand(0)),
+                kfe::isCutOff);
 }
 
 Function *kfe::schedule::deferGuardedWork(Function &F, Optimiser &Passes) {
