@@ -18,6 +18,9 @@ enum AddressSpace : unsigned {
   LocalSpace
 };
 
+/// The structuriser recurses once for each.
+constexpr unsigned MaxLegalLoopDepth = 64;
+
 llvm::StringRef addressSpaceName(unsigned Space);
 
 bool isKernel(const llvm::Function &F);

@@ -14,7 +14,7 @@ install(TARGETS KFEClang KFEJit DESTINATION lib)
 install(TARGETS kfe-cc kfe-c++ kfe-run kfe-translate DESTINATION bin)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/kfe)
-install(FILES README.md DESTINATION share/doc/kfe OPTIONAL)
+install(FILES README.md DESTINATION share/doc/kfe)
 
 write_basic_package_version_file(KFEConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)

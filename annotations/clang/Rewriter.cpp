@@ -119,6 +119,14 @@ static void findLoops(const Scaffold &Directive,
   }
 }
 
+/// The clauses that give a direction come first, in Direction's order.
+static Direction directionOf(ClauseKind Clause) {
+  static_assert(int(ClauseKind::Scratch) == int(Direction::Scratch));
+  if (Clause == ClauseKind::Host)
+    return Direction::Out;
+  return Clause == ClauseKind::Device ? Direction::In : Direction(Clause);
+}
+
 static Stmt *markMemory(ASTBuilder &Builder, Expr *ID, const Item &Memory) {
   MarkerArguments Arguments{ID};
   if (!appendSection(Builder, Memory, Arguments))
@@ -129,7 +137,7 @@ static Stmt *markMemory(ASTBuilder &Builder, Expr *ID, const Item &Memory) {
     return appendReduction(Builder, Memory, Arguments)
                ? Builder.marker(marker::Reduction, Arguments)
                : nullptr;
-  Arguments.push_back(Builder.number(unsigned(Memory.Clause)));
+  Arguments.push_back(Builder.number(unsigned(directionOf(Memory.Clause))));
   return Builder.marker(marker::Data, Arguments);
 }
 
@@ -199,20 +207,18 @@ static Stmt *markData(ASTBuilder &Builder, const Scaffold &Directive,
                       uint64_t Region) {
   Statements Markers;
   for (const Item &Memory : Directive.Items) {
-    auto Way = Direction(Memory.Clause);
     auto Action = Directive.Kind == DirectiveKind::Exit ? DataDirective::Exit
                                                         : DataDirective::Enter;
     if (Memory.Clause == ClauseKind::Host)
-      std::tie(Way, Action) =
-          std::pair(Direction::Out, DataDirective::UpdateHost);
+      Action = DataDirective::UpdateHost;
     else if (Memory.Clause == ClauseKind::Device)
-      std::tie(Way, Action) =
-          std::pair(Direction::In, DataDirective::UpdateDevice);
+      Action = DataDirective::UpdateDevice;
 
     MarkerArguments Arguments{Builder.number(Region)};
     if (!appendSection(Builder, Memory, Arguments))
       continue;
-    Arguments.append({Builder.number(unsigned(Way)), Builder.number(Action)});
+    Arguments.append({Builder.number(unsigned(directionOf(Memory.Clause))),
+                      Builder.number(Action)});
     appendPlace(Builder, Builder.location(), Arguments);
     Markers.push_back(Builder.marker(marker::Directive, Arguments));
   }

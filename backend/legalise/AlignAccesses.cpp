@@ -21,7 +21,7 @@ static Value *load(IRBuilderBase &B, Type *T, Value *Address, Align Piece) {
           Lane);
     return Vector;
   }
-  Type *Whole = B.getIntNTy(T->getScalarSizeInBits());
+  Type *Whole = bitsOf(T);
   Value *Bits = Constant::getNullValue(Whole);
   for (uint64_t At = 0; 8 * At < T->getScalarSizeInBits();
        At += Piece.value()) {
@@ -41,7 +41,7 @@ static void store(IRBuilderBase &B, Value *V, Value *Address, Align Piece) {
             B.CreateConstGEP1_64(T->getScalarType(), Address, Lane), Piece);
     return;
   }
-  Value *Bits = B.CreateBitCast(V, B.getIntNTy(T->getScalarSizeInBits()));
+  Value *Bits = B.CreateBitCast(V, bitsOf(T));
   for (uint64_t At = 0; 8 * At < T->getScalarSizeInBits();
        At += Piece.value()) {
     Value *Part = B.CreateTrunc(B.CreateLShr(Bits, 8 * At),

@@ -10,11 +10,6 @@ using namespace llvm;
 
 namespace kfe::legalise {
 
-static Type *bitsOf(Type *T) {
-  return T->getWithNewType(
-      Type::getIntNTy(T->getContext(), T->getScalarSizeInBits()));
-}
-
 static Value *testClass(IRBuilderBase &B, Value *X, FPClassTest Classes) {
   const fltSemantics &Format = X->getType()->getScalarType()->getFltSemantics();
   Type *Integer = bitsOf(X->getType());

@@ -77,8 +77,7 @@ Error inlineHelpers(Module &M) {
     if (Function *F = Node->getFunction())
       if (Error Failure = inlineInto(*F))
         return Failure;
-  // Copying an argument that is passed by value takes a memcpy.
-  return lowerBlockCopies(M);
+  return Error::success();
 }
 
 } // namespace kfe::legalise

@@ -32,10 +32,6 @@ static StringRef builtinName(AtomicRMWInst::BinOp Operation, const Type *T) {
              : "";
 }
 
-static Type *bitsOf(Type *T) {
-  return Type::getIntNTy(T->getContext(), T->getScalarSizeInBits());
-}
-
 static Function *defineRetryLoop(Module &M, AtomicRMWInst::BinOp Operation,
                                  FunctionType *Prototype) {
   Type *T = Prototype->getReturnType();

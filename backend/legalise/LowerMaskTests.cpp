@@ -7,7 +7,6 @@
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Rewrite.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -40,9 +39,8 @@ static Function *defineAny(Module &M, Type *Mask) {
   Value *On = F->getArg(0);
   if (Lanes > 8) {
     Lanes /= 2;
-    Value *Low = B.CreateShuffleVector(On, createSequentialMask(0, Lanes, 0));
-    On = B.CreateOr(
-        Low, B.CreateShuffleVector(On, createSequentialMask(Lanes, Lanes, 0)));
+    auto [Low, High] = halves(B, On);
+    On = B.CreateOr(Low, High);
   }
   Value *Bytes = B.CreateSExt(On, On->getType()->getWithNewBitWidth(8));
   B.CreateRet(

@@ -4,7 +4,6 @@
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Rewrite.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -56,10 +55,7 @@ static Expected<Value *> lower(Instruction &I, IRBuilderBase &B) {
   bool InOrder = Start && !Call->hasAllowReassoc();
   while (!InOrder && Lanes > 2 && Lanes % 2 == 0) {
     Lanes /= 2;
-    Value *Low =
-        B.CreateShuffleVector(Vector, createSequentialMask(0, Lanes, 0));
-    Value *High =
-        B.CreateShuffleVector(Vector, createSequentialMask(Lanes, Lanes, 0));
+    auto [Low, High] = halves(B, Vector);
     Vector = combine(B, Reduction, Low, High);
   }
   Value *Result = Start;

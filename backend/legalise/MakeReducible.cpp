@@ -7,7 +7,6 @@
 #include "backend/legalise/MakeReducible.h"
 #include "backend/LegalIR.h"
 #include "backend/legalise/Passes.h"
-#include "backend/structure/Statement.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/CycleInfo.h"
 #include "llvm/IR/Module.h"
@@ -55,9 +54,9 @@ Error makeCyclesReducible(Function &F) {
     SmallVector<const Cycle *> Work(Cycles.toplevel_cycles());
     while (!Work.empty()) {
       const Cycle *Next = Work.pop_back_val();
-      if (Next->getDepth() > MaxLoopDepth)
+      if (Next->getDepth() > MaxLegalLoopDepth)
         return refuse(Next->getHeader()->back(),
-                      formatv("loops nest over {0} deep", MaxLoopDepth));
+                      formatv("loops nest over {0} deep", MaxLegalLoopDepth));
       if (Next->isReducible()) {
         append_range(Work, Next->children());
       } else {

@@ -15,8 +15,8 @@ namespace kfe::legalise {
 static constexpr StringLiteral MathFunctions[] = {
     "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh "
     "cospi erf erfc exp exp10 exp2 expm1 fabs floor lgamma log log10 log1p "
-    "log2 "
-    "logb rint round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma trunc",
+    "log2 logb rint round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma "
+    "trunc",
     "atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter "
     "pow powr remainder",
     "fma"};

@@ -11,10 +11,12 @@ llvm::ArrayRef<Pass> pipeline() {
       {"lower-switches", lowerSwitches},
 
       // These make helpers, of which some must be inlined.
-      {"lower-block-copies", lowerBlockCopies},
       {"lower-masked-memory", lowerMaskedMemory},
       {"lower-atomics", lowerAtomics},
       {"inline-helpers", inlineHelpers},
+
+      // Inlining copies an argument that is passed by value with a memcpy.
+      {"lower-block-copies", lowerBlockCopies},
       {"prune", prune},
       {"expand-constants", expandConstants},
 

@@ -1,6 +1,8 @@
 #include "backend/legalise/Rewrite.h"
 
+#include "backend/LegalIR.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ValueHandle.h"
 #include <deque>
@@ -54,6 +56,17 @@ void removeDeadCode(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (!Needed.contains(&I))
       I.eraseFromParent();
+}
+
+Type *bitsOf(Type *T) {
+  return T->getWithNewType(
+      Type::getIntNTy(T->getContext(), T->getScalarSizeInBits()));
+}
+
+std::pair<Value *, Value *> halves(IRBuilderBase &B, Value *Vector) {
+  unsigned Half = laneCount(Vector->getType()) / 2;
+  return {B.CreateShuffleVector(Vector, createSequentialMask(0, Half, 0)),
+          B.CreateShuffleVector(Vector, createSequentialMask(Half, Half, 0))};
 }
 
 Value *makePair(IRBuilderBase &B, Type *Pair, Value *First, Value *Second) {

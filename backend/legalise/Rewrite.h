@@ -21,6 +21,13 @@ llvm::Error rewrite(llvm::Module &M, Rule Replace);
 /// Erases the instructions whose results nothing needs.
 void removeDeadCode(llvm::Function &F);
 
+/// The integer type with the size and lanes of \p T.
+llvm::Type *bitsOf(llvm::Type *T);
+
+/// The low and the high half of \p Vector.
+std::pair<llvm::Value *, llvm::Value *> halves(llvm::IRBuilderBase &B,
+                                               llvm::Value *Vector);
+
 /// A struct of two values.
 llvm::Value *makePair(llvm::IRBuilderBase &B, llvm::Type *Pair,
                       llvm::Value *First, llvm::Value *Second);

@@ -45,8 +45,7 @@ std::optional<Parts> Splitter::lowerAny(Instruction &I) {
     for (Value *Model : parts(PoisonValue::get(I.getType())))
       Result.push_back(
           B.CreatePHI(Model->getType(), Phi->getNumIncomingValues()));
-  } else if (Select && !isSplit(Select->getCondition()->getType()) &&
-             Select->getCondition()->getType()->isIntegerTy()) {
+  } else if (Select && Select->getCondition()->getType()->isIntegerTy()) {
     for (auto [Then, Else] :
          zip(parts(Select->getTrueValue()), parts(Select->getFalseValue())))
       Result.push_back(B.CreateSelect(Select->getCondition(), Then, Else));

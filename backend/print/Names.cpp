@@ -15,11 +15,9 @@ namespace kfe {
 static constexpr StringLiteral ReservedWords =
     "alignas alignof asm auto break case complex const constant constexpr "
     "continue default defined do else enum extern false for generic global "
-    "goto "
-    "i386 if imaginary inline kernel kernel_exec linux local main nullptr pipe "
-    "private read_only read_write register restrict return signed sizeof "
-    "static "
-    "static_assert struct switch thread_local true typedef typeof "
+    "goto i386 if imaginary inline kernel kernel_exec linux local main nullptr "
+    "pipe private read_only read_write register restrict return signed sizeof "
+    "static static_assert struct switch thread_local true typedef typeof "
     "typeof_unqual uniform union unix unsigned vec_step void volatile while "
     "write_only "
     "abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi atan "
@@ -27,16 +25,15 @@ static constexpr StringLiteral ReservedWords =
     "cos cosh cospi cross ctz degrees distance dot dot_acc_sat erf erfc exp "
     "exp10 exp2 expm1 fabs fast_distance fast_length fast_normalize fdim floor "
     "fma fmax fmin fmod fract frexp hadd hypot ilogb isequal isfinite "
-    "isgreater "
-    "isgreaterequal isinf isless islessequal islessgreater isnan isnormal "
-    "isnotequal isordered isunordered ldexp length lgamma lgamma_r log log10 "
-    "log1p log2 logb mad mad24 mad_hi mad_sat max maxmag mem_fence memcpy "
-    "memmove memset min minmag mix modf mul24 mul_hi nan nextafter normalize "
-    "popcount pow pown powr prefetch printf radians read_mem_fence remainder "
-    "remquo rhadd rint rootn rotate round rsqrt select shuffle shuffle2 sign "
-    "signbit sin sincos sinh sinpi smoothstep sqrt step sub_sat tan tanh tanpi "
-    "tgamma to_global to_local to_private trunc upsample wait_group_events "
-    "write_mem_fence";
+    "isgreater isgreaterequal isinf isless islessequal islessgreater isnan "
+    "isnormal isnotequal isordered isunordered ldexp length lgamma lgamma_r "
+    "log log10 log1p log2 logb mad mad24 mad_hi mad_sat max maxmag mem_fence "
+    "memcpy memmove memset min minmag mix modf mul24 mul_hi nan nextafter "
+    "normalize popcount pow pown powr prefetch printf radians read_mem_fence "
+    "remainder remquo rhadd rint rootn rotate round rsqrt select shuffle "
+    "shuffle2 sign signbit sin sincos sinh sinpi smoothstep sqrt step sub_sat "
+    "tan tanh tanpi tgamma to_global to_local to_private trunc upsample "
+    "wait_group_events write_mem_fence";
 
 static bool isReserved(StringRef Name) {
   static const StringSet<> Words(from_range, split(ReservedWords, ' '));
@@ -45,8 +42,8 @@ static bool isReserved(StringRef Name) {
       "^(as|convert|atom|atomic|native|get|cl|cles|clk|async_work_group|"
       "work_group|sub_group|memory_order|memory_scope|intel|amd|arm|pocl|"
       "bit_reverse|bitfield)_|"
-      "^(vload|vstore|read_image|write_image|CL_|CLK_)|_t$|^[A-Z][A-Z0-9_]{2,}"
-      "$");
+      "^(vload|vstore|read_image|write_image|CL_|CLK_)|"
+      "_t$|^[A-Z][A-Z0-9_]{2,}$");
   return Words.contains(Name) || Families.match(Name);
 }
 

@@ -52,9 +52,6 @@ struct Statement {
   }
 };
 
-/// The deepest nest of loops that structurise() accepts.
-constexpr unsigned MaxLoopDepth = 64;
-
 /// Turns reducible control flow into ifs, endless loops and jumps. No block is
 /// ever duplicated, so work-items that met at a barrier still do.
 Statements structurise(llvm::Function &F, llvm::DominatorTree &Dominators,

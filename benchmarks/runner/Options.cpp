@@ -115,7 +115,7 @@ Options parseOptions(int Count, char **Arguments) {
       {"from", required_argument, [&] { Given.Earlier = optarg; }},
       {"help", no_argument, [] { printAndExit(Help); }},
       {"version", no_argument,
-       [] { printAndExit("kfe-bench " KFE_VERSION "\n"); }}};
+       [] { printAndExit("kfe-bench (KFE) " KFE_VERSION "\n"); }}};
 
   std::vector<option> Known(Handlers.size() + 1);
   for (size_t I = 0; I < Handlers.size(); ++I)

@@ -1,8 +1,7 @@
 add_library(KFEToolchain STATIC Toolchain.cpp)
 target_include_directories(KFEToolchain PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(KFEToolchain PRIVATE
-  KFE_CLANG="${KFE_CLANG}" KFE_LIB_FROM_BIN="../lib"
-  KFE_VERSION="${PROJECT_VERSION}")
+  KFE_CLANG="${KFE_CLANG}" KFE_VERSION="${PROJECT_VERSION}")
 
 foreach(driver kfe-cc kfe-c++)
   add_executable(${driver} Driver.cpp)

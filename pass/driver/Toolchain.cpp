@@ -1,9 +1,10 @@
 #include "pass/driver/Toolchain.h"
 
 std::filesystem::path kfe::libraryDirectory() {
-  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-          KFE_LIB_FROM_BIN)
-      .lexically_normal();
+  return std::filesystem::read_symlink("/proc/self/exe")
+             .parent_path()
+             .parent_path() /
+         "lib";
 }
 
 const char *kfe::clangPath() { return KFE_CLANG; }
