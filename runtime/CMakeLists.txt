@@ -23,6 +23,8 @@ add_library(KFERuntime OBJECT
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp
+  dispatch/WaveKernel.cpp
+  dispatch/Waves.cpp
   memory/Memory.cpp
   memory/Mirror.cpp
   memory/Mirrors.cpp

@@ -1,5 +1,6 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
+#include "runtime/dispatch/WaveKernel.h"
 #include "runtime/plan/Policy.h"
 #include "runtime/plan/Sweeps.h"
 #include "runtime/support/Libomp.h"
@@ -12,7 +13,8 @@ constexpr uint64_t MaxPieces = 1 << 16;
 
 Offloader::Offloader(DeviceInfo Chosen, Stays &Present)
     : Target(std::move(Chosen), settings()), Built(Target, settings()),
-      Data(Target, Present), Promised(Present.Promised) {}
+      Data(Target, Present), TimeSteps(Target, Built),
+      Promised(Present.Promised) {}
 
 void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
   Data.touch(Host, Kind);
@@ -113,8 +115,7 @@ std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
                                         const Job &J,
                                         const kfe_variant &Variant) const {
   if (!Data.useViews(L) || J.Counts[0] != P.Whole.Count || P.Loop.state_count ||
-      Variant.kernel_count != 1 ||
-      (Variant.flags & (KFE_VARIANT_GPU | KFE_VARIANT_LONG_CHUNKS)))
+      !canJoinWave(Variant))
     return std::nullopt;
   const uint64_t Cores = Target.info().ComputeUnits;
   // With only one level to share out, a slice needs a tile for every core.
@@ -149,12 +150,12 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
 
   std::optional<Sweep> Pass = sweepOf(P, L, J, Chosen.Variant);
   if (!Pass)
-    Target.held().run();
+    Target.catchUp();
 
   uint64_t Before = Target.kernelsQueued();
   try {
     if (Pass)
-      hold(std::move(*Pass), J, Chosen, Target);
+      TimeSteps.hold(*Pass, J, Chosen);
     else if (Target.info().Faults.CutsLoopsShort)
       dispatchWatched(J, Chosen, L);
     else

@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_OFFLOADER_H
 #define KFE_RUNTIME_OFFLOADER_H
 
+#include "runtime/dispatch/Waves.h"
 #include "runtime/memory/Memory.h"
 #include "runtime/plan/Ledger.h"
 #include <unordered_map>
@@ -48,6 +49,7 @@ private:
   void run(const Plan &P, const Layout &L, Slice Part,
            const struct kfe_launch &Launch, LoopRecord &Record);
 
+  Waves TimeSteps;
   Inspections Inspected;
   Holes &Promised;
   std::unordered_map<const kfe_loop *, Ledger> Ledgers;

@@ -86,7 +86,10 @@ Value *KernelBuilder::scalar(unsigned Slot, Type *Type, const Twine &Name) {
     return CreateTrunc(scalar(Slot, getIntNTy(Bytes * 8), Name), Type);
   if (UsesBlock)
     return fromBlock(Slot, Type);
-  return addParameter({KFE_PARAM_SCALAR, Slot, Bytes}, Type, Name);
+  return addParameter(
+      {Type->isFloatingPointTy() ? KFE_PARAM_REAL : KFE_PARAM_SCALAR, Slot,
+       Bytes},
+      Type, Name);
 }
 
 Value *KernelBuilder::array(const Argument &Array) {

@@ -18,7 +18,7 @@ public:
   KernelRecord &record() { return Record; }
   bool isGPU() const { return Record.VariantFlags & KFE_VARIANT_GPU; }
 
-  /// A parameter of any kind but KFE_PARAM_SCALAR.
+  /// A parameter of any kind but a scalar.
   llvm::Value *parameter(kfe_parameter_kind Kind, unsigned Index,
                          const llvm::Twine &Name);
 

@@ -156,7 +156,8 @@ void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {
   track(Event, nullptr, ActivityCount, 0);
 }
 
-void Device::run(cl_kernel ToRun, const Geometry &Shape, LoopRecord &For) {
+void Device::run(cl_kernel ToRun, const Geometry &Shape,
+                 std::span<LoopRecord *const> For) {
   size_t Items[3];
   for (unsigned D = 0; D < 3; ++D)
     Items[D] = Shape.Groups[D] * Shape.GroupSize[D];
@@ -164,7 +165,13 @@ void Device::run(cl_kernel ToRun, const Geometry &Shape, LoopRecord &For) {
   KFE_CL(clEnqueueNDRangeKernel, Queue.get(), ToRun, Shape.Dimensions, nullptr,
          Items, Shape.GroupSize.data(), 0, nullptr, &Event);
   ++KernelsQueued;
-  track(Event, &For, Kernel, 0);
+  for (uint64_t Part = 0; Part < For.size(); ++Part) {
+    if (Part != 0)
+      clRetainEvent(Event);
+    track(Event, For[Part], Kernel, 0);
+    Queued.back().Part = Part;
+    Queued.back().Parts = For.size();
+  }
   // Only a hint to start now: finish() reports whatever is really wrong.
   clFlush(Queue.get());
 }
@@ -191,10 +198,16 @@ void Device::track(cl_event Event, LoopRecord *For, Activity What,
       {Owned<cl_event>(Event), {For, What, Bytes, {IsTimed ? now() : 0, 0}}});
 }
 
+void Device::catchUp() {
+  if (Postponed)
+    Postponed();
+  Postponed = nullptr;
+}
+
 void Device::finish() {
   if (idle())
     return;
-  Held.run();
+  catchUp();
   KFE_CL(clFinish, Queue.get());
   for (const Command &C : Queued) {
     cl_event Event = C.Event.get();
@@ -232,6 +245,7 @@ void Device::retire(Command &Done) {
   if (Enqueued && Enqueued <= Start)
     Done.Trace.Time.Start += Start - Enqueued;
   if (Start && Start <= End)
-    Done.Trace.Time.Duration = End - Start;
+    Done.Trace.Time.Duration = (End - Start) / Done.Parts;
+  Done.Trace.Time.Start += Done.Part * Done.Trace.Time.Duration;
   profile().add(Done.Trace);
 }

@@ -6,7 +6,7 @@
 #include "runtime/device/DeviceList.h"
 #include "runtime/report/Profile.h"
 #include "runtime/support/HostMemory.h"
-#include "runtime/support/Wavefront.h"
+#include <functional>
 #include <list>
 #include <utility>
 
@@ -75,11 +75,16 @@ public:
   void upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For);
   void download(cl_mem From, Rows Where, char *Host, LoopRecord &For);
   void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
-  void run(cl_kernel Kernel, const Geometry &Shape, LoopRecord &For);
+  /// The profile shares the kernel's time equally among \p For.
+  void run(cl_kernel Kernel, const Geometry &Shape,
+           std::span<LoopRecord *const> For);
 
-  /// Launches that are not queued yet. finish() runs them, and so must whoever
-  /// queues another, before setting its arguments.
-  Wavefront &held() { return Held; }
+  /// Notes that \p QueueThem has launches in hand. finish() catches up with
+  /// them, and so must whoever queues another, before setting its arguments.
+  void postpone(std::function<void()> QueueThem) {
+    Postponed = std::move(QueueThem);
+  }
+  void catchUp();
 
   /// Null, or the buffer in which kernels report loops that the driver cut.
   cl_mem cutFlag() const { return CutFlag.get(); }
@@ -88,7 +93,7 @@ public:
 
   /// Waits for all commands, and throws if any has failed.
   void finish();
-  bool idle() const { return Queued.empty() && Held.empty(); }
+  bool idle() const { return Queued.empty() && !Postponed; }
   size_t queueLength() const { return Queued.size(); }
   uint64_t kernelsQueued() const { return KernelsQueued; }
   uint64_t downloadsQueued() const { return DownloadsQueued; }
@@ -97,6 +102,8 @@ private:
   struct Command {
     Owned<cl_event> Event;
     TraceEvent Trace;
+    /// The trace gets this one of so many equal parts of the time.
+    uint64_t Part = 0, Parts = 1;
   };
 
   bool probeSharing();
@@ -110,7 +117,7 @@ private:
   Owned<cl_context> Context;
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
-  Wavefront Held;
+  std::function<void()> Postponed;
   uint64_t KernelsQueued = 0, DownloadsQueued = 0;
   /// The most recently used first.
   std::list<Storage> Spare;

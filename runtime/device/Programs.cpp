@@ -14,15 +14,20 @@ Programs::Programs(Device &Target, const Settings &S)
 
 const BuiltProgram &Programs::get(const kfe_variant &Variant, LoopRecord &For) {
   const BuiltProgram *&Known = ByAddress[&Variant];
-  if (!Known) {
-    auto Found = BySource.find(Variant.source);
-    if (Found == BySource.end())
-      Found = BySource.emplace(Variant.source, build(Variant, For)).first;
-    Known = &Found->second;
-  }
+  if (!Known)
+    Known =
+        &get({Variant.source}, {Variant.kernels, Variant.kernel_count}, For);
   if (!Known->Failure.empty())
     throw Refusal(Known->Failure);
   return *Known;
+}
+
+const BuiltProgram &Programs::get(const Sources &Units, Kernels Wanted,
+                                  LoopRecord &For) {
+  auto Found = BySource.find(Units);
+  if (Found == BySource.end())
+    Found = BySource.emplace(Units, build(Units, Wanted, For)).first;
+  return Found->second;
 }
 
 void Programs::forgetAddresses(const kfe_program &Program) {
@@ -31,19 +36,23 @@ void Programs::forgetAddresses(const kfe_program &Program) {
     ByAddress.erase(&V);
 }
 
-BuiltProgram Programs::build(const kfe_variant &Variant, LoopRecord &For) {
+BuiltProgram Programs::build(Sources Units, Kernels Wanted, LoopRecord &For) {
   KeepSIGFPE Keep;
   HasNew = true;
   uint64_t Start = now();
   const DeviceInfo &Info = Target.info();
-  std::string Source = Info.Faults.prelude() + Variant.source;
+
   std::string Key = Info.PlatformName + "\n" + Info.Name + "\n" +
-                    Info.Versions + "\n" + Options + "\n" + Source;
+                    Info.Versions + "\n" + Options;
+  for (std::string &Unit : Units) {
+    Unit.insert(0, Info.Faults.prelude());
+    Key += "\n" + Unit;
+  }
   BuiltProgram Program;
   if (std::optional<std::string> Binary = Cache.load(Key))
-    Program = fromBinary(*Binary, Variant);
+    Program = fromBinary(*Binary, Wanted);
   if (!Program.Handle) {
-    Program = fromSource(Source.c_str(), Variant);
+    Program = fromSource(Units, Wanted);
     if (Program.Failure.empty())
       ToSave.push_back({std::move(Key), Program.Handle.get(), &For});
   }
@@ -53,7 +62,7 @@ BuiltProgram Programs::build(const kfe_variant &Variant, LoopRecord &For) {
 
 /// Returns an empty program if the driver does not take the binary.
 BuiltProgram Programs::fromBinary(const std::string &Binary,
-                                  const kfe_variant &Variant) try {
+                                  Kernels Wanted) try {
   const auto *Bytes = reinterpret_cast<const unsigned char *>(Binary.data());
   size_t Size = Binary.size();
   BuiltProgram Program;
@@ -61,7 +70,7 @@ BuiltProgram Programs::fromBinary(const std::string &Binary,
                                  1U, &Target.info().Id, &Size, &Bytes, nullptr);
   KFE_CL(clBuildProgram, Program.Handle.get(), 1, &Target.info().Id,
          Options.c_str(), nullptr, nullptr);
-  createKernels(Program, Variant);
+  createKernels(Program, Wanted);
   return Program;
 } catch (const DeviceError &) {
   return {};
@@ -74,15 +83,40 @@ static std::string firstError(const std::string &Log) {
   return Log.substr(At, Log.find('\n', At) - At);
 }
 
-BuiltProgram Programs::fromSource(const char *Source,
-                                  const kfe_variant &Variant) {
+/// On failure, \p Result is the last unit that was compiled.
+cl_int Programs::compile(const Sources &Units, Owned<cl_program> &Result) {
+  const cl_device_id *Id = &Target.info().Id;
+  std::vector<Owned<cl_program>> Earlier;
+  std::vector<cl_program> Handles;
+  for (const std::string &Unit : Units) {
+    const char *Source = Unit.c_str();
+    Earlier.push_back(std::move(Result));
+    Result = KFE_CL_CREATE(clCreateProgramWithSource, Target.context(), 1U,
+                           &Source, nullptr);
+    if (Units.size() == 1)
+      return clBuildProgram(Result.get(), 1, Id, Options.c_str(), nullptr,
+                            nullptr);
+    if (cl_int Status = clCompileProgram(Result.get(), 1, Id, Options.c_str(),
+                                         0, nullptr, nullptr, nullptr, nullptr))
+      return Status;
+    Handles.push_back(Result.get());
+  }
+  cl_int Status = CL_SUCCESS;
+  Owned<cl_program> Linked(clLinkProgram(Target.context(), 1, Id, "",
+                                         Handles.size(), Handles.data(),
+                                         nullptr, nullptr, &Status));
+  if (Status == CL_SUCCESS)
+    Result = std::move(Linked);
+  return Status;
+}
+
+BuiltProgram Programs::fromSource(const Sources &Units, Kernels Wanted) {
   cl_device_id Id = Target.info().Id;
   BuiltProgram Program;
-  Program.Handle = KFE_CL_CREATE(clCreateProgramWithSource, Target.context(),
-                                 1U, &Source, nullptr);
-  cl_int Status = clBuildProgram(Program.Handle.get(), 1, &Id, Options.c_str(),
-                                 nullptr, nullptr);
-  if (Status == CL_BUILD_PROGRAM_FAILURE) {
+  cl_int Status = compile(Units, Program.Handle);
+  if (Status == CL_BUILD_PROGRAM_FAILURE ||
+      Status == CL_COMPILE_PROGRAM_FAILURE ||
+      Status == CL_LINK_PROGRAM_FAILURE) {
     auto Log = KFE_CL_INFO(std::string, clGetProgramBuildInfo,
                            Program.Handle.get(), Id, CL_PROGRAM_BUILD_LOG);
     Program.Failure = "the driver cannot build its kernel (" + firstError(Log) +
@@ -91,14 +125,13 @@ BuiltProgram Programs::fromSource(const char *Source,
   }
   check(Status, "clBuildProgram");
   profile().countBuildFromSource();
-  createKernels(Program, Variant);
+  createKernels(Program, Wanted);
   return Program;
 }
 
-void Programs::createKernels(BuiltProgram &Program,
-                             const kfe_variant &Variant) {
+void Programs::createKernels(BuiltProgram &Program, Kernels Wanted) {
   const Quirks &Faults = Target.info().Faults;
-  for (const kfe_kernel &K : std::span(Variant.kernels, Variant.kernel_count)) {
+  for (const kfe_kernel &K : Wanted) {
     Owned<cl_kernel> Handle = KFE_CL_CREATE(
         clCreateKernel, Program.Handle.get(), Faults.entryPoint(K).c_str());
     if (cl_mem Flag = Target.cutFlag())

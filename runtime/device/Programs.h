@@ -6,6 +6,7 @@
 #include "kfe/abi.h"
 #include "runtime/device/BinaryCache.h"
 #include "runtime/device/Device.h"
+#include <map>
 #include <unordered_map>
 
 namespace kfe::runtime {
@@ -25,10 +26,17 @@ struct BuiltProgram {
 
 class Programs {
 public:
+  using Sources = std::vector<std::string>;
+  using Kernels = std::span<const kfe_kernel>;
+
   Programs(Device &Target, const Settings &S);
 
   /// Throws Refusal if the driver's compiler rejects the variant.
   const BuiltProgram &get(const kfe_variant &Variant, LoopRecord &For);
+
+  /// Links \p Units. The result tells if the driver's compiler rejects them.
+  const BuiltProgram &get(const Sources &Units, Kernels Wanted,
+                          LoopRecord &For);
 
   /// Forgets the addresses of \p Program's variants: an unloaded library's may
   /// have been there.
@@ -39,11 +47,11 @@ public:
   bool saveNew();
 
 private:
-  BuiltProgram build(const kfe_variant &Variant, LoopRecord &For);
-  BuiltProgram fromBinary(const std::string &Binary,
-                          const kfe_variant &Variant);
-  BuiltProgram fromSource(const char *Source, const kfe_variant &Variant);
-  void createKernels(BuiltProgram &Program, const kfe_variant &Variant);
+  BuiltProgram build(Sources Units, Kernels Wanted, LoopRecord &For);
+  BuiltProgram fromBinary(const std::string &Binary, Kernels Wanted);
+  BuiltProgram fromSource(const Sources &Units, Kernels Wanted);
+  cl_int compile(const Sources &Units, Owned<cl_program> &Result);
+  void createKernels(BuiltProgram &Program, Kernels Wanted);
 
   struct Unsaved {
     std::string Key;
@@ -54,7 +62,7 @@ private:
   Device &Target;
   BinaryCache Cache;
   std::string Options;
-  std::unordered_map<std::string, BuiltProgram> BySource;
+  std::map<Sources, BuiltProgram> BySource;
   std::unordered_map<const kfe_variant *, const BuiltProgram *> ByAddress;
   std::vector<Unsaved> ToSave;
   bool HasNew = false;

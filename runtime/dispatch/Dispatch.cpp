@@ -21,7 +21,7 @@ public:
       FirstItems = G.items();
     cl_uint Position = 0;
     for (const kfe_parameter &P : parametersOf(Kernel)) {
-      if (P.kind == KFE_PARAM_SCALAR) {
+      if (isScalar(P)) {
         KFE_CL(clSetKernelArg, Handle, Position++, P.size,
                &J.Launch.scalars[P.index]);
         continue;
@@ -112,7 +112,8 @@ static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
     Args.set(Kernel, Built.Handle.get(), Shapes.back());
   }
   for (size_t I = 0; I < Shapes.size(); ++I)
-    Target.run(Chosen.Program.Kernels[I].Handle.get(), Shapes[I], J.Record);
+    Target.run(Chosen.Program.Kernels[I].Handle.get(), Shapes[I],
+               std::array{&J.Record});
 
   uint64_t Slots = J.Loop.state_count, Groups = Args.partialCount();
   if (Slots == 0 || Groups == 0)
@@ -136,21 +137,4 @@ void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
     runKernels(Slice, Chosen, Target, State.data());
   }
   std::ranges::copy(State, J.Launch.state);
-}
-
-void kfe::runtime::hold(Sweep Pass, const Job &J, const Choice &Chosen,
-                        Device &Target) {
-  // The launch is on the program's stack.
-  Pass.Run = [&Target, Chosen, &Loop = J.Loop, &Record = J.Record,
-              Counts = J.Counts, Arrays = J.Arrays, Disjoint = J.Disjoint,
-              Scalars = std::vector(J.Launch.scalars,
-                                    J.Launch.scalars + J.Loop.scalar_count)](
-                 uint64_t First, uint64_t Count) {
-    struct kfe_launch Launch = {};
-    Launch.scalars = Scalars.data();
-    Job Slice{Loop, Launch, Record, First, Counts, Arrays, Disjoint};
-    Slice.Counts[0] = Count;
-    runKernels(Slice, Chosen, Target, nullptr);
-  };
-  Target.held().add(std::move(Pass));
 }

@@ -60,9 +60,9 @@ inline uint64_t copyStride(const JobArray &Array) {
 /// folds their results into it; a failure leaves the state as it was.
 void dispatch(const Job &J, const Choice &Chosen, Device &Target);
 
-/// Leaves a job that has no state with the device, to be queued slice by slice.
-void hold(Sweep Pass, const Job &J, const Choice &Chosen, Device &Target);
-
+inline bool isScalar(const kfe_parameter &P) {
+  return P.kind == KFE_PARAM_SCALAR || P.kind == KFE_PARAM_REAL;
+}
 inline std::span<const kfe_parameter> parametersOf(const kfe_kernel &Kernel) {
   return {Kernel.parameters, Kernel.parameter_count};
 }

@@ -2,9 +2,10 @@
 
 using namespace kfe::runtime;
 
-/// A slice fits the last-level cache, and takes far longer than its launch.
-constexpr uint64_t SliceBytesPerCore = 2 << 20, MaxSliceBytes = 16 << 20;
-constexpr uint64_t FewestSlices = 4;
+/// Less stays in the cores' own caches anyway.
+constexpr uint64_t FewestBytesPerCore = 1 << 20;
+/// A slice, and what the later sweeps trail behind it, fit a core's cache.
+constexpr uint64_t SliceBytes = 64 << 10;
 /// With more, a loop does not wait for memory.
 constexpr uint64_t MaxOperationsPerByte = 8;
 
@@ -28,18 +29,13 @@ std::optional<Sweep> kfe::runtime::asSweep(const Plan &P, const Layout &Whole,
                                            uint64_t Work, uint64_t Grain,
                                            uint64_t Cores) {
   const uint64_t Bytes = Whole.Separate.bytes(), Count = P.Whole.Count;
-  const uint64_t SliceBytes =
-      std::min(SliceBytesPerCore * Cores, MaxSliceBytes);
-  if (Bytes < FewestSlices * SliceBytes || !Whole.Pool.empty() ||
-      Work / Bytes >= MaxOperationsPerByte)
+  if (Bytes < FewestBytesPerCore * Cores || !Whole.Pool.empty() ||
+      Work / Bytes >= MaxOperationsPerByte || Count < 4 * Cores ||
+      Layout(P, {0, Count / 4}).Separate.bytes() > Bytes / 2)
     return std::nullopt;
   uint64_t Length =
       divideUp(divideUp(Count, Bytes / SliceBytes), Grain) * Grain;
-  if (Length > Count / 2 ||
-      Layout(P, {0, Length}).Separate.bytes() > 2 * SliceBytes)
-    return std::nullopt;
-
-  Sweep Found{{}, Count, Length, Grain};
+  Sweep Found{{}, int64_t(Count), int64_t(Length), Bytes};
   for (const kfe_access &A : P.Accesses)
     if (!(A.flags & (KFE_ACCESS_ON_HOST | KFE_ACCESS_OVERWRITES)))
       Found.Streams.push_back(streamOf(A, Count));

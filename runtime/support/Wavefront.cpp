@@ -1,82 +1,94 @@
-// This is time skewing, done on addresses. The first sweep runs a slice. Each
-// later one then runs as far as it can without touching what an earlier one has
-// still to write, or writing what it has still to touch. So every two accesses
-// that conflict keep their order.
+// This is split tiling, done on addresses. Where two sweeps move through an
+// array at the same pace, iteration k of the later conflicts only with the
+// earlier's k + Least to k + Most. So each sweep keeps further from a tile's
+// ends than those before it, and the tile needs nothing from outside. The
+// second phase fills the wedges that this leaves between the tiles.
+//
+//   last sweep    111122222211111112222221111
+//                 111111221111111111122111111
+//   first sweep   111111111111111111111111111
 
 #include "runtime/support/Wavefront.h"
-#include <algorithm>
+#include <optional>
 
 using namespace kfe::runtime;
 
-/// More would save little more traffic, and trail further behind the first.
-constexpr size_t MaxHeld = 12;
+/// More would save little more traffic, and widen the wedges.
+constexpr size_t MaxSweeps = 16;
+/// Spare tiles let a fast core take over from a slow one. They are worth their
+/// wedges if they are this many times as wide.
+constexpr int64_t MaxTilesPerCore = 4, WedgesPerSpareTile = 16;
 
-static Range restOf(const Stream &S, uint64_t Done) {
-  return S.All & Range{S.First.Begin + S.Step * Done, UINT64_MAX};
+namespace {
+
+struct Reach {
+  int64_t Least, Most;
+};
+
+int64_t divideDown(int64_t Value, int64_t Divisor) {
+  return Value / Divisor - (Value % Divisor < 0);
 }
 
-/// Up to which iteration \p Later may run, when \p Earlier has run \p Done.
-static uint64_t limitOf(const Sweep &Later, const Sweep &Earlier,
-                        uint64_t Done) {
-  uint64_t Limit = Later.Count;
-  if (Done == Earlier.Count)
-    return Limit;
-  for (const Stream &Theirs : Earlier.Streams) {
-    Range Ahead = restOf(Theirs, Done);
-    for (const Stream &Own : Later.Streams) {
-      if (!(Own.Writes || Theirs.Writes) ||
-          !Ahead.meets(restOf(Own, Later.Done)))
-        continue;
-      if (Own.Step == 0 || Own.First.End > Ahead.Begin)
-        return 0;
-      Limit = std::min(Limit, (Ahead.Begin - Own.First.End) / Own.Step + 1);
+std::optional<Reach> reachOf(const Stream &Later, const Stream &Earlier) {
+  auto Step = int64_t(Later.Step);
+  if (Step == 0 || Later.Step != Earlier.Step)
+    return std::nullopt;
+  auto Below = int64_t(Later.First.Begin - Earlier.First.End);
+  auto Above = int64_t(Later.First.End - Earlier.First.Begin);
+  return Reach{divideDown(Below, Step) + 1, divideDown(Above - 1, Step)};
+}
+
+} // namespace
+
+bool Wavefront::tryAdd(const Sweep &Next) {
+  Member New{Next};
+  bool SharesAnArray = false;
+  for (const Member &Earlier : Members)
+    for (const Stream &Theirs : Earlier.Streams)
+      for (const Stream &Own : Next.Streams) {
+        if (!Own.All.meets(Theirs.All))
+          continue;
+        std::optional<Reach> Conflicts = reachOf(Own, Theirs);
+        SharesAnArray |= Conflicts.has_value();
+        if (!Own.Writes && !Theirs.Writes)
+          continue;
+        if (!Conflicts)
+          return false;
+        New.Lead = std::max(New.Lead, Earlier.Lead - Conflicts->Least);
+        New.Lag = std::max(New.Lag, Earlier.Lag + Conflicts->Most);
+      }
+  if (!Members.empty()) {
+    int64_t Half = Members.front().Count / Cores / 2;
+    if (!SharesAnArray || Members.size() == MaxSweeps ||
+        New.Lead + New.Lag > Half ||
+        std::abs(Next.Count - Members.front().Count) > Half)
+      return false;
+  }
+  Members.push_back(std::move(New));
+  return true;
+}
+
+std::array<std::vector<Tile>, 2> Wavefront::phases() const {
+  int64_t Wedge = 1;
+  for (const Member &M : Members)
+    Wedge = std::max(Wedge, M.Lead + M.Lag);
+  const int64_t Total = Members.front().Count;
+  const int64_t Count =
+      Cores * std::clamp<int64_t>(Total / (Cores * Wedge * WedgesPerSpareTile),
+                                  1, MaxTilesPerCore);
+  std::vector<Tile> Tiles(Count), Wedges(Count - 1);
+  for (const Member &M : Members) {
+    int64_t Done = 0;
+    auto Extend = [&](Tile &Next, int64_t End) {
+      Next.push_back({Done, std::min(End, M.Count), M.Lag});
+      Done = Next.back().End;
+    };
+    for (int64_t I = 0; I + 1 < Count; ++I) {
+      int64_t Border = Total * (I + 1) / Count;
+      Extend(Tiles[I], Border - M.Lag);
+      Extend(Wedges[I], Border + M.Lead);
     }
+    Extend(Tiles.back(), M.Count);
   }
-  return Limit;
-}
-
-static bool shareAnArray(const Sweep &A, const Sweep &B) {
-  return std::ranges::any_of(A.Streams, [&](const Stream &Own) {
-    return std::ranges::any_of(B.Streams, [&](const Stream &Theirs) {
-      return Own.Step && Theirs.Step && Own.All.meets(Theirs.All);
-    });
-  });
-}
-
-bool Wavefront::canFollow(const Sweep &Next) const {
-  auto Shares = [&](const Sweep &S) { return shareAnArray(Next, S); };
-  auto LetsStart = [&](const Sweep &S) {
-    return limitOf(Next, S, S.Count / 2) != 0;
-  };
-  return Held.size() < MaxHeld && std::ranges::any_of(Held, Shares) &&
-         std::ranges::all_of(Held, LetsStart);
-}
-
-void Wavefront::add(Sweep Next) {
-  if (!canFollow(Next))
-    run();
-  Held.push_back(std::move(Next));
-}
-
-void Wavefront::advance(size_t Position) {
-  Sweep &S = Held[Position];
-  uint64_t End = S.Count;
-  if (Held.size() > 1 && End - S.Done > S.SliceLength + S.SliceLength / 2)
-    End = S.Done + S.SliceLength;
-  for (const Sweep &Earlier : std::span(Held).first(Position))
-    End = std::min(End, limitOf(S, Earlier, Earlier.Done));
-  if (End != S.Count)
-    End -= End % S.Grain;
-  if (End > S.Done) {
-    S.Run(S.Done, End - S.Done);
-    S.Done = End;
-  }
-}
-
-void Wavefront::run() {
-  while (!Held.empty()) {
-    for (size_t Position = 0; Position < Held.size(); ++Position)
-      advance(Position);
-    std::erase_if(Held, [](const Sweep &S) { return S.Done == S.Count; });
-  }
+  return {std::move(Tiles), std::move(Wedges)};
 }

@@ -1,11 +1,11 @@
-// Interleaves launches that sweep over the same large arrays, so that each
-// finds in the cache what the one before has just left there.
+// Cuts a series of sweeps over the same arrays into tiles. A core takes a tile
+// through all the sweeps, each finding in the cache what the last left there.
 
 #ifndef KFE_RUNTIME_SUPPORT_WAVEFRONT_H
 #define KFE_RUNTIME_SUPPORT_WAVEFRONT_H
 
 #include "runtime/support/Ranges.h"
-#include <functional>
+#include <array>
 
 namespace kfe::runtime {
 
@@ -20,26 +20,41 @@ struct Stream {
 /// A launch, seen along its outermost level.
 struct Sweep {
   std::vector<Stream> Streams;
-  uint64_t Count;
-  /// How many iterations to run at a time. Slices end at multiples of Grain.
-  uint64_t SliceLength, Grain;
-  std::function<void(uint64_t First, uint64_t Count)> Run = {};
-  uint64_t Done = 0;
+  int64_t Count;
+  /// How many iterations to run at a time.
+  int64_t SliceLength;
+  uint64_t Bytes = 0;
 };
+
+/// The iterations [Begin, End) of a sweep, which run Lag behind the front.
+struct Stretch {
+  int64_t Begin, End, Lag;
+};
+
+/// A stretch of each sweep. The front moves by any fixed step, and at each
+/// position the sweeps, in order, run the iterations that it has uncovered.
+using Tile = std::vector<Stretch>;
 
 class Wavefront {
 public:
-  /// Holds \p Next back. First runs those before it, unless it can follow them.
-  void add(Sweep Next);
-  /// Runs all that are held. After an exception, it goes on where it stopped.
-  void run();
-  bool empty() const { return Held.empty(); }
+  explicit Wavefront(uint64_t Cores) : Cores(int64_t(Cores)) {}
+
+  /// Appends \p Next, unless it cannot follow the others closely. The first
+  /// always can.
+  bool tryAdd(const Sweep &Next);
+  void clear() { Members.clear(); }
+
+  /// The tiles of one phase are independent. The second follows the first.
+  std::array<std::vector<Tile>, 2> phases() const;
 
 private:
-  bool canFollow(const Sweep &Next) const;
-  void advance(size_t Position);
+  /// How far the sweep must keep from a tile's beginning, and from its end.
+  struct Member : Sweep {
+    int64_t Lead = 0, Lag = 0;
+  };
 
-  std::vector<Sweep> Held;
+  int64_t Cores;
+  std::vector<Member> Members;
 };
 
 } // namespace kfe::runtime

@@ -32,7 +32,8 @@ enum kfe_parameter_kind {
   KFE_PARAM_COPY_COUNT,   /* long: the work-items of the first kernel */
   KFE_PARAM_EXTENT_BEGIN, /* long: bytes from array `index`'s base to the first
                              byte that the launch may touch */
-  KFE_PARAM_EXTENT_BYTES  /* long: the length of that extent */
+  KFE_PARAM_EXTENT_BYTES, /* long: the length of that extent */
+  KFE_PARAM_REAL          /* as KFE_PARAM_SCALAR, but a float or double */
 };
 
 struct kfe_parameter {

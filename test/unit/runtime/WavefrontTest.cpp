@@ -1,8 +1,8 @@
 #include "runtime/support/Wavefront.h"
+#include <algorithm>
 #include <gtest/gtest.h>
 #include <numeric>
 #include <random>
-#include <utility>
 
 using namespace kfe::runtime;
 
@@ -14,7 +14,8 @@ constexpr uint64_t Rows = 200, Margin = 8, ArrayLength = 2 * Rows + 2 * Margin;
 struct Stencil {
   uint64_t To, From, Step;
   int64_t Offset;
-  bool ReadsFixed;
+  bool ReadsFixed = false;
+  int64_t Count = Rows;
 
   uint64_t fixed() const { return From + Rows - 1; }
 
@@ -26,16 +27,15 @@ struct Stencil {
                               (ReadsFixed ? Memory[fixed()] : 1);
   }
 
-  Sweep sweep(uint64_t Slice, uint64_t Grain) const {
+  Sweep sweep() const {
     auto Moving = [&](uint64_t Begin, bool Writes) {
       return Stream{
-          {Begin, Begin + 1}, Step, {Begin, Begin + Rows * Step}, Writes};
+          {Begin, Begin + 1}, Step, {Begin, Begin + Count * Step}, Writes};
     };
     Sweep S{
         {Moving(To, true), Moving(From, false), Moving(From + Offset, false)},
-        Rows,
-        Slice,
-        Grain};
+        Count,
+        1};
     if (Range One{fixed(), fixed() + 1}; ReadsFixed)
       S.Streams.push_back({One, 0, One, false});
     return S;
@@ -44,63 +44,71 @@ struct Stencil {
 
 uint64_t array(uint64_t Number) { return Number % 3 * ArrayLength + Margin; }
 
+void runTile(const Tile &T, std::span<const Stencil> Loops, int64_t Step,
+             std::vector<uint64_t> &Memory) {
+  for (int64_t Front = 0; Front < int64_t(2 * Rows); Front += Step)
+    for (size_t I = 0; I < T.size(); ++I) {
+      int64_t First = std::max(T[I].Begin, Front - T[I].Lag);
+      int64_t End = std::min(T[I].End, Front - T[I].Lag + Step);
+      if (First < End)
+        Loops[I].run(Memory, First, End - First);
+    }
+}
+
+Stencil timeStep(uint64_t Number) {
+  return {array((Number + 1) % 2), array(Number % 2), 1, 1};
+}
+
 } // namespace
 
 TEST(WavefrontTest, GivesWhatRunningInOrderGives) {
   std::mt19937 Dice(7); // NOLINT(bugprone-random-generator-seed): repeatable.
-  for (int Trial = 0; Trial < 300; ++Trial) {
+  size_t Longest = 0;
+  for (int Trial = 0; Trial < 2000; ++Trial) {
     std::vector<uint64_t> Want(3 * ArrayLength);
     std::iota(Want.begin(), Want.end(), 0);
     std::vector<uint64_t> Got = Want;
-    Wavefront Held;
+    Wavefront Front(1 + Dice() % 4);
+    std::vector<Stencil> Loops;
     for (int Launch = 0; Launch < 20; ++Launch) {
-      uint64_t To = Dice() % 3, Grain = 1 + Dice() % 6;
-      Stencil Loop{array(To), array(To + 1 + Dice() % 2), Dice() % 8 ? 1U : 2U,
-                   int64_t(Dice() % 11) - 5, Dice() % 8 == 0};
-      Loop.run(Want, 0, Rows);
-      Sweep S = Loop.sweep(Grain * (1 + Dice() % 9), Grain);
-      S.Run = [&Got, Loop, Grain](uint64_t First, uint64_t Count) {
-        EXPECT_EQ(First % Grain, 0U);
-        Loop.run(Got, First, Count);
-      };
-      Held.add(std::move(S));
+      uint64_t To = Dice() % 3;
+      Stencil Loop{array(To),
+                   array(To + 1 + Dice() % 2),
+                   Dice() % 16 ? 1U : 2U,
+                   int64_t(Dice() % 11) - 5,
+                   Dice() % 16 == 0,
+                   int64_t(Rows - Dice() % 3 * 9)};
+      if (!Front.tryAdd(Loop.sweep()))
+        continue;
+      Loop.run(Want, 0, Loop.Count);
+      Loops.push_back(Loop);
     }
-    Held.run();
+    for (std::vector<Tile> &Tiles : Front.phases()) {
+      std::ranges::shuffle(Tiles, Dice);
+      for (const Tile &T : Tiles)
+        runTile(T, Loops, int64_t(1 + Dice() % 9), Got);
+    }
     ASSERT_EQ(Got, Want) << "in trial " << Trial;
+    Longest = std::max(Longest, Loops.size());
   }
+  EXPECT_EQ(Longest, 16U);
 }
 
-TEST(WavefrontTest, KeepsTimeStepsCloseBehindEachOther) {
-  std::vector<std::array<uint64_t, 3>> Slices;
-  Wavefront Held;
-  for (uint64_t Step = 0; Step < 2; ++Step) {
-    Sweep S = Stencil{array(1 - Step), array(Step), 1, 1, false}.sweep(80, 1);
-    S.Run = [&Slices, Step](uint64_t First, uint64_t Count) {
-      Slices.push_back({Step, First, Count});
-    };
-    Held.add(std::move(S));
-  }
-  Held.run();
-  EXPECT_EQ(
-      Slices,
-      (decltype(Slices){
-          {0, 0, 80}, {1, 0, 79}, {0, 80, 120}, {1, 79, 80}, {1, 159, 41}}));
+TEST(WavefrontTest, LeavesWedgesNoWiderThanNeeded) {
+  Wavefront Front(2);
+  for (uint64_t Step = 0; Step < 5; ++Step)
+    ASSERT_TRUE(Front.tryAdd(timeStep(Step).sweep()));
+  auto [Tiles, Wedges] = Front.phases();
+  EXPECT_EQ(Tiles.size(), 2U);
+  ASSERT_EQ(Wedges.size(), 1U);
+  EXPECT_EQ(Wedges[0].back().Begin, 96);
+  EXPECT_EQ(Wedges[0].back().End, 104);
 }
 
-TEST(WavefrontTest, RepeatsOnlyTheSliceThatFailed) {
-  uint64_t Calls = 0, Next = 0;
-  Sweep S = Stencil{array(0), array(1), 1, 0, false}.sweep(10, 1);
-  S.Run = [&](uint64_t First, uint64_t Count) {
-    if (++Calls == 3)
-      throw std::runtime_error("the driver failed");
-    EXPECT_EQ(First, std::exchange(Next, First + Count));
-  };
-  Wavefront Held;
-  Held.add(S);
-  S.Run = [](uint64_t, uint64_t) {};
-  Held.add(S);
-  EXPECT_THROW(Held.run(), std::runtime_error);
-  EXPECT_FALSE(Held.empty());
-  Held.run();
-  EXPECT_EQ(Next, Rows);
+TEST(WavefrontTest, StopsBeforeWedgesFillHalfATile) {
+  Wavefront Front(10);
+  uint64_t Steps = 0;
+  while (Front.tryAdd(timeStep(Steps).sweep()))
+    ++Steps;
+  EXPECT_EQ(Steps, 6U);
 }
