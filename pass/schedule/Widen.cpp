@@ -17,8 +17,10 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe::schedule;
 
 /// A block this short is cheaper to run than to test for.
@@ -94,6 +96,7 @@ private:
   void emitGuarded(BasicBlock &Block);
   void emitContents(BasicBlock &Block, Value *Mask);
   void emitEdge(BasicBlock &From, BasicBlock &To, Value *Taken, Value *Mask);
+  void emitSplit(BranchInst &Branch, unsigned Side, Value *Mask);
   void passValues(BasicBlock &From, BasicBlock &To, Value *Mask);
   void forgetValues(BasicBlock &Block);
 
@@ -214,17 +217,47 @@ void Widener::emitEdge(BasicBlock &From, BasicBlock &To, Value *Taken,
     B.CreateCondBr(Taken, Exits[Around], Stay);
     return B.SetInsertPoint(Stay);
   }
+  if (Shapes.loops().isLoopHeader(&To)) {
+    passValues(From, To, nullptr);
+    B.CreateStore(orAllLanes(Mask), variableFor(NextMasks, &To, MaskType));
+    B.CreateStore(Taken, reachedVariable(&To));
+    return;
+  }
   B.ifThen(Taken, [&] {
-    passValues(From, To, Mask);
-    if (Shapes.loops().isLoopHeader(&To)) {
-      B.CreateStore(orAllLanes(Mask), variableFor(NextMasks, &To, MaskType));
-    } else if (Shapes.maskOwner(&To) == &To) {
+    // Lanes that go another way pass their values again if they ever arrive.
+    // So the blend need not wait for the branch's condition.
+    passValues(From, To, maskOf(&From));
+    if (Shapes.maskOwner(&To) == &To) {
       AllocaInst *All = maskVariable(&To);
       B.CreateStore(B.CreateOr(B.read(All), orAllLanes(Mask)), All);
     } else {
       B.CreateStore(B.getTrue(), reachedVariable(&To));
     }
   });
+}
+
+/// A choice between masks is slow on a CPU. So where a uniform term, such as a
+/// limit on a loop's steps, can rule out a side, it decides apart from them.
+void Widener::emitSplit(BranchInst &Branch, unsigned Side, Value *Mask) {
+  auto OnSide = [&](Value *Condition, Facet Form) {
+    Value *Holds = B.get(Condition, Form);
+    return Side == 0 ? Holds : B.CreateNot(Holds);
+  };
+  Value *Varying = Branch.getCondition(), *Taken = B.getTrue();
+  Value *Left = nullptr, *Right = nullptr;
+  if (Side == 0 ? match(Varying, m_LogicalAnd(m_Value(Left), m_Value(Right)))
+                : match(Varying, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
+    if (Shapes.isUniform(Right))
+      std::swap(Left, Right);
+    if (Shapes.isUniform(Left)) {
+      Taken = B.CreateFreeze(OnSide(Left, Facet::First));
+      Varying = Right;
+    }
+  }
+  // A condition may be poison where it is not reached, so `and` won't do.
+  Value *Lanes = OnSide(Varying, Facet::Lanes);
+  emitEdge(*Branch.getParent(), *Branch.getSuccessor(Side), Taken,
+           Mask ? B.CreateLogicalAnd(Mask, Lanes) : Lanes);
 }
 
 /// Keeps a skipped block from carrying its old values around a loop.
@@ -254,19 +287,14 @@ void Widener::emitGuarded(BasicBlock &Block) {
     auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
     for (unsigned Side : seq(Branch ? Branch->getNumSuccessors() : 0)) {
       BasicBlock &To = *Branch->getSuccessor(Side);
-      auto Condition = [&](Facet Form) {
-        Value *Holds = B.get(Branch->getCondition(), Form);
-        return Side == 0 ? Holds : B.CreateNot(Holds);
-      };
-      // A condition may be poison where it is not reached, so `and` won't do.
       if (Shapes.diverges(Block)) {
-        Value *Lanes = Condition(Facet::Lanes);
-        emitEdge(Block, To, B.getTrue(),
-                 Mask ? B.CreateLogicalAnd(Mask, Lanes) : Lanes);
+        emitSplit(*Branch, Side, Mask);
         continue;
       }
-      Value *Taken =
-          Branch->isConditional() ? Condition(Facet::First) : B.getTrue();
+      Value *Taken = Branch->isConditional() ? B.first(Branch->getCondition())
+                                             : B.getTrue();
+      if (Side != 0)
+        Taken = B.CreateNot(Taken);
       bool MaskSuffices = Branch->isUnconditional() && Shapes.mixesLanes(&To);
       if (!Guards && !MaskSuffices)
         Taken = B.CreateLogicalAnd(Reached, Taken);
@@ -287,7 +315,9 @@ void Widener::emitLoop(const Loop &L) {
     B.CreateStore(Constant::getNullValue(MaskType), Next);
     emitSequence(&L);
     if (Shapes.diverges(L))
-      B.CreateCondBr(B.CreateOrReduce(B.read(Next)), Top, Exit);
+      B.CreateCondBr(B.CreateLogicalAnd(B.read(reachedVariable(Header)),
+                                        B.CreateOrReduce(B.read(Next))),
+                     Top, Exit);
     else
       B.CreateBr(Top);
     B.SetInsertPoint(Exit);
