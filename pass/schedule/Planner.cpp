@@ -30,6 +30,8 @@ constexpr unsigned SquareRows = 8, SquareBlockRows = 256;
 constexpr unsigned StencilRows = 4;
 constexpr double MaxStencilLoadShare = 0.6;
 constexpr unsigned LatencyRegisters = 4;
+constexpr unsigned BestStreams = 6, MaxStreams = 4,
+                   MaxStreamingInstructions = 32;
 constexpr unsigned StripRegisters = 8, StripDepth = 8, StripTiles = 64;
 constexpr unsigned InterleavedRows = 4;
 constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
@@ -112,6 +114,7 @@ private:
   bool blockContraction(const LaneShapes &Rows);
   bool blockTransposition(const LaneShapes &Rows);
   bool blockStencil(const LaneShapes &Rows);
+  unsigned streamCount();
   void repeatColumns();
   bool walksDownColumns();
   void useRows(const LaneShapes &Rows, unsigned Count, Function *Jammed);
@@ -230,7 +233,28 @@ bool VectorPlanner::walksDownColumns() {
          });
 }
 
+/// How many places to walk at once. A core reads memory fastest in about six
+/// streams, and a short body on few arrays waits for nothing else.
+unsigned VectorPlanner::streamCount() {
+  Function &Tile = *first().Tile;
+  if (levelCount(Tile) != 1 || Plan.InteriorTest || Tile.size() != 1 ||
+      Tile.getInstructionCount() > MaxStreamingInstructions)
+    return 1;
+  unsigned Arrays = count_if(parametersIn(Role::Array, Tile), [&](Argument *A) {
+    return any_of(accessesOf(*A), [](Instruction *I) {
+      return I->getAccessType()->isVectorTy();
+    });
+  });
+  return Arrays ? bit_floor(std::clamp(BestStreams / Arrays, 1U, MaxStreams))
+                : 1;
+}
+
 void VectorPlanner::repeatColumns() {
+  if (unsigned Streams = streamCount(); Streams > 1) {
+    first().Columns *= Plan.Streams = Streams;
+    Plan.Notes.push_back(formatv("{0} streams", Streams));
+    return;
+  }
   LaneShapes Columns(*first().Tile, Choice.Level);
   unsigned Carried = carriedRegisters(Columns);
   bool Interchanges = walksDownColumns();

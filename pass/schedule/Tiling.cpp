@@ -17,6 +17,8 @@ TileCover::TileCover(Emitter &B, const Tiling &Plan, ArrayRef<Value *> Start,
     : B(B), Plan(Plan) {
   for (const TileShape &Shape : Plan.Shapes)
     Callers.emplace_back(B, *Shape.Tile, Start, LiveIn);
+  for (uint64_t Stream = 1; Stream < Plan.Streams; ++Stream)
+    Callers.emplace_back(B, *Plan.Shapes.front().Tile, Start, LiveIn);
 }
 
 Values TileCover::at(Value *Row, Value *Column) const {
@@ -101,6 +103,21 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   });
 }
 
+/// Each stream has its own state, which meets iterations in their order.
+void TileCover::runStreams(Value *Row, Range Columns) {
+  Value *Length = B.CreateExactUDiv(B.CreateSub(Columns.End, Columns.Begin),
+                                    B.getInt64(Plan.Streams), "stream_length");
+  B.loop(Columns.Begin, B.add(Columns.Begin, Length),
+         Plan.Shapes.front().Columns / Plan.Streams, "column",
+         [&](Value *Column) {
+           Callers.front().call(at(Row, Column));
+           for (TileCaller &Further : drop_begin(Callers, Plan.Shapes.size())) {
+             Column = B.add(Column, Length);
+             Further.call(at(Row, Column));
+           }
+         });
+}
+
 /// Both ranges hold whole tiles.
 void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
   const TileShape &Shape = Plan.Shapes[Number];
@@ -109,6 +126,8 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
     return runBlocks(Rows, Columns, Extras);
+  if (Number == 0 && Plan.Streams > 1)
+    return runStreams(Rows.Begin, Columns);
   B.loop(Columns.Begin, Columns.End, Shape.Columns, "column",
          [&](Value *Column) {
            B.loop(Rows.Begin, Rows.End, Shape.Rows, "row", [&](Value *Row) {

@@ -30,6 +30,9 @@ struct Tiling {
   uint64_t MemoryBytes = 0, PanelBytes = 0;
   /// The columns of tiles that all do one block before any does the next.
   uint64_t StripTiles = 1;
+  /// A run of columns is cut into this many parts, which are walked side by
+  /// side. The shape's width counts a tile of each.
+  uint64_t Streams = 1;
 
   /// What was done, for remarks and the kernel's comment.
   llvm::SmallVector<std::string, 4> Notes;
@@ -65,6 +68,7 @@ public:
 private:
   void coverFrom(unsigned Shape, Range Rows, Range Columns);
   void runTiles(unsigned Shape, Range Rows, Range Columns);
+  void runStreams(llvm::Value *Row, Range Columns);
   void runBlocks(Range Rows, Range Columns, Values Extras);
   llvm::Value *interiorEnd(Range Rows, Range Columns);
   Values box(Range Rows, Range Columns);
@@ -72,6 +76,7 @@ private:
 
   Emitter &B;
   const Tiling &Plan;
+  /// One for each shape, then one for each further stream.
   llvm::SmallVector<TileCaller, 4> Callers;
   Values Indices;
   llvm::Value *Memory = nullptr, *Panel = nullptr;
