@@ -10,6 +10,7 @@
 #include "pass/extract/Iteration.h"
 #include "pass/extract/Revisits.h"
 #include "pass/extract/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -269,15 +270,24 @@ void InspectorBuilder::removeUnneededCode() {
   FAM.clear(*F, F->getName());
 }
 
+static bool fusesMultiplyAdds(const Function &Host) {
+  StringRef Features =
+      Host.getFnAttribute("target-features").getValueAsString();
+  return is_contained(split(Features, ','), "+fma");
+}
+
 /// A fused multiply-add on one side alone could give another index.
-static void roundAsWritten(Instruction &I) {
+static void fixRounding(Instruction &I, bool Fuses) {
   if (isa<FPMathOperator>(I))
     I.copyFastMathFlags(FastMathFlags());
   if (!match(&I, m_Intrinsic<Intrinsic::fmuladd>()))
     return;
   IRBuilder<> Builder(&I);
-  I.replaceAllUsesWith(Builder.CreateFAdd(
-      Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+  Value *Left = I.getOperand(0), *Right = I.getOperand(1),
+        *Addend = I.getOperand(2);
+  I.replaceAllUsesWith(
+      Fuses ? Builder.CreateFMA(Left, Right, Addend)
+            : Builder.CreateFAdd(Builder.CreateFMul(Left, Right), Addend));
   I.eraseFromParent();
 }
 
@@ -295,6 +305,7 @@ static bool decidesOnlyBounds(const Value &Load) {
 }
 
 void InspectorBuilder::noteWhatRemains() {
+  const bool Fuses = fusesMultiplyAdds(*F);
   for (auto &[Original, Copy] : Copies) {
     if (!Copy)
       continue;
@@ -310,8 +321,8 @@ void InspectorBuilder::noteWhatRemains() {
       Call->eraseFromParent();
       continue;
     }
-    roundAsWritten(*Original);
-    roundAsWritten(*cast<Instruction>(Copy));
+    fixRounding(*Original, Fuses);
+    fixRounding(*cast<Instruction>(Copy), Fuses);
   }
 }
 
