@@ -33,7 +33,7 @@ public:
       return saturate(*Saturating);
     switch (Intrinsic::ID ID = Call.getIntrinsicID()) {
     case Intrinsic::abs:
-      return B.CreateSelect(B.CreateIsNeg(X), B.CreateNeg(X), X);
+      return B.CreateBinaryIntrinsic(Intrinsic::smax, X, B.CreateNeg(X));
     case Intrinsic::ctpop:
       return countOnes(X);
     case Intrinsic::ctlz:
