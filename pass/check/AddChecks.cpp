@@ -248,6 +248,8 @@ private:
           callHostMath(*Call, Name);
     }
     stripDebugInfo(*F);
+    constexpr unsigned MaxOptimised = 5000;
+    limitCompileTime(*F, MaxOptimised);
   }
 
   Function &Iteration;

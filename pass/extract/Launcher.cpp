@@ -364,13 +364,12 @@ Function *LauncherBuilder::buildSubmit() {
   // Accesses share most of their bounds, and at -O0 nothing else would notice.
   EarlyCSEPass().run(*F, Parallel.Copy->FAM);
   Parallel.Copy->FAM.clear(*F, F->getName());
-  // Its time is nothing beside a launch's, but LLVM's SLP vectoriser and
-  // instruction selector take quadratic time over long runs of stores.
+  // Its time is nothing beside a launch's, and LLVM's SLP vectoriser is slow on
+  // long runs of stores.
   constexpr unsigned MaxOptimised = 2000;
   F->addFnAttr(Attribute::NoInline);
   F->addFnAttr(Attribute::NoImplicitFloat);
-  if (F->getInstructionCount() > MaxOptimised)
-    F->addFnAttr(Attribute::OptimizeNone);
+  limitCompileTime(*F, MaxOptimised);
   // A caller whose loops are small then saves no registers for this call.
   F->setCallingConv(CallingConv::Cold);
   return F;

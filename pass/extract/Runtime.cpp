@@ -16,6 +16,24 @@ Function *kfe::createHostFunction(Function &Host, const Twine &Name,
   return F;
 }
 
+void kfe::limitCompileTime(Function &F, unsigned MaxOptimised) {
+  if (F.getInstructionCount() <= MaxOptimised)
+    return;
+  F.removeFnAttr(Attribute::OptimizeForSize);
+  F.addFnAttr(Attribute::NoInline);
+  F.addFnAttr(Attribute::OptimizeNone);
+  constexpr unsigned MaxBlockSize = 64;
+  SmallVector<Instruction *> Cuts;
+  for (BasicBlock &Block : F)
+    for (auto [Position, I] : enumerate(
+             make_range(Block.getFirstNonPHIOrDbgOrAlloca(), Block.end())))
+      if (Position % MaxBlockSize == MaxBlockSize - 1)
+        Cuts.push_back(&I);
+  // Last first, so that each split moves few instructions.
+  for (Instruction *Cut : reverse(Cuts))
+    Cut->getParent()->splitBasicBlock(Cut);
+}
+
 CallInst *kfe::callRuntime(IRBuilderBase &Builder, StringRef Name, Type *Result,
                            ArrayRef<Value *> Arguments) {
   auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
