@@ -101,14 +101,13 @@ KFE_BY_HALVES(float8) KFE_BY_HALVES(float16)
 ///
 /// Its length comes from a table and a work-item's ID for a second reason: the
 /// driver passes both as hidden arguments, and prints a warning unless their
-/// first use is outside all branches. And the driver keeps to IEEE arithmetic
-/// only in a kernel that has a product and a sum which it may not fuse.
+/// first use is outside all branches.
 constexpr std::string_view Canary = R"cl(
-constant float kfe__lengths[] = {2, 3};
+constant uint kfe__lengths[] = {2, 3};
 #define KFE_WITH_FLAG(...) (__VA_ARGS__, global char *kfe__cut)
 #define KFE_ENTRY(name, parameters, arguments) \
   kernel void kfe__watched_##name KFE_WITH_FLAG parameters { \
-    volatile float kfe__length = kfe__lengths[get_global_id(0) % 2] * 2 + 1; \
+    volatile uint kfe__length = kfe__lengths[get_global_id(0) % 2]; \
     volatile uint kfe__steps = 0; \
     name arguments; \
     for (; kfe__steps < kfe__length; kfe__steps++) {} \

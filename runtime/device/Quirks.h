@@ -14,8 +14,8 @@ struct Quirks {
   bool CutsLoopsShort = false;
   /// What a loop's last step loads reads as zero after the loop.
   bool LosesLoopValues = false;
-  /// It miscompiles constants that meet a widened integer, floating-point
-  /// zeros, and arithmetic that it may rearrange.
+  /// It miscompiles floating-point zeros, and constants that meet a widened
+  /// integer.
   bool FoldsWrongly = false;
   /// Its `tgamma` is inaccurate, and its `fma` gives zeros the wrong sign.
   bool HasFaultyMath = false;

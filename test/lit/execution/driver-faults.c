@@ -16,7 +16,7 @@ enum { Rows = 3, Columns = 64, Many = 1 << 20 };
 WIDEST terms[Rows][Columns], sums[Rows];
 unsigned states[Many], found[64];
 signed char bytes[64];
-float reals[64], folded[64][5];
+float reals[64], folded[64][4];
 
 // Intel's runtime would add these in several lanes.
 void sumRows(int columns) {
@@ -61,7 +61,6 @@ void meetConstants(int n) {
     folded[i][1] = real / 0.0f > 1 ? real * 0.0f : real + 0.0f;
     folded[i][2] = byte > 0 ? -1.0f : 0.0f;
     folded[i][3] = ((__int128)(int)states[i] - 90 | 1) < byte;
-    folded[i][4] = (real + 0x1p24f) - 0x1p24f;
   }
 }
 
