@@ -117,11 +117,9 @@ std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
   if (!Data.useViews(L) || J.Counts[0] != P.Whole.Count || P.Loop.state_count ||
       !canJoinWave(Variant))
     return std::nullopt;
-  const uint64_t Cores = Target.info().ComputeUnits;
-  // With only one level to share out, a slice needs a tile for every core.
-  const uint64_t Grain = std::max<uint64_t>(Variant.kernels->tile[0], 1) *
-                         (P.Loop.levels == 1 ? Cores : 1);
-  return asSweep(P, L, J.Launch.work, Grain, Cores);
+  return asSweep(P, L, J.Launch.work,
+                 std::max<uint64_t>(Variant.kernels->tile[0], 1),
+                 Target.info().ComputeUnits);
 }
 
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,

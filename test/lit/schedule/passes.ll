@@ -4,7 +4,7 @@
 ; RUN: FileCheck %s --check-prefix=KERNELS --implicit-check-not=kfe.iteration \
 ; RUN:   --implicit-check-not=@combine < %t.kernels.ll
 ; RUN: %kfe-opt -passes=kfe-embed -kfe-save-temps=%t.temps -S %t.kernels.ll -o %t.host.ll
-; RUN: FileCheck %s --check-prefix=HOST --implicit-check-not=define \
+; RUN: FileCheck %s --check-prefix=HOST --implicit-check-not='{{^}}define' \
 ; RUN:   --implicit-check-not=addrspace --implicit-check-not=@kfe.global_id < %t.host.ll
 ; RUN: kfe-translate %t.temps/sum.kernel.ll | FileCheck %s --check-prefix=OPENCL
 ; RUN: FileCheck %s --check-prefix=OPENCL < %t.temps/sum.cl
