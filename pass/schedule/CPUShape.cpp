@@ -3,7 +3,7 @@
 // contiguous chunks of units, and covers each run of them as one rectangle.
 
 #include "pass/schedule/Atomics.h"
-
+#include "pass/schedule/Cohorts.h"
 #include "pass/schedule/Columns.h"
 #include "pass/schedule/Defer.h"
 #include "pass/schedule/InnerLanes.h"
@@ -24,6 +24,8 @@ using namespace kfe::schedule;
 constexpr uint64_t UnevenRounds = 32;
 /// Lanes whose cost is this share of scalar code's are as good as any.
 constexpr double GoodShare = 0.14;
+/// The share of a cohort's lanes that can be expected to have members.
+constexpr double CohortFill = 0.5;
 constexpr int64_t MaxPrivatisedBytes = 64 << 20;
 
 namespace {
@@ -35,6 +37,8 @@ struct CPUPlan {
   Function *Counter = nullptr;
   uint64_t Rounds = 1;
   bool MayIdleLanes = false;
+  /// If set, the tile runs only the iterations that find no cohort.
+  std::optional<CohortPlan> Cohorts = std::nullopt;
 };
 
 class ChunkEmitter {
@@ -138,7 +142,11 @@ Value *ChunkEmitter::coverRun(TileCover &Cover, const Values &Units,
       Rows = {First, B.min(B.add(First, L.UnitSize), L.End)};
     }
   }
-  Cover.cover(Indices, Rows, Columns);
+  if (Plan.Cohorts)
+    runCohorts(B, *Plan.Cohorts, *Plan.Tiles.Shapes.back().Tile, Columns.Begin,
+               Columns.End);
+  else
+    Cover.cover(Indices, Rows, Columns);
   return Length;
 }
 
@@ -229,13 +237,20 @@ std::string kfe::schedule::buildPlainCPUVariant(Function &Iteration,
   return buildVariant({&Iteration, scalarTiling(Iteration)}, Record);
 }
 
-/// Tries lanes across each parallel level, across a promoted inner loop, and
-/// within each iteration. Ties go to the earlier.
+static Tiling tilingWithoutLanes(Function &F, Optimiser &Passes) {
+  Function *Deferred = deferGuardedWork(F, Passes);
+  if (!Deferred)
+    return interleavedTiling(F);
+  Tiling Tiles = scalarTiling(*Deferred);
+  Tiles.Notes.push_back("guarded work queued");
+  return Tiles;
+}
+
+/// Tries lanes across each parallel level, across a promoted inner loop, across
+/// cohorts, and within each iteration. Ties go to the earlier.
 static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
   auto ShareOf = [](const std::optional<LaneChoice> &Lanes) {
-    return Lanes
-               ? Lanes->Estimate.InLanes / std::max(Lanes->Estimate.Scalar, 1.0)
-               : 1.0;
+    return Lanes ? Lanes->Estimate.share() : 1.0;
   };
   std::optional<LaneChoice> Lanes = chooseLanes(F, Passes);
   CPUPlan Plan{&F, scalarTiling(F), nullptr, roundsFor(F)};
@@ -252,6 +267,13 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Plan.Counter = Deeper->Counter;
     }
   }
+  if (std::optional<CohortPlan> Cohorts = planCohorts(F, Passes);
+      Cohorts && Cohorts->Estimate.share() < CohortFill * ShareOf(Lanes)) {
+    Plan = {&F, tilingWithoutLanes(F, Passes)};
+    Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "cohorts in lanes");
+    Plan.Cohorts = std::move(Cohorts);
+    return Plan;
+  }
   if (Disjoint && ShareOf(Lanes) > GoodShare)
     if (std::optional<InnerLanes> Inner = vectoriseInnerLoops(F, Passes);
         Inner && Inner->CostShare < ShareOf(Lanes)) {
@@ -259,15 +281,10 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "inner loops in lanes");
       return Plan;
     }
-  if (Function *Deferred = Lanes ? nullptr : deferGuardedWork(F, Passes)) {
-    Plan.Tiles = scalarTiling(*Deferred);
-    Plan.Tiles.Notes.push_back("guarded work queued");
-    return Plan;
-  }
   Plan.MayIdleLanes =
       Lanes && mayIdleLanes(LaneShapes(*Lanes->Body, Lanes->Level), Passes);
   Plan.Tiles = Lanes ? vectorTiling(*Lanes, Blocking::All, Passes)
-                     : interleavedTiling(F);
+                     : tilingWithoutLanes(F, Passes);
   if (Plan.Counter)
     Plan.Tiles.Notes.push_back("inner loop made a level");
   return Plan;

@@ -17,6 +17,8 @@ struct Cost {
   double InLanes = 0;
   /// What the lanes' accesses cost as they stand, with no blocking.
   double Memory = 0;
+
+  double share() const { return InLanes / std::max(Scalar, 1.0); }
 };
 
 Cost estimateCost(const LaneShapes &Shapes, Optimiser &Passes);

@@ -1,6 +1,7 @@
 #include "runtime/plan/Inspector.h"
 #include "runtime/support/Shares.h"
-#include <bit>
+#include <utility>
+#include <xxhash.h>
 
 using namespace kfe::runtime;
 
@@ -32,16 +33,12 @@ void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
 
 bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
   constexpr size_t FewestKeys = 64, MostKeys = 1 << 14;
-  if (Misses >= Keys.size() && Keys.size() < MostKeys)
-    Keys.assign(std::max(4 * Keys.size(), FewestKeys), {});
-  uint64_t Hash = 0;
-  for (uint64_t Word : Key)
-    Hash = (Hash + Word) * 0x9e3779b97f4a7c15;
-  auto &Slot = Keys[Hash >> (std::countl_zero(Keys.size()) + 1)];
-  // Word by word: wider loads would wait for the inspector's stores.
-  if (std::ranges::mismatch(Key, Slot).in1 == Key.end())
+  if (Misses >= Seen.size() && Seen.size() < MostKeys)
+    Seen.assign(std::max(4 * Seen.size(), FewestKeys), 0);
+  XXH128_hash_t Hash = XXH3_128bits(Key.data(), Key.size_bytes());
+  uint64_t &Slot = Seen[Hash.low64 & (Seen.size() - 1)];
+  if (std::exchange(Slot, Hash.high64) == Hash.high64)
     return true;
-  std::ranges::copy(Key, Slot.begin());
   ++Misses;
   return false;
 }

@@ -5,8 +5,6 @@
 
 #include "kfe/abi.h"
 #include "runtime/support/Ranges.h"
-#include <array>
-
 /// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
   std::vector<std::vector<kfe::runtime::Range>> OfAccess;
@@ -16,9 +14,8 @@ struct kfe_spans {
   bool hasSeen(std::span<const uint64_t> Key);
 
 private:
-  /// A direct-mapped cache, which is emptied when it grows.
-  struct alignas(64) Line : std::array<uint64_t, KFE_KEY_WORDS> {};
-  std::vector<Line> Keys;
+  /// A direct-mapped cache of keys' hashes, which is emptied when it grows.
+  std::vector<uint64_t> Seen;
   uint64_t Misses = 0;
 };
 

@@ -1,10 +1,11 @@
-// Cut-off tests and 128-bit products give the sequential bits.
+// Cohorts, cut-off tests and 128-bit products give the sequential bits.
 
 // RUN: clang %{expect}
 // RUN: %{tuned} | FileCheck %s
 // RUN: %{check}
 
 #include "guarded.h"
+#include <math.h>
 
 enum { CELLS = 9, ROOM = 70 };
 
@@ -18,7 +19,7 @@ NOINLINE static void forces(int n) {
   INEXACT(mass, n);
   INEXACT(force, n);
   INEXACT(fading, n);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: guarded work queued
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes, guarded work queued
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 0;
@@ -35,7 +36,7 @@ NOINLINE static void forces(int n) {
   SHOW(force);
 
   // The test reads the sum, so the sum cannot wait.
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: interleaved chunks
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes, contiguous
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 1;
@@ -50,6 +51,52 @@ NOINLINE static void forces(int n) {
     fading[i] = sum;
   }
   SHOW(fading);
+}
+
+// The key is two words, from floats of both signs. With few cells the cohorts
+// fill up, and with many they evict each other. The update must happen once.
+NOINLINE static void bins(int n, int side) {
+  INEXACT(x, n);
+  INEXACT(y, n);
+  INEXACT(field, (side + 3) * (side + 3));
+  RANDOM(int, depth, (side + 3) * (side + 3), 4, 1);
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    long row = (y[i] - 0.5f) * side;
+    int column = x[i] * side, reach = x[i] < 0.25f ? 1 : 2;
+    float sum = 0;
+    for (long r = row; r < row + reach; r++)
+      for (int c = column; c < column + reach; c++) {
+        long cell = (r + side / 2) * (side + 3) + c;
+        for (int k = 0; k < depth[cell]; k++)
+          if (field[cell] > x[i] * k)
+            sum += sqrtf(field[cell] + k * y[i]) / (1 + x[i]);
+      }
+    x[i] += sum;
+  }
+  SHOW(x);
+}
+
+// Each particle has its own list, so no two run the same loop.
+NOINLINE static void lists(int n) {
+  RANDOM(int, count, n, 2 * ROOM, 1);
+  RANDOM(int, near, n * 2 * ROOM, n, 1);
+  INEXACT(at, n);
+  INEXACT(force, n);
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: guarded work queued
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < count[i]; k++) {
+      int j = near[i * 2 * ROOM + k];
+      float gap = at[i] - at[j];
+      if (gap > -0.5f && gap < 0.3f)
+        sum += (at[near[j]] + at[near[j + 1]]) * gap * gap + at[near[j + 2]];
+    }
+    force[i] = sum;
+  }
+  SHOW(force);
 }
 
 NOINLINE static void montgomery(int n, unsigned long p, unsigned long inverse) {
@@ -69,5 +116,9 @@ NOINLINE static void montgomery(int n, unsigned long p, unsigned long inverse) {
 
 int main(void) {
   forces(203);
+  bins(3, 4);
+  bins(5003, 4);
+  bins(5003, 50);
+  lists(101);
   montgomery(1007, 0x3fffffffffff0001, 0xc001000100010001);
 }

@@ -165,6 +165,25 @@ NOINLINE static void channels(int n) {
   PRINT(total);
 }
 
+// Every stream holds the greatest value, and the first place must win.
+NOINLINE static void streams(int n) {
+  RANDOM(int, x, n, 40, 1);
+  RANDOM(int, y, n, 1000, 1);
+  int best = -1, place = -1;
+  // CHECK: [[#@LINE+2]]:{{.*}} 4 streams
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    if (x[i] > best) {
+      best = x[i];
+      place = i;
+    }
+  // CHECK: [[#@LINE+2]]:{{.*}} 2 streams
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    y[i] += x[i] * place + best;
+  SHOW(y);
+}
+
 int main(void) {
   static const int sizes[] = {1, 15, 16, 17, 130, 1037};
   for (int s = 0; s < 6; s++) {
@@ -178,4 +197,5 @@ int main(void) {
     histogram(n, 48);
     channels(n);
   }
+  streams(4099);
 }
