@@ -206,11 +206,9 @@ void AccessFinder::addOutClauses() {
 
 Error AccessFinder::run() {
   MapVector<Value *, SmallVector<Instruction *>> ByRoot;
-  for (BasicBlock &Block : *Copy.F)
-    for (Instruction &I : Block)
-      if (addressOf(I) && L.contains(&I) &&
-          !isa<AllocaInst>(FlatAddress(I).Root))
-        ByRoot[FlatAddress(I).Root].push_back(&I);
+  for (Instruction &I : instructions(*Copy.F))
+    if (addressOf(I) && L.contains(&I) && !isa<AllocaInst>(FlatAddress(I).Root))
+      ByRoot[FlatAddress(I).Root].push_back(&I);
 
   SmallVector<Value *> Indices;
   for (const CountedLoop &Level : Parallel.Loops.Levels)

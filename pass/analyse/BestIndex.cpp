@@ -39,11 +39,10 @@ private:
 
 bool KeyMatcher::isUnwritten(const LoadInst &Load) const {
   const Value *Array = getUnderlyingObject(Load.getPointerOperand(), 0);
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      if (writesMemory(I) && getUnderlyingObject(addressOf(I), 0) == Array)
-        return false;
-  return Load.isSimple();
+  return Load.isSimple() && none_of(instructionsIn(L), [&](Instruction *I) {
+           return writesMemory(*I) &&
+                  getUnderlyingObject(addressOf(*I), 0) == Array;
+         });
 }
 
 bool KeyMatcher::matches(Value *OfBest, Value *OfNext, unsigned Depth) const {

@@ -1,12 +1,14 @@
 kfe_add_llvm_library(KFEAnalyse
   Accesses.cpp
   BestIndex.cpp
+  BulkOperations.cpp
   Canonicalise.cpp
   Chain.cpp
   ChosenCalls.cpp
   Conditions.cpp
   CountedLoop.cpp
   Dependence.cpp
+  DeviceOperations.cpp
   Extents.cpp
   Extremum.cpp
   Flags.cpp

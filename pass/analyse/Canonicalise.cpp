@@ -6,7 +6,9 @@
 #include "pass/analyse/Canonicalise.h"
 #include "backend/legalise/MakeReducible.h"
 #include "pass/analyse/BestIndex.h"
+#include "pass/analyse/BulkOperations.h"
 #include "pass/analyse/ChosenCalls.h"
+#include "pass/analyse/DeviceOperations.h"
 #include "pass/analyse/Inlining.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
@@ -135,7 +137,7 @@ static Error settle(ScratchLoop &Copy) {
 
 static void takeSectionBases(ScratchLoop &Copy) {
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
-    Copy.Sections[constantOperand(*Clause, 0)].Base = Clause->getArgOperand(1);
+    Copy.sectionOf(*Clause).Base = Clause->getArgOperand(1);
     Clause->eraseFromParent();
   }
 }
@@ -188,6 +190,7 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
   if (Error Refused = flattenPointers(Copy))
     return Refused;
   narrowExtrema(*Copy.F);
+  restoreExtrema(*Copy.loop());
   // These cannot bring pointer arithmetic back, as instcombine would.
   run(Copy, InstSimplifyPass(), ADCEPass(), LoopSimplifyPass());
   hoistComputations(Copy);

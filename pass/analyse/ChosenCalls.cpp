@@ -1,4 +1,5 @@
 #include "pass/analyse/ChosenCalls.h"
+#include "pass/analyse/PlainOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -29,12 +30,7 @@ static SmallVector<Function *> possibleCallees(CallInst &Call,
                                                const ScratchLoop &Copy) {
   SmallVector<Function *> Callees;
   SmallSetVector<const Value *, 8> Sources;
-  auto Add = [&](const Value *Pointer) {
-    SmallVector<const Value *> Objects;
-    getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-    Sources.insert_range(Objects);
-  };
-  Add(Call.getCalledOperand());
+  Sources.insert_range(objectsOf(Call.getCalledOperand()));
   for (unsigned Next = 0; Next < Sources.size(); ++Next) {
     const Value *Source = Sources[Next];
     const auto *LiveIn = dyn_cast<Argument>(Source);
@@ -42,7 +38,7 @@ static SmallVector<Function *> possibleCallees(CallInst &Call,
     if (const auto *Callee = dyn_cast<Function>(Source))
       Callees.push_back(const_cast<Function *>(Callee));
     else if (LiveIn && LiveIn->getParent() == Copy.F)
-      Add(Copy.LiveIns[LiveIn->getArgNo()]);
+      Sources.insert_range(objectsOf(Copy.LiveIns[LiveIn->getArgNo()]));
     else if (const Constant *Table = Load ? fixedTable(*Load) : nullptr)
       Sources.insert(Table);
     else if (const auto *Entries = dyn_cast<ConstantAggregate>(Source))

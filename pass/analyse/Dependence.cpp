@@ -1,6 +1,5 @@
 #include "pass/analyse/Dependence.h"
 #include "pass/analyse/Influence.h"
-#include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
@@ -63,11 +62,10 @@ static bool isFewStridesApart(const SCEV *Distance, const SCEV *Stride,
 Error kfe::checkIndependence(ScratchLoop &Copy, Loop &L) {
   auto &Evolution = Copy.get<ScalarEvolutionAnalysis>();
   MapVector<Value *, SmallVector<Instruction *>> ByRoot;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      if (isa<LoadInst, StoreInst>(I) && !I.isAtomic() &&
-          isUnconditional(Copy, I, L))
-        ByRoot[FlatAddress(I).Root].push_back(&I);
+  for (Instruction *I : instructionsIn(L))
+    if (isa<LoadInst, StoreInst>(I) && !I->isAtomic() &&
+        isUnconditional(Copy, *I, L))
+      ByRoot[FlatAddress(*I).Root].push_back(I);
   Influence Varying(
       Copy, L,
       to_vector_of<Value *>(make_pointer_range(L.getHeader()->phis())));

@@ -226,8 +226,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
     IsInside = IR.CreateOr(IsInside, Applies);
   };
   if (std::optional<Interval> Stated = statedBytes(A)) {
-    // A bound of KFE's own that is about as tight is safer than the user's
-    // word.
+    // KFE's own bound, if about as tight, is safer than the user's word.
     Value *IsNearMiss =
         IR.CreateAnd(IsBounded, justExceeds(Bytes, *Stated, Math));
     Confine(*Stated, Parallel.Arrays[A.ArrayIndex].Reduction

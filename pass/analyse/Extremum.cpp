@@ -6,6 +6,7 @@
 #include "pass/analyse/Extremum.h"
 #include "pass/analyse/Conditions.h"
 #include "pass/analyse/Names.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include <set>
@@ -114,6 +115,13 @@ bool ExtremumMatcher::matchAssignment(Use &Assignment) {
   std::optional<Guard> G = guardOf(Assignment);
   if (!G || Dependents.reaches(Assignment))
     return false;
+  // LLVM turns `5 <= m` into `4 < m`.
+  if (auto *Limit = dyn_cast<ConstantInt>(G->Candidate))
+    if (auto Flipped = getFlippedStrictnessPredicateAndConstant(
+            CmpInst::getSwappedPredicate(G->Predicate), Limit);
+        Flipped && Flipped->second == Assignment)
+      G = {Assignment, G->Current,
+           CmpInst::getSwappedPredicate(Flipped->first)};
   // A float may be compared with a double, since rounding keeps their order.
   bool IsRounded =
       Dependents.Carried.size() == 1 &&

@@ -1,5 +1,6 @@
 #include "pass/analyse/HostLoops.h"
 #include "pass/analyse/Names.h"
+#include "pass/analyse/PlainOperations.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -29,10 +30,6 @@ void kfe::eraseLoopAnnotations(Function &F, LoopInfo &Loops) {
       eraseAnnotation(*L);
 }
 
-static bool containsArray(Type *T) {
-  return T->isArrayTy() || any_of(T->subtypes(), containsArray);
-}
-
 /// A listed scalar keeps its sequential value after the loop, so it cannot
 /// simply be replaced by a fresh variable if other code can see it.
 static bool isScalarSeenOutside(const Section &Private, const Loop &L) {
@@ -52,8 +49,7 @@ static bool isScalarSeenOutside(const Section &Private, const Loop &L) {
          });
 }
 
-/// Folds what \p Level, which is \p Into or a loop inside it, says into \p
-/// Into.
+/// Adds the clauses of \p Level, which is \p Into or a loop inside it.
 static void addClauses(HostLoop &Into, Loop &Level) {
   LoopAnnotation Stated = readAnnotation(Level);
   auto Privates = std::move(Stated.Privates);

@@ -13,7 +13,7 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace kfe;
 
-static constexpr unsigned MaxDepth = 48, MaxGuards = 16;
+static constexpr unsigned MaxGuards = 16;
 
 static unsigned widthOf(const Value *V) {
   return V->getType()->getIntegerBitWidth();

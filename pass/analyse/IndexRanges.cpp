@@ -16,7 +16,7 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace kfe;
 
-static constexpr unsigned MaxDepth = 48, MaxChoices = 3, MaxInputs = 4;
+static constexpr unsigned MaxChoices = 3, MaxInputs = 4;
 
 static ConstantRange staticRange(Value *V, const DataLayout &Layout) {
   return computeConstantRange(V, /*ForSigned=*/true)

@@ -51,6 +51,9 @@ public:
   std::optional<Unclamped> unclamp(llvm::Value *V);
 
 private:
+  /// How far to follow operands.
+  static constexpr unsigned MaxDepth = 48;
+
   /// A guard's bound on a sum of terms, such as `x + k` in `x + k < width`.
   struct Fact {
     Terms Sum;

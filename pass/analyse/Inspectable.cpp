@@ -70,10 +70,9 @@ static SmallVector<Value *> findUnpredictable(const ParallelLoop &Parallel) {
   SmallVector<Value *> Sources;
   for (const Recurrence &Each : Loops.Recurrences)
     append_range(Sources, Each.phis());
-  for (BasicBlock *Block : Loops.outermost().blocks())
-    for (Instruction &I : *Block)
-      if (I.isAtomic() || isApproximate(I))
-        Sources.push_back(&I);
+  for (Instruction *I : instructionsIn(Loops.outermost()))
+    if (I->isAtomic() || isApproximate(*I))
+      Sources.push_back(I);
 
   auto OnDevice = make_filter_range(Parallel.Accesses, [](const Access &A) {
     return A.I && !(A.Flags & KFE_ACCESS_ON_HOST);

@@ -77,16 +77,11 @@ MemoryUse::MemoryUse(ScratchLoop &Copy)
     : L(*Copy.loop()), Layout(Copy.F->getDataLayout()),
       Dominators(Copy.get<DominatorTreeAnalysis>()),
       HasAssertions(any_of(*Copy.F, failureIn)) {
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block) {
-      SmallVector<const Value *, 2> Objects;
-      if (Value *Address = addressOf(I))
-        getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-      for (const Value *Object : Objects)
-        Accesses[Object].push_back(&I);
-    }
+  for (Instruction *I : instructionsIn(L))
+    for (const Value *Object : objectsOf(addressOf(*I)))
+      Accesses[Object].push_back(I);
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
-    const ScratchSection &Stated = Copy.Sections[constantOperand(*Clause, 0)];
+    const ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Base = Clause->getArgOperand(1);
     if (objectOf(Base) == Base &&
         (Stated.isPrivate() || (Stated.Reduction && hasVaryingAccess(Base))))
@@ -278,14 +273,12 @@ static bool shouldPromote(const Cluster &Scalar, const ScratchLoop &Copy,
           !belongsToOneIteration(Scalar, Copy));
 }
 
-static void promote(const Cluster &Scalar, const MemoryUse &Memory,
-                    ArrayRef<CallInst *> Exits) {
+static void promote(const Cluster &Scalar, ScratchLoop &Copy,
+                    const MemoryUse &Memory) {
   IRBuilder<> Builder(Memory.L.getLoopPreheader()->getTerminator());
   Instruction *First = Scalar.Accesses.front().second;
   std::string Name = valueName(displayNameAt(*addressOf(*First)));
-  Value *Variable = new AllocaInst(
-      ArrayType::get(Builder.getInt8Ty(), Scalar.End - Scalar.Begin), 0,
-      nullptr, Align(16), Name, First->getFunction()->getEntryBlock().begin());
+  Value *Variable = Copy.addVariable(Scalar.End - Scalar.Begin, Name);
   auto At = [&](Value *Base, int64_t Offset) {
     return Offset ? Builder.CreatePtrAdd(Base, Builder.getInt64(Offset)) : Base;
   };
@@ -309,7 +302,7 @@ static void promote(const Cluster &Scalar, const MemoryUse &Memory,
     Value *Old = createMarker(Builder, Marker::Read, Piece, {Address, Flags},
                               Name + ".value");
     Builder.CreateAlignedStore(Old, Local, Align(1));
-    for (CallInst *Exit : Exits) {
+    for (CallInst *Exit : findMarkers(*Copy.F, Marker::Exit)) {
       IRBuilder<> After(Exit);
       createMarker(
           After, Marker::Write, After.getVoidTy(),
@@ -324,7 +317,7 @@ bool kfe::promoteScalars(ScratchLoop &Copy) {
   erase_if(Scalars,
            [&](Cluster &C) { return !shouldPromote(C, Copy, Memory); });
   for (const Cluster &Scalar : Scalars)
-    promote(Scalar, Memory, findMarkers(*Copy.F, Marker::Exit));
+    promote(Scalar, Copy, Memory);
   Copy.invalidate();
   return !Scalars.empty();
 }

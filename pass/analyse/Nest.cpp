@@ -37,11 +37,10 @@ static bool testsBeforeWriting(const CountedLoop &Counted, ScratchLoop &Copy) {
 /// would take next. Makes those phis what the code after it uses.
 static void routeLiveOutsThroughHeader(Loop &L) {
   SmallVector<Use *> LiveOuts;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      for (Use &U : I.uses())
-        if (!L.contains(cast<Instruction>(U.getUser())))
-          LiveOuts.push_back(&U);
+  for (Instruction *I : instructionsIn(L))
+    for (Use &U : I->uses())
+      if (!L.contains(cast<Instruction>(U.getUser())))
+        LiveOuts.push_back(&U);
   for (Use *U : LiveOuts) {
     auto Phis = L.getHeader()->phis();
     auto Existing = find_if(Phis, [&](PHINode &Phi) {
@@ -138,16 +137,16 @@ static bool continuesState(const Loop &Outer, const Loop &Inner,
     if (IsThreaded)
       InnerState.push_back(Next);
   }
-  for (BasicBlock *Block : Inner.blocks())
-    for (Instruction &I : *Block) {
-      auto *Phi = Block == Inner.getHeader() ? dyn_cast<PHINode>(&I) : nullptr;
-      if (Phi && !Loops.inductionOf(*Phi) && !is_contained(InnerState, Phi))
+  for (Instruction *I : instructionsIn(Inner)) {
+    auto *Phi =
+        I->getParent() == Inner.getHeader() ? dyn_cast<PHINode>(I) : nullptr;
+    if (Phi && !Loops.inductionOf(*Phi) && !is_contained(InnerState, Phi))
+      return false;
+    for (User *U : I->users())
+      if (!Inner.contains(cast<Instruction>(U)) &&
+          !(Phi && is_contained(State, U)))
         return false;
-      for (User *U : I.users())
-        if (!Inner.contains(cast<Instruction>(U)) &&
-            !(Phi && is_contained(State, U)))
-          return false;
-    }
+  }
   State = InnerState;
   return true;
 }
@@ -160,15 +159,12 @@ static bool isPerfectNest(const Loop &Outer, const Loop &Inner) {
     Value *Root = rootOf(addressOf(I));
     return asMarker(Root, Marker::Loaded) ? nullptr : Root;
   };
-  for (BasicBlock *Block : Inner.blocks())
-    for (Instruction &I : *Block)
-      if (writesMemory(I))
-        Written.insert(ArrayOf(I));
-  return all_of(Outer.blocks(), [&](BasicBlock *Block) {
-    return Inner.contains(Block) || none_of(*Block, [&](Instruction &I) {
-             return writesMemory(I) ||
-                    (addressOf(I) && Written.contains(ArrayOf(I)));
-           });
+  for (Instruction *I : instructionsIn(Inner))
+    if (writesMemory(*I))
+      Written.insert(ArrayOf(*I));
+  return none_of(instructionsIn(Outer), [&](Instruction *I) {
+    return !Inner.contains(I) && addressOf(*I) &&
+           (writesMemory(*I) || Written.contains(ArrayOf(*I)));
   });
 }
 

@@ -103,7 +103,7 @@ private:
 /// A `private` clause on memory that is no variable of the function's own.
 Error Flattener::replacePrivateSections() {
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
-    const ScratchSection &Stated = Copy.Sections[constantOperand(*Clause, 0)];
+    const ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Base = Clause->getArgOperand(1);
     if (!Stated.isPrivate())
       continue;
@@ -113,10 +113,8 @@ Error Flattener::replacePrivateSections() {
       return refuse(Reason::Unsupported, nullptr,
                     "a private clause on '" + Stated.Name +
                         "', whose address may change in the loop");
-    Replacements[Base] = new AllocaInst(
-        ArrayType::get(Builder.getInt8Ty(),
-                       cast<ConstantInt>(Stated.Bytes)->getZExtValue()),
-        0, nullptr, Align(16), Stated.Name, Copy.F->getEntryBlock().begin());
+    Replacements[Base] = Copy.addVariable(
+        cast<ConstantInt>(Stated.Bytes)->getZExtValue(), Stated.Name);
   }
   return Error::success();
 }
@@ -161,7 +159,6 @@ void Flattener::insertAfter(Value *V) {
 
 Parts Flattener::partsOfRoot(Value *Root) {
   insertAfter(Root);
-
   Value *Base =
       isPrivate(Root)
           ? Builder.getInt64(tagOf(Root)->getZExtValue() << TagShift |

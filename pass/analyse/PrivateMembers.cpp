@@ -8,7 +8,6 @@
 #include "pass/analyse/Roots.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -20,19 +19,6 @@ bool kfe::isWholeObject(const ScratchSection &Stated, Value *Base) {
         ->uge(Global->getDataLayout().getTypeAllocSize(Global->getValueType()));
   // A first member has its struct's address, but not its name.
   return rootOf(Base) == Base && displayName(*Base) == Stated.Name;
-}
-
-static SmallVector<Instruction *> accessesTo(Value *Root, const Loop &L) {
-  SmallVector<Instruction *> Found;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block) {
-      SmallVector<const Value *, 2> Objects;
-      if (Value *Address = addressOf(I))
-        getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-      if (is_contained(Objects, Root))
-        Found.push_back(&I);
-    }
-  return Found;
 }
 
 /// Whether \p Address starts from \p Member, in steps too small to be those of
@@ -82,19 +68,17 @@ static void redirect(Instruction &Access, Value *Member, AllocaInst &Variable,
 bool kfe::separatePrivateMember(ScratchLoop &Copy) {
   Loop &L = *Copy.loop();
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
-    const ScratchSection &Stated = Copy.Sections[constantOperand(*Clause, 0)];
+    const ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Member = Clause->getArgOperand(1);
     auto *Bytes = dyn_cast<ConstantInt>(Stated.Bytes);
     if (!Stated.isPrivate() || !Bytes || !L.isLoopInvariant(Member) ||
         isWholeObject(Stated, Member))
       continue;
-    auto *Variable = new AllocaInst(
-        ArrayType::get(Type::getInt8Ty(Clause->getContext()),
-                       Bytes->getZExtValue()),
-        0, nullptr, Align(16), Stated.Name, Copy.F->getEntryBlock().begin());
-    for (Instruction *Access : accessesTo(rootOf(Member), L))
-      redirect(*Access, Member, *Variable, Bytes->getZExtValue(),
-               Copy.get<ScalarEvolutionAnalysis>());
+    AllocaInst *Variable = Copy.addVariable(Bytes->getZExtValue(), Stated.Name);
+    for (Instruction *Access : instructionsIn(L))
+      if (is_contained(objectsOf(addressOf(*Access)), rootOf(Member)))
+        redirect(*Access, Member, *Variable, Bytes->getZExtValue(),
+                 Copy.get<ScalarEvolutionAnalysis>());
     Clause->eraseFromParent();
     Copy.invalidate();
     return true;

@@ -62,3 +62,19 @@ void kfe::narrowExtrema(Function &F) {
     I.eraseFromParent();
   }
 }
+
+void kfe::restoreExtrema(Loop &L) {
+  BasicBlock *Latch = L.getLoopLatch();
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    Value *Start = Phi.getIncomingValueForBlock(L.getLoopPreheader());
+    auto *Once = dyn_cast<MinMaxIntrinsic>(Phi.getIncomingValueForBlock(Latch));
+    if (!Once || !L.hasLoopInvariantOperands(Once) ||
+        !is_contained(Once->args(), Start) ||
+        none_of(Phi.users(), IsaPred<ICmpInst>))
+      continue;
+    Instruction *Again = Once->clone();
+    Again->setOperand(Once->getLHS() == Start ? 0 : 1, &Phi);
+    Again->insertBefore(Latch->getTerminator()->getIterator());
+    Phi.setIncomingValueForBlock(Latch, Again);
+  }
+}

@@ -1,9 +1,10 @@
-// Undoes C's integer promotions where they hide a minimum or maximum.
+// Undoes C's integer promotions, and LLVM's folds, where they hide a minimum or
+// maximum.
 
 #ifndef KFE_PASS_ANALYSE_PROMOTIONS_H
 #define KFE_PASS_ANALYSE_PROMOTIONS_H
 
-#include "llvm/IR/Function.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 namespace kfe {
 
@@ -13,6 +14,10 @@ bool narrowComparisons(llvm::Function &F);
 
 /// Likewise for a minimum or maximum whose result is narrowed again.
 void narrowExtrema(llvm::Function &F);
+
+/// LLVM takes `m = min(m, c)` out of \p L if `c` is invariant. This puts it
+/// back where the loop still compares `m`, as it does to find a position.
+void restoreExtrema(llvm::Loop &L);
 
 } // namespace kfe
 

@@ -26,17 +26,15 @@ static Value *loadAsInteger(LoadInst &Load) {
 }
 
 Roots::Roots(const Loop &L) : L(L) {
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : make_early_inc_range(*Block)) {
-      if (!isa<LoadInst, StoreInst>(I) || !accessedType(I)->isPointerTy())
-        continue;
-      Value *Memory = rootOf(addressOf(I));
-      if (auto *Load = dyn_cast<LoadInst>(&I))
-        LoadedFrom[loadAsInteger(*Load)] =
-            isa<AllocaInst>(Memory) ? Memory : nullptr;
-      else if (isa<AllocaInst>(Memory))
-        Holders[Memory].push_back(cast<StoreInst>(&I));
-    }
+  for (Instruction *I : instructionsIn(L)) {
+    if (!isa<LoadInst, StoreInst>(I) || !accessedType(*I)->isPointerTy())
+      continue;
+    auto *Variable = dyn_cast<AllocaInst>(rootOf(addressOf(*I)));
+    if (auto *Load = dyn_cast<LoadInst>(I))
+      LoadedFrom[loadAsInteger(*Load)] = Variable;
+    else if (Variable)
+      Holders[Variable].push_back(cast<StoreInst>(I));
+  }
   // Every candidate is assumed to qualify until it is seen not to.
   for (auto *Next = Holders.begin(); Next != Holders.end();)
     if (holdsOnlyPrivatePointers(Next->first)) {
@@ -54,15 +52,14 @@ bool Roots::holdsOnlyPrivatePointers(Value *Variable) {
                 IsaPred<AllocaInst, ConstantPointerNull>))
       return false;
   // Nor may a pointer come or go unseen, in a copy of the whole variable.
-  return all_of(L.blocks(), [&](BasicBlock *Block) {
-    return none_of(*Block, [&](Instruction &I) {
-      if (!addressOf(I) || accessedBytes(I) != sizeof(uint64_t) ||
-          !of(addressOf(I)).contains(Variable))
-        return false;
-      return rootOf(addressOf(I)) != Variable ||
-             (isa<LoadInst>(I) ? any_of(I.users(), IsaPred<StoreInst>)
-                               : isa<LoadInst>(I.getOperand(0)));
-    });
+  return none_of(instructionsIn(L), [&](Instruction *I) {
+    Value *Address = addressOf(*I);
+    if (!Address || accessedBytes(*I) != sizeof(uint64_t) ||
+        !of(Address).contains(Variable))
+      return false;
+    return rootOf(Address) != Variable ||
+           (isa<LoadInst>(I) ? any_of(I->users(), IsaPred<StoreInst>)
+                             : isa<LoadInst>(I->getOperand(0)));
   });
 }
 

@@ -336,3 +336,13 @@ Loop *ScratchLoop::loop() const {
   return Outermost.size() == 1 && isParallel(*Outermost[0]) ? Outermost[0]
                                                             : nullptr;
 }
+
+ScratchSection &ScratchLoop::sectionOf(const CallInst &Clause) {
+  return Sections[constantOperand(Clause, 0)];
+}
+
+AllocaInst *ScratchLoop::addVariable(uint64_t Bytes, const Twine &Name) {
+  return new AllocaInst(ArrayType::get(Type::getInt8Ty(F->getContext()), Bytes),
+                        0, nullptr, Align(16), Name,
+                        F->getEntryBlock().begin());
+}

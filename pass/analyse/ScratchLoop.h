@@ -37,6 +37,10 @@ public:
   }
   /// The copy of the annotated loop, or null if it has been folded away.
   llvm::Loop *loop() const;
+  /// The section that a ClauseBase marker stands for.
+  ScratchSection &sectionOf(const llvm::CallInst &Clause);
+  /// New private memory, aligned for any type.
+  llvm::AllocaInst *addVariable(uint64_t Bytes, const llvm::Twine &Name);
 
   const HostLoop &Host;
   llvm::FunctionAnalysisManager &FAM;

@@ -2,6 +2,7 @@
 #include "annotations/Annotations.h"
 #include "kfe/abi.h"
 #include "kfe/check.h"
+#include "pass/analyse/PlainOperations.h"
 #include "pass/check/Runs.h"
 #include "pass/check/Steering.h"
 #include "pass/extract/Runtime.h"
@@ -38,7 +39,7 @@ public:
     for (Instruction &I : instructions(F))
       if (arrayOf(I))
         Found.push_back({&I, parallelDepth(Loops.getLoopFor(I.getParent())),
-                         expandRun(I, sizeOf(I), Passes)});
+                         expandRun(I, accessedBytes(I), Passes)});
     for (Loop *L : Loops.getLoopsInPreorder())
       if (isParallel(*L))
         reportTrips(*L);
@@ -116,12 +117,6 @@ private:
     return Address ? Arrays.lookup(getUnderlyingObject(*Address, 0)) : nullptr;
   }
 
-  uint64_t sizeOf(Instruction &Access) const {
-    return M.getDataLayout().getTypeStoreSize(
-        isa<LoadInst, StoreInst>(Access) ? getLoadStoreType(&Access)
-                                         : Access.getOperand(1)->getType());
-  }
-
   static unsigned parallelDepth(const Loop *L) {
     unsigned Depth = 0;
     for (; L; L = L->getParentLoop())
@@ -146,7 +141,7 @@ private:
     if (Access.isAtomic() || Array.getAttributes().hasAttribute("kfe.reduce"))
       Flags = KFE_ACCESS_SHARED;
     bool IsPlain = isa<LoadInst, StoreInst>(Access);
-    uint64_t Size = sizeOf(Access);
+    uint64_t Size = accessedBytes(Access);
 
     StringRef File = Iteration.getFnAttribute("kfe.file").getValueAsString();
     uint64_t Line = numericAttribute(Iteration, "kfe.line");

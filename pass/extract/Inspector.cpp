@@ -341,9 +341,10 @@ Inspector InspectorBuilder::run() {
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();
   // LLVM's vectorisers take quadratic time over many minima and maxima.
-  constexpr unsigned MaxVectorised = 500;
+  constexpr unsigned MaxVectorised = 500, MaxOptimised = 5000;
   if (F->getInstructionCount() > MaxVectorised)
     F->addFnAttr(Attribute::NoImplicitFloat);
+  limitCompileTime(*F, MaxOptimised);
   Inspector Result{F, {}};
   for (auto &[Slot, Read] : SlotReads)
     if (Read)

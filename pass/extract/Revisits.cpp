@@ -51,11 +51,8 @@ static std::optional<Inputs> keyOf(const Loop &L, const LoopInfo &Loops) {
 }
 
 static void hoistArithmetic(Loop &L) {
-  SmallVector<Instruction *> Body;
-  for (BasicBlock *Block : L.blocks())
-    append_range(Body, make_pointer_range(*Block));
   bool Changed = false;
-  for (Instruction *I : Body)
+  for (Instruction *I : instructionsIn(L))
     L.makeLoopInvariant(I, Changed);
 }
 

@@ -1,6 +1,8 @@
 #include "pass/extract/Runtime.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -32,6 +34,13 @@ void kfe::limitCompileTime(Function &F, unsigned MaxOptimised) {
   // Last first, so that each split moves few instructions.
   for (Instruction *Cut : reverse(Cuts))
     Cut->getParent()->splitBasicBlock(Cut);
+
+  SmallVector<Instruction *> LongLived;
+  for (Instruction &I : instructions(F))
+    if (!isa<AllocaInst>(I) && I.isUsedOutsideOfBlock(I.getParent()))
+      LongLived.push_back(&I);
+  for (Instruction *I : LongLived)
+    DemoteRegToStack(*I);
 }
 
 CallInst *kfe::callRuntime(IRBuilderBase &Builder, StringRef Name, Type *Result,

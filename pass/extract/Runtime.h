@@ -16,9 +16,10 @@ llvm::CallInst *callRuntime(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
                             llvm::Type *Result,
                             llvm::ArrayRef<llvm::Value *> Arguments);
 
-/// Several of LLVM's passes take quadratic time in the size of a function, and
-/// its instruction selector in that of a block. If \p F has more than
-/// \p MaxOptimised instructions, this keeps it from the passes and cuts it up.
+/// LLVM takes quadratic time in the size of a function to optimise it, in that
+/// of a block to select instructions, and in the live values to allocate
+/// registers. If \p F has more than \p MaxOptimised instructions, this leaves
+/// it unoptimised, in short blocks that pass values in memory.
 void limitCompileTime(llvm::Function &F, unsigned MaxOptimised);
 
 } // namespace kfe

@@ -3,10 +3,10 @@
 // small loops. So before some of its loops, the sequential code asks libkfe
 // whether the device has been of any use. If not, one team runs all the rest.
 
+#include "pass/analyse/PlainOperations.h"
 #include "pass/extract/Descriptor.h"
 #include "pass/extract/Runtime.h"
 #include "pass/openmp/Threads.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -22,11 +22,8 @@ static constexpr unsigned MaxHandovers = 4;
 static bool isTiedToStack(const Instruction &I) {
   if (const auto *Variable = dyn_cast<AllocaInst>(&I))
     return !Variable->isStaticAlloca();
-  if (!isa<PHINode, SelectInst>(I) || !I.getType()->isPointerTy())
-    return false;
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(&I, Objects, nullptr, /*MaxLookup=*/0);
-  return any_of(Objects, IsaPred<AllocaInst>);
+  return isa<PHINode, SelectInst>(I) && I.getType()->isPointerTy() &&
+         any_of(objectsOf(&I), IsaPred<AllocaInst>);
 }
 
 /// The first worksharing loop of the region, and of each sequential loop in it.

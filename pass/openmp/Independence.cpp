@@ -3,9 +3,9 @@
 // loops and its `single` blocks, which run once in any team, every thread runs
 // the same code, so that code must have no effects of its own.
 
+#include "pass/analyse/PlainOperations.h"
 #include "pass/openmp/Region.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -71,9 +71,7 @@ static SmallVector<BasicBlockEdge> findGuards(Region &R) {
 }
 
 static bool isPrivate(const Value *Address) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-  return all_of(Objects, IsaPred<AllocaInst>);
+  return all_of(objectsOf(Address), IsaPred<AllocaInst>);
 }
 
 static bool hasSharedEffects(Instruction &I, const TargetLibraryInfo &Library) {

@@ -3,6 +3,7 @@
 // scratch space that nothing outside the loops looks at, which can as well be
 // private to each iteration, or a thread's part of a reduction.
 
+#include "pass/analyse/PlainOperations.h"
 #include "pass/openmp/Region.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -145,10 +146,6 @@ operatorOf(Instruction &Element, const Usage &Uses, bool &IsSigned) {
         return Operator;
   }
   return std::nullopt;
-}
-
-bool openmp::containsArray(Type *T) {
-  return T->isArrayTy() || any_of(T->subtypes(), containsArray);
 }
 
 /// The name of the array with which \p Read's element is combined.

@@ -83,8 +83,6 @@ llvm::SetVector<llvm::Function *> reachableFrom(llvm::Function &Root);
 BlockSet blocksFrom(llvm::BasicBlock &Start,
                     llvm::function_ref<bool(llvm::BasicBlock *)> Enters);
 
-bool containsArray(llvm::Type *T);
-
 /// The branch that decides whether \p L has another iteration, or null.
 llvm::BranchInst *exitTest(const llvm::Loop &L);
 

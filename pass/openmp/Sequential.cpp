@@ -1,6 +1,7 @@
 // Replaces the calls to libomp by what they do in a team of one thread, which
 // gets all of a loop's iterations as a single chunk.
 
+#include "pass/analyse/PlainOperations.h"
 #include "pass/openmp/Nest.h"
 #include "pass/openmp/Region.h"
 #include "llvm/ADT/SetVector.h"
@@ -122,6 +123,12 @@ static Level recount(const WorksharingLoop &L) {
   return Flat;
 }
 
+static bool writesPrivateMemory(Instruction *I) {
+  return I->mayWriteToMemory() && any_of(I->operands(), [](Value *Operand) {
+           return isa<AllocaInst>(getUnderlyingObject(Operand));
+         });
+}
+
 /// `simd` says that a loop's iterations are independent, save that each lane
 /// has its own variables.
 static void annotateSimdLoops(Loop &Outer) {
@@ -129,30 +136,22 @@ static void annotateSimdLoops(Loop &Outer) {
     if (Inner == &Outer ||
         !findOptionMDForLoop(Inner, "llvm.loop.parallel_accesses"))
       continue;
-    bool WritesPrivateMemory = any_of(Inner->blocks(), [](BasicBlock *Block) {
-      return any_of(*Block, [](Instruction &I) {
-        return I.mayWriteToMemory() && any_of(I.operands(), [](Value *Operand) {
-                 return isa<AllocaInst>(getUnderlyingObject(Operand));
-               });
-      });
-    });
-    if (!WritesPrivateMemory)
+    if (none_of(instructionsIn(*Inner), writesPrivateMemory))
       writeAnnotation(*Inner, {});
   }
 }
 
 /// `atomic write` orders nothing else, and kernels have it only as an exchange.
 static void exchangeAtomicWrites(Loop &L) {
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : make_early_inc_range(*Block)) {
-      auto *Store = dyn_cast<StoreInst>(&I);
-      if (!Store || Store->getOrdering() != AtomicOrdering::Monotonic)
-        continue;
-      IRBuilder<>(Store).CreateAtomicRMW(
-          AtomicRMWInst::Xchg, Store->getPointerOperand(),
-          Store->getValueOperand(), Store->getAlign(), Store->getOrdering());
-      Store->eraseFromParent();
-    }
+  for (Instruction *I : instructionsIn(L)) {
+    auto *Store = dyn_cast<StoreInst>(I);
+    if (!Store || Store->getOrdering() != AtomicOrdering::Monotonic)
+      continue;
+    IRBuilder<>(Store).CreateAtomicRMW(
+        AtomicRMWInst::Xchg, Store->getPointerOperand(),
+        Store->getValueOperand(), Store->getAlign(), Store->getOrdering());
+    Store->eraseFromParent();
+  }
 }
 
 /// Whether an `if` can leave the value of \p Carried in a variable that is then

@@ -3,6 +3,7 @@
 // depends on the team: each thread gets a copy of what the sequential code has.
 
 #include "pass/openmp/Threads.h"
+#include "pass/analyse/PlainOperations.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -39,8 +39,7 @@ static std::string explain(const Claims &Claimed, const Violation &V) {
            describe(Claimed, Rehearsal(Claimed).findPartner(V)) + ", and " +
            Access +
            "; make the update '#pragma kfe atomic', write to a separate array, "
-           "or "
-           "remove '#pragma kfe parallel'";
+           "or remove '#pragma kfe parallel'";
 
   return Access +
          (Claimed.Arrays[V.At.Site.array].HasClause

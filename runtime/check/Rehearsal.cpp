@@ -12,7 +12,6 @@
 #include "runtime/check/Rehearsal.h"
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <cstring>
 
 using namespace kfe::runtime;
@@ -268,8 +267,6 @@ std::optional<Violation> Rehearsal::run() {
     else if (Loop.arrays[N].flags & KFE_ARRAY_POOL_TABLE)
       Bases[N] = reinterpret_cast<uint64_t>(IdentityTable);
 
-  // The host's math library may set errno, which a loop must not.
-  const int Errno = errno;
   for (uint64_t Trip = 0; !Found; ++Trip) {
     beginTrip(0, Trip);
     Loop.check->iterate(reinterpret_cast<kfe_checker *>(this), Windows.data(),
@@ -281,7 +278,6 @@ std::optional<Violation> Rehearsal::run() {
     if (Level == 0)
       break;
   }
-  errno = Errno;
   return Found;
 }
 

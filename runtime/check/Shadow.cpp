@@ -1,5 +1,4 @@
 #include "runtime/check/Shadow.h"
-
 #include <sys/mman.h>
 
 using namespace kfe::runtime;

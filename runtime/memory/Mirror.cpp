@@ -64,7 +64,7 @@ cl_mem Mirror::table(LoopRecord &For) {
 
 RangeSet Mirror::toOffsets(const RangeSet &Host) const {
   RangeSet Offsets;
-  for (Range Part : Host &Covered)
+  for (Range Part : (Host & Covered))
     Offsets.append(Part.shifted(locate(Part.Begin).Shift));
   return Offsets;
 }
@@ -143,7 +143,7 @@ void Mirror::absorb(Mirror &Old) {
     if (Range Live = (Old.Valid & Whole).hull(); !Live.empty())
       Target.copy(Old.Memory.Buffer.get(), Live, Memory.Buffer.get(),
                   Live.Begin + Move);
-    for (Range R : Old.Shadowed &Whole)
+    for (Range R : (Old.Shadowed & Whole))
       std::memcpy(shadow() + (R.Begin + Move), Old.shadow() + R.Begin,
                   R.size());
     for (auto State : {&Mirror::Valid, &Mirror::Shadowed, &Mirror::Written,

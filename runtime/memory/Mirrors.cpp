@@ -60,7 +60,7 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
   // Later launches will want the rest of a stay, so it gets its room now.
   RangeSet Covered = Group;
   if (WholeStays)
-    for (Range Part : Group &Present.pinned())
+    for (Range Part : (Group & Present.pinned()))
       Covered |= Present.at(Part.Begin).Bytes.hull(Part);
   std::vector<Mirror *> Merged;
   for (Mirror *Old : meeting(Covered)) {

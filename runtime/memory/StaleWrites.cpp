@@ -19,7 +19,7 @@ void StaleWrites::spoil(const RangeSet &Bytes) {
 
 template <typename Visitor>
 void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {
-  for (Range Rest : Bytes &Present.pinned()) {
+  for (Range Rest : (Bytes & Present.pinned())) {
     while (!Rest.empty()) {
       const Stay &S = Present.at(Rest.Begin);
       std::string &Copy = Copies[S.Bytes.Begin];

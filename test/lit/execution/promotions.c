@@ -37,5 +37,14 @@ int main(void) {
 #pragma kfe parallel
   for (int i = 0; i < 0; i++)
     total = 0;
+  int capped = 9, first = -1, raised = 2, latest = -1;
+#pragma kfe parallel
+  for (int i = 0; i < N; i++) {
+    if (5 < capped)
+      capped = 5, first = i;
+    if (7 >= raised)
+      raised = 7, latest = i;
+  }
+  printf("%d %d %d %d\n", capped, first, raised, latest);
   printf("%d %d %d %.3f %d\n", brightest, lowest, where, nearest, total);
 }
