@@ -32,8 +32,9 @@ Waves::Cast Waves::cast() const {
   Steps.reserve(Held.size());
   for (const Step &S : Held)
     Steps.push_back(&S);
-  std::ranges::stable_sort(Steps, {},
-                           [](const Step *S) { return S->Loop.line; });
+  std::ranges::sort(Steps, {}, [](const Step *S) {
+    return std::pair(S->Loop.line, &S->Loop);
+  });
   Cast Members;
   for (const Step *S : Steps) {
     if (!std::ranges::count(Members.Programs, &S->Chosen.Program)) {
