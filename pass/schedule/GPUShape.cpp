@@ -7,6 +7,7 @@
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LocalTiles.h"
+#include "pass/schedule/Planner.h"
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Shapes.h"
@@ -17,6 +18,7 @@ using namespace llvm;
 using namespace kfe::schedule;
 
 constexpr int64_t LocalBinBytes = 8192;
+constexpr double MaxStencilLoadShare = 0.8;
 
 namespace {
 
@@ -144,6 +146,52 @@ static std::string buildTiledVariant(Function &Iteration, KernelRecord Record,
                               : "operands in local memory, register tiles");
 }
 
+/// A work-item runs a few rows of one column, which share their loads. Beside a
+/// boundary it runs them one by one.
+static std::optional<std::string> buildStencilVariant(Function &F,
+                                                      KernelRecord Record,
+                                                      ArrayRef<unsigned> Levels,
+                                                      Optimiser &Passes) {
+  if (Levels.size() == 1 || !F.getReturnType()->isVoidTy() ||
+      hasSectionReduction(F))
+    return std::nullopt;
+  const unsigned RowLevel = Levels[1];
+  std::optional<Interior> Inside = peelBoundaries(F, RowLevel, Passes);
+  Function *Body = unrollShortLoops(Inside ? *Inside->Body : F, Passes);
+  Function *Jammed = jamStencil(LaneShapes(*Body, RowLevel), IsaPred<LoadInst>,
+                                MaxStencilLoadShare, Passes);
+  if (!Jammed)
+    return std::nullopt;
+
+  copy(Levels, Record.LevelOfDimension.begin());
+  SmallVector<uint64_t> Tile{1, 1, 1};
+  Record.Tile[RowLevel] = Tile[RowLevel] = StencilRows;
+  KernelBuilder B(F, Record);
+  TileCaller Tiled(B, *Jammed), Plain(B, F);
+  nest(B, gridWalks(B, "global_id", "global_size", Tile), [&](Values At) {
+    Value *Row = At[RowLevel];
+    Value *End = B.min(B.add(Row, StencilRows), B.end(RowLevel));
+    Value *IsWhole = B.CreateICmpEQ(End, B.add(Row, StencilRows));
+    Values Box;
+    if (Inside) {
+      append_range(Box, concat<Value *>(At, At));
+      Box[At.size() + RowLevel] = B.CreateSub(End, B.getInt64(1));
+      IsWhole = B.CreateAnd(IsWhole, Tiled.evaluate(*Inside->Test, At, Box));
+    }
+    B.ifThen(
+        IsWhole, [&] { Tiled.call(At, Box); },
+        [&] {
+          B.loop(Row, End, 1, "row", [&](Value *Next) {
+            At[RowLevel] = Next;
+            Plain.call(At);
+          });
+          B.keepRolled();
+        });
+  });
+  return finishVariant(
+      B, formatv("{0} rows of level {1} in registers", StencilRows, RowLevel));
+}
+
 static std::string buildSharingVariant(Function &Sharing, KernelRecord Record) {
   for (unsigned Level : seq(levelCount(Sharing)))
     Record.LevelOfDimension[Level + 1] = Level;
@@ -168,14 +216,17 @@ std::string kfe::schedule::buildPlainGPUVariant(Function &Iteration,
 std::optional<std::string>
 kfe::schedule::buildTunedGPUVariant(Function &Iteration, KernelRecord Record,
                                     Optimiser &Passes) {
-  Function *F = gainsFromDisjointArrays(Iteration, Passes)
-                    ? prepare(Iteration, true, Passes)
+  bool Disjoint = gainsFromDisjointArrays(Iteration, Passes);
+  Function *F = Disjoint || levelCount(Iteration) > 1
+                    ? prepare(Iteration, Disjoint, Passes)
                     : nullptr;
   if (!F)
     return std::nullopt;
-  Record.VariantFlags |= KFE_VARIANT_DISJOINT;
   Coalescing Across = coalesce(*F, F, Passes);
   ArrayRef<unsigned> Levels = Across.Levels;
+  if (!Disjoint)
+    return buildStencilVariant(*F, Record, Levels, Passes);
+  Record.VariantFlags |= KFE_VARIANT_DISJOINT;
 
   SmallVector<Argument *> Bins = parametersIn(Role::Array, *F);
   erase_if(Bins, [](Argument *Array) { return !accumulationOf(*Array); });
@@ -191,5 +242,5 @@ kfe::schedule::buildTunedGPUVariant(Function &Iteration, KernelRecord Record,
       return buildSharingVariant(*Sharing, Record);
   if (auto Tiles = stageInLocalMemory(*F, Levels.take_front(2), Passes))
     return buildTiledVariant(*F, Record, Levels, *Tiles);
-  return std::nullopt;
+  return buildStencilVariant(*F, Record, Levels, Passes);
 }

@@ -132,6 +132,28 @@ Interval Intervals::divide(const Division &D) {
   return sum(congruent(D.Dividend), {Taken, Taken});
 }
 
+/// A window from `y - r` to `y + r` repeats `max(y + r, y - r) - (y - r)`
+/// times. That is `2r` or 0, which the bounds of its terms would not show.
+Interval Intervals::repeatsOf(const Loop &L) {
+  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
+  if (!isa<SCEVAddExpr>(Count))
+    return of(Count);
+  for (const SCEV *Term : Count->operands()) {
+    if (!isa<SCEVMinMaxExpr>(Term) || Term->operands().size() != 2)
+      continue;
+    const SCEV *Rest = SE.getMinusSCEV(Count, Term);
+    const SCEV *Either = SE.getAddExpr(Rest, Term->operands().front());
+    const SCEV *Or = SE.getAddExpr(Rest, Term->operands().back());
+    if ((isa<SCEVConstant>(Either) || isa<SCEVConstant>(Or)) &&
+        isBoundable(Either, SE) && isBoundable(Or, SE)) {
+      Interval X = of(Either), Y = of(Or);
+      return {B.CreateBinaryIntrinsic(Intrinsic::smin, X.Low, Y.Low),
+              B.CreateBinaryIntrinsic(Intrinsic::smax, X.High, Y.High)};
+    }
+  }
+  return of(Count);
+}
+
 Interval Intervals::compute(const SCEV *S) {
   if (const auto *Number = dyn_cast<SCEVConstant>(S)) {
     Value *Wide = B.getInt64(Number->getAPInt().getSExtValue());
@@ -167,7 +189,7 @@ Interval Intervals::compute(const SCEV *S) {
   case scAddRecExpr: {
     const Loop *L = cast<SCEVAddRecExpr>(S)->getLoop();
     // A negative count stands for a huge one, or for a loop that is not run.
-    Interval Count = of(SE.getSymbolicMaxBackedgeTakenCount(L));
+    Interval Count = repeatsOf(*L);
     requireNonNegative(Count);
     Interval Moved = product(of(Parts[1]), {B.getInt64(0), Count.High});
     return sum(congruent(Parts[0]), Moved);

@@ -47,6 +47,7 @@ public:
 
 private:
   Interval congruent(const llvm::SCEV *S);
+  Interval repeatsOf(const llvm::Loop &L);
   Interval compute(const llvm::SCEV *S);
   Interval divide(const Division &D);
   Interval fitting(Interval X, unsigned Bits);

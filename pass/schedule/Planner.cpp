@@ -27,7 +27,6 @@ constexpr unsigned ContractionRegisters = 12, MaxContractionRows = 6;
 constexpr uint64_t ContractionBlockTiles = 40, PackedBlockTiles = 88;
 constexpr uint64_t ContractionStripTiles = 4, PanelVectors = 1024;
 constexpr unsigned SquareRows = 8, SquareBlockRows = 256;
-constexpr unsigned StencilRows = 4;
 constexpr double MaxStencilLoadShare = 0.6;
 constexpr unsigned LatencyRegisters = 4;
 constexpr unsigned BestStreams = 6, MaxStreams = 4,
@@ -98,6 +97,18 @@ static bool canRepeat(const LaneShapes &Shapes, unsigned Copies) {
   return Copies > 1 && canJam(Shapes) &&
          Shapes.function().getInstructionCount() * Copies <=
              MaxTileInstructions;
+}
+
+Function *kfe::schedule::jamStencil(const LaneShapes &Rows,
+                                    function_ref<bool(Instruction &)> IsLoad,
+                                    double MaxShare, Optimiser &Passes) {
+  unsigned Loads = count_if(instructions(Rows.function()), IsLoad);
+  if (Loads < 3 || !canRepeat(Rows, StencilRows))
+    return nullptr;
+  Function *Jammed = jam(Rows, StencilRows, 1);
+  shareLoads(*Jammed, Passes);
+  unsigned Left = count_if(instructions(*Jammed), IsLoad);
+  return Left <= StencilRows * Loads * MaxShare ? Jammed : nullptr;
 }
 
 namespace {
@@ -199,18 +210,11 @@ bool VectorPlanner::blockTransposition(const LaneShapes &Rows) {
 }
 
 bool VectorPlanner::blockStencil(const LaneShapes &Rows) {
-  auto Loads = [](Function &F) {
-    return count_if(instructions(F), isVectorLoad);
-  };
-  double Apart = StencilRows * Loads(Rows.function());
-  if (!canRepeat(Rows, StencilRows) || Loads(Rows.function()) < 3)
-    return false;
-  Function *Jammed = jam(Rows, StencilRows, 1);
-  shareLoads(*Jammed, Passes);
-  if (Loads(*Jammed) > Apart * MaxStencilLoadShare)
-    return false;
-  useRows(Rows, StencilRows, Jammed);
-  return true;
+  Function *Jammed =
+      jamStencil(Rows, isVectorLoad, MaxStencilLoadShare, Passes);
+  if (Jammed)
+    useRows(Rows, StencilRows, Jammed);
+  return Jammed;
 }
 
 /// Whether the tile's loop takes a little from each of many distant rows.

@@ -1,4 +1,4 @@
-// Chooses the tiles of the CPU shape from the structure of the accesses.
+// Chooses tiles, above all the CPU shape's, from the structure of the accesses.
 
 #ifndef KFE_PASS_SCHEDULE_PLANNER_H
 #define KFE_PASS_SCHEDULE_PLANNER_H
@@ -30,6 +30,14 @@ enum class Blocking { None, All };
 
 Tiling vectorTiling(const LaneChoice &Lanes, Blocking Allowed,
                     Optimiser &Passes);
+
+constexpr unsigned StencilRows = 4;
+
+/// A tile of StencilRows iterations of the level of \p Rows, if they need at
+/// most \p MaxShare of the loads that they would make apart. Otherwise null.
+llvm::Function *jamStencil(const LaneShapes &Rows,
+                           llvm::function_ref<bool(llvm::Instruction &)> IsLoad,
+                           double MaxShare, Optimiser &Passes);
 
 /// A tiling with no lanes across \p F. Iterations are interleaved if they are
 /// very short, or if inner loops that are in lanes share loads.

@@ -13,6 +13,10 @@
 // TILED: {{ }}2048 - load global
 // PLAIN: {{ }}131072 - load global
 
+// Of 64 by 64 points, those of 14 tiles in 62 columns need 18 loads for four,
+// and the rest nine each.
+// TILED: {{ }}21240 - load global
+
 #include "guarded.h"
 
 NOINLINE static void product(int n, int depth) {
@@ -30,4 +34,28 @@ NOINLINE static void product(int n, int depth) {
   SHOW(c);
 }
 
-int main(int argc, char **argv) { product(64 * argc, 16 * argc); }
+NOINLINE static void blur(int n) {
+  INEXACT(in, n * n);
+  INEXACT(out, n * n);
+#pragma kfe parallel collapse(2)
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++) {
+      float sum = 0;
+      for (int v = y - 1; v <= y + 1; v++)
+        for (int u = x - 1; u <= x + 1; u++)
+          sum += in[(v < 0   ? 0
+                     : v < n ? v
+                             : n - 1) *
+                        n +
+                    (u < 0   ? 0
+                     : u < n ? u
+                             : n - 1)];
+      out[y * n + x] = sum;
+    }
+  SHOW(out);
+}
+
+int main(int argc, char **argv) {
+  product(64 * argc, 16 * argc);
+  blur(64 * argc);
+}
