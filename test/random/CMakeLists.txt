@@ -1,5 +1,6 @@
 set(run ${CMAKE_CURRENT_SOURCE_DIR}/run.py --build ${PROJECT_BINARY_DIR}
         --clang ${KFE_CLANG} --jobs 2)
 add_test(NAME random-programs COMMAND ${run} --count 16)
+add_test(NAME random-time-steps COMMAND ${run} --count 4 --large)
 add_test(NAME random-programs-are-well-defined
          COMMAND ${run} --count 16 --sanitize)

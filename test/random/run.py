@@ -25,6 +25,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--clang", type=Path, default="clang-22", help="the compiler of the sequential build")
     add("--schedule", choices=["cpu", "gpu"], help="use this one for every seed")
     add("--no-double", action="store_true", help="for devices without double precision")
+    add("--large", action="store_true",
+        help="time steps over megabytes, in the CPU schedule and shared memory")
     add("--min-share", type=float, default=95, metavar="PERCENT",
         help="fail if fewer of the loops run on the device")
     add("--keep", type=Path, metavar="DIR", help="save programs that fail or are refused here")
@@ -35,10 +37,12 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def check(options: argparse.Namespace, seed: int) -> Placement | Fault:
-    program = generate(seed, double=not options.no_double)
+    program = generate(seed, not options.no_double, options.large)
     name, text = f"seed{seed}{program.suffix}", program.text()
     mode = Mode.for_seed(seed)
     mode = replace(mode, schedule=options.schedule or mode.schedule)
+    if options.large:
+        mode = replace(mode, schedule="cpu", memory="auto")
     outcome: Placement | Fault = Placement(0, 0)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, name)
@@ -66,7 +70,7 @@ def main() -> int:
     seeds = range(options.first, options.first + options.count)
     if options.print:
         for seed in seeds:
-            print(generate(seed, double=not options.no_double).text())
+            print(generate(seed, not options.no_double, options.large).text())
         return 0
     with ThreadPoolExecutor(options.jobs) as pool:
         outcomes = list(pool.map(partial(check, options), seeds))

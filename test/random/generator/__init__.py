@@ -28,10 +28,13 @@ FAMILIES = {
 }
 
 
-def generate(seed: int, double: bool = True) -> Program:
-    """The program numbered `seed`. It uses the type `double` in loops only if allowed."""
+def generate(seed: int, double: bool = True, large: bool = False) -> Program:
+    """The program numbered `seed`. It uses the type `double` in loops only if allowed.
+
+    A `large` one takes too long for a simulator.
+    """
     program = Program(seed, double)
-    family = program.dice.weighted(FAMILIES)
+    family = sequences.long_time_steps if large else program.dice.weighted(FAMILIES)
     program.family = family.__name__
     family(program)
     return program

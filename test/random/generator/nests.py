@@ -99,9 +99,14 @@ def stencil(program: Program) -> None:
         return source(**moved)
 
     body = [f"{total} sum = {source()};"]
-    if dice.chance(0.5):
+    reach = dice.one_of(str(radius), program.scalar(I32, str(radius)))
+    if dice.chance(0.3):
+        window = {x: f"{x}{x}" for x in axes[-2:]}
+        body += [f"for (int {at} = {x} - {reach}; {at} <= {x} + {reach}; {at}++)"
+                 for x, at in window.items()]
+        body.append(f"sum += {tap({x: f'{at} - {x}' for x, at in window.items()})};")
+    elif dice.chance(0.5):
         axis, weights = dice.choice(axes), program.array(total, "5")
-        reach = dice.one_of(str(radius), program.scalar(I32, str(radius)))
         body.append(f"for (int d = -{reach}; d <= {reach}; d++) "
                     f"sum += {weights[f'd + {reach}']} * {tap({axis: 'd'})};")
     else:

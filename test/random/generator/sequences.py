@@ -63,3 +63,46 @@ def time_steps(program: Program) -> None:
         *between,
         "}",
     ]
+
+
+def nearby(program: Program, index: str, limit: str) -> str:
+    """An index into 0..limit-1, for one that keeps 3 from both ends. Few leave its vicinity."""
+    dice = program.dice
+    far = dice.randint(4, 40)
+    return dice.weighted({
+        index: 20,
+        f"{index} + {dice.randint(-3, 3)}": 20,
+        f"({index} < {far} ? 0 : {index} - {far})": 4,
+        f"({index} + {far} < {limit} ? {index} + {far} : {limit} - 1)": 4,
+        dice.one_of(f"{limit} - 1 - {index}", f"{index} / 2", f"({index} + {far}) % {limit}",
+                    f"{limit} / 2"): 1,
+    })
+
+
+def long_time_steps(program: Program) -> None:
+    """Enough sweeps over enough memory for the runtime to tile them across time."""
+    dice = program.dice
+    is_flat = dice.chance(0.4)
+    program.sizes = [(dice.randint(400_000, 500_000), 1, 1) if is_flat else
+                     (dice.randint(900, 1500), dice.randint(400, 500), 1)]
+    arrays = [program.array(U32, "n * m", plain=True) for _ in range(dice.randint(2, 4))]
+    loops = []
+    for _ in range(dice.randint(1, 3)):
+        target, *sources = dice.shuffled(arrays)
+        nest = [f"for (int i = {dice.randint(3, 9)}; i < n - {dice.randint(3, 9)}; i++)",
+                *["for (int j = 3; j < m - 3; j++)"] * (not is_flat)]
+        own = target["i" if is_flat else "i * m + j"]
+        terms = [dice.choice(sources)[nearby(program, "i", "n") if is_flat else
+                                      f"({nearby(program, 'i', 'n')}) * m + "
+                                      f"{nearby(program, 'j', 'm')}"]
+                 for _ in range(dice.randint(1, 3))]
+        loops += [PARALLEL + " collapse(2)" * (not is_flat and dice.chance(0.7)), *nest,
+                  f"{own} {dice.one_of('=', '+=')} 3 * {' - '.join(terms)} + step;"]
+    first, second = (array.name for array in dice.shuffled(arrays)[:2])
+    swap = f"{U32} *swap = {first}; {first} = {second}; {second} = swap;"
+    program.loops = [
+        f"for (int step = 0; step < {dice.randint(100, 130)}; step++) {{",
+        *loops, *[swap] * dice.chance(0.7),
+        f"if (step % {dice.randint(20, 90)} == 0) {{", *host_access(program, arrays[0]), "}",
+        "}",
+    ]
