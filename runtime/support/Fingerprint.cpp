@@ -19,15 +19,13 @@ static void mix(Fingerprint &Hash, const void *Bytes, uint64_t Size) {
 
 /// A core reads memory faster in several streams than in one.
 static Fingerprint hashInStreams(const char *Bytes, uint64_t Size) {
-  constexpr uint64_t Streams = 4, Line = 64, Block = 8 * Line;
+  constexpr uint64_t Streams = 4, Block = 1024;
   std::array<uint64_t, 256> Digests;
   const uint64_t Blocks = Size / Block / Digests.size() * Digests.size();
   const uint64_t StreamBytes = Blocks / Streams * Block;
   Fingerprint Hash = {};
   for (uint64_t I = 0; I < Blocks; ++I) {
     const char *Next = Bytes + I % Streams * StreamBytes + I / Streams * Block;
-    for (uint64_t Ahead = 2 * Block; Ahead < 3 * Block; Ahead += Line)
-      __builtin_prefetch(Next + Ahead, 0, 2);
     Digests[I % Digests.size()] = XXH3_64bits(Next, Block);
     if ((I + 1) % Digests.size() == 0)
       mix(Hash, Digests.data(), sizeof Digests);
