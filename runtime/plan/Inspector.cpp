@@ -8,11 +8,13 @@ using namespace kfe::runtime;
 /// The least of a loop's operations that a thread of its own repays.
 constexpr uint64_t WorkPerThread = 1 << 22;
 
-/// Inspectors report a row element by element, so most reports extend the last.
-/// Others may repeat endlessly, so the list is merged before it grows.
+static bool adjoins(Range A, Range B) {
+  return A.Begin <= B.End && B.Begin <= A.End;
+}
+
+/// Reports may repeat endlessly, so the list is merged before it grows.
 static void extend(std::vector<Range> &List, Range Next) {
-  if (!List.empty() && Next.Begin <= List.back().End &&
-      List.back().Begin <= Next.End) {
+  if (!List.empty() && adjoins(List.back(), Next)) {
     List.back() = List.back().hull(Next);
     return;
   }
@@ -25,6 +27,14 @@ static void extend(std::vector<Range> &List, Range Next) {
 }
 
 void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
+  Run &Current = Runs[Access];
+  if (Base != Current.Base || !adjoins(Current.Touched, Touched))
+    endRun(Access);
+  Current = {Base, Current.Touched.hull(Touched)};
+}
+
+void kfe_spans::endRun(uint64_t Access) {
+  auto [Base, Touched] = std::exchange(Runs[Access], {});
   if (Touched.empty())
     return;
   extend(OfAccess[Access], Touched);
@@ -48,9 +58,10 @@ static Inspection inspectPart(const kfe_loop &Loop,
                               uint64_t Count) {
   Inspection Part;
   Part.Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
-  kfe_spans Spans;
-  Spans.OfAccess.resize(Loop.access_count);
+  kfe_spans Spans(Loop.access_count);
   Loop.inspect(&Launch, Part.Bounds.data(), &Spans, First, Count);
+  for (uint64_t Access = 0; Access < Loop.access_count; ++Access)
+    Spans.endRun(Access);
   Part.PoolLayout = RangeSet(std::move(Spans.Layout));
   for (std::vector<Range> &Touched : Spans.OfAccess)
     Part.Spans.emplace_back(std::move(Touched));

@@ -5,15 +5,26 @@
 
 #include "kfe/abi.h"
 #include "runtime/support/Ranges.h"
+
 /// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
+  explicit kfe_spans(uint64_t Accesses) : OfAccess(Accesses), Runs(Accesses) {}
+
+  /// These lack each access's latest run, until it is ended.
   std::vector<std::vector<kfe::runtime::Range>> OfAccess;
   std::vector<kfe::runtime::Range> Layout;
 
   void add(uint64_t Access, uint64_t Base, kfe::runtime::Range Touched);
+  void endRun(uint64_t Access);
   bool hasSeen(std::span<const uint64_t> Key);
 
 private:
+  /// Inspectors report a row element by element, so most reports extend a run.
+  struct Run {
+    uint64_t Base = 0;
+    kfe::runtime::Range Touched;
+  };
+  std::vector<Run> Runs;
   /// A direct-mapped cache of keys' hashes, which is emptied when it grows.
   std::vector<uint64_t> Seen;
   uint64_t Misses = 0;
