@@ -32,5 +32,6 @@ kfe_add_llvm_library(KFEAnalyse
   Refusal.cpp
   Roots.cpp
   ScratchLoop.cpp
+  TableLoops.cpp
 )
 target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBackend KFEBuiltins)

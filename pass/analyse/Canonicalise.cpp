@@ -1,7 +1,8 @@
 // Inlining, simplifying and hoisting feed each other: `v[i]` is a call, then a
 // load of the vector's data pointer, and only then an access to an array. So
-// they repeat until nothing changes. Nothing here unrolls, rotates or merges
-// loops, because the scheduler needs the nest as the user wrote it.
+// they repeat until nothing changes. Loops are not rotated or merged, and
+// unrolled only to read a table, because the scheduler needs the nest as the
+// user wrote it.
 
 #include "pass/analyse/Canonicalise.h"
 #include "backend/legalise/MakeReducible.h"
@@ -18,6 +19,7 @@
 #include "pass/analyse/PrivateMembers.h"
 #include "pass/analyse/Promotions.h"
 #include "pass/analyse/Refusal.h"
+#include "pass/analyse/TableLoops.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -120,7 +122,8 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   }
   return Hoisted || separatePrivateMember(Copy) || promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
-         carryBestValue(Copy) || narrowComparisons(*Copy.F);
+         carryBestValue(Copy) || narrowComparisons(*Copy.F) ||
+         unrollTableLoops(Copy);
 }
 
 static Error settle(ScratchLoop &Copy) {
