@@ -62,7 +62,7 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
 }
 
 /// On a CPU, drivers' math beats the C library's only in lanes, and `pow` not
-/// even there.
+/// even there unless expandPowers() can serve its operands.
 static bool hasSlowMath(Function &Kernel) {
   static const Regex Transcendental(
       R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");

@@ -25,6 +25,7 @@ kfe_add_llvm_library(KFESchedule
   Optimiser.cpp
   Outline.cpp
   Planner.cpp
+  Powers.cpp
   Prepare.cpp
   Resume.cpp
   SchedulePass.cpp

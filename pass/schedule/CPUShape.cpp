@@ -11,6 +11,7 @@
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/Levels.h"
 #include "pass/schedule/Planner.h"
+#include "pass/schedule/Powers.h"
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Shapes.h"
@@ -297,7 +298,7 @@ kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
   Function &Source = Demoted ? *Demoted : Iteration;
   bool Disjoint = gainsFromDisjointArrays(Source, Passes);
   Function *F = prepare(Source, Disjoint, Passes);
-  if (!F)
+  if (!F || (expandPowers(*F) && !normalise(*F, Passes)))
     return std::nullopt;
   bool Privatised = Disjoint && privatiseAtomics(*F);
   fuseSectionUpdates(*F);

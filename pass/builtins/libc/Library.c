@@ -54,4 +54,6 @@
 #define DIVIDE __divdc3
 #include "FloatingPoint.inc"
 
+#include "Power.inc"
+
 #pragma clang attribute pop
