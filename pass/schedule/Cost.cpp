@@ -90,6 +90,33 @@ static bool isTransposable(Instruction &I, const LaneShapes &Shapes,
          });
 }
 
+/// Whether \p V repeats within a vector, as the colours of a chessboard do.
+static bool alternates(const Value *V, const LaneShapes &Shapes,
+                       unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 5, MaxPeriod = 16;
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || Shapes.of(V).Kind != Shape::Varying || Depth == MaxDepth ||
+      !isa<BinaryOperator, CastInst, ICmpInst>(I))
+    return false;
+  const APInt *Period = nullptr;
+  if (Shapes.of(I->getOperand(0)).isAffine() &&
+      (isa<TruncInst>(I) ? I->getType()->isIntegerTy(1)
+                         : (I->isIntDivRem() || I->isBitwiseLogicOp()) &&
+                               match(I->getOperand(1), m_APInt(Period)) &&
+                               Period->ule(MaxPeriod)))
+    return true;
+  return any_of(I->operand_values(), [&](const Value *Operand) {
+    return alternates(Operand, Shapes, Depth + 1);
+  });
+}
+
+/// Masked accesses are fast only when all lanes or none make them.
+static bool isAlwaysMixed(BasicBlock *Block, const LaneShapes &Shapes) {
+  BasicBlock *Before = Shapes.maskOwner(Block)->getSinglePredecessor();
+  return Before && Shapes.diverges(*Before) &&
+         alternates(Before->getTerminator()->getOperand(0), Shapes);
+}
+
 static double accessCost(Instruction &I, const LaneShapes &Shapes) {
   Value *Address = *addressUse(I);
   Shape Place = Shapes.of(Address);
@@ -100,7 +127,7 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes) {
     return 1 / Width;
   double Size = I.getDataLayout().getTypeStoreSize(I.getAccessType());
   double Apart = Place.Stride ? std::abs(double(*Place.Stride)) / Size : 0;
-  if (Apart >= 1 && Apart <= 4)
+  if (Apart >= 1 && Apart <= 4 && !isAlwaysMixed(I.getParent(), Shapes))
     return IsMasked ? 1 : (2 * Apart - 1) / Width;
   if (IsMasked)
     return MaskedLaneCost;

@@ -52,6 +52,35 @@ static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
   return Total;
 }
 
+/// A loop that is shorter than a vector skips the folding of lanes.
+static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
+                            const OutlinedLoop &Body, Value *Count,
+                            const Values &Start) {
+  auto Run = [&](const Tiling &Tiles) {
+    TileCover Cover(B, Tiles, Start, Body.liveIns());
+    Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
+                {B.getInt64(0), Count});
+    return Cover.total();
+  };
+  if (Start.empty() || isa<Constant>(Count))
+    return Run(Plan);
+  SmallVector<AllocaInst *> Totals;
+  for (Value *Field : Start)
+    Totals.push_back(B.variable(Field->getType(), "total"));
+  auto Keep = [&](const Values &State) {
+    for (auto [Field, Total] : zip_equal(State, Totals))
+      B.CreateStore(Field, Total);
+  };
+  B.ifThen(
+      B.CreateICmpSLT(Count, B.getInt64(Plan.Shapes.front().Columns)),
+      [&] { Keep(Run(scalarTiling(*Plan.Shapes.back().Tile))); },
+      [&] { Keep(Run(Plan)); });
+  Values State;
+  for (AllocaInst *Total : Totals)
+    State.push_back(B.read(Total));
+  return State;
+}
+
 /// Returns the cost that was saved, or 0 if the loop was left alone.
 static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
@@ -85,12 +114,9 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   for (TileShape &Shape : Plan.Shapes)
     splitSectionUpdates(*Shape.Tile);
   replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
-    if (Inner->hasOrderedSum())
-      return runInOrder(B, *Inner, Plan, Body, Count, Start);
-    TileCover Cover(B, Plan, Start, Body.liveIns());
-    Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
-                {B.getInt64(0), Count});
-    return Cover.total();
+    return Inner->hasOrderedSum()
+               ? runInOrder(B, *Inner, Plan, Body, Count, Start)
+               : runInAnyOrder(B, Plan, Body, Count, Start);
   });
   Passes.forget(F);
   return Saved;

@@ -4,12 +4,16 @@
 // a copy of the body. A second function checks them all for a box of
 // iterations, by interval arithmetic. A wrong guess only costs speed, since
 // boxes that fail the test run the general body.
+//
+// Clamps go first, so that the other conditions are judged without them. An
+// extension of a choice can be bounded only once the choice is gone.
 
 #include "pass/schedule/Interior.h"
 #include "pass/schedule/Intervals.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Prepare.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -39,9 +43,11 @@ public:
         SE(Passes.get<ScalarEvolutionAnalysis>(Body)),
         Dominators(Passes.get<DominatorTreeAnalysis>(Body)) {}
 
-  /// Returns whether there is anything worth peeling.
-  bool guess();
-  Function *buildTest();
+  /// These return whether there is anything worth peeling.
+  bool guessClamps();
+  bool guessConditions();
+  bool guessExtensions();
+  void extendTest(Function &Test);
   void applyGuesses();
 
 private:
@@ -54,6 +60,7 @@ private:
   void guessBranch(BranchInst &Branch);
   void guessSelect(SelectInst &Select);
   void guessClamp(MinMaxIntrinsic &Clamp);
+  void expectNonNegative(Value *Bits, Instruction &Folded, Value *Result);
   bool isWrapAround(Instruction &I);
   bool mayOverflow(Instruction &I) const;
   unsigned workUnder(BasicBlock *Block) const;
@@ -83,6 +90,26 @@ bool Peeler::moves(Value *V) const {
   });
 }
 
+/// \p Bits may be several numbers, which LLVM ORs to test all signs at once.
+void Peeler::expectNonNegative(Value *Bits, Instruction &Folded,
+                               Value *Result) {
+  SmallSetVector<Value *, 4> Parts;
+  SmallVector<Value *> Numbers;
+  Parts.insert(Bits);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    if (canBound(Parts[Next]))
+      Numbers.push_back(Parts[Next]);
+    else if (match(Parts[Next], m_Or(m_Value(), m_Value())))
+      Parts.insert_range(cast<User>(Parts[Next])->operand_values());
+    else
+      return;
+  }
+  if (any_of(Numbers, [&](Value *Number) { return moves(Number); }))
+    for (Value *Number : Numbers)
+      Comparisons.push_back({&Folded, Result, CmpInst::ICMP_SGE, Number,
+                             Constant::getNullValue(Number->getType())});
+}
+
 void Peeler::expect(Value *Condition, bool Outcome) {
   Value *A = nullptr, *B = nullptr;
   if (match(Condition, m_Not(m_Value(A))))
@@ -97,6 +124,12 @@ void Peeler::expect(Value *Condition, bool Outcome) {
     return;
   A = Compare->getOperand(0);
   B = Compare->getOperand(1);
+  Value *Result = ConstantInt::getBool(Body.getContext(), Outcome);
+  if (Outcome ? match(Compare,
+                      m_SpecificICmp(CmpInst::ICMP_SGT, m_Value(), m_AllOnes()))
+              : match(Compare,
+                      m_SpecificICmp(CmpInst::ICMP_SLT, m_Value(), m_Zero())))
+    return expectNonNegative(A, *Compare, Result);
   if (!canBound(A) || !canBound(B) || (!moves(A) && !moves(B)))
     return;
   // An inner counter that sweeps a level, as in `j != i`, meets every index.
@@ -104,9 +137,7 @@ void Peeler::expect(Value *Condition, bool Outcome) {
   CmpInst::Predicate Predicate =
       Outcome ? Compare->getPredicate() : Compare->getInversePredicate();
   if (!Sweeps && Predicate != CmpInst::ICMP_EQ)
-    Comparisons.push_back({Compare,
-                           ConstantInt::getBool(Body.getContext(), Outcome),
-                           Predicate, A, B});
+    Comparisons.push_back({Compare, Result, Predicate, A, B});
 }
 
 unsigned Peeler::workUnder(BasicBlock *Block) const {
@@ -123,7 +154,11 @@ unsigned Peeler::workUnder(BasicBlock *Block) const {
 /// The interior lies above a small constant and below anything else.
 void Peeler::guessByLimit(Value *Condition) {
   auto *Compare = dyn_cast<ICmpInst>(Condition);
-  if (!Compare || !canBound(Compare->getOperand(0)))
+  if (!Compare)
+    return;
+  if (Compare->isSigned() && !canBound(Compare->getOperand(0)))
+    return expect(Compare, Compare->getPredicate() == CmpInst::ICMP_SGT);
+  if (!canBound(Compare->getOperand(0)))
     return;
   if (Compare->isEquality())
     return expect(Compare, Compare->getPredicate() == CmpInst::ICMP_NE);
@@ -195,14 +230,36 @@ bool Peeler::mayOverflow(Instruction &I) const {
          I.getOperand(0)->getType()->getIntegerBitWidth() >= 32;
 }
 
-bool Peeler::guess() {
+static bool isPartOfAddress(const Value *V, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 6;
+  return Depth < MaxDepth &&
+         any_of(
+             V->users(),
+             [&](const User *U) {
+               return isa<GetElementPtrInst>(U) ||
+                      (U->getType()->isIntegerTy() && !isa<PHINode>(U) &&
+                       isPartOfAddress(U, Depth + 1));
+             });
+}
+
+bool Peeler::guessClamps() {
+  for (Instruction &I : instructions(Body)) {
+    Value *Mirrored = nullptr;
+    if (auto *Clamp = dyn_cast<MinMaxIntrinsic>(&I))
+      guessClamp(*Clamp);
+    else if (match(&I, m_Intrinsic<Intrinsic::abs>(m_Value(Mirrored))) &&
+             isPartOfAddress(&I))
+      expectNonNegative(Mirrored, I, Mirrored);
+  }
+  return !Comparisons.empty() && Comparisons.size() <= MaxGuesses;
+}
+
+bool Peeler::guessConditions() {
   for (Instruction &I : instructions(Body)) {
     if (auto *Branch = dyn_cast<BranchInst>(&I))
       guessBranch(*Branch);
     else if (auto *Select = dyn_cast<SelectInst>(&I))
       guessSelect(*Select);
-    else if (auto *Clamp = dyn_cast<MinMaxIntrinsic>(&I))
-      guessClamp(*Clamp);
     else if (isa<ZExtInst, SExtInst>(I) && isa<ICmpInst>(I.getOperand(0)))
       guessByLimit(I.getOperand(0));
     else if (isWrapAround(I))
@@ -210,12 +267,18 @@ bool Peeler::guess() {
     else if (mayOverflow(I))
       Extensions.push_back(&I);
   }
-  auto IsAffineInside = [&](Instruction *I) {
-    return Shapes.of(I->getOperand(0)).isAffine();
-  };
-  unsigned Folds = Comparisons.size() + Divisions.size();
-  return Folds + Extensions.size() <= MaxGuesses &&
-         (Folds != 0 || any_of(Extensions, IsAffineInside));
+  size_t Folds = Comparisons.size() + Divisions.size();
+  return Folds != 0 && Folds + Extensions.size() <= MaxGuesses;
+}
+
+bool Peeler::guessExtensions() {
+  for (Instruction &I : instructions(Body))
+    if (mayOverflow(I))
+      Extensions.push_back(&I);
+  return Extensions.size() <= MaxGuesses &&
+         any_of(Extensions, [&](Instruction *I) {
+           return Shapes.of(I->getOperand(0)).isAffine();
+         });
 }
 
 /// \p F has the parameters of the body.
@@ -249,23 +312,30 @@ static void requireComparison(IRBuilderBase &B, Intervals &Bounds,
                               Left.High, Right.Low));
 }
 
-Function *Peeler::buildTest() {
-  LLVMContext &Context = Body.getContext();
-  Function *Test = declareLike(Body, Type::getInt1Ty(Context),
-                               Body.getFunctionType()->params());
-  IRBuilder<> B(BasicBlock::Create(Context, "entry", Test));
-  Intervals Bounds = intervalsIn(B, *Test);
+void Peeler::extendTest(Function &Test) {
+  Instruction *Return = Test.getEntryBlock().getTerminator();
+  IRBuilder<> B(Return);
+  Intervals Bounds = intervalsIn(B, Test);
+  Bounds.require(Return->getOperand(0));
   for (const Comparison &C : Comparisons) {
-    Interval Left = Bounds.of(SE.getSCEV(C.Left));
-    requireComparison(B, Bounds, C.Predicate, Left,
-                      Bounds.of(SE.getSCEV(C.Right)));
+    const SCEV *Left = SE.getSCEV(C.Left), *Right = SE.getSCEV(C.Right);
+    // Sides that move together, as `x - r` and `x + r` do, overlap in a box.
+    if (const SCEV *Gap = SE.getMinusSCEV(Left, Right);
+        moves(C.Left) && moves(C.Right) && isBoundable(Gap, SE)) {
+      Bounds.requireNonNegative(Bounds.of(Left));
+      Bounds.requireNonNegative(Bounds.of(Right));
+      requireComparison(B, Bounds, ICmpInst::getSignedPredicate(C.Predicate),
+                        Bounds.of(Gap), {B.getInt64(0), B.getInt64(0)});
+      continue;
+    }
+    Interval First = Bounds.of(Left);
+    requireComparison(B, Bounds, C.Predicate, First, Bounds.of(Right));
   }
   for (Instruction *I : Divisions)
     Bounds.quotient(*asDivision(I, SE));
   for (Instruction *I : Extensions)
     Bounds.of(SE.getSCEV(I));
-  B.CreateRet(Bounds.conditions());
-  return Test;
+  Return->setOperand(0, Bounds.conditions());
 }
 
 void Peeler::applyGuesses() {
@@ -297,12 +367,21 @@ kfe::schedule::peelBoundaries(Function &F, unsigned Level, Optimiser &Passes) {
   ValueToValueMapTy Map;
   SmallVector<Type *> Box(2 * Levels, Type::getInt64Ty(F.getContext()));
   Function *Body = cloneWithExtras(F, Box, 0, Map);
-  Peeler Peel(*Body, Level, Levels, Passes);
-  if (!Peel.guess())
-    return std::nullopt;
-  Function *Test = Peel.buildTest();
-  Peel.applyGuesses();
-  if (!normalise(*Body, Passes))
-    return std::nullopt;
-  return Interior{Body, Test};
+  Function *Test = declareLike(*Body, Type::getInt1Ty(F.getContext()),
+                               Body->getFunctionType()->params());
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "entry", Test));
+  B.CreateRet(B.getTrue());
+  std::optional<Interior> Found;
+  for (auto Guess : {&Peeler::guessClamps, &Peeler::guessConditions,
+                     &Peeler::guessExtensions}) {
+    Peeler Peel(*Body, Level, Levels, Passes);
+    if (!(Peel.*Guess)())
+      continue;
+    Peel.extendTest(*Test);
+    Peel.applyGuesses();
+    if (!normalise(*Body, Passes))
+      return std::nullopt;
+    Found = {Body, Test};
+  }
+  return Found;
 }

@@ -92,6 +92,54 @@ NOINLINE static void averaged(int h, int w, int radius) {
   SHOW(out);
 }
 
+NOINLINE static void mirrored(int h, int w) {
+  INEXACT(in, h * w);
+  INEXACT(out, h * w);
+  // CHECK: [[#@LINE+2]]:{{.*}} lanes across level 1, boundaries peeled
+#pragma kfe parallel collapse(2)
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      float sum = 0;
+      for (int k = -1; k <= 1; k++) {
+        int u = __builtin_abs(x + 2 * k);
+        sum += in[y * w + (u < w ? u : w - 1)] * (k + 3);
+      }
+      out[y * w + x] = sum;
+    }
+  SHOW(out);
+}
+
+NOINLINE static void directions(int h, int w) {
+  static const int dx[] = {1, 0, -1, 2}, dy[] = {0, 1, -1, -1};
+  INEXACT(in, h * w);
+  INEXACT(out, h * w);
+  // CHECK: [[#@LINE+2]]:{{.*}} lanes across level 1, boundaries peeled
+#pragma kfe parallel collapse(2)
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      float sum = 0;
+      for (int k = 0; k < 4; k++) {
+        int u = x + dx[k], v = y + dy[k];
+        if (u >= 0 && v >= 0 && u < w && v < h)
+          sum += in[v * w + u];
+      }
+      out[y * w + x] = sum;
+    }
+  SHOW(out);
+}
+
+// No vector would ever have all its lanes on.
+NOINLINE static void chessboard(int h, int w) {
+  INEXACT(u, h * w);
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: contiguous chunks
+#pragma kfe parallel collapse(2)
+  for (int y = 1; y < h; y++)
+    for (int x = 1; x < w; x++)
+      if ((x + y) % 2 == 0)
+        u[y * w + x] += u[y * w + x - 1] + u[(y - 1) * w + x];
+  SHOW(u);
+}
+
 int main(void) {
   static const int sizes[][2] = {{1, 1},   {2, 40},   {30, 3},
                                  {13, 64}, {21, 131}, {3, 4500}};
@@ -102,5 +150,8 @@ int main(void) {
     periodic(h, w);
     flattened(h, w);
     averaged(h, w, s % 3);
+    mirrored(h, w);
+    directions(h, w);
+    chessboard(h, w);
   }
 }

@@ -85,7 +85,7 @@ def stencil(program: Program) -> None:
     total = element if element.real else U32
     source, target = tensor(program, element, axes), tensor(program, element, axes)
     radius = dice.randint(1, 2)
-    edges = dice.one_of("bounds", "branch", "clamp", "wrap", "zero")
+    edges = dice.one_of("bounds", "branch", "clamp", "mirror", "wrap", "zero")
 
     def tap(offsets: dict[str, str]) -> str:
         moved = {axis: f"({axis} + {offset})" for axis, offset in offsets.items()}
@@ -93,6 +93,8 @@ def stencil(program: Program) -> None:
             moved = {x: f"MIN(MAX({to}, 0), {SIZES[x]} - 1)" for x, to in moved.items()}
         elif edges == "wrap":
             moved = {x: f"({to} + 2 * {SIZES[x]}) % {SIZES[x]}" for x, to in moved.items()}
+        elif edges == "mirror":
+            moved = {x: f"MIN(abs({to}), {SIZES[x]} - 1)" for x, to in moved.items()}
         elif edges == "zero":
             inside = " && ".join(f"{to} >= 0 && {to} < {SIZES[x]}" for x, to in moved.items())
             return f"({inside} ? {source(**moved)} : 0)"
@@ -102,9 +104,19 @@ def stencil(program: Program) -> None:
     reach = dice.one_of(str(radius), program.scalar(I32, str(radius)))
     if dice.chance(0.3):
         window = {x: f"{x}{x}" for x in axes[-2:]}
-        body += [f"for (int {at} = {x} - {reach}; {at} <= {x} + {reach}; {at}++)"
-                 for x, at in window.items()]
+        ends = dice.one_of(("{0} - {1}", "{0} + {1}"),
+                           ("MAX({0} - {1}, 0)", "MIN({0} + {1}, {2} - 1)"))
+        for x, at in window.items():
+            first, last = (end.format(x, reach, SIZES[x]) for end in ends)
+            body.append(f"for (int {at} = {first}; {at} <= {last}; {at}++)")
         body.append(f"sum += {tap({x: f'{at} - {x}' for x, at in window.items()})};")
+    elif dice.chance(0.25):
+        count = dice.randint(2, 9)
+        for x in axes:
+            steps = ", ".join(str(dice.randint(-radius, radius)) for _ in range(count))
+            program.file_scope.append(f"static const {dice.one_of(I16, I32)} d{x}[] = {{{steps}}};")
+        body.append(f"for (int d = 0; d < {count}; d++) "
+                    f"sum += {tap({x: f'd{x}[d]' for x in axes})};")
     elif dice.chance(0.5):
         axis, weights = dice.choice(axes), program.array(total, "5")
         body.append(f"for (int d = -{reach}; d <= {reach}; d++) "
