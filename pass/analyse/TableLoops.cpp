@@ -45,7 +45,8 @@ static bool readsOffset(Instruction &I, const Loop &L, ScalarEvolution &SE) {
 static bool unrollOne(ScratchLoop &Copy) {
   Copy.invalidate();
   auto &SE = Copy.get<ScalarEvolutionAnalysis>();
-  for (Loop *L : drop_begin(Copy.loop()->getLoopsInPreorder())) {
+  auto &Loops = Copy.get<LoopAnalysis>();
+  for (Loop *L : Loops.getLoopsInPreorder()) {
     if (!L->isInnermost() || isParallel(*L))
       continue;
     SmallVector<Instruction *> Body = instructionsIn(*L);
@@ -57,9 +58,8 @@ static bool unrollOne(ScratchLoop &Copy) {
         Copy.F->getInstructionCount() + Wholly.Count * Body.size() >
             MaxInstructions)
       continue;
-    auto &Loops = Copy.get<LoopAnalysis>();
     auto &Dominators = Copy.get<DominatorTreeAnalysis>();
-    formLCSSARecursively(*Copy.loop(), Dominators, &Loops, &SE);
+    formLCSSARecursively(*L->getOutermostLoop(), Dominators, &Loops, &SE);
     return UnrollLoop(L, Wholly, &Loops, &SE, &Dominators,
                       &Copy.get<AssumptionAnalysis>(), /*TTI=*/nullptr,
                       /*ORE=*/nullptr, /*PreserveLCSSA=*/true) ==
