@@ -13,6 +13,7 @@ constexpr double MinCount = 16;
 /// Setting up the lanes and folding them.
 constexpr double Overhead = 24;
 constexpr double ExtractionCost = 3;
+constexpr unsigned MaxGaps = 8;
 
 /// Runs a loop with ordered sums: each vector of terms is added lane by lane.
 static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
@@ -52,17 +53,18 @@ static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
   return Total;
 }
 
-/// A loop that is shorter than a vector skips the folding of lanes.
+/// Unless \p AreGapsWide, the iterations run one by one. So do fewer than fill
+/// a vector, which skips the folding of lanes.
 static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
                             const OutlinedLoop &Body, Value *Count,
-                            const Values &Start) {
+                            const Values &Start, Value *AreGapsWide) {
   auto Run = [&](const Tiling &Tiles) {
     TileCover Cover(B, Tiles, Start, Body.liveIns());
     Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
                 {B.getInt64(0), Count});
     return Cover.total();
   };
-  if (Start.empty() || isa<Constant>(Count))
+  if (AreGapsWide == B.getTrue() && (Start.empty() || isa<Constant>(Count)))
     return Run(Plan);
   SmallVector<AllocaInst *> Totals;
   for (Value *Field : Start)
@@ -71,10 +73,11 @@ static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
     for (auto [Field, Total] : zip_equal(State, Totals))
       B.CreateStore(Field, Total);
   };
+  Value *FillsVector =
+      B.CreateICmpSGE(Count, B.getInt64(Plan.Shapes.front().Columns));
   B.ifThen(
-      B.CreateICmpSLT(Count, B.getInt64(Plan.Shapes.front().Columns)),
-      [&] { Keep(Run(scalarTiling(*Plan.Shapes.back().Tile))); },
-      [&] { Keep(Run(Plan)); });
+      B.CreateAnd(FillsVector, AreGapsWide), [&] { Keep(Run(Plan)); },
+      [&] { Keep(Run(scalarTiling(*Plan.Shapes.back().Tile))); });
   Values State;
   for (AllocaInst *Total : Totals)
     State.push_back(B.read(Total));
@@ -84,11 +87,12 @@ static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
 /// Returns the cost that was saved, or 0 if the loop was left alone.
 static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
-  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE);
+  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE, MaxGaps);
   double Count = expectedCount(L, SE);
   if (isAnnotated(L) && !SE.getSmallConstantTripCount(&L))
     Count = std::max(Count, 2 * MinCount);
-  if (!Inner || Count < MinCount)
+  if (!Inner || Count < MinCount ||
+      (Inner->hasOrderedSum() && !Inner->Gaps.empty()))
     return 0;
   OutlinedLoop Body = outline(*Inner);
   if (!normalise(*Body.Iteration, Passes))
@@ -113,10 +117,11 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
   Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
   for (TileShape &Shape : Plan.Shapes)
     splitSectionUpdates(*Shape.Tile);
+  Value *AreGapsWide = Inner->areGapsWide(SE);
   replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
     return Inner->hasOrderedSum()
                ? runInOrder(B, *Inner, Plan, Body, Count, Start)
-               : runInAnyOrder(B, Plan, Body, Count, Start);
+               : runInAnyOrder(B, Plan, Body, Count, Start, AreGapsWide);
   });
   Passes.forget(F);
   return Saved;

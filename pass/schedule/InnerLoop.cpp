@@ -5,12 +5,14 @@
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace llvm::SCEVPatternMatch;
 using namespace kfe::schedule;
 
 bool kfe::schedule::isAnnotated(const Loop &L) {
@@ -206,28 +208,74 @@ const SCEV *kfe::schedule::offsetOf(Instruction &Access, const Loop &L,
       Widen(Index->getStepRecurrence(SE)), Index->getLoop(), SCEV::FlagAnyWrap);
 }
 
-/// Whether each iteration of \p L has its own elements for all of \p Accesses.
-static bool stayApart(ArrayRef<Instruction *> Accesses, const Loop &L,
-                      ScalarEvolution &SE) {
-  const SCEV *First = offsetOf(*Accesses.front(), L, SE);
-  const auto *Moving = dyn_cast<SCEVAddRecExpr>(First);
-  if (!Moving || Moving->getLoop() != &L)
-    return false;
-  const auto *Step = dyn_cast<SCEVConstant>(Moving->getStepRecurrence(SE));
-  int64_t Low = 0, High = 0;
-  for (Instruction *Access : Accesses) {
-    std::optional<APInt> Offset =
-        SE.computeConstantDifference(offsetOf(*Access, L, SE), First);
-    if (!Offset || !Offset->isSignedIntN(32))
-      return false;
-    int64_t Size = SE.getDataLayout().getTypeStoreSize(Access->getAccessType());
-    Low = std::min(Low, Offset->getSExtValue());
-    High = std::max(High, Offset->getSExtValue() + Size);
-  }
-  return Step && Step->getAPInt().abs().uge(High - Low);
+static int64_t sizeOf(const Instruction &Access) {
+  return Access.getDataLayout().getTypeStoreSize(Access.getAccessType());
 }
 
-static bool hasIndependentAccesses(const Loop &L, ScalarEvolution &SE) {
+/// Whether \p Other meets what \p Write writes only in the same iteration,
+/// provided that a gap which this adds to \p Inner is wide.
+static bool staysApart(Instruction &Write, Instruction &Other, InnerLoop &Inner,
+                       ScalarEvolution &SE) {
+  const SCEV *From = offsetOf(Write, *Inner.L, SE);
+  const SCEV *To = offsetOf(Other, *Inner.L, SE);
+  const APInt *Stride = nullptr;
+  if (!match(From, m_scev_AffineAddRec(m_SCEV(), m_scev_APInt(Stride),
+                                       m_SpecificLoop(Inner.L))) ||
+      !Stride->isSignedIntN(32))
+    return false;
+  const int64_t Step = std::abs(Stride->getSExtValue());
+  auto IsHarmless = [&](int64_t Shift) {
+    // The least and the most iterations by which the two can meet.
+    int64_t Least = divideFloorSigned(-Shift - sizeOf(Other), Step) + 1;
+    int64_t Most = divideCeilSigned(sizeOf(Write) - Shift, Step) - 1;
+    return Least > Most || (Least == 0 && Most == 0);
+  };
+  if (std::optional<APInt> Known = SE.computeConstantDifference(To, From))
+    return Known->isSignedIntN(32) && IsHarmless(Known->getSExtValue());
+  Gap Between{SE.getMinusSCEV(To, From), uint64_t(Step),
+              uint64_t(std::max(sizeOf(Write), sizeOf(Other)))};
+  // Extensions can hide a gap that would never be wide.
+  if (const auto *Low = dyn_cast<SCEVConstant>(SE.getTruncateOrNoop(
+          Between.Bytes, Type::getInt32Ty(SE.getContext())));
+      Low && (Low->isZero() || !IsHarmless(Low->getAPInt().getSExtValue())))
+    return false;
+  if (!is_contained(Inner.Gaps, Between))
+    Inner.Gaps.push_back(Between);
+  return SE.isLoopInvariant(Between.Bytes, Inner.L) &&
+         SCEVExpander(SE, "").isSafeToExpandAt(
+             Between.Bytes, Inner.L->getLoopPreheader()->getTerminator());
+}
+
+Value *InnerLoop::areGapsWide(ScalarEvolution &SE) const {
+  Instruction *Before = L->getLoopPreheader()->getTerminator();
+  IRBuilder<> B(Before);
+  SCEVExpander Expander(SE, "gap");
+  Value *Wide = B.getTrue();
+  for (const Gap &G : Gaps) {
+    Value *Last = B.CreateSub(Expander.expandCodeFor(Count, nullptr, Before),
+                              B.getInt64(1));
+    Value *Reach = B.CreateAdd(B.CreateMul(Last, B.getInt64(G.Step)),
+                               B.getInt64(G.AccessSize));
+    // A guarded index may have wrapped, but its low bits are right.
+    Value *Bytes = B.CreateTrunc(
+        B.CreateFreeze(Expander.expandCodeFor(G.Bytes, nullptr, Before)),
+        B.getInt32Ty());
+    Value *Width = B.CreateBinaryIntrinsic(Intrinsic::abs, Bytes, B.getFalse());
+    Value *Clears = B.CreateICmpUGE(B.CreateZExt(Width, B.getInt64Ty()), Reach);
+    // One may also step between the other's elements.
+    if (isPowerOf2_64(G.Step) && G.Step >= 2 * G.AccessSize) {
+      Value *Phase = B.CreateAnd(Width, G.Step - 1);
+      Clears = B.CreateOr(
+          Clears, B.CreateICmpULE(B.CreateSub(Phase, B.getInt32(G.AccessSize)),
+                                  B.getInt32(G.Step - 2 * G.AccessSize)));
+    }
+    Wide = B.CreateAnd(Clears, Wide);
+  }
+  return Wide;
+}
+
+static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
+  const Loop &L = *Inner.L;
   MapVector<Value *, SmallVector<Instruction *>> Accesses;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
@@ -244,7 +292,13 @@ static bool hasIndependentAccesses(const Loop &L, ScalarEvolution &SE) {
       return true;
     if (Array && isAnnotated(L) && !isSectionReduction(*Array))
       return true;
-    return (!Array || Array->hasNoAliasAttr()) && stayApart(All, L, SE);
+    if (Array && !Array->hasNoAliasAttr())
+      return false;
+    for (Instruction *Write : All)
+      for (Instruction *Other : All)
+        if (Write->mayWriteToMemory() && !staysApart(*Write, *Other, Inner, SE))
+          return false;
+    return true;
   });
 }
 
@@ -256,20 +310,23 @@ static bool isCounter(PHINode &Phi, const InnerLoop &Inner) {
 }
 
 std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
-                                                         ScalarEvolution &SE) {
+                                                         ScalarEvolution &SE,
+                                                         unsigned MaxGaps) {
   const SCEV *Last = SE.getBackedgeTakenCount(&L);
   if (L.getExitingBlock() != L.getLoopLatch() ||
       isa<SCEVCouldNotCompute>(Last) ||
       Last->getType()->getScalarSizeInBits() > 64 ||
-      !SCEVExpander(SE, "").isSafeToExpand(Last) ||
-      !hasIndependentAccesses(L, SE))
+      !SCEVExpander(SE, "").isSafeToExpand(Last))
     return std::nullopt;
   Type *Wide = Type::getInt64Ty(SE.getContext());
   InnerLoop Inner{
       &L,
       SE.getAddExpr(SE.getNoopOrZeroExtend(Last, Wide), SE.getOne(Wide)),
       {},
+      {},
       {}};
+  if (!hasIndependentAccesses(Inner, SE) || Inner.Gaps.size() > MaxGaps)
+    return std::nullopt;
   SmallPtrSet<Value *, 4> Results;
   for (PHINode &Phi : L.getHeader()->phis()) {
     if (isCounter(Phi, Inner)) {

@@ -25,12 +25,23 @@ struct InnerReduction {
                     llvm::Value *Right) const;
 };
 
+/// Two accesses that move through one array in step, as through two of its
+/// rows. One writes, and only a run can tell how far apart they are.
+struct Gap {
+  const llvm::SCEV *Bytes;
+  uint64_t Step, AccessSize;
+
+  bool operator==(const Gap &) const = default;
+};
+
 /// A counted loop that carries only counters and reductions.
 struct InnerLoop {
   llvm::Loop *L;
   const llvm::SCEV *Count; ///< An i64, and at least 1.
   llvm::SmallVector<llvm::PHINode *, 2> Counters;
   llvm::SmallVector<InnerReduction, 2> Reductions;
+  /// The iterations are independent only if no access crosses these.
+  llvm::SmallVector<Gap, 0> Gaps;
 
   llvm::Value *startOf(const llvm::PHINode *Phi) const {
     return Phi->getIncomingValueForBlock(L->getLoopPreheader());
@@ -39,6 +50,9 @@ struct InnerLoop {
     return Phi->getIncomingValueForBlock(L->getLoopLatch());
   }
   bool hasOrderedSum() const;
+
+  /// Emits the test of the gaps, in the preheader.
+  llvm::Value *areGapsWide(llvm::ScalarEvolution &SE) const;
 
   /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
   /// for a value from outside the loop.
@@ -53,7 +67,8 @@ struct InnerLoop {
 
 /// \p L must be in a function that was prepared for disjoint arrays.
 std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
-                                          llvm::ScalarEvolution &SE);
+                                          llvm::ScalarEvolution &SE,
+                                          unsigned MaxGaps = 0);
 
 bool isAnnotated(const llvm::Loop &L);
 

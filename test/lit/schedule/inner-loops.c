@@ -58,6 +58,22 @@ NOINLINE static void dependent(int m, int n) {
   SHOW(a);
 }
 
+// Whether the iterations meet depends on the shift.
+NOINLINE static void shifted(int m, int n, int shift) {
+  INEXACT(a, m * 3 * n);
+  // CHECK: [[#@LINE+2]]:{{.*}} inner loops in lanes
+#pragma kfe parallel
+  for (int i = 0; i < m; i++)
+    for (int j = n; j < 2 * n; j++)
+      a[i * 3 * n + j] -= 0.5f * a[i * 3 * n + j + shift];
+  // CHECK: [[#@LINE+2]]:{{.*}} inner loops in lanes
+#pragma kfe parallel
+  for (int i = 0; i < m; i++)
+    for (int j = n + i % 2; j < 2 * n; j += 2)
+      a[i * 3 * n + j] = (a[i * 3 * n + j + shift] - a[i * 3 * n + j - 1]) / 3;
+  SHOW(a);
+}
+
 NOINLINE static void histograms(int n) {
   RANDOM(unsigned char, x, n, 200, 1);
   RANDOM(int, counts, 256, 9, 1);
@@ -83,6 +99,9 @@ int main(void) {
     annotated(m, n);
     normalised(m, n);
     dependent(m, n);
+    const int shifts[] = {-n, 1 - n, -2, -1, 0, 1, n};
+    for (int k = 0; k < 7 && n > 1; k++)
+      shifted(m, n, shifts[k]);
     histograms(m * n);
   }
 }

@@ -18,6 +18,7 @@ FAMILIES = {
     nests.escape: 3,
     nests.pixels: 3,
     nests.row_passes: 3,
+    nests.row_updates: 3,
     indirect.sparse_rows: 3,
     indirect.scatter: 2,
     indirect.search: 1,

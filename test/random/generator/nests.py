@@ -199,3 +199,20 @@ def row_passes(program: Program) -> None:
         *dice.one_of(each(f"sum += top - {x};"), each(f"{y} = sum += top - {x};", False)),
         *each(f"{y} = {dice.one_of(x, y)} / sum;"),
     ])
+
+
+def row_updates(program: Program) -> None:
+    """Each row is updated in place, from row 0 or from itself at a distance that may be short."""
+    dice = program.dice
+    program.choose_sizes(8, 70)
+    element = dice.one_of(*program.reals, U32, U8)
+    rows = program.array(element, "(n + 1) * 3 * m")
+    shift = program.scalar(I32, dice.one_of("random_below(m + 1)", "-random_below(m + 1)", "m",
+                                            "-m", "m - 1", "1 - m", "0"))
+    own = "(3 * i + 1) * m + j"
+    near = dice.one_of("j", f"{own} + {shift}", f"{own} + {shift}", f"{own} + 1", f"{own} - 1")
+    header = dice.one_of("int j = 0; j < m; j++", "int j = m - 1; j >= 0; j--",
+                         "int j = i % 2; j < m; j += 2", "int j = i; j < m; j++")
+    scope = Scope(program, [Value(rows[own], element), Value(rows[near], element)])
+    program.loops = parallel_nest(program, ["for (int i = 1; i <= n; i++) {"], [
+        f"for ({header}) {rows[own]} = {rows[near]} + ({scope.expression(element)}) / 2;"])
