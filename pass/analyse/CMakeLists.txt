@@ -33,5 +33,6 @@ kfe_add_llvm_library(KFEAnalyse
   Roots.cpp
   ScratchLoop.cpp
   TableLoops.cpp
+  Work.cpp
 )
 target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBackend KFEBuiltins)

@@ -3,12 +3,11 @@
 #include "pass/analyse/Accesses.h"
 #include "pass/analyse/Canonicalise.h"
 #include "pass/analyse/Extents.h"
-#include "pass/analyse/IndexRanges.h"
 #include "pass/analyse/Inspectable.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Refusal.h"
+#include "pass/analyse/Work.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -34,53 +33,6 @@ static Error checkPrivateMemory(Function &F) {
   return Error::success();
 }
 
-static double costOf(const Instruction &I) {
-  constexpr double MathCall = 20, Division = 5;
-  if (isa<PHINode, CastInst, GetElementPtrInst>(I) || isMarker(&I))
-    return 0;
-  const auto *Call = dyn_cast<CallInst>(&I);
-  if (Call && Call->getType()->isFloatingPointTy() && Call->arg_size() < 3)
-    return MathCall;
-  return I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ? Division : 1;
-}
-
-/// How often \p L typically runs, as an i64.
-static Value *typicalCount(const ParallelLoop &Parallel, Loop &L,
-                           IntervalBuilder &Math) {
-  constexpr uint64_t Guess = 16;
-  const Nest &Loops = Parallel.Loops;
-  if (const auto *Found = Loops.Counted.find(&L); Found != Loops.Counted.end())
-    return Found->second.Count;
-  // In a triangle, the counter covers half of its range on average.
-  for (PHINode &Phi : L.getHeader()->phis()) {
-    if (!Loops.inductionOf(Phi))
-      continue;
-    Interval Range = IndexRanges(*Parallel.Copy, Loops, Math, *L.getLoopLatch())
-                         .rangeOf(&Phi);
-    if (!Math.isVague(Range))
-      return Math.extend(
-          Math.shiftRight(
-              Math.max(Math.subtract(Range.High, Range.Low), Math.wide(2)), 1),
-          64);
-  }
-  return Math.IR.getInt64(Guess);
-}
-
-static Value *estimateWork(const ParallelLoop &Parallel, Loop &L,
-                           IntervalBuilder &Math) {
-  double Own = 0;
-  for (BasicBlock *Block : L.blocks())
-    if (Parallel.Copy->get<LoopAnalysis>().getLoopFor(Block) == &L)
-      for (Instruction &I : *Block)
-        Own += costOf(I);
-  Value *Body = ConstantFP::get(Math.IR.getDoubleTy(), Own);
-  for (Loop *Inner : L)
-    Body = Math.IR.CreateFAdd(Body, estimateWork(Parallel, *Inner, Math));
-  return Math.IR.CreateFMul(
-      Body,
-      Math.IR.CreateSIToFP(typicalCount(Parallel, L, Math), Body->getType()));
-}
-
 Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Copy.Host.Clauses.AlwaysLeaves)
     return refuse(Reason::EarlyExit, nullptr);
@@ -103,6 +55,6 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   findExtents(Parallel, Math);
   if (Error Refused = chooseInspectedAccesses(Parallel))
     return Refused;
-  Parallel.Work = estimateWork(Parallel, L, Math);
+  Parallel.Work = estimateWork(Parallel, Math);
   return Parallel;
 }

@@ -1,0 +1,101 @@
+#include "pass/analyse/Work.h"
+#include "pass/analyse/IndexRanges.h"
+#include "pass/analyse/Markers.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static double costOf(const Instruction &I) {
+  constexpr double MathCall = 20, Division = 5;
+  if (isa<PHINode, CastInst, GetElementPtrInst>(I) || isMarker(&I))
+    return 0;
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (Call && Call->getType()->isFloatingPointTy() && Call->arg_size() < 3)
+    return MathCall;
+  return I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ? Division : 1;
+}
+
+namespace {
+class Estimator {
+public:
+  Estimator(const ParallelLoop &Parallel, IntervalBuilder &Math)
+      : Copy(*Parallel.Copy), Loops(Parallel.Loops), Math(Math),
+        SE(Copy.get<ScalarEvolutionAnalysis>()) {}
+
+  Value *workOf(Loop &L);
+
+private:
+  /// These give how often \p L typically runs, as an i64, or else null.
+  Value *countHalfway(Loop &L);
+  Value *countByRange(Loop &L);
+
+  ScratchLoop &Copy;
+  const Nest &Loops;
+  IntervalBuilder &Math;
+  ScalarEvolution &SE;
+  /// The middle iteration of each loop so far.
+  LoopToScevMapT Middles;
+};
+} // namespace
+
+/// This suits triangles, blocks and windows alike.
+Value *Estimator::countHalfway(Loop &L) {
+  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
+  if (isa<SCEVCouldNotCompute>(Count))
+    return nullptr;
+  Count = SCEVLoopAddRecRewriter::rewrite(Count, Middles, SE);
+  SCEVExpander Expander(SE, "typical");
+  Instruction *Launch = &*Math.IR.GetInsertPoint();
+  if (!Expander.isSafeToExpandAt(Count, Launch))
+    return nullptr;
+  // An int that is negative is the count of a loop which its guard skips.
+  Value *Wide = Math.IR.CreateIntCast(
+      Math.IR.CreateFreeze(Expander.expandCodeFor(Count, nullptr, Launch)),
+      Math.IR.getInt64Ty(),
+      /*isSigned=*/SE.getTypeSizeInBits(Count->getType()) >= 32);
+  return Math.max(Wide, Math.IR.getInt64(1));
+}
+
+/// A counter covers half of its range on average.
+Value *Estimator::countByRange(Loop &L) {
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    if (!Loops.inductionOf(Phi))
+      continue;
+    Interval Range =
+        IndexRanges(Copy, Loops, Math, *L.getLoopLatch()).rangeOf(&Phi);
+    if (!Math.isVague(Range))
+      return Math.extend(
+          Math.shiftRight(
+              Math.max(Math.subtract(Range.High, Range.Low), Math.wide(2)), 1),
+          64);
+  }
+  return nullptr;
+}
+
+Value *Estimator::workOf(Loop &L) {
+  constexpr uint64_t Guess = 16;
+  const auto *Found = Loops.Counted.find(&L);
+  Value *Count =
+      Found != Loops.Counted.end() ? Found->second.Count : countHalfway(L);
+  if (!Count)
+    Count = countByRange(L);
+  if (!Count)
+    Count = Math.IR.getInt64(Guess);
+  Middles[&L] = SE.getSCEV(Math.IR.CreateLShr(Count, 1));
+
+  double Own = 0;
+  for (BasicBlock *Block : L.blocks())
+    if (Copy.get<LoopAnalysis>().getLoopFor(Block) == &L)
+      for (Instruction &I : *Block)
+        Own += costOf(I);
+  Value *Body = ConstantFP::get(Math.IR.getDoubleTy(), Own);
+  for (Loop *Inner : L)
+    Body = Math.IR.CreateFAdd(Body, workOf(*Inner));
+  return Math.IR.CreateFMul(Body, Math.IR.CreateSIToFP(Count, Body->getType()));
+}
+
+Value *kfe::estimateWork(const ParallelLoop &Parallel, IntervalBuilder &Math) {
+  return Estimator(Parallel, Math).workOf(Parallel.Loops.outermost());
+}

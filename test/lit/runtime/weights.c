@@ -1,0 +1,32 @@
+// Blocks and windows weigh what they run, not what their counters span.
+
+// RUN: %{expect}
+// RUN: kfe-cc -O2 %s -o %t
+// RUN: env KFE_PROFILE=%t.json %t %{same}
+// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 1]'
+
+#include <stdio.h>
+
+enum { N = 2000 };
+static unsigned in[N + 8], out[N + 8];
+
+int main(int argc, char **argv) {
+  const int n = N * argc, width = 4 * argc;
+  for (int i = 0; i < n; i++)
+    in[i] = i * 7;
+#pragma kfe parallel
+  for (int block = 0; block < n; block += width)
+    for (int i = block; i < (block + width < n ? block + width : n); i++)
+      out[i] = in[i] + 1;
+  printf("%u\n", out[n - 1]);
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int j = i; j < i + width; j++)
+      out[i] += in[j];
+  printf("%u\n", out[n / 2]);
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++)
+      out[i] ^= in[j];
+  printf("%u\n", out[n - 1]);
+}
