@@ -34,9 +34,9 @@ static double relax(int n, int steps) {
   return x[n / 2];
 }
 
-static double tiny_regions(void) { return relax(1 << 10, 600000); }
-static double small_regions(void) { return relax(1 << 15, 150000); }
-static double middling_regions(void) { return relax(1 << 18, 50000); }
+static double tiny_regions(void) { return relax(1 << 10, 1200000); }
+static double small_regions(void) { return relax(1 << 15, 400000); }
+static double middling_regions(void) { return relax(1 << 18, 70000); }
 
 static double stream(void) {
   int n = 1 << 24;
@@ -54,7 +54,7 @@ static double sparse(void) {
   float *value = numbers(8 * n), *x = numbers(8 * n), *y = numbers(n);
   for (int i = 0; i <= n; i++)
     start[i] = 8 * i - i % 3 * (i < n);
-  for (int step = 0; step < 250; step++) {
+  for (int step = 0; step < 800; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
       float sum = 0;
@@ -69,7 +69,7 @@ static double sparse(void) {
 
 static double changing_indices(void) {
   int n = 1 << 20, *from = shuffled(n), *next = shuffled(n);
-  for (int step = 0; step < 2000; step++) {
+  for (int step = 0; step < 4000; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
       next[i] = from[from[i]] ^ 1;
@@ -84,7 +84,7 @@ static double row_pointers(void) {
   float **rows = (float **)malloc(n * sizeof *rows);
   for (int i = 0; i < n; i++)
     rows[i] = numbers(width);
-  for (int step = 0; step < 20000; step++) {
+  for (int step = 0; step < 40000; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
       for (int j = 0; j < width; j++)
@@ -96,7 +96,7 @@ static double row_pointers(void) {
 static double branchy(void) {
   long total = 0;
 #pragma omp parallel for schedule(dynamic, 256) reduction(+ : total)
-  for (long i = 1; i < 12000000; i++)
+  for (long i = 1; i < 20000000; i++)
     for (long k = i; k != 1; total++)
       k = k % 2 ? 3 * k + 1 : k / 2;
   return (double)total;
@@ -105,7 +105,7 @@ static double branchy(void) {
 static double sorting(void) {
   int n = 1 << 20;
   float *keys = numbers(n + 64), *medians = numbers(n);
-  for (int step = 0; step < 12; step++) {
+  for (int step = 0; step < 24; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
       float sorted[25];
@@ -126,10 +126,10 @@ static double scalar_math(void) {
   int n = 1 << 20;
   float *x = numbers(n);
   double total = 0;
-  for (int step = 0; step < 50; step++) {
+  for (int step = 0; step < 120; step++) {
 #pragma omp parallel for reduction(+ : total)
     for (int i = 0; i < n; i++)
-      total += i % 3 ? pow(x[i] + 1.0, step / 7.0) : atan2(x[i], cos(i));
+      total += i % 3 ? pow(x[i] + 1.0, step / 17.0) : atan2(x[i], cos(i));
   }
   return total;
 }
@@ -137,7 +137,7 @@ static double scalar_math(void) {
 static double atomics(void) {
   int n = 1 << 22, *key = shuffled(n),
       *counts = calloc(1 << 16, sizeof *counts);
-  for (int step = 0; step < 40; step++) {
+  for (int step = 0; step < 60; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
 #pragma omp atomic
@@ -151,7 +151,7 @@ static double atomics(void) {
 static double alternating(void) {
   int n = 1 << 20, marked = 0;
   float *x = numbers(n), *y = numbers(n);
-  for (int step = 0; step < 8000; step++) {
+  for (int step = 0; step < 20000; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
       y[i] = y[i] * 0.5F + x[i];
@@ -169,7 +169,7 @@ static double alternating(void) {
 static double large_and_small(void) {
   int n = 1 << 20;
   float *x = numbers(n), *y = numbers(n);
-  for (int step = 0; step < 8000; step++) {
+  for (int step = 0; step < 20000; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
       y[i] = y[i] * 0.5F + x[i];
