@@ -84,7 +84,7 @@ int kfe_seen(kfe_spans *Spans, const uint64_t *Key, uint64_t Words) {
 
 void kfe_span(kfe_spans *Spans, uint64_t Access, uint64_t Base, uint64_t Begin,
               uint64_t End) {
-  guarded([&] { Spans->add(Access, Base, {Begin, End}); });
+  guarded([&] { Spans->OfAccess[Access].add(Base, {Begin, End}); });
 }
 
 void kfe_load(void *To, const void *From, uint64_t Size) {

@@ -8,6 +8,7 @@ kfe_add_llvm_library(KFEExtract
   Launcher.cpp
   PoolLookup.cpp
   Remarks.cpp
+  Repeats.cpp
   Revisits.cpp
   Runtime.cpp
   Signature.cpp

@@ -8,6 +8,7 @@
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/extract/Iteration.h"
+#include "pass/extract/Repeats.h"
 #include "pass/extract/Revisits.h"
 #include "pass/extract/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
@@ -336,6 +337,7 @@ Inspector InspectorBuilder::run() {
   noteWhatRemains();
   skipRevisitedLoops(*F, Parallel.Loops.Levels.size(), F->getArg(2),
                      Parallel.Copy->FAM);
+  thinRepeatedReports(*F, Parallel.Copy->FAM);
   dropVolatility(*F);
   removeUnneededCode();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))

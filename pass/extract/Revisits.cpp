@@ -31,22 +31,27 @@ static bool followsCounter(Value *V, const LoopInfo &Loops, unsigned Levels) {
   });
 }
 
-/// What one run of \p L depends on, if it leaves nothing behind but bounds.
-static std::optional<Inputs> keyOf(const Loop &L, const LoopInfo &Loops) {
+bool kfe::canSkip(const Loop &L) {
+  BasicBlock *Exit = L.getUniqueExitBlock();
+  return L.getLoopPreheader() && Exit && Exit->phis().empty() &&
+         none_of(instructionsIn(L), [&](Instruction *I) {
+           Value *Root = addressOf(*I) ? rootOf(addressOf(*I)) : nullptr;
+           return (isa_and_nonnull<AllocaInst>(Root) && !I->isVolatile()) ||
+                  any_of(I->users(), [&](User *U) {
+                    return !L.contains(cast<Instruction>(U));
+                  });
+         });
+}
+
+/// What one run of \p L depends on.
+static Inputs keyOf(const Loop &L, const LoopInfo &Loops) {
   Inputs Found;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block) {
-      Value *Root = addressOf(I) ? rootOf(addressOf(I)) : nullptr;
-      if ((isa_and_nonnull<AllocaInst>(Root) && !I.isVolatile()) ||
-          any_of(I.users(),
-                 [&](User *U) { return !L.contains(cast<Instruction>(U)); }))
-        return std::nullopt;
-      for (Value *Operand : I.operands())
-        if (auto *Source = dyn_cast<Instruction>(Operand);
-            Source && !L.contains(Source) &&
-            Loops.getLoopFor(Source->getParent()))
-          Found.insert(Source);
-    }
+  for (Instruction *I : instructionsIn(L))
+    for (Value *Operand : I->operands())
+      if (auto *Source = dyn_cast<Instruction>(Operand);
+          Source && !L.contains(Source) &&
+          Loops.getLoopFor(Source->getParent()))
+        Found.insert(Source);
   return Found;
 }
 
@@ -105,15 +110,13 @@ void kfe::skipRevisitedLoops(Function &Inspector, unsigned Levels, Value *Spans,
 
   SmallVector<std::pair<Loop *, Inputs>, 0> Chosen;
   for (Loop *L : Nest) {
-    BasicBlock *Exit = L->getUniqueExitBlock();
-    if (!IsInNest(L) || !L->getLoopPreheader() || !Exit ||
-        !Exit->phis().empty())
+    if (!IsInNest(L) || !canSkip(*L))
       continue;
-    std::optional<Inputs> Key = keyOf(*L, Loops);
-    if (Key && Key->size() < KFE_KEY_WORDS && all_of(*Key, [&](Value *V) {
+    Inputs Key = keyOf(*L, Loops);
+    if (Key.size() < KFE_KEY_WORDS && all_of(Key, [&](Value *V) {
           return fitsWord(V) && !followsCounter(V, Loops, Levels);
         }))
-      Chosen.emplace_back(L, std::move(*Key));
+      Chosen.emplace_back(L, std::move(Key));
   }
   for (auto [Index, Choice] : enumerate(Chosen))
     skipIfSeen(*Choice.first, Choice.second, Index + 1, Spans);

@@ -3,15 +3,17 @@
 #ifndef KFE_PASS_EXTRACT_REVISITS_H
 #define KFE_PASS_EXTRACT_REVISITS_H
 
-#include "llvm/IR/PassManager.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 namespace kfe {
 
 /// \p Inspector has \p Levels parallel loops, and reports to \p Spans. Its only
 /// volatile accesses are to the variables that keep the bounds.
 void skipRevisitedLoops(llvm::Function &Inspector, unsigned Levels,
-
                         llvm::Value *Spans, llvm::FunctionAnalysisManager &FAM);
+
+/// Whether an inspector's loop \p L leaves nothing behind but what it reports.
+bool canSkip(const llvm::Loop &L);
 
 } // namespace kfe
 

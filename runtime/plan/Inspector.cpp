@@ -26,19 +26,41 @@ static void extend(std::vector<Range> &List, Range Next) {
   List.push_back(Next);
 }
 
-void kfe_spans::add(uint64_t Access, uint64_t Base, Range Touched) {
-  Run &Current = Runs[Access];
-  if (Base != Current.Base || !adjoins(Current.Touched, Touched))
-    endRun(Access);
-  Current = {Base, Current.Touched.hull(Touched)};
+/// Tries the next run, the latest few, and the first.
+Walk::Run *Walk::guessRun(uint64_t Base) {
+  constexpr size_t Window = 16;
+  const size_t End = std::min(Latest + 2, Runs.size());
+  for (size_t Back = 1; Back <= std::min(End, Window); ++Back)
+    if (Runs[End - Back].Base == Base)
+      return &Runs[Latest = End - Back];
+  return !Runs.empty() && Runs[0].Base == Base ? &Runs[Latest = 0] : nullptr;
 }
 
-void kfe_spans::endRun(uint64_t Access) {
-  auto [Base, Touched] = std::exchange(Runs[Access], {});
+void Walk::add(uint64_t Base, Range Touched) {
+  constexpr size_t MaxRuns = 1 << 21;
   if (Touched.empty())
     return;
-  extend(OfAccess[Access], Touched);
-  extend(Layout, Touched.hull({Base, Base + 1}));
+  if (Run *Same = guessRun(Base)) {
+    if (!adjoins(Same->Touched, Touched))
+      keep(std::exchange(*Same, {Base, Touched}));
+    Same->Touched = Same->Touched.hull(Touched);
+    return;
+  }
+  if (Runs.size() == MaxRuns)
+    flush();
+  Latest = Runs.size();
+  Runs.push_back({Base, Touched});
+}
+
+void Walk::keep(const Run &Ended) {
+  extend(Spans, Ended.Touched);
+  extend(Layout, Ended.Touched.hull({Ended.Base, Ended.Base + 1}));
+}
+
+void Walk::flush() {
+  for (const Run &Ended : Runs)
+    keep(Ended);
+  Runs.clear();
 }
 
 bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
@@ -58,13 +80,14 @@ static Inspection inspectPart(const kfe_loop &Loop,
                               uint64_t Count) {
   Inspection Part;
   Part.Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
-  kfe_spans Spans(Loop.access_count);
+  kfe_spans Spans;
+  Spans.OfAccess.resize(Loop.access_count);
   Loop.inspect(&Launch, Part.Bounds.data(), &Spans, First, Count);
-  for (uint64_t Access = 0; Access < Loop.access_count; ++Access)
-    Spans.endRun(Access);
-  Part.PoolLayout = RangeSet(std::move(Spans.Layout));
-  for (std::vector<Range> &Touched : Spans.OfAccess)
-    Part.Spans.emplace_back(std::move(Touched));
+  for (Walk &Done : Spans.OfAccess) {
+    Done.flush();
+    Part.PoolLayout |= RangeSet(std::move(Done.Layout));
+    Part.Spans.emplace_back(std::move(Done.Spans));
+  }
   return Part;
 }
 

@@ -6,25 +6,41 @@
 #include "kfe/abi.h"
 #include "runtime/support/Ranges.h"
 
+namespace kfe::runtime {
+
+/// What one access touches through loaded pointers. A walk down the columns of
+/// a table of rows meets the same pointers in the same order again and again.
+class Walk {
+public:
+  void add(uint64_t Base, Range Touched);
+  /// Moves the runs to the lists.
+  void flush();
+
+  std::vector<Range> Spans;
+  /// The spans, stretched to their pointers.
+  std::vector<Range> Layout;
+
+private:
+  struct Run {
+    uint64_t Base;
+    Range Touched;
+  };
+  Run *guessRun(uint64_t Base);
+  void keep(const Run &Ended);
+
+  std::vector<Run> Runs;
+  size_t Latest = 0;
+};
+
+} // namespace kfe::runtime
+
 /// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
-  explicit kfe_spans(uint64_t Accesses) : OfAccess(Accesses), Runs(Accesses) {}
+  std::vector<kfe::runtime::Walk> OfAccess;
 
-  /// These lack each access's latest run, until it is ended.
-  std::vector<std::vector<kfe::runtime::Range>> OfAccess;
-  std::vector<kfe::runtime::Range> Layout;
-
-  void add(uint64_t Access, uint64_t Base, kfe::runtime::Range Touched);
-  void endRun(uint64_t Access);
   bool hasSeen(std::span<const uint64_t> Key);
 
 private:
-  /// Inspectors report a row element by element, so most reports extend a run.
-  struct Run {
-    uint64_t Base = 0;
-    kfe::runtime::Range Touched;
-  };
-  std::vector<Run> Runs;
   /// A direct-mapped cache of keys' hashes, which is emptied when it grows.
   std::vector<uint64_t> Seen;
   uint64_t Misses = 0;

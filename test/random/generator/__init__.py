@@ -23,6 +23,7 @@ FAMILIES = {
     indirect.scatter: 2,
     indirect.search: 1,
     indirect.jagged_rows: 2,
+    indirect.row_products: 2,
     indirect.aliased_views: 3,
     sequences.chain: 3,
     sequences.time_steps: 2,

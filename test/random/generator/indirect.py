@@ -111,6 +111,49 @@ def jagged_rows(program: Program) -> None:
     ])
 
 
+def row_table(program: Program) -> str:
+    """n rows of n numbers, which are allocated one by one."""
+    name, size = program.dice.name("t"), "n * sizeof(u32)"
+    each_row = "for (int r = 0; r < n; r++) {"
+    program.setup += [
+        f"u32 **{name} = (u32 **)malloc(n * sizeof(u32 *));",
+        each_row, f"{name}[r] = (u32 *)allocate({size});",
+        f"EACH(n) {name}[r][e] = random_below(100);", "}",
+    ]
+    program.parameters[f"u32 **{name}"] = name
+    program.teardown += [
+        each_row, f"EACH(n) add_integer({name}[r][e]);", f"release({name}[r], {size});", "}",
+        f'report("{name}"); free({name});',
+    ]
+    return name
+
+
+def row_products(program: Program) -> None:
+    """Each access and each guard depends on some of three loops, which inspectors exploit."""
+    dice = program.dice
+    program.choose_sizes(24)
+    a, b, c = (row_table(program) for _ in range(3))
+    order = program.array(I32, "n", "random_below(n)")
+
+    def index(counters: str = "ijk") -> str:
+        x = dice.choice(counters)
+        return dice.one_of(x, x, x, f"n - 1 - {x}", order[x], "n / 2")
+
+    def guard(counters: str = "ijk") -> str:
+        return dice.one_of(f"{index(counters)} % 3 == 1", f"{index(counters)} > {index(counters)}")
+
+    terms = [f"{f'if ({guard()}) ' * dice.chance(0.3)}sum += {table}[{index()}][{index()}];"
+             for table in (a, b)]
+    if dice.chance(0.3):
+        terms.insert(dice.randint(0, 2), f"if ({guard()}) {dice.one_of('break', 'continue')};")
+    skip = [f"if ({guard('ij')}) continue;"] * dice.chance(0.2)
+    program.loops = parallel_nest(program, [upto("i", "n"), upto("j", "n")], [
+        *skip, dice.one_of("u32 sum = 0;", f"#define sum {c}[i][j]"),
+        f"for (int k = {dice.one_of(0, 0, 0, 'i', 'j')}; k < n; k++) {{", *terms, "}",
+        f"{c}[i][j] = sum + 1;", "#undef sum",
+    ])
+
+
 def aliased_views(program: Program) -> None:
     """Three pointers into one buffer: two are read and one is written."""
     program.choose_sizes(200)
