@@ -7,6 +7,9 @@
 
 namespace kfe {
 
+/// The one function that iteration functions call and that has a body.
+constexpr llvm::StringLiteral PoolLookupName = "kfe.locate";
+
 /// A stage runs on `optnone` functions too.
 template <typename Derived> struct Stage : llvm::PassInfoMixin<Derived> {
   static bool isRequired() { return true; }

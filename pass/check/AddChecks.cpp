@@ -7,6 +7,7 @@
 #include "pass/check/Steering.h"
 #include "pass/extract/Runtime.h"
 #include "pass/schedule/Iteration.h"
+#include "pass/schedule/KernelBuilder.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -97,6 +98,7 @@ private:
 
   /// Uses up \p Body, which is a clone of the iteration function.
   void copyIteration(Function &Body) {
+    inlineCalls(Body);
     SmallVector<Value *> Arguments;
     for (const Argument &Wanted : Iteration.args()) {
       Arguments.push_back(argumentFor(Wanted));

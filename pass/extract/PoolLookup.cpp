@@ -1,8 +1,8 @@
 #include "pass/extract/PoolLookup.h"
 #include "kfe/abi.h"
+#include "pass/Passes.h"
 #include "pass/analyse/Markers.h"
 #include "pass/extract/Iteration.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -10,9 +10,15 @@ using namespace kfe;
 /// A binary search for the last span that starts at or before the address. It
 /// takes as many steps for every address, so lanes do not diverge. The pointer
 /// may be one that is never used, and the table empty.
-static void expandLookup(CallInst &Loaded, Value *Table) {
-  IRBuilder<> Builder(&Loaded);
+static void defineLookup(Function &F) {
+  LLVMContext &Context = F.getContext();
+  auto *Start = BasicBlock::Create(Context, "entry", &F);
+  auto *Test = BasicBlock::Create(Context, "search", &F);
+  auto *Halve = BasicBlock::Create(Context, "halve", &F);
+  auto *Found = BasicBlock::Create(Context, "found", &F);
+  IRBuilder<> Builder(Start);
   Type *Int64 = Builder.getInt64Ty();
+  Value *Table = F.getArg(0), *Address = F.getArg(1);
   auto Entry = [&](Value *Index) {
     return Builder.CreateAlignedLoad(
         Int64, Builder.CreateGEP(Int64, Table, Index), Align(8));
@@ -21,31 +27,51 @@ static void expandLookup(CallInst &Loaded, Value *Table) {
     return Builder.CreateAdd(Builder.CreateShl(Span, 1),
                              Builder.getInt64(1 + Field));
   };
-  Value *Address = Loaded.getArgOperand(0);
   Value *Count = Entry(Builder.getInt64(0));
+  Builder.CreateBr(Test);
 
-  BasicBlock *Before = Loaded.getParent();
-  BasicBlock *Header = SplitBlock(Before, &Loaded);
-  Builder.SetInsertPoint(&Loaded);
+  Builder.SetInsertPoint(Test);
   PHINode *Span = Builder.CreatePHI(Int64, 2, "span");
   PHINode *Left = Builder.CreatePHI(Int64, 2, "left");
-  auto *Latch = cast<BranchInst>(SplitBlockAndInsertIfThen(
-      Builder.CreateICmpUGT(Left, Builder.getInt64(1)), &Loaded, false));
-  Latch->setSuccessor(0, Header);
-  Builder.SetInsertPoint(Latch);
+  Span->addIncoming(Builder.getInt64(0), Start);
+  Left->addIncoming(Count, Start);
+  Builder.CreateCondBr(Builder.CreateICmpUGT(Left, Builder.getInt64(1)), Halve,
+                       Found);
+
+  Builder.SetInsertPoint(Halve);
   Value *Half = Builder.CreateLShr(Left, 1);
   Value *Middle = Builder.CreateAdd(Span, Half, "middle");
   Value *IsAbove = Builder.CreateICmpULE(Entry(FieldOf(Middle, 0)), Address);
-  Span->addIncoming(Builder.getInt64(0), Before);
-  Span->addIncoming(Builder.CreateSelect(IsAbove, Middle, Span),
-                    Latch->getParent());
-  Left->addIncoming(Count, Before);
-  Left->addIncoming(Builder.CreateSub(Left, Half), Latch->getParent());
+  Span->addIncoming(Builder.CreateSelect(IsAbove, Middle, Span), Halve);
+  Left->addIncoming(Builder.CreateSub(Left, Half), Halve);
+  Builder.CreateBr(Test);
 
-  Builder.SetInsertPoint(&Loaded);
+  Builder.SetInsertPoint(Found);
   Value *Shift = Entry(Builder.CreateSelect(Builder.CreateIsNull(Count), Count,
                                             FieldOf(Span, 1)));
-  Loaded.replaceAllUsesWith(Builder.CreateAdd(Address, Shift));
+  Builder.CreateRet(Builder.CreateAdd(Address, Shift));
+}
+
+/// LLVM can hoist a call out of a loop, as it cannot a search.
+static Function *lookupIn(Module &M, Type *Table) {
+  if (Function *Existing = M.getFunction(PoolLookupName))
+    return Existing;
+  Type *Int64 = Type::getInt64Ty(M.getContext());
+  Function *F =
+      Function::Create(FunctionType::get(Int64, {Table, Int64}, false),
+                       GlobalValue::InternalLinkage, PoolLookupName, M);
+  F->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
+  F->setDoesNotThrow();
+  F->setWillReturn();
+  F->setSpeculatable();
+  defineLookup(*F);
+  return F;
+}
+
+static void callLookup(CallInst &Loaded, Argument &Table) {
+  Loaded.replaceAllUsesWith(IRBuilder<>(&Loaded).CreateCall(
+      lookupIn(*Loaded.getModule(), Table.getType()),
+      {&Table, Loaded.getArgOperand(0)}));
   Loaded.eraseFromParent();
 }
 
@@ -54,5 +80,5 @@ void kfe::expandPoolLookups(const ParallelLoop &Parallel, Function &Iteration) {
     if (auto Index = roleOf(Parameter, "kfe.array");
         Index && (Parallel.Arrays[*Index].Flags & KFE_ARRAY_POOL_TABLE))
       for (CallInst *Loaded : findMarkers(Iteration, Marker::Loaded))
-        expandLookup(*Loaded, &Parameter);
+        callLookup(*Loaded, Parameter);
 }

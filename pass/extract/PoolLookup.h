@@ -7,7 +7,8 @@
 
 namespace kfe {
 
-/// Replaces each Loaded marker of \p Iteration by a search of the pool's table.
+/// Replaces each Loaded marker of \p Iteration by a call that searches the
+/// pool's table.
 void expandPoolLookups(const ParallelLoop &Parallel, llvm::Function &Iteration);
 
 } // namespace kfe

@@ -281,6 +281,11 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
     for (Instruction &I : *Block)
       if (Use *Address = addressUse(I))
         Accesses[getUnderlyingObject(*Address)].push_back(&I);
+  auto IsPooled = [](Value *Base) {
+    auto *Array = dyn_cast<Argument>(Base);
+    return Array && Array->hasAttribute("kfe.pooled");
+  };
+  const bool HasOnePool = count_if(Accesses.keys(), IsPooled) == 1;
   return all_of(Accesses, [&](const auto &OfBase) {
     const auto &[Base, All] = OfBase;
     if (none_of(All, std::mem_fn(&Instruction::mayWriteToMemory)))
@@ -292,7 +297,7 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
       return true;
     if (Array && isAnnotated(L) && !isSectionReduction(*Array))
       return true;
-    if (Array && !Array->hasNoAliasAttr())
+    if (Array && !Array->hasNoAliasAttr() && !(HasOnePool && IsPooled(Base)))
       return false;
     for (Instruction *Write : All)
       for (Instruction *Other : All)

@@ -1,5 +1,6 @@
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Iteration.h"
+#include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/WideProducts.h"
 #include "llvm/Analysis/Utils/Local.h"
@@ -206,6 +207,8 @@ Function *kfe::schedule::prepare(Function &Iteration, bool Disjoint,
       Array->addAttr(Attribute::NoAlias);
   Passes.run(*F, "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
                  "early-cse<memssa>,dse");
+  // Lookups in the pool's table have now left the loops that they can.
+  inlineCalls(*F);
   splitWideProducts(*F);
   exposeClamps(*F);
   exposeCounts(*F);

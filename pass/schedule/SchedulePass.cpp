@@ -115,6 +115,8 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
     if (auto *Combine = linkedGlobal(F, "kfe.combine"))
       Inlined.insert(cast<Function>(Combine));
   }
+  if (Function *Lookup = M.getFunction(PoolLookupName))
+    Inlined.insert(Lookup);
   auto &Analyses =
       AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   for (Function *F : Inlined)
