@@ -42,7 +42,7 @@ struct ExtractedLoop {
               Name} {
     Parts.Inspection =
         createInspector(Parallel, *Parts.Body.F, Name + ".inspect");
-    expandPoolLookups(Parallel, *Parts.Body.F);
+    callPoolLookups(Parallel, *Parts.Body.F);
     Parts.Descriptor = createDescriptor(Parts);
   }
 

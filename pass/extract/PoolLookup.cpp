@@ -68,17 +68,17 @@ static Function *lookupIn(Module &M, Type *Table) {
   return F;
 }
 
-static void callLookup(CallInst &Loaded, Argument &Table) {
+static void replaceByLookup(CallInst &Loaded, Argument &Table) {
   Loaded.replaceAllUsesWith(IRBuilder<>(&Loaded).CreateCall(
       lookupIn(*Loaded.getModule(), Table.getType()),
       {&Table, Loaded.getArgOperand(0)}));
   Loaded.eraseFromParent();
 }
 
-void kfe::expandPoolLookups(const ParallelLoop &Parallel, Function &Iteration) {
+void kfe::callPoolLookups(const ParallelLoop &Parallel, Function &Iteration) {
   for (Argument &Parameter : Iteration.args())
     if (auto Index = roleOf(Parameter, "kfe.array");
         Index && (Parallel.Arrays[*Index].Flags & KFE_ARRAY_POOL_TABLE))
       for (CallInst *Loaded : findMarkers(Iteration, Marker::Loaded))
-        callLookup(*Loaded, Parameter);
+        replaceByLookup(*Loaded, Parameter);
 }

@@ -9,7 +9,7 @@ namespace kfe {
 
 /// Replaces each Loaded marker of \p Iteration by a call that searches the
 /// pool's table.
-void expandPoolLookups(const ParallelLoop &Parallel, llvm::Function &Iteration);
+void callPoolLookups(const ParallelLoop &Parallel, llvm::Function &Iteration);
 
 } // namespace kfe
 

@@ -8,6 +8,7 @@ kfe_add_llvm_library(KFESchedule
   Emitter.cpp
   GPUShape.cpp
   GroupLoops.cpp
+  InnerAccesses.cpp
   InnerLanes.cpp
   InnerLoop.cpp
   Interior.cpp

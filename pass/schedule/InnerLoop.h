@@ -72,6 +72,9 @@ std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
 
 bool isAnnotated(const llvm::Loop &L);
 
+/// Adds to \p Inner the gaps on which the answer rests.
+bool hasIndependentAccesses(InnerLoop &Inner, llvm::ScalarEvolution &SE);
+
 /// The offset of \p Access, which is in \p L, from its base, in bytes.
 const llvm::SCEV *offsetOf(llvm::Instruction &Access, const llvm::Loop &L,
                            llvm::ScalarEvolution &SE);

@@ -3,9 +3,9 @@
 //
 // Each function must compile to something self-contained: it may call
 // intrinsics, OpenCL built-ins and what finds <ctype.h>'s tables, and use no
-// global. A `float` function must not use `double`, which some devices lack.
-// The host's headers check the prototypes, and supply the constants that the
-// results must agree with.
+// global. A standard `float` function must not use `double`, which some devices
+// lack. The host's headers check the prototypes, and supply the constants that
+// the results must agree with.
 
 #define _GNU_SOURCE
 #define __NO_CTYPE // no macros or inline definitions

@@ -1,6 +1,6 @@
-// powf for the CPU shape. Drivers keep 24 bits exact by pairing floats, which is
-// several times slower than short series in double. These are good to 2^-27, so
-// a result that a float can hold is exact.
+// powf for the CPU shape. Drivers keep 24 bits exact by pairing floats, which
+// is several times slower than short series in double. These are good to 2^-27,
+// so a result that a float can hold is exact.
 
 __attribute__((const)) float cl_powf(float, float) __asm__("kfe.math.pow.f32");
 
