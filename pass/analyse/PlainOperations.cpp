@@ -1,4 +1,5 @@
 #include "pass/analyse/PlainOperations.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
@@ -35,6 +36,15 @@ void kfe::removeAtomicity(Instruction &I) {
     lowerAtomicCmpXchgInst(Exchange);
   else if (auto *Load = dyn_cast<LoadInst>(&I))
     Load->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+bool kfe::entersAddress(const Value &V) {
+  SmallSetVector<const User *, 16> Users(from_range, V.users());
+  for (size_t Next = 0; Next < Users.size(); ++Next)
+    if (isa<BinaryOperator, CastInst, SelectInst, CallInst>(Users[Next]) &&
+        Users[Next]->getType()->isIntegerTy())
+      Users.insert_range(Users[Next]->users());
+  return any_of(Users, IsaPred<GetElementPtrInst>);
 }
 
 SmallVector<const Value *, 2> kfe::objectsOf(const Value *Pointer) {

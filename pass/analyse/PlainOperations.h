@@ -28,6 +28,9 @@ uint64_t accessedBytes(const llvm::Instruction &I);
 /// Unlike mayWriteToMemory, false for markers and for atomic loads.
 bool writesMemory(const llvm::Instruction &I);
 
+/// Whether integer arithmetic leads from \p V to an address.
+bool entersAddress(const llvm::Value &V);
+
 /// All that \p Pointer may point into. Nothing, if it is null.
 llvm::SmallVector<const llvm::Value *, 2> objectsOf(const llvm::Value *Pointer);
 

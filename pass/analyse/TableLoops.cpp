@@ -16,19 +16,6 @@ constexpr unsigned MaxCount = 28;
 /// More would keep the scheduler from tuning the body.
 constexpr unsigned MaxInstructions = 1000;
 
-/// Whether \p V, in \p L, helps to compute an address.
-static bool entersAddress(Value *V, const Loop &L) {
-  SmallSetVector<User *, 16> Users(from_range, V->users());
-  for (size_t Next = 0; Next < Users.size(); ++Next) {
-    auto *I = cast<Instruction>(Users[Next]);
-    if (isa<GetElementPtrInst>(I))
-      return true;
-    if (L.contains(I) && !isa<PHINode>(I) && I->getType()->isIntegerTy())
-      Users.insert_range(I->users());
-  }
-  return false;
-}
-
 static bool readsOffset(Instruction &I, const Loop &L, ScalarEvolution &SE) {
   if (!isa<LoadInst>(I) || !I.getType()->isIntegerTy())
     return false;
@@ -38,8 +25,7 @@ static bool readsOffset(Instruction &I, const Loop &L, ScalarEvolution &SE) {
       dyn_cast<SCEVAddRecExpr>(SE.removePointerBase(SE.getSCEV(addressOf(I))));
   return Table && Table->isConstant() && Table->hasDefinitiveInitializer() &&
          Walk && Walk->getLoop() == &L &&
-         all_of(Walk->operands(), IsaPred<SCEVConstant>) &&
-         entersAddress(&I, L);
+         all_of(Walk->operands(), IsaPred<SCEVConstant>) && entersAddress(I);
 }
 
 static bool unrollOne(ScratchLoop &Copy) {

@@ -9,6 +9,7 @@
 // extension of a choice can be bounded only once the choice is gone.
 
 #include "pass/schedule/Interior.h"
+#include "pass/analyse/PlainOperations.h"
 #include "pass/schedule/Intervals.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/LaneShapes.h"
@@ -230,25 +231,13 @@ bool Peeler::mayOverflow(Instruction &I) const {
          I.getOperand(0)->getType()->getIntegerBitWidth() >= 32;
 }
 
-static bool isPartOfAddress(const Value *V, unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 6;
-  return Depth < MaxDepth &&
-         any_of(
-             V->users(),
-             [&](const User *U) {
-               return isa<GetElementPtrInst>(U) ||
-                      (U->getType()->isIntegerTy() && !isa<PHINode>(U) &&
-                       isPartOfAddress(U, Depth + 1));
-             });
-}
-
 bool Peeler::guessClamps() {
   for (Instruction &I : instructions(Body)) {
     Value *Mirrored = nullptr;
     if (auto *Clamp = dyn_cast<MinMaxIntrinsic>(&I))
       guessClamp(*Clamp);
     else if (match(&I, m_Intrinsic<Intrinsic::abs>(m_Value(Mirrored))) &&
-             isPartOfAddress(&I))
+             kfe::entersAddress(I))
       expectNonNegative(Mirrored, I, Mirrored);
   }
   return !Comparisons.empty() && Comparisons.size() <= MaxGuesses;

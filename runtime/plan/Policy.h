@@ -63,7 +63,8 @@ inline bool isIdleRegion(kfe_handover &Point, uint64_t DeviceRuns,
     Point.largest_count = std::max(Point.largest_count, Count);
     Point.idle_visits = 0;
   }
-  return ++Point.idle_visits > Patience && Point.idle_visits % RetryPeriod != 0;
+  ++Point.idle_visits;
+  return Point.idle_visits > Patience && Point.idle_visits % RetryPeriod != 0;
 }
 
 /// A small launch is cheaper than fetching \p ResidentBytes for a host run, but
