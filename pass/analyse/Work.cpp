@@ -40,10 +40,22 @@ private:
 };
 } // namespace
 
+/// Unlike LLVM's maximum count, this never falls back on the range of a type.
+static const SCEV *earliestCountedExit(const Loop &L, ScalarEvolution &SE) {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  SmallVector<const SCEV *> Counts;
+  for (BasicBlock *Block : Exiting)
+    if (const SCEV *Count = SE.getExitCount(&L, Block);
+        !isa<SCEVCouldNotCompute>(Count))
+      Counts.push_back(Count);
+  return Counts.empty() ? nullptr : SE.getUMinFromMismatchedTypes(Counts);
+}
+
 /// This suits triangles, blocks and windows alike.
 Value *Estimator::countHalfway(Loop &L) {
-  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
-  if (isa<SCEVCouldNotCompute>(Count))
+  const SCEV *Count = earliestCountedExit(L, SE);
+  if (!Count)
     return nullptr;
   Count = SCEVLoopAddRecRewriter::rewrite(Count, Middles, SE);
   SCEVExpander Expander(SE, "typical");

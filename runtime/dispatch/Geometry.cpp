@@ -144,8 +144,8 @@ uint64_t kfe::runtime::sliceLength(const Job &J, const DeviceInfo &Info) {
     return UINT64_MAX;
   uint64_t WorkEach = std::max<uint64_t>(J.Launch.work / J.Launch.counts[0], 1);
   uint64_t Length = SliceWorkPerUnit * Info.ComputeUnits / WorkEach;
-  if (Length >= SliceGrain)
-    return Length - Length % SliceGrain;
   // With one level, a shorter slice would leave units idle and end no sooner.
-  return J.Loop.levels == 1 ? SliceGrain : std::max<uint64_t>(Length, 1);
+  Length = std::max<uint64_t>(
+      Length, J.Loop.levels == 1 ? SliceGrain * Info.ComputeUnits : 1);
+  return Length < SliceGrain ? Length : Length - Length % SliceGrain;
 }

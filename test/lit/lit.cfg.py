@@ -1,6 +1,7 @@
 # lit provides `config`.
 # flake8: noqa: F821
 import os
+import sys
 
 import lit.formats
 
@@ -26,4 +27,5 @@ config.substitutions += [
     ("%kfe-plugin", plugin),
     ("%kfe-lib", lib),
     ("%kfe-source", config.kfe_source),
+    ("%{profile}", f"{sys.executable} {config.test_source_root}/Inputs/profile.py %t.json"),
 ]

@@ -6,13 +6,15 @@
 // Rusticl cuts these loops short, so there the host has to run them again.
 // RUN: clang -O2 -DLONG %{expect}
 // RUN: kfe-cc -O2 -DLONG %{flags} %s -o %t
-// RUN: %{gpu} KFE_OFFLOAD=auto %t 2> %t.err | diff %t.expected -
+// RUN: %{gpu} KFE_OFFLOAD=auto KFE_PROFILE=%t.json %t 2> %t.err \
+// RUN:   | diff %t.expected -
 // RUN: not grep -v "after 65,535 steps" %t.err
+// RUN: %{profile} 'loops[-1]["device_runs"] > 0'
 
 #include "support.h"
 #include <string.h>
 
-enum { Rows = 3, Columns = 64, Many = 1 << 20 };
+enum { Rows = 3, Columns = 64, Many = 4096 };
 WIDEST terms[Rows][Columns], sums[Rows];
 unsigned states[Many], found[64];
 signed char bytes[64];

@@ -3,7 +3,7 @@
 // RUN: clang %s -o %t.plain && %t.plain > %t.want
 // RUN: kfe-cc -O1 -g -fverify-intermediate-code -Werror --offload-openmp %s -o %t
 // RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive KFE_PROFILE=%t.json %t | diff %t.want -
-// RUN: python3 %S/../runtime/Inputs/profile.py %t.json \
+// RUN: %{profile} \
 // RUN:   'sorted(l["host_runs"] for l in loops) == [50, 50, 50, 60, 60]' \
 // RUN:   'all("no loop of its region" in l["host_reason"] for l in loops)'
 // RUN: env KFE_OFFLOAD=require %t | diff %t.want -

@@ -2,7 +2,7 @@
 // with libomp. The others stay on threads, silently, and `require` takes all.
 // RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
 // RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
-// RUN: python3 %S/../runtime/Inputs/profile.py %t.json \
+// RUN: %{profile} \
 // RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 4'
 // RUN: env KFE_OFFLOAD=require %t | FileCheck %s
 // CHECK: 400 0 400 4 43390 blocktime kept

@@ -1,9 +1,9 @@
-// Blocks and windows weigh what they run, not what their counters span.
+// Inner loops weigh what they run, not what their counters or types span.
 
 // RUN: %{expect}
 // RUN: kfe-cc -O2 %s -o %t
 // RUN: env KFE_PROFILE=%t.json %t %{same}
-// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 1]'
+// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 1, 0, 0]'
 
 #include <stdio.h>
 
@@ -29,4 +29,14 @@ int main(int argc, char **argv) {
     for (int j = 0; j < i; j++)
       out[i] ^= in[j];
   printf("%u\n", out[n - 1]);
+#pragma kfe parallel
+  for (int i = 0; i < 100; i++)
+    for (int j = 0; j < (i == 5 ? width : 1); j++)
+      out[i] = out[i] * 3 + j;
+  printf("%u\n", out[5]);
+#pragma kfe parallel
+  for (int i = 0; i < 100; i++)
+    for (int j = 0; j < (int)(in[i] >> j); j++)
+      out[i] += j;
+  printf("%u\n", out[99]);
 }

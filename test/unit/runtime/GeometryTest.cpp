@@ -85,6 +85,8 @@ TEST_F(GeometryTest, OnlyGPUDevicesSliceLongLaunches) {
   EXPECT_EQ(sliceLength(J, Info), 1024U);
   Launch.work = UINT64_MAX;
   EXPECT_EQ(sliceLength(J, Info), 1U);
+  Loop.levels = 1;
+  EXPECT_EQ(sliceLength(J, Info), 256U * Info.ComputeUnits);
   Launch.work = 1000000;
   EXPECT_GE(sliceLength(J, Info), 10000U);
 }
