@@ -150,6 +150,7 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
   if (!Pass)
     Target.catchUp();
 
+  Target.expect(double(Launch.work) * Part.Count / P.Whole.Count);
   uint64_t Before = Target.kernelsQueued();
   try {
     if (Pass)

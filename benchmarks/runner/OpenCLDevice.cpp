@@ -43,12 +43,13 @@ public:
 
   uint64_t run(const std::function<void(Device &)> &Rival) override {
     BytesCopied = 0;
+    HasLaunched = true; // A library may use the queue itself.
     try {
       Rival(*this);
       for (const auto &[Data, Values] : InUse)
         if (Values.Use == Role::Output || Values.Use == Role::InOut)
           read(Values);
-      Queue.finish();
+      await([&] { Queue.finish(); });
     } catch (const cl::BuildError &Error) {
       throw std::runtime_error(Source.string() + " does not build:\n" +
                                Error.getBuildLog().at(0).second);
@@ -67,12 +68,14 @@ public:
   void read(const Storage &Values) override {
     cl::Buffer Buffer(buffer(Values), /*retainObject=*/true);
     BytesCopied += Values.Bytes;
-    if (SharesMemory)
-      Queue.enqueueUnmapMemObject(
-          Buffer, Queue.enqueueMapBuffer(Buffer, CL_TRUE, CL_MAP_READ, 0,
-                                         Values.Bytes));
-    else
-      Queue.enqueueReadBuffer(Buffer, CL_TRUE, 0, Values.Bytes, Values.Data);
+    await([&] {
+      if (SharesMemory)
+        Queue.enqueueUnmapMemObject(
+            Buffer, Queue.enqueueMapBuffer(Buffer, CL_TRUE, CL_MAP_READ, 0,
+                                           Values.Bytes));
+      else
+        Queue.enqueueReadBuffer(Buffer, CL_TRUE, 0, Values.Bytes, Values.Data);
+    });
   }
 
   cl_command_queue queue() override { return Queue(); }
@@ -107,6 +110,20 @@ public:
   long computeUnits() const override { return Target.ComputeUnits; }
 
 private:
+  /// Rivals wait for long kernels in the same way as libkfe.
+  void await(const std::function<void()> &Wait) {
+    constexpr double LongSeconds = 0.0005;
+    if (!std::exchange(HasLaunched, false))
+      return Wait();
+    if (Target.IsCPU && LastWaitSeconds > LongSeconds) {
+      cl::Event Done;
+      Queue.enqueueMarkerWithWaitList(nullptr, &Done);
+      Queue.flush();
+      runtime::napToSpreadWorkers(Done());
+    }
+    LastWaitSeconds = secondsFor(Wait);
+  }
+
   cl::Kernel &findKernel(const char *Name) {
     if (!Program()) {
       Program = cl::Program(Context, readFile(Source));
@@ -130,6 +147,7 @@ private:
       Global[I] = (Global[I] + Local[I] - 1) / Local[I] * Local[I];
     Queue.enqueueNDRangeKernel(findKernel(Kernel), cl::NullRange,
                                toNDRange(Global), toNDRange(Local));
+    HasLaunched = true;
   }
 
   Path Source;
@@ -137,7 +155,8 @@ private:
   cl::Context Context;
   cl::CommandQueue Queue;
   cl::Program Program;
-  bool SharesMemory;
+  bool SharesMemory, HasLaunched = false;
+  double LastWaitSeconds = 0;
   uint64_t BytesCopied = 0;
   std::map<std::string, cl::Kernel> Kernels;
   std::map<void *, cl::Buffer> Buffers;

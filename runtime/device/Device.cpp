@@ -4,6 +4,8 @@ using namespace kfe::runtime;
 
 constexpr size_t MaxSpareBuffers = 32;
 constexpr uint64_t MaxSpareBytes = uint64_t(1) << 30;
+/// No core does this in much less than a quarter of a millisecond.
+constexpr double LongWorkPerUnit = 1 << 23;
 
 Device::Device(DeviceInfo Chosen, const Settings &S)
     : Info(std::move(Chosen)),
@@ -208,20 +210,19 @@ void Device::finish() {
   if (idle())
     return;
   catchUp();
+  if (std::exchange(PendingWork, 0) >= LongWorkPerUnit * Info.ComputeUnits &&
+      Info.IsCPU && !Queued.empty())
+    napToSpreadWorkers(Queued.back().Event.get());
   KFE_CL(clFinish, Queue.get());
   for (const Command &C : Queued) {
     cl_event Event = C.Event.get();
-    auto Status = [&] {
-      return KFE_CL_INFO(cl_int, clGetEventInfo, Event,
-                         CL_EVENT_COMMAND_EXECUTION_STATUS);
-    };
-    if (Status() == CL_COMPLETE)
+    if (statusOf(Event) == CL_COMPLETE)
       continue;
     // Rusticl's clFinish does not wait for commands that were flushed before
     // it.
     clWaitForEvents(1, &Event);
     // clFinish succeeds even if a command did not.
-    check(Status(), "a queued command");
+    check(statusOf(Event), "a queued command");
   }
   if (IsTimed)
     for (Command &C : Queued)

@@ -91,6 +91,8 @@ public:
   /// Whether a kernel has done so since the last call. It waits for them.
   bool hasCutLoops();
 
+  /// Notes the estimated operations of a launch that is about to be queued.
+  void expect(double Work) { PendingWork += Work; }
   /// Waits for all commands, and throws if any has failed.
   void finish();
   bool idle() const { return Queued.empty() && !Postponed; }
@@ -118,6 +120,7 @@ private:
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
   std::function<void()> Postponed;
+  double PendingWork = 0;
   uint64_t KernelsQueued = 0, DownloadsQueued = 0;
   /// The most recently used first.
   std::list<Storage> Spare;

@@ -71,6 +71,14 @@ Type query(Function *Get, const char *Call, Arguments... Args) {
   return Value;
 }
 
+/// Linux may wake two of a CPU driver's threads on one core, and leave them
+/// there for milliseconds while the waiting thread's core idles. An idle core
+/// looks for work again after each nap. Unless \p Awaited is complete, this
+/// takes about 0.2 ms, so call it only before a longer wait.
+void napToSpreadWorkers(cl_event Awaited);
+
+cl_int statusOf(cl_event Event);
+
 /// Some drivers install a SIGFPE handler, which would hide the program's own
 /// divisions by zero. This puts the program's back.
 class KeepSIGFPE {
