@@ -112,16 +112,20 @@ public:
 private:
   /// Rivals wait for long kernels in the same way as libkfe.
   void await(const std::function<void()> &Wait) {
-    constexpr double LongSeconds = 0.0005;
+    constexpr double LongSeconds = 0.0007;
     if (!std::exchange(HasLaunched, false))
       return Wait();
-    if (Target.IsCPU && LastWaitSeconds > LongSeconds) {
-      cl::Event Done;
-      Queue.enqueueMarkerWithWaitList(nullptr, &Done);
-      Queue.flush();
-      runtime::napToSpreadWorkers(Done());
-    }
-    LastWaitSeconds = secondsFor(Wait);
+    LastWaitSeconds = secondsFor([&] {
+      if (Target.IsCPU && LastWaitSeconds > LongSeconds) {
+        cl::Event Done;
+        Queue.enqueueMarkerWithWaitList(nullptr, &Done);
+        Queue.flush();
+        runtime::napToSpreadWorkers(Done());
+        // Once it is flushed, Intel's queue gets this core only from clFinish.
+        Queue.finish();
+      }
+      Wait();
+    });
   }
 
   cl::Kernel &findKernel(const char *Name) {
