@@ -5,6 +5,8 @@
 #include "pass/openmp/Threads.h"
 #include "pass/analyse/PlainOperations.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -32,7 +34,7 @@ public:
   }
 
   Function *Thread;
-  /// Values of the region. The frame has the address of each.
+  /// Values of the region, which the thread finds packed in one frame.
   SmallVector<Value *> Inputs;
 
 private:
@@ -62,12 +64,31 @@ static bool isMarker(const Instruction &I) {
   return Call && Call->getCalledOperand()->getName() == MarkerName;
 }
 
+static SmallVector<Type *> typesOf(ArrayRef<Value *> Values) {
+  return map_to_vector(Values, [](Value *V) { return V->getType(); });
+}
+
+/// A field's place does not depend on the fields that will follow it.
 Value *ThreadBuilder::receive(Value *Input) {
-  Value *Slot = Builder.CreateConstGEP1_64(Builder.getPtrTy(),
-                                           Thread->getArg(2), Inputs.size());
   Inputs.push_back(Input);
-  return Builder.CreateLoad(Input->getType(),
-                            Builder.CreateLoad(Builder.getPtrTy(), Slot));
+  Type *SoFar = StructType::get(Builder.getContext(), typesOf(Inputs));
+  return Builder.CreateLoad(
+      Input->getType(),
+      Builder.CreateStructGEP(SoFar, Thread->getArg(2), Inputs.size() - 1));
+}
+
+/// What the scalar \p Variable holds at \p Point. libomp's bounds and the
+/// partial results of reductions start as constants, which need no passing.
+static Value *readAt(Instruction *Point, AllocaInst &Variable) {
+  LoadInst *Load =
+      IRBuilder<>(Point).CreateLoad(Variable.getAllocatedType(), &Variable);
+  BasicBlock::iterator From = Load->getIterator();
+  auto *Known = dyn_cast_or_null<Constant>(FindAvailableLoadedValue(
+      Load, Load->getParent(), From, /*MaxInstsToScan=*/0));
+  if (!Known || Known->getType() != Load->getType())
+    return Load;
+  Load->eraseFromParent();
+  return Known;
 }
 
 /// Whether what \p Variable holds at the start of the loop is never read.
@@ -98,9 +119,9 @@ Value *ThreadBuilder::copyOf(AllocaInst &Variable) {
     return Copy;
 
   // Passing a scalar by value lets the sequential code keep it in a register.
-  IRBuilder<> Sender(L.endOfPrologue());
   if (!Variable.isArrayAllocation() && !containsArray(Content)) {
-    Builder.CreateStore(receive(Sender.CreateLoad(Content, &Variable)), Copy);
+    Value *First = readAt(L.endOfPrologue(), Variable);
+    Builder.CreateStore(isa<Constant>(First) ? First : receive(First), Copy);
     return Copy;
   }
   Value *Bytes = Builder.CreateMul(
@@ -250,23 +271,18 @@ static Function *createForker(Region &R, Function &Thread,
                               ArrayRef<Value *> Arguments) {
   Module &M = *Thread.getParent();
   IRBuilder<> Builder(M.getContext());
-  SmallVector<Type *> Types;
-  for (Value *Argument : Arguments)
-    Types.push_back(Argument->getType());
+  SmallVector<Type *> Types = typesOf(Arguments);
   Function *Forker =
       Function::Create(FunctionType::get(Builder.getVoidTy(), Types, false),
                        GlobalValue::InternalLinkage, Thread.getName() + "s", M);
   Forker->setDoesNotThrow();
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Forker));
 
-  Type *Ptr = Builder.getPtrTy();
-  Value *Frame = Builder.CreateAlloca(ArrayType::get(Ptr, Types.size()));
-  for (Argument &Input : Forker->args()) {
-    Value *Slot = Builder.CreateAlloca(Input.getType());
-    Builder.CreateStore(&Input, Slot);
+  Type *Fields = StructType::get(M.getContext(), Types);
+  Value *Frame = Builder.CreateAlloca(Fields);
+  for (Argument &Input : Forker->args())
     Builder.CreateStore(
-        Slot, Builder.CreateConstGEP1_64(Ptr, Frame, Input.getArgNo()));
-  }
+        &Input, Builder.CreateStructGEP(Fields, Frame, Input.getArgNo()));
 
   Value *Ident = R.Fork.getArgOperand(0);
   unsigned Next = Types.size() - R.Pushes.size();
