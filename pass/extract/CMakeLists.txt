@@ -6,6 +6,7 @@ kfe_add_llvm_library(KFEExtract
   Inspector.cpp
   Iteration.cpp
   Launcher.cpp
+  Middles.cpp
   PoolLookup.cpp
   Remarks.cpp
   Repeats.cpp
@@ -13,5 +14,6 @@ kfe_add_llvm_library(KFEExtract
   Runtime.cpp
   Signature.cpp
   State.cpp
+  Variation.cpp
 )
 target_link_libraries(KFEExtract PUBLIC KFEAnalyse)

@@ -8,6 +8,7 @@
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
 #include "pass/extract/Iteration.h"
+#include "pass/extract/Middles.h"
 #include "pass/extract/Repeats.h"
 #include "pass/extract/Revisits.h"
 #include "pass/extract/Runtime.h"
@@ -335,6 +336,7 @@ Inspector InspectorBuilder::run() {
 
   removeUnneededCode();
   noteWhatRemains();
+  skipMiddleIterations(*F, Parallel.Copy->FAM);
   skipRevisitedLoops(*F, Parallel.Loops.Levels.size(), F->getArg(2),
                      Parallel.Copy->FAM);
   thinRepeatedReports(*F, Parallel.Copy->FAM);

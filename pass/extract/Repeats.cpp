@@ -1,99 +1,21 @@
-// A record is an update of a bound, or a call to kfe_span. One that is the same
-// in every iteration of some loop is needed only in the first, so a loop ends
-// as soon as none of its records is needed. And while a loop stays with
-// one loaded pointer, its spans are gathered into one.
+// A record that is the same in every iteration of some loop is needed only in
+// the first, so a loop ends as soon as none of its records is needed. And while
+// a loop stays with one loaded pointer, its spans are gathered into one.
 
 #include "pass/extract/Repeats.h"
 #include "pass/analyse/PlainOperations.h"
-#include "pass/analyse/Pointers.h"
 #include "pass/extract/Revisits.h"
-#include "llvm/ADT/SetVector.h"
+#include "pass/extract/Variation.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 using namespace kfe;
 
-namespace {
-
-/// What may differ between the iterations of a loop. Its exits do not count:
-/// the first iteration takes none of them if there is a second.
-class Variation {
-public:
-  explicit Variation(const Loop &L);
-
-  bool changes(Value *V) const { return Changing.contains(V); }
-  bool repeats(Instruction &I) const {
-    return !changes(&I) && !Steered.contains(I.getParent());
-  }
-
-private:
-  void steerAfter(BasicBlock &Branching);
-
-  const Loop &L;
-  SmallSetVector<Value *, 32> Changing;
-  SmallPtrSet<BasicBlock *, 16> Steered;
-};
-
 /// The operands of kfe_span.
 enum : unsigned { SpanBase = 2, SpanBegin, SpanEnd };
-
-} // namespace
-
-static bool isSpan(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledOperand()->getName() == "kfe_span";
-}
-
-static bool readsState(Instruction &I) {
-  if (isa<LoadInst>(I))
-    return !I.isVolatile() && isa<AllocaInst>(rootOf(addressOf(I)));
-  return isa<CallInst>(I) && !isa<IntrinsicInst>(I) && !isSpan(I);
-}
-
-Variation::Variation(const Loop &L) : L(L) {
-  Changing.insert_range(make_pointer_range(L.getHeader()->phis()));
-  for (Instruction *I : instructionsIn(L))
-    if (readsState(*I))
-      Changing.insert(I);
-  for (size_t Next = 0; Next < Changing.size(); ++Next)
-    for (User *U : Changing[Next]->users()) {
-      auto *I = cast<Instruction>(U);
-      if (!L.contains(I))
-        continue;
-      if (!I->isTerminator())
-        Changing.insert(I);
-      else if (count_if(successors(I),
-                        [&](BasicBlock *To) { return L.contains(To); }) > 1)
-        steerAfter(*I->getParent());
-    }
-}
-
-void Variation::steerAfter(BasicBlock &Branching) {
-  SmallVector<BasicBlock *> Ahead(successors(&Branching));
-  while (!Ahead.empty()) {
-    BasicBlock *Next = Ahead.pop_back_val();
-    if (!L.contains(Next) || Next == L.getHeader() ||
-        !Steered.insert(Next).second)
-      continue;
-    Changing.insert_range(make_pointer_range(Next->phis()));
-    append_range(Ahead, successors(Next));
-  }
-}
-
-using Variations = DenseMap<const Loop *, Variation>;
-
-static Variations variationsOf(Function &F, FunctionAnalysisManager &FAM) {
-  FAM.invalidate(F, PreservedAnalyses::none());
-  FAM.invalidate(F, LoopSimplifyPass().run(F, FAM));
-  Variations All;
-  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    All.try_emplace(L, *L);
-  return All;
-}
 
 /// For each record in \p Inner, which of \p Inner and the loops around it
 /// repeat the record. Empty if some record has none.
@@ -101,7 +23,7 @@ static SmallVector<SmallVector<Loop *, 2>> repeatersOf(Loop &Inner,
                                                        const Variations &All) {
   SmallVector<SmallVector<Loop *, 2>> Lists;
   for (Instruction *I : instructionsIn(Inner)) {
-    if (!isSpan(*I) && !(isa<StoreInst>(I) && I->isVolatile()))
+    if (!isRecord(*I))
       continue;
     SmallVector<Loop *, 2> Repeaters;
     for (Loop *L = &Inner; L; L = L->getParentLoop())
@@ -113,14 +35,6 @@ static SmallVector<SmallVector<Loop *, 2>> repeatersOf(Loop &Inner,
       Lists.push_back(Repeaters);
   }
   return Lists;
-}
-
-static Value *isPastFirstIteration(const Loop &L) {
-  IRBuilder<> B(L.getHeader(), L.getHeader()->begin());
-  PHINode *Again = B.CreatePHI(B.getInt1Ty(), 2, "again");
-  for (BasicBlock *From : predecessors(L.getHeader()))
-    Again->addIncoming(B.getInt1(L.contains(From)), From);
-  return Again;
 }
 
 static void endRepeatedLoops(Function &F, FunctionAnalysisManager &FAM) {

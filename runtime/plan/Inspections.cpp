@@ -13,6 +13,8 @@
 using namespace kfe::runtime;
 
 constexpr size_t MaxEntries = 32;
+/// With this much work for each byte of indices, a hash goes unnoticed.
+constexpr uint64_t WorkPerCheapByte = 128;
 
 static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_STEERS_LAST) &&
@@ -107,7 +109,9 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
 
   // Hashing is wasted on a loop that runs once, or whose indices keep changing.
   ++E.Runs;
-  if (E.Runs > 1 && std::has_single_bit(E.Runs))
+  const bool IsCheap =
+      (E.Steering | E.Last).bytes() <= Launch.work / WorkPerCheapByte;
+  if (IsCheap || (E.Runs > 1 && std::has_single_bit(E.Runs)))
     E.Contents = {fingerprint(E.Steering, mappedIndices(Loop, Launch)),
                   fingerprint(E.Last, E.Last)};
   E.IsTrusted = true;
