@@ -26,7 +26,10 @@ Ledger *Offloader::ledgerOf(const kfe_loop &Loop) {
   if (!Loop.has_threads || !Target.sharesMemory() ||
       minimumWork(settings()) == 0)
     return nullptr;
-  return &Ledgers.try_emplace(&Loop, Target.info().ComputeUnits).first->second;
+  const bool IsFarFaster =
+      Loop.program->variants[0].flags & KFE_VARIANT_FAR_FASTER;
+  return &Ledgers.try_emplace(&Loop, Target.info().ComputeUnits, IsFarFaster)
+              .first->second;
 }
 
 bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {

@@ -4,6 +4,7 @@
 #include "pass/Passes.h"
 #include "pass/SaveTemps.h"
 #include "pass/embed/Tables.h"
+#include "pass/schedule/Cost.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/Optimiser.h"
 #include "llvm/ADT/MapVector.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <map>
 
@@ -64,13 +64,10 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
 /// On a CPU, drivers' math beats the C library's only in lanes, and `pow` not
 /// even there unless expandPowers() can serve its operands.
 static bool hasSlowMath(Function &Kernel) {
-  static const Regex Transcendental(
-      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
   bool InScalars = false, InLanes = false;
   for (GlobalValue *Global : globalsOf(Kernel)) {
     auto *Callee = dyn_cast<Function>(Global);
-    if (!Callee || !Callee->getReturnType()->isFPOrFPVectorTy() ||
-        !Transcendental.match(Callee->getName()))
+    if (!Callee || !isTranscendental(*Callee))
       continue;
     if (Callee->getName().contains(".pow."))
       return true;

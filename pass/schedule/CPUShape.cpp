@@ -27,6 +27,8 @@ constexpr uint64_t UnevenRounds = 32;
 constexpr double GoodShare = 0.14;
 /// The share of a cohort's lanes that can be expected to have members.
 constexpr double CohortFill = 0.5;
+/// Lanes with this share beat scalar code even if the estimate is well off.
+constexpr double SafeShare = 0.4;
 constexpr int64_t MaxPrivatisedBytes = 64 << 20;
 
 namespace {
@@ -37,7 +39,8 @@ struct CPUPlan {
   /// If set, it counts the last level, which the launch does not know of.
   Function *Counter = nullptr;
   uint64_t Rounds = 1;
-  bool MayIdleLanes = false;
+  /// The kfe_variant_flags that compare it with the host's code.
+  uint64_t Prospects = 0;
   /// If set, the tile runs only the iterations that find no cohort.
   std::optional<CohortPlan> Cohorts = std::nullopt;
 };
@@ -247,6 +250,12 @@ static Tiling tilingWithoutLanes(Function &F, Optimiser &Passes) {
   return Tiles;
 }
 
+static uint64_t prospectsOf(const Cost &Lanes) {
+  return Lanes.DefeatsHost && Lanes.share() <= SafeShare
+             ? KFE_VARIANT_FASTER | KFE_VARIANT_FAR_FASTER
+             : KFE_VARIANT_FASTER;
+}
+
 /// Tries lanes across each parallel level, across a promoted inner loop, across
 /// cohorts, and within each iteration. Ties go to the earlier.
 static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
@@ -272,18 +281,23 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Cohorts && Cohorts->Estimate.share() < CohortFill * ShareOf(Lanes)) {
     Plan = {&F, tilingWithoutLanes(F, Passes)};
     Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "cohorts in lanes");
+    Plan.Prospects = KFE_VARIANT_FASTER;
     Plan.Cohorts = std::move(Cohorts);
     return Plan;
   }
   if (Disjoint && ShareOf(Lanes) > GoodShare)
     if (std::optional<InnerLanes> Inner = vectoriseInnerLoops(F, Passes);
-        Inner && Inner->CostShare < ShareOf(Lanes)) {
-      Plan = {&F, interleavedTiling(*Inner->Iteration), nullptr, Plan.Rounds};
+        Inner && Inner->Estimate.share() < ShareOf(Lanes)) {
+      Plan = {&F, interleavedTiling(*Inner->Iteration), nullptr, Plan.Rounds,
+              prospectsOf(Inner->Estimate)};
       Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "inner loops in lanes");
       return Plan;
     }
-  Plan.MayIdleLanes =
-      Lanes && mayIdleLanes(LaneShapes(*Lanes->Body, Lanes->Level), Passes);
+  if (Lanes)
+    Plan.Prospects =
+        mayIdleLanes(LaneShapes(*Lanes->Body, Lanes->Level), Passes)
+            ? uint64_t(KFE_VARIANT_MAY_LOSE)
+            : prospectsOf(Lanes->Estimate);
   Plan.Tiles = Lanes ? vectorTiling(*Lanes, Blocking::All, Passes)
                      : tilingWithoutLanes(F, Passes);
   if (Plan.Counter)
@@ -309,14 +323,14 @@ kfe::schedule::buildTunedCPUVariant(Function &Iteration, KernelRecord Record,
     Plan.Tiles.Notes.push_back("short level made an inner loop");
   if (Privatised) {
     Record.MaxCopyBytes = MaxPrivatisedBytes;
+    Plan.Prospects |= KFE_VARIANT_FASTER;
     Plan.Tiles.Notes.push_back("atomic targets privatised");
   }
   if (Plan.Tiles.Notes.empty() && Plan.Rounds == 1 && !Disjoint)
     return std::nullopt;
   if (Disjoint)
     Record.VariantFlags |= KFE_VARIANT_DISJOINT;
-  if (Plan.MayIdleLanes)
-    Record.VariantFlags |= KFE_VARIANT_MAY_LOSE;
+  Record.VariantFlags |= Plan.Prospects;
   // An interchanged loop streams best along long rows.
   if (Plan.Tiles.Depth && !Plan.Tiles.RowLevel)
     Record.VariantFlags |= KFE_VARIANT_LONG_CHUNKS;

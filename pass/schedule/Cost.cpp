@@ -7,6 +7,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -154,6 +155,19 @@ static Cost operationCost(const Instruction &I, const LaneShapes &Shapes) {
   return {Scalar, IsLongProduct ? 1 : Scalar / Width};
 }
 
+bool kfe::schedule::isTranscendental(const Function &Callee) {
+  static const Regex Names(
+      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
+  return Callee.getReturnType()->isFPOrFPVectorTy() &&
+         Names.match(Callee.getName());
+}
+
+static bool defeatsHost(Instruction &I, const LaneShapes &Shapes) {
+  if (auto *Call = dyn_cast<CallInst>(&I))
+    return isTranscendental(*Call->getCalledFunction());
+  return isa<LoadInst>(I) && Shapes.of(*addressUse(I)).Kind == Shape::Varying;
+}
+
 Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
   Function &F = Shapes.function();
   auto Others = otherLevels(Shapes);
@@ -187,6 +201,7 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
       Total.Scalar += Runs * One.Scalar;
       Total.InLanes += LaneRuns * One.InLanes;
       Total.Memory += LaneRuns * One.Memory;
+      Total.DefeatsHost |= defeatsHost(I, Shapes);
     }
   }
   return Total;

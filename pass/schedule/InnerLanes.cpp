@@ -84,8 +84,8 @@ static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
   return State;
 }
 
-/// Returns the cost that was saved, or 0 if the loop was left alone.
-static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
+/// If \p L gains from lanes, gives it them and takes the gain off \p Whole.
+static void vectorise(Loop &L, Function &F, Cost &Whole, Optimiser &Passes) {
   ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
   std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE, MaxGaps);
   double Count = expectedCount(L, SE);
@@ -93,13 +93,13 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
     Count = std::max(Count, 2 * MinCount);
   if (!Inner || Count < MinCount ||
       (Inner->hasOrderedSum() && !Inner->Gaps.empty()))
-    return 0;
+    return;
   OutlinedLoop Body = outline(*Inner);
   if (!normalise(*Body.Iteration, Passes))
-    return 0;
+    return;
   std::optional<LaneChoice> Lanes = chooseLanes(*Body.Iteration, Passes);
   if (!Lanes || (Inner->hasOrderedSum() && Lanes->InteriorTest))
-    return 0;
+    return;
   Cost One = Lanes->Estimate;
   // An ordered sum still waits for each addition, and must extract its terms.
   double Gain = One.Scalar - One.InLanes - Overhead / Count;
@@ -110,9 +110,10 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
            }))
     Gain += L.isInnermost() ? LatencyCost : 0;
   if (Gain <= 0)
-    return 0;
-  double Saved =
-      Gain * expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
+    return;
+  double Runs = expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
+  Whole.InLanes = std::max(Whole.InLanes - Gain * Runs, 0.0);
+  Whole.DefeatsHost |= One.DefeatsHost;
 
   Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
   for (TileShape &Shape : Plan.Shapes)
@@ -124,13 +125,13 @@ static double vectorise(Loop &L, Function &F, Optimiser &Passes) {
                : runInAnyOrder(B, Plan, Body, Count, Start, AreGapsWide);
   });
   Passes.forget(F);
-  return Saved;
 }
 
 std::optional<InnerLanes>
 kfe::schedule::vectoriseInnerLoops(Function &Source, Optimiser &Passes) {
   Function &F = *clone(Source);
-  double Whole = estimateCost(LaneShapes(F, 0), Passes).Scalar, Saved = 0;
+  double Scalar = estimateCost(LaneShapes(F, 0), Passes).Scalar;
+  Cost Whole{Scalar, Scalar};
   SmallVector<WeakVH> Headers;
   for (Loop *L : Passes.get<LoopAnalysis>(F).getLoopsInPreorder())
     Headers.emplace_back(L->getHeader());
@@ -143,11 +144,11 @@ kfe::schedule::vectoriseInnerLoops(Function &Source, Optimiser &Passes) {
             return Call && !Call->getCalledFunction()->isDeclaration();
           });
         }))
-      Saved += vectorise(*L, F, Passes);
+      vectorise(*L, F, Whole, Passes);
   }
-  if (Saved == 0)
+  if (Whole.InLanes == Scalar)
     return std::nullopt;
   inlineCalls(F);
   Passes.run(F, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
-  return InnerLanes{&F, std::max(1 - Saved / Whole, 0.0)};
+  return InnerLanes{&F, Whole};
 }

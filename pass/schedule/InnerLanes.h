@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_INNERLANES_H
 #define KFE_PASS_SCHEDULE_INNERLANES_H
 
-#include "pass/schedule/Optimiser.h"
+#include "pass/schedule/Cost.h"
 #include <optional>
 
 namespace kfe::schedule {
@@ -11,8 +11,7 @@ namespace kfe::schedule {
 struct InnerLanes {
   /// An iteration function in which those loops are vector code.
   llvm::Function *Iteration;
-  /// Its cost as a share of the scalar iteration's.
-  double CostShare;
+  Cost Estimate;
 };
 
 /// Returns nothing if no inner loop of \p F, which was prepared for disjoint

@@ -1,6 +1,7 @@
 #include "runtime/plan/Ledger.h"
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 using namespace kfe::runtime;
 
@@ -15,15 +16,18 @@ constexpr double HashedByte = 2;
 constexpr double Allowance = 2000 * Microsecond;
 
 /// What a run earns, as a share of its work.
-constexpr double DeviceShare = 1.0 / 8, HostShare = 1.0 / 32;
+constexpr double UsualShare = 1.0 / 8, FarFasterShare = 1.0 / 2,
+                 HostShare = 1.0 / 32;
 /// Each time that a loop runs out, its runs on the host earn this much less.
 constexpr double Setback = 1.0 / 4, LowestHostShare = HostShare / 256;
 
-Ledger::Ledger(uint64_t Cores)
-    : Cores(Cores), Balance(Allowance * Cores), SavingShare(HostShare) {}
+Ledger::Ledger(uint64_t Cores, bool IsFarFaster)
+    : Cores(Cores), Balance(Allowance * Cores),
+      DeviceShare(IsFarFaster ? FarFasterShare : UsualShare),
+      HasFreeInspection(IsFarFaster), SavingShare(HostShare) {}
 
-/// A result is kept from the second inspection on. Indices that still change
-/// after that are tried ever more rarely.
+/// A result is kept from the second inspection at the latest. Indices that
+/// still change after that are tried ever more rarely.
 double Ledger::priceOfInspection() const {
   constexpr int MaxDoublings = 32;
   return std::ldexp(Work * Cores, std::clamp(Misses - 1, 0, MaxDoublings));
@@ -63,7 +67,8 @@ bool Ledger::affordInspection() {
   if (WasInspected)
     return true;
   WasInspected = true;
-  const double Price = priceOfInspection();
+  const double Price =
+      std::exchange(HasFreeInspection, false) ? 0 : priceOfInspection();
   if (Balance < Price) {
     // It has been paid for a run on the device, but goes to the host.
     Balance -= Work * (DeviceShare - HostShare);

@@ -17,8 +17,9 @@ namespace kfe::runtime {
 
 class Ledger {
 public:
-  /// The time that one thread spends is lost to all \p Cores.
-  explicit Ledger(uint64_t Cores);
+  /// The time that one thread spends is lost to all \p Cores. A kernel that
+  /// \p IsFarFaster earns more, and its first run repays its first inspection.
+  Ledger(uint64_t Cores, bool IsFarFaster);
 
   /// Begins a launch, and returns whether it should use the device. \p IsIdle
   /// says that the host has waited for the launch before.
@@ -38,7 +39,8 @@ private:
   /// The most that the balance can hold.
   double ceiling() const;
 
-  double Cores, Balance;
+  double Cores, Balance, DeviceShare;
+  bool HasFreeInspection;
   double Work = 0;
   /// The balance to reach before the next try, and the share of their work that
   /// host runs earn until then.

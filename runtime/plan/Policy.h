@@ -35,8 +35,9 @@ inline uint64_t unreportedWork(const Settings &S) {
 }
 
 /// Whether a kernel on the host's own \p Cores can be as fast as libomp's
-/// threads. One that follows loaded pointers has to look each of them up, and
-/// one with few tiles leaves cores idle.
+/// threads. One that follows loaded pointers has to look each of them up,
+/// one with few tiles leaves cores idle, and one that is no better than the
+/// host's code cannot repay an inspector.
 inline bool canBeatThreads(const kfe_loop &Loop,
                            const struct kfe_launch &Launch, uint64_t Cores) {
   constexpr double FewestTilesPerCore = 4;
@@ -46,6 +47,7 @@ inline bool canBeatThreads(const kfe_loop &Loop,
     Tiles *= divideUp(Launch.counts[Level],
                       std::max<uint64_t>(Best.kernels->tile[Level], 1));
   return !(Best.flags & KFE_VARIANT_MAY_LOSE) &&
+         (!Loop.inspect || (Best.flags & KFE_VARIANT_FASTER)) &&
          Tiles >= FewestTilesPerCore * Cores &&
          std::ranges::none_of(
              std::span(Loop.arrays, Loop.array_count),

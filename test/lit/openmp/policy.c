@@ -3,9 +3,9 @@
 // RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
 // RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
 // RUN: %{profile} \
-// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 4'
+// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 5 + [True]'
 // RUN: env KFE_OFFLOAD=require %t | FileCheck %s
-// CHECK: 400 0 400 4 43390 blocktime kept
+// CHECK: 400 0 400 4 43390 400 1.49 blocktime kept
 
 #include <math.h>
 #include <omp.h>
@@ -39,6 +39,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < n; i++)
       rows[i][0] += x[i] / 4;
   }
+  float row = cells[1];
 #pragma omp parallel for
   for (int i = 0; i < n; i++)
     y[i] = powf(x[i] / 200, x[i + 1] / 200);
@@ -51,6 +52,25 @@ int main(int argc, char **argv) {
       k++;
     primes += k * k > i;
   }
-  printf("%g %g %g %.3g %d blocktime %s\n", x[1], total, cells[1], y[1], primes,
+  // Without lanes, a kernel has nothing to pay its inspector with.
+  int *start = calloc(n + 1, sizeof *start);
+  for (int i = 0; i <= n; i++)
+    start[i] = i / 2;
+  for (int step = 0; step < 200; step++) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+      float sum = 0;
+      for (int k = start[i]; k < start[i + 1]; k++)
+        sum += x[start[k]];
+      cells[i] = sum;
+    }
+  }
+  // With lanes that the host's code lacks, even a single launch can.
+  float *growth = calloc(n, sizeof *growth);
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    growth[i] = expf(x[start[i]] / 1000);
+  printf("%g %g %g %.3g %d %g %.3g blocktime %s\n", x[1], total, row, y[1],
+         primes, cells[1], growth[1],
          kmp_get_blocktime() == blocktime ? "kept" : "lost");
 }

@@ -10,8 +10,9 @@ constexpr int Launches = 10000;
 
 /// How many of a series of like launches reach the device. \p Runs does what
 /// libkfe would for an admitted one.
-int deviceRuns(uint64_t Work, bool IsAwaited, auto Runs) {
-  Ledger Account(2);
+int deviceRuns(uint64_t Work, bool IsAwaited, auto Runs,
+               bool IsFarFaster = false) {
+  Ledger Account(2, IsFarFaster);
   int Count = 0;
   for (int Launch = 0; Launch < Launches; ++Launch)
     Count += Account.admit(Work, IsAwaited) && Runs(Account);
@@ -50,8 +51,19 @@ TEST(Ledger, AnInspectionMustBeReused) {
   EXPECT_GT(deviceRuns(1 << 30, true, Reuses), Launches - 200);
   EXPECT_LT(deviceRuns(1 << 30, true, Repeats), 20);
 
-  Ledger Once(2);
+  Ledger Once(2, false);
   EXPECT_FALSE(Once.admit(1 << 30, true) && Once.affordInspection());
+}
+
+TEST(Ledger, AFarFasterKernelAffordsMore) {
+  auto Sleeps = [](Ledger &Account) { return Account.payForSleep(), true; };
+  auto Repeats = [](Ledger &Account) { return Account.affordInspection(); };
+  EXPECT_EQ(deviceRuns(1 << 24, true, Sleeps, true), Launches);
+  EXPECT_LT(deviceRuns(1 << 22, true, Sleeps, true), Launches / 20);
+  EXPECT_LT(deviceRuns(1 << 30, true, Repeats, true), 20);
+
+  Ledger Once(2, true);
+  EXPECT_TRUE(Once.admit(1 << 30, true) && Once.affordInspection());
 }
 
 TEST(Policy, EveryCoreNeedsSeveralTiles) {
