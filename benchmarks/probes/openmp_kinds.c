@@ -134,6 +134,31 @@ static double scalar_math(void) {
   return total;
 }
 
+static double rare_math(void) {
+  int n = 1 << 22;
+  float *x = numbers(n), *y = numbers(n);
+  for (int step = 0; step < 600; step++) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+      y[i] = x[i] > 0.93F ? sinf(y[i]) : x[i];
+  }
+  return y[60];
+}
+
+static double table_lookups(void) {
+  int n = 1 << 19, *key = shuffled(n);
+  float *table = numbers(256), *y = numbers(n);
+  for (int step = 0; step < 5000; step++) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+      float v = table[key[i] & 255];
+      y[i] = (((v * 0.1F + 0.2F) * v + 0.3F) * v + 0.4F) * v + y[i] * 0.5F;
+    }
+    table[step % 256] = y[step];
+  }
+  return y[n / 2];
+}
+
 static double atomics(void) {
   int n = 1 << 22, *key = shuffled(n),
       *counts = calloc(1 << 16, sizeof *counts);
@@ -194,6 +219,8 @@ static const struct {
              {"branchy", branchy},
              {"sorting", sorting},
              {"scalar-math", scalar_math},
+             {"rare-math", rare_math},
+             {"table-lookups", table_lookups},
              {"atomics", atomics},
              {"alternating", alternating},
              {"large-and-small", large_and_small}};

@@ -110,7 +110,8 @@ public:
   long computeUnits() const override { return Target.ComputeUnits; }
 
 private:
-  /// Rivals wait for long kernels in the same way as libkfe.
+  /// Rivals nap before a long wait, as libkfe does. They have no estimate of
+  /// their work, so the last wait tells whether this one is long.
   void await(const std::function<void()> &Wait) {
     constexpr double LongSeconds = 0.0007;
     if (!std::exchange(HasLaunched, false))

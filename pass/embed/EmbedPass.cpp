@@ -4,7 +4,6 @@
 #include "pass/Passes.h"
 #include "pass/SaveTemps.h"
 #include "pass/embed/Tables.h"
-#include "pass/schedule/Cost.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/Optimiser.h"
 #include "llvm/ADT/MapVector.h"
@@ -65,13 +64,11 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
 /// even there unless expandPowers() can serve its operands.
 static bool hasSlowMath(Function &Kernel) {
   bool InScalars = false, InLanes = false;
-  for (GlobalValue *Global : globalsOf(Kernel)) {
-    auto *Callee = dyn_cast<Function>(Global);
-    if (!Callee || !isTranscendental(*Callee))
-      continue;
-    if (Callee->getName().contains(".pow."))
+  for (Instruction &I :
+       make_filter_range(instructions(Kernel), isTranscendental)) {
+    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow."))
       return true;
-    (Callee->getReturnType()->isVectorTy() ? InLanes : InScalars) = true;
+    (I.getType()->isVectorTy() ? InLanes : InScalars) = true;
   }
   return InScalars && !InLanes;
 }

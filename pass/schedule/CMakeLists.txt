@@ -1,6 +1,7 @@
 kfe_add_llvm_library(KFESchedule
   Atomics.cpp
   CPUShape.cpp
+  ChosenMath.cpp
   Cohorts.cpp
   Columns.cpp
   Cost.cpp

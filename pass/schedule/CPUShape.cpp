@@ -251,6 +251,8 @@ static Tiling tilingWithoutLanes(Function &F, Optimiser &Passes) {
 }
 
 static uint64_t prospectsOf(const Cost &Lanes) {
+  if (Lanes.GuardsSlowMath)
+    return KFE_VARIANT_MAY_LOSE;
   return Lanes.DefeatsHost && Lanes.share() <= SafeShare
              ? KFE_VARIANT_FASTER | KFE_VARIANT_FAR_FASTER
              : KFE_VARIANT_FASTER;

@@ -7,7 +7,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -155,17 +154,16 @@ static Cost operationCost(const Instruction &I, const LaneShapes &Shapes) {
   return {Scalar, IsLongProduct ? 1 : Scalar / Width};
 }
 
-bool kfe::schedule::isTranscendental(const Function &Callee) {
-  static const Regex Names(
-      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
-  return Callee.getReturnType()->isFPOrFPVectorTy() &&
-         Names.match(Callee.getName());
+static bool defeatsHost(Instruction &I, const LaneShapes &Shapes) {
+  if (isTranscendental(I))
+    return !Shapes.isMasked(I.getParent());
+  return isa<LoadInst>(I) && Shapes.of(*addressUse(I)).Kind == Shape::Varying;
 }
 
-static bool defeatsHost(Instruction &I, const LaneShapes &Shapes) {
-  if (auto *Call = dyn_cast<CallInst>(&I))
-    return isTranscendental(*Call->getCalledFunction());
-  return isa<LoadInst>(I) && Shapes.of(*addressUse(I)).Kind == Shape::Varying;
+static bool isGuardedSlowMath(Instruction &I, const LaneShapes &Shapes) {
+  return isTranscendental(I) && Shapes.isMasked(I.getParent()) &&
+         !is_contained({Intrinsic::exp, Intrinsic::log},
+                       cast<CallInst>(I).getIntrinsicID());
 }
 
 Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
@@ -202,6 +200,7 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, Optimiser &Passes) {
       Total.InLanes += LaneRuns * One.InLanes;
       Total.Memory += LaneRuns * One.Memory;
       Total.DefeatsHost |= defeatsHost(I, Shapes);
+      Total.GuardsSlowMath |= isGuardedSlowMath(I, Shapes);
     }
   }
   return Total;

@@ -17,16 +17,17 @@ struct Cost {
   double InLanes = 0;
   /// What the lanes' accesses cost as they stand, with no blocking.
   double Memory = 0;
-  /// Whether it gathers or calls the math library. A host compiler leaves such
-  /// a loop scalar.
+  /// Whether it gathers, or always calls the math library. A host compiler
+  /// leaves such a loop scalar.
   bool DefeatsHost = false;
+  /// Whether some lanes may make all wait for a call that, in lanes, takes as
+  /// long as several scalar ones.
+  bool GuardsSlowMath = false;
 
   double share() const { return InLanes / std::max(Scalar, 1.0); }
 };
 
 Cost estimateCost(const LaneShapes &Shapes, Optimiser &Passes);
-
-bool isTranscendental(const llvm::Function &Callee);
 
 /// The iterations that an inner loop is assumed to have.
 double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);

@@ -114,6 +114,7 @@ static void vectorise(Loop &L, Function &F, Cost &Whole, Optimiser &Passes) {
   double Runs = expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
   Whole.InLanes = std::max(Whole.InLanes - Gain * Runs, 0.0);
   Whole.DefeatsHost |= One.DefeatsHost;
+  Whole.GuardsSlowMath |= One.GuardsSlowMath;
 
   Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
   for (TileShape &Shape : Plan.Shapes)

@@ -1,9 +1,38 @@
 #include "pass/schedule/Optimiser.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace kfe::schedule;
+
+bool kfe::schedule::isTranscendental(const Value &V) {
+  static const Regex Names(
+      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && V.getType()->isFPOrFPVectorTy() &&
+         Names.match(Call->getCalledOperand()->getName());
+}
+
+namespace {
+/// With no target, LLVM takes `exp` for as cheap as an addition, and moves it
+/// out of the `if` that makes it rare.
+struct DeviceCosts : TargetTransformInfoImplCRTPBase<DeviceCosts> {
+  explicit DeviceCosts(const DataLayout &Layout)
+      : TargetTransformInfoImplCRTPBase(Layout) {}
+
+  InstructionCost getInstructionCost(const User *U,
+                                     ArrayRef<const Value *> Operands,
+                                     TTI::TargetCostKind Kind) const override {
+    constexpr unsigned MathCost = 20;
+    if (Kind != TTI::TCK_CodeSize && isTranscendental(*U))
+      return MathCost;
+    return TargetTransformInfoImplCRTPBase::getInstructionCost(U, Operands,
+                                                               Kind);
+  }
+};
+} // namespace
 
 static PipelineTuningOptions withoutVectorisers() {
   PipelineTuningOptions Options;
@@ -35,6 +64,12 @@ Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
   TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
   NoLibrary.disableAllFunctions();
   Own->Functions.registerPass([&] { return TargetLibraryAnalysis(NoLibrary); });
+  Own->Functions.registerPass([] {
+    return TargetIRAnalysis([](const Function &F) {
+      return TargetTransformInfo(
+          std::make_unique<DeviceCosts>(F.getDataLayout()));
+    });
+  });
   Own->Builder.registerLoopAnalyses(Own->Loops);
   Own->Builder.registerFunctionAnalyses(Own->Functions);
   Own->Builder.registerCGSCCAnalyses(Own->CallGraph);

@@ -8,6 +8,9 @@
 
 namespace kfe::schedule {
 
+/// Whether \p V calls a math function that takes dozens of instructions.
+bool isTranscendental(const llvm::Value &V);
+
 /// Has analyses of its own, which know nothing of the host's target or its C
 /// library. So no pass vectorises, or turns a loop into a library call.
 class Optimiser {

@@ -24,9 +24,5 @@ bool kfe::schedule::expandPowers(Function &F) {
     expandLibraryCall(*Call);
   }
   InLibrary->eraseFromParent();
-  // LLVM takes the call that is left for other numbers to be cheap.
-  F.getParent()
-      ->getFunction("kfe.math.pow.f32")
-      ->removeFnAttr(Attribute::Speculatable);
   return true;
 }

@@ -1,4 +1,5 @@
 #include "pass/schedule/Prepare.h"
+#include "pass/schedule/ChosenMath.h"
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LaneShapes.h"
@@ -100,6 +101,7 @@ bool kfe::schedule::normalise(Function &F, Optimiser &Passes) {
                 "unify-loop-exits");
   if (!rebaseAddresses(F))
     return false;
+  guardChosenMath(F);
   sinkAddresses(F);
   Passes.run(F, "adce,loop-simplify,lcssa");
   DominatorTree Dominators(F);

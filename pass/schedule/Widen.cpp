@@ -13,6 +13,7 @@
 #include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LaneEmitter.h"
+#include "pass/schedule/Optimiser.h"
 #include "pass/schedule/Sections.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -271,8 +272,9 @@ void Widener::forgetValues(BasicBlock &Block) {
 static bool isCheapToSpeculate(const BasicBlock &Block) {
   return Block.size() <= MaxUnguardedSize &&
          all_of(drop_end(Block), [](const Instruction &I) {
-           return isa<PHINode>(I) || (!I.mayReadOrWriteMemory() &&
-                                      isSafeToSpeculativelyExecute(&I));
+           return isa<PHINode>(I) ||
+                  (!I.mayReadOrWriteMemory() && !isTranscendental(I) &&
+                   isSafeToSpeculativelyExecute(&I));
          });
 }
 

@@ -3,7 +3,7 @@
 // RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
 // RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
 // RUN: %{profile} \
-// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 5 + [True]'
+// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 6 + [True]'
 // RUN: env KFE_OFFLOAD=require %t | FileCheck %s
 // CHECK: 400 0 400 4 43390 400 1.49 blocktime kept
 
@@ -52,6 +52,11 @@ int main(int argc, char **argv) {
       k++;
     primes += k * k > i;
   }
+  // One lane's `sinf` would hold up the others.
+#pragma omp parallel for
+  for (int i = 0; i < large; i++)
+    if (x[i] < 0)
+      x[i] = sinf(x[i]);
   // Without lanes, a kernel has nothing to pay its inspector with.
   int *start = calloc(n + 1, sizeof *start);
   for (int i = 0; i <= n; i++)
