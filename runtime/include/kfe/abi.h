@@ -64,10 +64,9 @@ enum kfe_variant_flags {
   KFE_VARIANT_ATOMICS64 = 1 << 3,
   KFE_VARIANT_LONG_CHUNKS = 1 << 4, /* best with few work-groups */
   /* How it should compare with the host's own code on the same cores. */
-  KFE_VARIANT_MAY_LOSE = 1 << 5, /* it may be far slower */
-  KFE_VARIANT_FASTER = 1 << 6,   /* it has lanes, or avoids atomics */
-  KFE_VARIANT_FAR_FASTER = 1
-                           << 7 /* it has good lanes where the host has none */
+  KFE_VARIANT_MAY_LOSE = 1 << 5,  /* it may be far slower */
+  KFE_VARIANT_FASTER = 1 << 6,    /* it has lanes, or avoids atomics */
+  KFE_VARIANT_FAR_FASTER = 1 << 7 /* it has good lanes; the host has none */
 };
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
