@@ -10,12 +10,14 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::openmp;
 
@@ -96,6 +98,15 @@ static void runOneChunk(const WorksharingLoop &L) {
   Instruction *BackEdge = L.Chunks->getLoopLatch()->getTerminator();
   BackEdge->replaceSuccessorWith(L.Chunks->getHeader(), Exit);
   BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
+}
+
+/// The first value of \p L's counter, or null if the counter may overflow.
+static Value *signedStart(const WorksharingLoop &L) {
+  PHINode &Counter = *L.Counter;
+  Value *Next = Counter.getIncomingValueForBlock(L.Iterations->getLoopLatch());
+  if (!match(Next, m_NSWAdd(m_Specific(&Counter), m_One())))
+    return nullptr;
+  return Counter.getIncomingValueForBlock(L.Iterations->getLoopPreheader());
 }
 
 /// Has \p L count from 0 up to the number of iterations.
@@ -198,6 +209,7 @@ namespace {
 /// A loop while its function is being simplified, which may delete it.
 struct PendingLoop {
   WeakVH Counter;
+  WeakTrackingVH SignedStart;
   bool InChunks = false;
   SmallVector<WeakTrackingVH> Divisions;
   /// The operands of the outermost loop's ID.
@@ -218,6 +230,10 @@ static void setLoopID(Loop &L, ArrayRef<Metadata *> Properties) {
 static void buildNest(Region &R, const PendingLoop &Pending) {
   auto *Counter = cast<PHINode>(Pending.Counter);
   Loop *Flat = R.get<LoopAnalysis>().getLoopFor(Counter->getParent());
+  // The new counter then equals the old, so indices need no sign extension.
+  if (Pending.SignedStart && match(&*Pending.SignedStart, m_Zero()))
+    cast<Instruction>(Counter->getIncomingValueForBlock(Flat->getLoopLatch()))
+        ->setHasNoSignedWrap();
   LoopAnnotation Annotation = readAnnotation(*Flat);
   eraseAnnotation(*Flat);
   annotateSimdLoops(*Flat);
@@ -246,6 +262,7 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
   for (auto [L, Property] : zip(R.Loops, Properties)) {
     PendingLoop &Pending = Loops.emplace_back();
     Pending.Divisions = findCollapse(L);
+    Pending.SignedStart = signedStart(L);
     Pending.Counter = recount(L).Counter;
     auto *Chunk =
         dyn_cast<ConstantInt>(L.Init->getArgOperand(L.Init->arg_size() - 1));
