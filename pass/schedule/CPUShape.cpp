@@ -283,7 +283,7 @@ static CPUPlan choosePlan(Function &F, bool Disjoint, Optimiser &Passes) {
       Cohorts && Cohorts->Estimate.share() < CohortFill * ShareOf(Lanes)) {
     Plan = {&F, tilingWithoutLanes(F, Passes)};
     Plan.Tiles.Notes.insert(Plan.Tiles.Notes.begin(), "cohorts in lanes");
-    Plan.Prospects = KFE_VARIANT_FASTER;
+    Plan.Prospects = prospectsOf(Cohorts->Estimate);
     Plan.Cohorts = std::move(Cohorts);
     return Plan;
   }

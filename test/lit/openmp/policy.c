@@ -3,9 +3,9 @@
 // RUN: kfe-cc -O1 --offload-openmp %s -o %t -lm
 // RUN: env KFE_PROFILE=%t.json %t 2>&1 | FileCheck %s --implicit-check-not=kfe:
 // RUN: %{profile} \
-// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 6 + [True]'
+// RUN:   '[l["device_runs"] > l["host_runs"] for l in loops] == [True] + [False] * 6 + [True] * 2'
 // RUN: env KFE_OFFLOAD=require %t | FileCheck %s
-// CHECK: 400 0 400 4 43390 400 1.49 blocktime kept
+// CHECK: 400 0 400 4 43390 400 1.49 0.49 blocktime kept
 
 #include <math.h>
 #include <omp.h>
@@ -75,7 +75,21 @@ int main(int argc, char **argv) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++)
     growth[i] = expf(x[start[i]] / 1000);
-  printf("%g %g %g %.3g %d %g %.3g blocktime %s\n", x[1], total, row, y[1],
-         primes, cells[1], growth[1],
+  // So can one whose lanes are iterations of the same kind.
+  int *kind = calloc(n, sizeof *kind);
+  float *decay = calloc(n, sizeof *decay);
+  for (int i = 0; i < n; i++)
+    kind[i] = i % 3;
+#pragma omp parallel for
+  for (int i = 0; i < n / 16; i++) {
+    int own = kind[i];
+    float level = x[i] / 400;
+    for (int near = own; near < 2 * own + 2; near++)
+      for (int k = start[near]; k < start[near + 16]; k++)
+        level = expf(-level * growth[k]);
+    decay[i] = level;
+  }
+  printf("%g %g %g %.3g %d %g %.3g %.2g blocktime %s\n", x[1], total, row, y[1],
+         primes, cells[1], growth[1], decay[1],
          kmp_get_blocktime() == blocktime ? "kept" : "lost");
 }
