@@ -4,3 +4,6 @@ add_test(NAME random-programs COMMAND ${run} --count 16)
 add_test(NAME random-time-steps COMMAND ${run} --count 4 --large)
 add_test(NAME random-programs-are-well-defined
          COMMAND ${run} --count 16 --sanitize)
+add_test(NAME random-families COMMAND ${run} --count 21 --family mixed)
+add_test(NAME random-families-are-well-defined
+         COMMAND ${run} --count 21 --family mixed --sanitize)

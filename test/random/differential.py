@@ -8,11 +8,15 @@ import subprocess
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
+
+from generator.notes import Host, environments, may_use_host, uses_openmp
 
 FLAGS = ["-ffp-contract=off", "-lm"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 TIME_LIMIT_S = 300
 INEXACT_TOLERANCE = 1e-5
+REJECTED_KERNEL = r"error: .*\n.*\n *~*\^|build(ing)? (of .* )?failed|failed to build"
 
 Finished = subprocess.CompletedProcess[str]
 
@@ -43,6 +47,10 @@ class Placement:
     on_device: int
     refusal: str = ""
 
+    def __add__(self, other: "Placement") -> "Placement":
+        return Placement(self.loops + other.loops, self.on_device + other.on_device,
+                         f"{self.refusal}\n{other.refusal}".strip())
+
 
 def run(step: str, command: list[str], **variables: str) -> Finished:
     try:
@@ -61,12 +69,16 @@ def succeed(step: str, finished: Finished) -> Finished:
     return finished
 
 
-def sequential_output(source: Path, clang: Path, *flags: str) -> str:
-    program = str(source.with_suffix(".sequential"))
-    language = ["--driver-mode=g++"] if source.suffix == ".cpp" else []
+def reference_outputs(source: Path, clang: Path, *flags: str, **variables: str) -> list[str]:
+    """What the build without KFE prints, in each run that the program asks for."""
+    program, text = str(source.with_suffix(".reference")), source.read_text()
+    language = ["--driver-mode=g++"] * (source.suffix == ".cpp") + ["-fopenmp"] * uses_openmp(text)
     command = [str(clang), *language, "-w", str(source), *FLAGS, *flags]
-    succeed("sequential build", run("sequential build", [*command, "-o", program]))
-    return succeed("sequential run", run("sequential run", [program])).stdout
+    succeed("reference build", run("reference build", [*command, "-o", program]))
+    if uses_openmp(text):
+        variables["ASAN_OPTIONS"] = "detect_leaks=0"  # libomp leaks after `teams`.
+    return [succeed("reference run", run("reference run", [program], **variables, **own)).stdout
+            for own in environments(text)]
 
 
 def same_line(got: str, wanted: str) -> bool:
@@ -76,42 +88,107 @@ def same_line(got: str, wanted: str) -> bool:
     return got == wanted
 
 
-def compare(got: str, wanted: str) -> None:
+def compare(got: str, wanted: str, environment: dict[str, str]) -> None:
+    setting = "".join(f" {name}={value}" for name, value in environment.items())
     for line, expected in zip_longest(got.splitlines(), wanted.splitlines(), fillvalue=""):
         if not same_line(line, expected):
-            raise Fault(f"mismatch\nprinted '{line}', not '{expected}'")
+            raise Fault(f"mismatch{setting}\nprinted '{line}', not '{expected}'")
 
 
-def check_well_defined(source: Path, clang: Path, wanted: str) -> None:
+def check_race_free(source: Path, clang: Path) -> None:
+    """Raises Fault if ThreadSanitizer finds a race in an OpenMP program."""
+    text = source.read_text()
+    # Archer tells the sanitiser about libomp's synchronisation, except that of `teams`.
+    if not uses_openmp(text) or "omp teams" in text:
+        return
+    resources = succeed("clang", run("clang", [str(clang), "-print-resource-dir"])).stdout
+    archer = Path(resources.strip()).parents[1] / "libarcher.so"
+    reference_outputs(source, clang, "-g", "-fsanitize=thread", OMP_TOOL_LIBRARIES=str(archer),
+                      TSAN_OPTIONS="ignore_noninstrumented_modules=1 halt_on_error=1")
+
+
+def check_well_defined(source: Path, clang: Path, wanted: list[str]) -> None:
     """Raises Fault if a sanitiser objects, or if the output depends on optimisation."""
-    compare(sequential_output(source, clang, *SANITIZERS), wanted)
-    compare(sequential_output(source, clang, "-O3", "-march=native"), wanted)
+    text = source.read_text()
+    # Clang vectorises nonmonotonic loops as if a chunk's iterations were independent.
+    optimised = ["-O3", "-march=native", *["-fno-vectorize"] * uses_openmp(text)]
+    for flags in (SANITIZERS, optimised):
+        outputs = reference_outputs(source, clang, *flags)
+        for got, expected, environment in zip(outputs, wanted, environments(text)):
+            compare(got, expected, environment)
+    check_race_free(source, clang)
 
 
-def check_offloaded(source: Path, build: Path, mode: Mode, wanted: str) -> Placement:
+class Offloaded:
+    """KFE's build of a program."""
+
+    def __init__(self, source: Path, build: Path, mode: Mode) -> None:
+        self.source, self.mode, self.text = source, mode, source.read_text()
+        self.program, self.profile = source.with_suffix(".offloaded"), source.with_suffix(".json")
+        driver = build / "bin" / ("kfe-c++" if source.suffix == ".cpp" else "kfe-cc")
+        command = [str(driver), f"-O{mode.level}", *["--offload-openmp"] * uses_openmp(self.text),
+                   str(source), *FLAGS, "-o", str(self.program)]
+        self.diagnostics = self.messages(succeed("build", run("build", command)))
+
+    def messages(self, finished: Finished) -> str:
+        return finished.stderr.strip().replace(f"{self.source.parent}/", "")
+
+    def launch(self, offload: str, environment: dict[str, str]) -> Finished:
+        self.profile.unlink(missing_ok=True)
+        finished = run("run", [str(self.program)], KFE_OFFLOAD=offload,
+                       KFE_SCHEDULE=self.mode.schedule, KFE_MEMORY=self.mode.memory,
+                       KFE_PROFILE=str(self.profile),
+                       KFE_CACHE_DIR=str(self.source.parent / "cache"), **environment)
+        if re.search(REJECTED_KERNEL, finished.stderr):
+            raise Fault(f"the driver rejected a kernel\n{self.messages(finished)[:1500]}")
+        return finished
+
+    def loops_that_ran(self) -> list[dict[str, Any]]:
+        loops = json.loads(self.profile.read_text())["loops"] if self.profile.exists() else []
+        # An empty loop runs nowhere.
+        return [loop for loop in loops if loop["device_runs"] or loop["host_runs"]]
+
+    def check_required(self, wanted: str, environment: dict[str, str]) -> Placement:
+        """For a program whose loops all belong on the device."""
+        finished, refusal = self.launch("require", environment), ""
+        if finished.returncode > 0 and "kfe" in finished.stderr:
+            refusal = self.messages(finished)
+            finished = self.launch("auto", environment)
+        compare(succeed("run", finished).stdout, wanted, environment)
+        # Oclgrind reports what it finds here, and still exits with 0.
+        if finished.stderr and not refusal:
+            raise Fault(f"unexpected messages\n{finished.stderr[:1500]}")
+        ran = self.loops_that_ran()
+        on_device = 0 if refusal else sum(loop["device_runs"] > 0 for loop in ran)
+        return Placement(len(ran), on_device, refusal)
+
+    def check_preferred(self, wanted: str, environment: dict[str, str]) -> Placement:
+        """For one whose notes allow loops on the host. Only the others are counted."""
+        finished = succeed("run", self.launch("prefer", environment))
+        compare(finished.stdout, wanted, environment)
+        if not all(line.startswith("kfe: warning: ") for line in finished.stderr.splitlines()):
+            raise Fault(f"unexpected messages\n{finished.stderr[:1500]}")
+        messages = f"{self.diagnostics}\n{self.messages(finished)}"
+        placement = Placement(0, 0)
+        for loop in self.loops_that_ran():
+            host, place = Host.at(self.text, loop["line"]), f"{self.source.name}:{loop['line']}"
+            warned = re.search(rf"{re.escape(place)}:\d+: warning: kfe|"
+                               rf"kfe: warning: {re.escape(place)}:", messages)
+            if host is Host.MUST and not loop["host_runs"]:
+                raise Fault(f"a collision went unnoticed\n{place} ran on the device")
+            if host in (Host.MAY, Host.MUST) and loop["host_runs"] and not warned:
+                raise Fault(f"no warning\n{place} ran on the host: {loop['host_reason']}")
+            if host is Host.NEVER:
+                refused = loop["host_runs"] and (warned or not loop["device_runs"])
+                placement += (Placement(1, 0, f"{place}: {loop['host_reason']}") if refused
+                              else Placement(1, 1))
+        return placement
+
+
+def check_offloaded(source: Path, build: Path, mode: Mode, wanted: list[str]) -> Placement:
     """Raises Fault unless KFE's build prints `wanted`, on the device or else on the host."""
-    program, profile = str(source.with_suffix(".offloaded")), source.with_suffix(".json")
-    driver = build / "bin" / ("kfe-c++" if source.suffix == ".cpp" else "kfe-cc")
-    command = [str(driver), f"-O{mode.level}", str(source), *FLAGS, "-o", program]
-    succeed("build", run("build", command))
-
-    def launch(offload: str) -> Finished:
-        return run("run", [program], KFE_OFFLOAD=offload, KFE_SCHEDULE=mode.schedule,
-                   KFE_MEMORY=mode.memory, KFE_PROFILE=str(profile),
-                   KFE_CACHE_DIR=str(source.parent / "cache"))
-
-    finished, refusal = launch("require"), ""
-    if finished.returncode > 0 and "kfe" in finished.stderr:
-        refusal = finished.stderr.strip().replace(f"{source.parent}/", "")
-        if re.search(r"error: .*\n.*\n *~*\^|build(ing)? (of .* )?failed|failed to build", refusal):
-            raise Fault(f"the driver rejected a kernel\n{refusal[:1500]}")
-        finished = launch("auto")
-    compare(succeed("run", finished).stdout, wanted)
-    # Oclgrind reports what it finds here, and still exits with 0.
-    if finished.stderr and not refusal:
-        raise Fault(f"unexpected messages\n{finished.stderr[:1500]}")
-    loops = json.loads(profile.read_text())["loops"] if profile.exists() else []
-    # An empty loop runs nowhere.
-    ran = [loop for loop in loops if loop["device_runs"] or loop["host_runs"]]
-    on_device = 0 if refusal else sum(loop["device_runs"] > 0 for loop in ran)
-    return Placement(len(ran), on_device, refusal)
+    built = Offloaded(source, build, mode)
+    check = built.check_preferred if may_use_host(built.text) else built.check_required
+    runs = [check(output, own) for output, own in zip(wanted, environments(built.text))]
+    # The worst run stands for all, so that a loop counts once.
+    return max(runs, key=lambda placement: placement.loops - placement.on_device)

@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from differential import SANITIZERS, Fault, Mode, check_offloaded, sequential_output
+from differential import (SANITIZERS, Fault, Mode, check_offloaded, check_race_free,
+                          reference_outputs)
 
 # A deletion must not make the program undefined.
 STRICT = ["-ftrivial-auto-var-init=pattern", *SANITIZERS]
@@ -18,7 +19,7 @@ def still_shows(options: argparse.Namespace, lines: list[str]) -> bool:
         source = Path(folder, options.file.name)
         source.write_text("".join(lines))
         try:
-            wanted = sequential_output(source, options.clang)
+            wanted = reference_outputs(source, options.clang)
         except Fault:
             return False
         mode = Mode(options.level, options.schedule, options.memory)
@@ -26,26 +27,42 @@ def still_shows(options: argparse.Namespace, lines: list[str]) -> bool:
             report = check_offloaded(source, options.build, mode, wanted).refusal
         except Fault as fault:
             report = str(fault)
+        if not re.search(options.symptom, report):
+            return False
         try:
-            return bool(re.search(options.symptom, report)) and (
-                sequential_output(source, options.clang, *STRICT) == wanted)
+            check_race_free(source, options.clang)
+            return reference_outputs(source, options.clang, *STRICT) == wanted
         except Fault:
             return False
+
+
+def governs_next(line: str) -> bool:
+    """Whether the line is a directive that must stay or go with the statement after it."""
+    return bool(re.match(r"#pragma (kfe (parallel|atomic)|omp (?!barrier))", line))
+
+
+def last_line(lines: list[str], at: int) -> int:
+    """Where the statement that starts at a line ends."""
+    line = lines[at].strip()
+    if governs_next(line) or re.fullmatch(r"for \(.*\)", line):
+        return last_line(lines, at + 1)
+    if not line.endswith("{"):
+        return at
+    closing = lines[at][: lines[at].index(line)] + "}"
+    return next(k for k in range(at + 1, len(lines))
+                if lines[k].startswith(closing) and not lines[k].rstrip().endswith("{"))
 
 
 def deletions(lines: list[str], at: int) -> list[list[str]]:
     """The ways to drop the statement that starts at a line: whole, or just its braces."""
     line = lines[at].strip()
-    if line.startswith("}") or line.startswith("#pragma kfe parallel") or not line:
+    if line.startswith("}") or not line or governs_next(lines[at - 1]):
         return []
+    end = last_line(lines, at)
+    whole = lines[:at] + lines[end + 1:]
     if not line.endswith("{"):
-        return [lines[:at] + lines[at + 1 + line.startswith("#pragma kfe atomic"):]]
-    closing = lines[at][: lines[at].index(line)] + "}"
-    end = next(k for k in range(at + 1, len(lines))
-               if lines[k].startswith(closing) and not lines[k].rstrip().endswith("{"))
-    if lines[at - 1].startswith("#pragma kfe parallel"):
-        return []
-    return [lines[:at] + lines[end + 1:], lines[:at] + lines[at + 1:end] + lines[end + 1:]]
+        return [whole]
+    return [whole, lines[:at] + lines[at + 1:end] + lines[end + 1:]]
 
 
 def main() -> int:
@@ -67,7 +84,7 @@ def main() -> int:
     start = next(k for k, line in enumerate(lines) if "void compute(" in line)
     end = lines.index("}\n", start)
     for at in range(end - 1, start, -1):
-        if "report(" not in lines[at]:
+        if not re.search(r"report\w*\(", lines[at]):
             lines = next((x for x in deletions(lines, at) if still_shows(options, x)), lines)
     options.file.write_text("".join(lines))
     print("".join(lines[start:lines.index("}\n", start) + 1]))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares KFE with the sequential build on random annotated programs."""
+"""Compares KFE with plain Clang on random annotated and OpenMP programs."""
 
 import argparse
 import sys
@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from differential import (Fault, Mode, Placement, check_offloaded, check_well_defined,
-                          sequential_output)
-from generator import generate
+                          reference_outputs)
+from generator import FAMILIES, generate
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -19,10 +19,12 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--first", type=int, default=0, help="the first seed")
     add("--count", type=int, default=16, help="how many programs")
+    add("--family", choices=[*FAMILIES, "mixed"], default="core",
+        help="the kind of program; mixed takes all but core in turn")
     add("--jobs", type=int, default=1, help="how many to run at once")
     add("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build",
         help="KFE's build folder")
-    add("--clang", type=Path, default="clang-22", help="the compiler of the sequential build")
+    add("--clang", type=Path, default="clang-22", help="the compiler of the reference build")
     add("--schedule", choices=["cpu", "gpu"], help="use this one for every seed")
     add("--no-double", action="store_true", help="for devices without double precision")
     add("--large", action="store_true",
@@ -37,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def check(options: argparse.Namespace, seed: int) -> Placement | Fault:
-    program = generate(seed, not options.no_double, options.large)
+    program = generate(seed, not options.no_double, options.large, options.family)
     name, text = f"seed{seed}{program.suffix}", program.text()
     mode = Mode.for_seed(seed)
     mode = replace(mode, schedule=options.schedule or mode.schedule)
@@ -48,7 +50,7 @@ def check(options: argparse.Namespace, seed: int) -> Placement | Fault:
         source = Path(folder, name)
         source.write_text(text)
         try:
-            wanted = sequential_output(source, options.clang)
+            wanted = reference_outputs(source, options.clang)
             if options.sanitize:
                 check_well_defined(source, options.clang, wanted)
             else:
@@ -70,7 +72,7 @@ def main() -> int:
     seeds = range(options.first, options.first + options.count)
     if options.print:
         for seed in seeds:
-            print(generate(seed, not options.no_double, options.large).text())
+            print(generate(seed, not options.no_double, options.large, options.family).text())
         return 0
     with ThreadPoolExecutor(options.jobs) as pool:
         outcomes = list(pool.map(partial(check, options), seeds))

@@ -5,10 +5,15 @@ depend on the device: sums that may be reordered hold small whole numbers, and N
 The exception is a line that starts with "~", whose value comes from inexact math functions.
 """
 
-from . import general, indirect, nests, sequences
+from collections.abc import Callable
+
+from . import collisions, general, indirect, members, nests, privates, sequences, specials
+from .openmp import constructs
 from .program import Program
 
-FAMILIES = {
+Weights = dict[Callable[[Program], None], float]
+
+CORE: Weights = {
     general.general_loop: 51,
     indirect.neighbours: 3,
     sequences.wide_products: 2,
@@ -29,14 +34,28 @@ FAMILIES = {
     sequences.time_steps: 2,
 }
 
+FAMILIES: dict[str, Weights] = {
+    "core": CORE,
+    "openmp": {constructs.independent_loops: 6, constructs.ordered_loops: 3,
+               constructs.one_thread_by_environment: 0.5},
+    "members": {members.member_clauses: 1},
+    "private": {privates.private_arrays: 1},
+    "specials": {specials.special_values: 1},
+    "collisions": {collisions.subscripts: 1},
+}
 
-def generate(seed: int, double: bool = True, large: bool = False) -> Program:
+# Seeds take these in turn. The length is odd, so that each meets all 16 modes.
+MIXED = ["openmp", "members", "openmp", "private", "specials", "openmp", "collisions"]
+
+
+def generate(seed: int, double: bool = True, large: bool = False, family: str = "core") -> Program:
     """The program numbered `seed`. It uses the type `double` in loops only if allowed.
 
     A `large` one takes too long for a simulator.
     """
     program = Program(seed, double)
-    family = sequences.long_time_steps if large else program.dice.weighted(FAMILIES)
-    program.family = family.__name__
-    family(program)
+    weights = FAMILIES[MIXED[seed % len(MIXED)] if family == "mixed" else family]
+    make = sequences.long_time_steps if large else program.dice.weighted(weights)
+    program.family = make.__name__
+    make(program)
     return program

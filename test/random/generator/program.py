@@ -10,6 +10,7 @@ from .dice import Dice
 SUPPORT = Path(__file__).with_name("support.h").read_text()
 PARALLEL = "#pragma kfe parallel"
 SMALL = "(i32)random_below(9) - 4"
+PRIME = 4099  # Multiplying by it permutes the numbers modulo any smaller count.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Program:
         self.reals = {FLOAT: 22, DOUBLE: 10} if double else {FLOAT: 32}
         self.sizes: list[tuple[int, ...]] = []
         self.records: list[Record] = []
+        self.preamble: list[str] = []  # Comes before n, m and p can be macros.
         self.file_scope: list[str] = []
         self.parameters: dict[str, str] = {}  # From declaration to argument.
         self.setup: list[str] = []
@@ -196,5 +198,6 @@ class Program:
             "}",
         ]
         header = f"// Seed {self.seed}: {self.family}\n" + "#include <vector>\n" * self.is_cxx
+        header += "".join(f"{line}\n" for line in self.preamble)
         without_repeated_casts = re.sub(r"(\(\w+\))\1+", r"\1", indented(lines))
         return f"{header}{SUPPORT}\n{without_repeated_casts}"
