@@ -64,6 +64,8 @@ struct LoopAnnotation {
   std::string KernelName; ///< May be empty.
   llvm::SmallVector<uint64_t, 3> Group; ///< Innermost loop first.
   llvm::Value *Condition = nullptr;     ///< The `if` clause's i1.
+  /// An i1: whether the iterations must run in order at this launch.
+  llvm::Value *InOrder = nullptr;
   /// It stands in for a `for` that is no loop, as its body always leaves it.
   bool AlwaysLeaves = false;
   llvm::SmallVector<DataClause, 0> Data;

@@ -13,7 +13,8 @@ static constexpr StringRef Operators[] = {"add", "mul", "min",  "max", "and",
 static constexpr StringRef DirectiveFunctions[] = {
     "kfe.enter", "kfe.exit", "kfe.update.host", "kfe.update.device"};
 static constexpr StringRef ClauseFunctions[] = {
-    "kfe.in", "kfe.out", "kfe.inout", "kfe.private", "kfe.reduction", "kfe.if"};
+    "kfe.in",        "kfe.out", "kfe.inout",  "kfe.private",
+    "kfe.reduction", "kfe.if",  "kfe.ordered"};
 
 namespace {
 
@@ -138,9 +139,13 @@ bool format::isDirectiveFunction(const Function &F) {
   return is_contained(DirectiveFunctions, F.getName());
 }
 
+static bool takesCondition(StringRef Name) {
+  return Name == "kfe.if" || Name == "kfe.ordered";
+}
+
 static FunctionType *signatureOf(LLVMContext &Context, StringRef Name) {
   Type *Void = Type::getVoidTy(Context), *Ptr = PointerType::get(Context, 0);
-  if (Name == "kfe.if")
+  if (takesCondition(Name))
     return FunctionType::get(Void, Type::getInt1Ty(Context), false);
   return FunctionType::get(Void, {Ptr, Ptr, Type::getInt64Ty(Context)}, false);
 }
@@ -152,8 +157,9 @@ static Error expectedForm(StringRef Name, const Twine &Form) {
 static Error checkSignature(const CallInst &Call, StringRef Name) {
   if (Call.getFunctionType() == signatureOf(Call.getContext(), Name))
     return Error::success();
-  return expectedForm(Name, Name == "kfe.if" ? "the type void (i1)"
-                                             : "the type void (ptr, ptr, i64)");
+  return expectedForm(Name, takesCondition(Name)
+                                ? "the type void (i1)"
+                                : "the type void (ptr, ptr, i64)");
 }
 
 static Section sectionOf(const CallInst &Call, std::string Name) {
@@ -225,10 +231,11 @@ Error format::decodeClause(const CallInst &Call, LoopAnnotation &Into) {
     return Failure;
   if (Name == "kfe.reduction")
     return decodeReduction(Call, Into);
-  if (Name == "kfe.if") {
-    if (Into.Condition)
-      return createStringError("a loop can have only one 'kfe.if'");
-    Into.Condition = Call.getArgOperand(0);
+  if (takesCondition(Name)) {
+    Value *&Condition = Name == "kfe.if" ? Into.Condition : Into.InOrder;
+    if (Condition)
+      return createStringError("a loop can have only one '" + Name + "'");
+    Condition = Call.getArgOperand(0);
     return Error::success();
   }
 
@@ -318,6 +325,8 @@ void format::encodeClauses(IRBuilderBase &Builder,
   };
   if (Annotation.Condition)
     call(Builder, "kfe.if", Annotation.Condition);
+  if (Annotation.InOrder)
+    call(Builder, "kfe.ordered", Annotation.InOrder);
   for (const auto &[Way, Memory] : Annotation.Data)
     call(Builder, ClauseFunctions[unsigned(Way)], Memory, Named(Memory));
   for (const ReductionClause &Clause : Annotation.Reductions)

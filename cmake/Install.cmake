@@ -7,6 +7,7 @@ set_target_properties(KFE PROPERTIES EXPORT_NAME plugin)
 set_target_properties(kfe PROPERTIES EXPORT_NAME runtime)
 install(TARGETS kfe EXPORT KFETargets
         LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT compiler)
+install(TARGETS kfe-build DESTINATION lib/kfe-2 COMPONENT runtime)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compiler)
 install(TARGETS KFE EXPORT KFETargets DESTINATION lib)
@@ -14,7 +15,7 @@ install(TARGETS KFEClang KFEJit DESTINATION lib)
 install(TARGETS kfe-cc kfe-c++ kfe-run kfe-translate DESTINATION bin)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/kfe)
-install(FILES README.md DESTINATION share/doc/kfe)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/kfe)
 
 write_basic_package_version_file(KFEConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
@@ -44,7 +45,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_ENABLE_COMPONENT_DEPENDS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME libkfe1)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME libkfe2)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_NAME kfe)

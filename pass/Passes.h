@@ -42,6 +42,12 @@ struct HideNamesakesPass : Stage<HideNamesakesPass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 };
 
+/// Keeps a program's own `operator new` and `malloc` from serving libkfe and
+/// the driver.
+struct DivertAllocatorPass : Stage<DivertAllocatorPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+};
+
 } // namespace kfe
 
 #endif // KFE_PASS_PASSES_H

@@ -70,6 +70,7 @@ void kfe::addEarlyStages(ModulePassManager &Passes) {
   if (importsOpenMP())
     Passes.addPass(ImportOpenMPPass());
   Passes.addPass(OffloadPass());
+  Passes.addPass(DivertAllocatorPass());
 }
 
 void kfe::addLateStages(ModulePassManager &Passes) {
@@ -95,6 +96,7 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
                  {"kfe-add-checks", add<AddChecksPass>},
                  {"kfe-schedule", add<SchedulePass>},
                  {"kfe-embed", add<EmbedPass>},
+                 {"kfe-divert-allocator", add<DivertAllocatorPass>},
                  {"kfe-watch-frees", add<WatchFreesPass>},
                  {"kfe-hide-namesakes", add<HideNamesakesPass>}};
   for (auto [Known, Add] : Named)

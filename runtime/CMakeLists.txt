@@ -3,6 +3,18 @@ find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_library(KFE_XXHASH xxhash REQUIRED)
 
+# What libkfe shares with kfe-build.
+add_library(KFEDriverCalls STATIC
+  device/Compiler.cpp
+  device/DeviceList.cpp
+  device/OpenCL.cpp
+  device/Quirks.cpp
+  support/Settings.cpp)
+target_include_directories(KFEDriverCalls PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_compile_definitions(KFEDriverCalls PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_compile_options(KFEDriverCalls PRIVATE -fno-semantic-interposition)
+target_link_libraries(KFEDriverCalls PUBLIC OpenCL::OpenCL)
+
 # The objects are a target of their own so that unit tests can reach inside.
 add_library(KFERuntime OBJECT
   EntryPoints.cpp
@@ -16,15 +28,13 @@ add_library(KFERuntime OBJECT
   check/Shadow.cpp
   device/BinaryCache.cpp
   device/Device.cpp
-  device/DeviceList.cpp
-  device/OpenCL.cpp
   device/Programs.cpp
-  device/Quirks.cpp
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp
   dispatch/WaveKernel.cpp
   dispatch/Waves.cpp
+  memory/Aliases.cpp
   memory/Memory.cpp
   memory/Mirror.cpp
   memory/Mirrors.cpp
@@ -32,6 +42,7 @@ add_library(KFERuntime OBJECT
   memory/Stays.cpp
   memory/Views.cpp
   plan/Access.cpp
+  plan/Footprints.cpp
   plan/Inspections.cpp
   plan/Inspector.cpp
   plan/Layout.cpp
@@ -39,6 +50,11 @@ add_library(KFERuntime OBJECT
   plan/Overlap.cpp
   plan/Plan.cpp
   plan/Sweeps.cpp
+  process/Allocator.cpp
+  process/DriverThread.cpp
+  process/Streams.cpp
+  process/Threads.cpp
+  process/UnseenChild.cpp
   report/Formats.cpp
   report/Profile.cpp
   support/Fingerprint.cpp
@@ -46,13 +62,10 @@ add_library(KFERuntime OBJECT
   support/Libomp.cpp
   support/Messages.cpp
   support/Ranges.cpp
-  support/Settings.cpp
   support/Wavefront.cpp)
-target_include_directories(KFERuntime PUBLIC ${PROJECT_SOURCE_DIR} include)
-target_compile_definitions(KFERuntime PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)
 target_link_libraries(KFERuntime
-  PUBLIC OpenCL::OpenCL Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}
+  PUBLIC KFEDriverCalls Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(kfe SHARED)
@@ -62,4 +75,11 @@ target_include_directories(kfe INTERFACE
 # Drivers' threads and exit handlers outlive a dlclose, so libkfe must too.
 target_link_options(kfe PRIVATE LINKER:-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(kfe PROPERTIES SOVERSION 1)
+set_target_properties(kfe PROPERTIES SOVERSION 2)
+
+# libkfe looks for it in a folder that is named after the ABI's version.
+add_executable(kfe-build builder/Main.cpp)
+target_link_libraries(kfe-build PRIVATE KFEDriverCalls)
+set_target_properties(kfe-build PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kfe-2)
+add_dependencies(kfe kfe-build)

@@ -2,6 +2,10 @@
 
 #include "kfe/kfe.h"
 #include "runtime/Runtime.h"
+#include "runtime/process/Allocator.h"
+#include "runtime/process/DriverThread.h"
+#include "runtime/process/FloatingPoint.h"
+#include "runtime/process/Streams.h"
 #include "runtime/support/Messages.h"
 #include <cerrno>
 #include <cstdio>
@@ -26,32 +30,40 @@ using namespace kfe::runtime;
   _exit(EXIT_FAILURE);
 }
 
-/// No exception leaves libkfe, and the program's errno is its own.
+/// No exception leaves libkfe, and it leaves no mark on the calling thread.
 template <typename Action> static void guarded(Action Act) noexcept {
-  int Saved = errno;
+  int SavedErrno = errno, Cancellable;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Cancellable);
+  RuntimeAllocations Own;
+  HoldExceptions Held;
   try {
     Act();
   } catch (const std::exception &Error) {
     stop(Error.what());
   }
-  errno = Saved;
+  pthread_setcancelstate(Cancellable, nullptr);
+  errno = SavedErrno;
 }
 
 void kfe::runtime::closeDeviceAtExit() {
   std::atexit([] { guarded([] { runtime().beforeExit(); }); });
 }
 
-[[gnu::constructor]] static void watchForks() {
+[[gnu::constructor]] static void watchProcess() {
   pthread_atfork(
       [] {
-        guarded([] { runtime().beforeFork(); });
-        profile().beforeFork();
+        guarded([] {
+          runtime().beforeFork();
+          profile().beforeFork();
+        });
       },
       [] { profile().afterFork(false); },
       [] {
         profile().afterFork(true);
         runtime().afterFork(true);
       });
+  if (gettid() == getpid())
+    exitWithProgramThreads();
 }
 
 /// Runs after the exit handlers of everything that depends on libkfe.
@@ -65,6 +77,8 @@ int kfe_launch(kfe_loop *Loop, const struct kfe_launch *Launch) {
   guarded([&] { OnDevice = runtime().launch(*Loop, *Launch); });
   return OnDevice;
 }
+
+int kfe_rounds_as_devices() { return roundsAsDevices(); }
 
 void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
   guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
@@ -110,6 +124,13 @@ void kfe_store(void *To, const void *From, uint64_t Size) {
 
 void kfe_sync() {
   guarded([] { runtime().sync(); });
+}
+
+void kfe_before_output() {
+  guarded([] {
+    if (!standardStreamsArePlain())
+      runtime().sync();
+  });
 }
 
 void kfe_touch(const void *Begin, uint64_t Size, uint64_t Kind) {

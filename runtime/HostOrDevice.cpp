@@ -30,7 +30,7 @@ void Runtime::reportHostRun(LoopRecord &Record, const std::string &Reason) {
   OffloadMode Mode = settings().Offload;
   // Under `require`, no thread may go on while another reports.
   if (Mode == OffloadMode::Off ||
-      (Record.Warned.exchange(true) && Mode == OffloadMode::Auto))
+      (Record.Warned.exchange(true) && Mode != OffloadMode::Require))
     return;
   std::string Where = place(Record.File.c_str(), Record.Line);
   if (Mode == OffloadMode::Require)
@@ -46,6 +46,36 @@ void Runtime::reportHostRun(LoopRecord &Record, const std::string &Reason) {
   warn(Where + ": this loop runs on the host: " + Reason);
 }
 
+static const char *reasonFor(kfe_host_cause Cause, const kfe_loop &Loop) {
+  switch (Cause) {
+  case KFE_HOST_EMPTY:
+    return "it has no iterations";
+  case KFE_HOST_IF_FALSE:
+    return "its 'if' clause is false";
+  case KFE_HOST_UNCOUNTED:
+    return "its counter wraps round or never reaches the bound; use a wider "
+           "type, or '<'";
+  case KFE_HOST_ROUNDING:
+    return "the program has changed the rounding mode or enabled "
+           "floating-point traps, which a device cannot follow; restore the "
+           "defaults around the loop";
+  case KFE_HOST_IN_ORDER:
+    return "its team or its schedule runs its iterations in an order that its "
+           "private variables or atomics could show; use several threads and "
+           "no chunk size, or declare the variables in its body";
+  default:
+    return Loop.refusal;
+  }
+}
+
+static bool isWorthReporting(kfe_host_cause Cause) {
+  // The compiler has given its own warning.
+  if (Cause == KFE_HOST_REFUSED)
+    return settings().Offload == OffloadMode::Require;
+  return Cause != KFE_HOST_EMPTY && Cause != KFE_HOST_IF_FALSE &&
+         Cause != KFE_HOST_HANDED_OVER;
+}
+
 void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
   LoopRecord &Record = profile().recordOf(Loop);
   Self.SmallLaunches = 0;
@@ -54,18 +84,12 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
   else if (hasConcernsHere())
     prepareHostRun({{}, Range::everything()});
 
-  if (Cause == KFE_HOST_EMPTY)
-    profile().countHostRun(Record, "it has no iterations");
-  else if (Cause == KFE_HOST_IF_FALSE)
-    profile().countHostRun(Record, "its 'if' clause is false");
-  else if (Cause == KFE_HOST_HANDED_OVER)
-    profile().countHostRun(Record, Loop.refusal);
-  else if (!Record.Warned || settings().profiles() ||
-           settings().Offload == OffloadMode::Require)
-    reportHostRun(Record, Cause == KFE_HOST_REFUSED && Loop.refusal
-                              ? Loop.refusal
-                              : "its counter wraps round or never reaches the "
-                                "bound; use a wider type, or '<'");
+  const char *Reason = reasonFor(Cause, Loop);
+  if (isWorthReporting(Cause) && (!Record.Warned || settings().profiles() ||
+                                  settings().Offload == OffloadMode::Require))
+    reportHostRun(Record, Reason);
+  else
+    profile().countHostRun(Record, Reason);
 }
 
 bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
@@ -98,25 +122,26 @@ bool Runtime::prefersDevice(const kfe_loop &Loop,
          Present.pinned().meets(Use.Read | Use.Written);
 }
 
-/// Returns why the device does not take the loop, or "" if it does.
-std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
-                               LoopRecord &Record) {
+/// Returns why the device does not take the loop, unless it does.
+std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
+                                          const struct kfe_launch &Launch,
+                                          LoopRecord &Record) {
   if (Loop.program->refusal)
-    return Loop.program->refusal;
+    return Refusal(Loop.program->refusal);
   if (IsChild)
-    return "OpenCL does not work in a forked child; run it in the parent, or "
-           "after exec";
+    return Refusal("OpenCL does not work in a forked child; run it in the "
+                   "parent, or after exec");
   Turn Mine(*this);
   if (IsExiting)
-    return "the program is exiting, and the OpenCL driver may have shut down; "
-           "run it before main returns";
+    return Refusal("the program is exiting, and the OpenCL driver may have "
+                   "shut down; run it before main returns");
   open();
   if (Owner && !isOwner())
     endResidency();
   if (!Session)
-    return DeviceProblem;
+    return Refusal(DeviceProblem);
   if (!Session->admit(Loop, Launch))
-    return NoGain::Text;
+    return noGain();
   Owner = &Self;
   publishFlags();
   try {
@@ -131,15 +156,15 @@ std::string Runtime::tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
       Stale.spoil(Away);
       Stale.accept(Staying);
     }
-    return "";
+    return std::nullopt;
   } catch (const Refusal &Why) {
-    return Why.what();
+    return Why;
   } catch (const DeviceError &Error) {
     abandon(Error);
   } catch (const std::bad_alloc &) {
     abandon(DeviceError("the host is out of memory"));
   }
-  return DeviceProblem;
+  return Refusal(DeviceProblem);
 }
 
 /// The members are launched next if this fails, and report for themselves.
@@ -147,7 +172,7 @@ bool Runtime::launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                           LoopRecord &Record) {
   // Sections are checked loop by loop.
   if ((settings().Check && Launch.section_count) ||
-      !prefersDevice(Loop, Launch) || !tryLaunch(Loop, Launch, Record).empty())
+      !prefersDevice(Loop, Launch) || tryLaunch(Loop, Launch, Record))
     return false;
   for (kfe_loop *Member : std::span(Loop.members, Loop.member_count))
     profile().recordOf(*Member).DeviceRuns.fetch_add(1,
@@ -180,10 +205,10 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   if (Loop.member_count)
     return launchFused(Loop, Launch, Record);
 
-  std::string Reason;
+  std::optional<Refusal> Why;
   if (prefersDevice(Loop, Launch)) {
-    Reason = tryLaunch(Loop, Launch, Record);
-    if (Reason.empty()) {
+    Why = tryLaunch(Loop, Launch, Record);
+    if (!Why) {
       Record.DeviceRuns.fetch_add(1, std::memory_order_relaxed);
       return true;
     }
@@ -191,10 +216,10 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   Self.SmallLaunches = 0;
   if (hasConcernsHere())
     prepareHostRun(useOf(Loop, Launch));
-  if (Reason == NoGain::Text)
-    profile().countHostRun(Record, Reason);
-  else if (!Reason.empty() && isLargeEnough(Loop, Launch.work, settings()))
-    reportHostRun(Record, Reason);
+  if (Why && Why->IsQuiet)
+    profile().countHostRun(Record, Why->what());
+  else if (Why && isLargeEnough(Loop, Launch.work, settings()))
+    reportHostRun(Record, Why->what());
   else
     profile().countHostRun(Record, settings().Offload == OffloadMode::Off
                                        ? "KFE_OFFLOAD is 'off'"

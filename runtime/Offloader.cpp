@@ -1,8 +1,10 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
 #include "runtime/dispatch/WaveKernel.h"
+#include "runtime/plan/Footprints.h"
 #include "runtime/plan/Policy.h"
 #include "runtime/plan/Sweeps.h"
+#include "runtime/process/FloatingPoint.h"
 #include "runtime/support/Libomp.h"
 #include "runtime/support/Messages.h"
 
@@ -23,7 +25,7 @@ void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
 }
 
 Ledger *Offloader::ledgerOf(const kfe_loop &Loop) {
-  if (!Loop.has_threads || !Target.sharesMemory() ||
+  if (!(Loop.flags & KFE_LOOP_THREADED) || !Target.sharesMemory() ||
       minimumWork(settings()) == 0)
     return nullptr;
   const bool IsFarFaster =
@@ -54,13 +56,50 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
   };
   auto Run = [&] {
     if (Account && !Account->affordInspection())
-      throw NoGain();
+      throw noGain();
     uint64_t Start = now();
     Inspection Result = runInspector(Loop, Launch);
     profile().add({&Record, Inspect, 0, {Start, now() - Start}});
     return Result;
   };
   return Inspected.get(Loop, Launch, {Fetch, Run});
+}
+
+/// Tries the cheaper proof first. Under `auto` a proof must also repay itself,
+/// which a rehearsal never does.
+void Offloader::proveIndependence(const Plan &P,
+                                  const struct kfe_launch &Launch) {
+  const bool AtAnyPrice = minimumWork(settings()) == 0;
+  std::optional<bool> AreSeparate = false;
+  if (P.Inspected && P.Loop.levels == 1) {
+    Inspection::Footprints &Known = P.Inspected->Proofs[footprintInputs(P)];
+    // Iterations that collide nearly always do so early.
+    constexpr uint64_t Sample = 1024;
+    bool IsFirst = Known.Demand == 0;
+    Known.Demand += Launch.work;
+    bool MayFinish = AtAnyPrice || P.Whole.Count <= Sample ||
+                     repaysFootprints(Known.Demand, P.Whole.Count);
+    if (!Known.AreSeparate && (MayFinish || IsFirst)) {
+      bool SoFar =
+          haveSeparateFootprints(P, Launch, MayFinish ? P.Whole.Count : Sample);
+      if (MayFinish || !SoFar)
+        Known.AreSeparate = SoFar;
+    }
+    AreSeparate = Known.AreSeparate;
+  }
+  if (AreSeparate == true)
+    return;
+  if (AtAnyPrice)
+    return proveByRehearsal(
+        P, Launch, [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
+  if (!AreSeparate || (P.Loop.flags & KFE_LOOP_THREADED))
+    throw Refusal::quiet("proving its iterations independent would cost more "
+                         "than the device gains; KFE_OFFLOAD=prefer does it");
+  throw Refusal(
+      "there may be a dependence: its subscript takes several iterations to "
+      "one element of " +
+      quote(P.Loop.arrays[P.Accesses[*P.Unproven.begin()].array].name) +
+      "; add a reduction clause, or make the update '#pragma kfe atomic'");
 }
 
 static std::string largestArray(const kfe_loop &Loop, const Layout &L) {
@@ -114,6 +153,19 @@ void Offloader::dispatchWatched(const Job &J, const Choice &Chosen,
                 "this one needs more; use another KFE_DEVICE");
 }
 
+static bool flushesSubnormals(const kfe_loop &Loop) {
+  return (Loop.flags & KFE_LOOP_COMPUTES_REALS) &&
+         subnormalsOnHost() != Subnormals::Kept;
+}
+
+static void checkSubnormals(const kfe_loop &Loop, const DeviceInfo &Info) {
+  if (flushesSubnormals(Loop) && !(Loop.flags & KFE_LOOP_FAST_MATH) &&
+      !(Info.FlushesAsHost && subnormalsOnHost() == Subnormals::Flushed))
+    throw Refusal("the program flushes subnormal numbers to zero, which the "
+                  "device may not do alike; compile the loop with -ffast-math, "
+                  "or keep subnormal numbers around it");
+}
+
 std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
                                         const Job &J,
                                         const kfe_variant &Variant) const {
@@ -133,7 +185,8 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
         Part.First,
         {Part.Count, 1, 1},
         std::vector<JobArray>(L.Arrays.size()),
-        L.Disjoint};
+        L.Disjoint,
+        flushesSubnormals(P.Loop)};
   for (uint64_t Level = 1; Level < P.Loop.levels; ++Level)
     J.Counts[Level] = Launch.counts[Level];
   for (size_t I = 0; I < L.Arrays.size(); ++I) {
@@ -171,39 +224,76 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
   Inspected.forget(L.Written);
 }
 
-Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
-                                     const struct kfe_launch &Launch,
-                                     LoopRecord &Record) {
-  Plan P = makePlan(Loop, Launch,
-                    looseBytesWorth(Launch.work, Target.sharesMemory()),
-                    [&] { return inspect(Loop, Launch, Record); });
-  if (settings().Check)
-    checkLaunch(P, Launch, Promised, Data.hasCopies(),
-                [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
-  if (Target.info().IsCPU && quietenLibomp())
-    if (Ledger *Account = ledgerOf(Loop))
-      Account->payForSleep();
-  Layout Whole(P, P.Whole);
-  if (Data.fits(Whole)) {
-    run(P, Whole, P.Whole, Launch, Record);
-    return {std::move(Whole.Written),
-            Target.sharesMemory()
-                ? 0
-                : Whole.Separate.bytes() + Whole.Pool.bytes()};
-  }
-
+void Offloader::runInPieces(const Plan &P, const Layout &Whole,
+                            const struct kfe_launch &Launch,
+                            LoopRecord &Record) {
   const uint64_t Total = P.Whole.Count, Count = iterationsPerPiece(P);
-  const std::vector State(Launch.state, Launch.state + Loop.state_count);
+  const std::vector State(Launch.state, Launch.state + P.Loop.state_count);
   for (uint64_t First = 0; First < Total; First += Count) {
     Slice Part = {First, std::min(Count, Total - First)};
     try {
       run(P, Layout(P, Part), Part, Launch, Record);
     } catch (const std::exception &Error) {
       if (First != 0 && !Whole.Written.empty())
-        giveUp(Loop, Error);
+        giveUp(P.Loop, Error);
       std::ranges::copy(State, Launch.state);
       throw;
     }
   }
-  return {std::move(Whole.Written), 0};
+}
+
+/// Everything that the launch or its launcher touches.
+static RangeSet bytesUsed(const Plan &P, const Layout &Whole) {
+  RangeSet Used = Whole.Separate | Whole.Pool;
+  for (const kfe_access &A : P.Accesses)
+    if (has(A, KFE_ACCESS_ON_HOST))
+      Used |= boundsOf(A);
+  return Used;
+}
+
+static bool isInDoubt(const kfe_loop &Loop, const struct kfe_launch &Launch) {
+  for (uint64_t Slot = 0; Loop.doubt_slots && Slot < Loop.state_count; ++Slot)
+    if (Loop.doubt_slots[Slot] && uint8_t(Launch.state[Slot]) != 0)
+      return true;
+  return false;
+}
+
+Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
+                                     const struct kfe_launch &Launch,
+                                     LoopRecord &Record) {
+  checkSubnormals(Loop, Target.info());
+  Plan P = makePlan(Loop, Launch,
+                    looseBytesWorth(Launch.work, Target.sharesMemory()),
+                    [&] { return inspect(Loop, Launch, Record); });
+  Layout Whole(P, P.Whole);
+  const RangeSet Used = bytesUsed(P, Whole);
+  MappedTwice.update(Used);
+  if (MappedTwice.of(Whole.Written).meets(Used))
+    throw Refusal("it writes a file through one mapping and uses it through "
+                  "another; use one mapping in the loop");
+  // An OpenMP loop with a conflict may be valid, so that is no violation.
+  const bool ChecksWord = settings().Check && !(Loop.flags & KFE_LOOP_THREADED);
+  if (!P.Unproven.empty() && !ChecksWord)
+    proveIndependence(P, Launch);
+  if (settings().Check)
+    checkLaunch(P, Launch, Promised, Data.hasCopies(),
+                [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
+  if (Target.info().IsCPU && quietenLibomp())
+    if (Ledger *Account = ledgerOf(Loop))
+      Account->payForSleep();
+
+  const bool Fits = Data.fits(Whole);
+  if (Fits)
+    run(P, Whole, P.Whole, Launch, Record);
+  else
+    runInPieces(P, Whole, Launch, Record);
+  if (MappedTwice.bytes().meets(Used))
+    touch(MappedTwice.bytes(), KFE_TOUCH_WRITE);
+  if (isInDoubt(Loop, Launch) && isRepeatable(P))
+    throw Refusal::quiet("a NaN, or zeros of both signs, made a minimum or "
+                         "maximum depend on the order of its iterations");
+  return {std::move(Whole.Written),
+          Fits && !Target.sharesMemory()
+              ? Whole.Separate.bytes() + Whole.Pool.bytes()
+              : 0};
 }

@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_OFFLOADER_H
 
 #include "runtime/dispatch/Waves.h"
+#include "runtime/memory/Aliases.h"
 #include "runtime/memory/Memory.h"
 #include "runtime/plan/Ledger.h"
 #include <unordered_map>
@@ -42,6 +43,9 @@ private:
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
+  void proveIndependence(const Plan &P, const struct kfe_launch &Launch);
+  void runInPieces(const Plan &P, const Layout &Whole,
+                   const struct kfe_launch &Launch, LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;
   void dispatchWatched(const Job &J, const Choice &Chosen, const Layout &L);
   std::optional<Sweep> sweepOf(const Plan &P, const Layout &L, const Job &J,
@@ -51,6 +55,7 @@ private:
 
   Waves TimeSteps;
   Inspections Inspected;
+  Aliases MappedTwice;
   Holes &Promised;
   std::unordered_map<const kfe_loop *, Ledger> Ledgers;
 };

@@ -6,8 +6,8 @@
 
 #include "runtime/Runtime.h"
 #include "runtime/Turn.h"
+#include "runtime/process/DriverThread.h"
 #include "runtime/support/Messages.h"
-#include <future>
 #include <utility>
 
 using namespace kfe::runtime;
@@ -39,9 +39,11 @@ void Runtime::open() {
   if (Session || !DeviceProblem.empty())
     return;
   try {
-    std::vector<DeviceInfo> Devices = findDevices();
-    Session = std::make_unique<Offloader>(
-        Devices[chooseDevice(Devices, settings())], Present);
+    onDriverThread([this] {
+      std::vector<DeviceInfo> Devices = findDevices();
+      Session = std::make_unique<Offloader>(
+          Devices[chooseDevice(Devices, settings())], Present);
+    });
     profile().setDevice(Session->Target.info().Name);
     closeDeviceAtExit();
   } catch (const DeviceError &Error) {
@@ -74,7 +76,7 @@ void Runtime::abandon(const std::exception &Cause) {
     // Commands that still run may use the session's memory, so it must stay.
     [[maybe_unused]] Offloader *Leaked = Session.release();
   }
-  if (settings().Offload == OffloadMode::Auto)
+  if (settings().Offload != OffloadMode::Require)
     warnOfDevice();
 }
 
@@ -88,14 +90,14 @@ void Runtime::beforeExit() {
     return;
   // This thread's thread-local objects are gone, and Oclgrind would use its
   // own.
-  std::async([this] {
+  onDriverThread([this] {
     Turn Mine(*this);
     IsExiting = true;
     endResidency();
     // A destructor may yet end a stay, and needs its data then.
     if (Session && !Session->Data.hasResults())
       Session.reset();
-  }).get();
+  });
 }
 
 void Runtime::beforeFork() {

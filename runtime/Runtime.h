@@ -6,6 +6,7 @@
 #include "runtime/Offloader.h"
 #include "runtime/memory/StaleWrites.h"
 #include "runtime/plan/Policy.h"
+#include "runtime/support/Messages.h"
 
 namespace kfe::runtime {
 
@@ -43,8 +44,9 @@ private:
   bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
   bool launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record);
-  std::string tryLaunch(kfe_loop &Loop, const struct kfe_launch &Launch,
-                        LoopRecord &Record);
+  std::optional<Refusal> tryLaunch(kfe_loop &Loop,
+                                   const struct kfe_launch &Launch,
+                                   LoopRecord &Record);
   void checkDeviceSetting();
   void prepareHostRun(const HostUse &Use);
   void reportHostRun(LoopRecord &Record, const std::string &Reason);

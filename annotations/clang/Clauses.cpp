@@ -97,8 +97,28 @@ static bool checkObject(ASTBuilder &Builder, const Item &Memory) {
   return true;
 }
 
+/// Whether a subscript or bound in \p Part uses the comma operator, as `a[0,
+/// n]` does.
+static bool hasComma(const Expr *Part) {
+  Part = Part ? Part->IgnoreImplicit() : nullptr;
+  if (const auto *Subscript = dyn_cast_or_null<ArraySubscriptExpr>(Part))
+    return hasComma(Subscript->getLHS()) || hasComma(Subscript->getRHS());
+  if (const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(Part))
+    return llvm::any_of(Call->arguments(), hasComma);
+  if (const auto *Member = dyn_cast_or_null<MemberExpr>(Part))
+    return hasComma(Member->getBase());
+  if (const auto *Brackets = dyn_cast_or_null<ParenExpr>(Part))
+    return hasComma(Brackets->getSubExpr());
+  const auto *Operator = dyn_cast_or_null<BinaryOperator>(Part);
+  return Operator && Operator->isCommaOp();
+}
+
 bool kfe::appendSection(ASTBuilder &Builder, const Item &Memory,
                         MarkerArguments &Arguments) {
+  if (hasComma(Memory.Operand) || hasComma(Memory.Start) ||
+      hasComma(Memory.Count))
+    return reject(Builder, Memory,
+                  "has a comma in its brackets; a section is a[start:count]");
   if (!(Memory.Count ? checkSection : checkObject)(Builder, Memory))
     return false;
   Expr *Base = Builder.asPointer(Builder.addressOf(Memory.Operand));
@@ -110,8 +130,12 @@ bool kfe::appendSection(ASTBuilder &Builder, const Item &Memory,
     if (!isa<ArraySubscriptExpr>(Memory.Operand))
       Base = Builder.unlessEmpty(Count, Base);
   }
-  Arguments.append({Builder.text(nameOf(Memory, Builder.context())), Base,
-                    Start, Count, Builder.sizeOf(Memory.Operand->getType())});
+  // Only a variable's own name says that all of it is private.
+  std::string Name = nameOf(Memory, Builder.context());
+  if (Memory.Count && Memory.Clause == ClauseKind::Private)
+    Name += "[:]";
+  Arguments.append({Builder.text(Name), Base, Start, Count,
+                    Builder.sizeOf(Memory.Operand->getType())});
   return true;
 }
 

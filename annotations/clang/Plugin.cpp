@@ -139,8 +139,15 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
   PP.setPredefines(PP.getPredefines() + "\n#ifndef __KFE__\n"
                                         "#define __KFE__ 1\n#endif\n");
 
-  // As with -Rpass, these locations never reach the object file.
   CodeGenOptions &Options = Compiler.getCodeGenOpts();
+  // Only lifetime markers tell a loop body's variables from a thread's. Without
+  // the sanitizer, all that this does is to keep them at -O0.
+  if (Compiler.getLangOpts().OpenMP &&
+      !Compiler.getLangOpts().Sanitize.hasOneOf(SanitizerKind::Address |
+                                                SanitizerKind::KernelAddress))
+    Options.SanitizeAddressUseAfterScope = true;
+
+  // As with -Rpass, these locations never reach the object file.
   if (Options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo) {
     Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     Options.DwarfDebugFlags = marker::LocationsOnly;

@@ -28,7 +28,10 @@ private:
                 const Influence &Varying) const;
   void addDeviceAccess(Instruction &I, bool IsShared);
   void addHostAccesses();
+  Access covering(const ScratchSection &Stated, unsigned ArrayIndex,
+                  uint64_t Flags) const;
   void addOutClauses();
+  void addPrivateClauses();
 
   ParallelLoop &Parallel;
   ScratchLoop &Copy;
@@ -55,8 +58,10 @@ static bool updatesAsStated(Instruction *Load, Instruction &Store,
   using Op = ReductionOperator;
   if (accessedBytes(Store) != Clause.Element->getScalarSizeInBits() / 8)
     return false;
+  // Only a result that no other can change needs no look at the element.
   if (!Load)
-    return !is_contained({Op::Add, Op::Multiply, Op::Xor}, Clause.Operator);
+    return !is_contained({Op::Add, Op::Multiply, Op::Xor}, Clause.Operator) &&
+           isa<Constant>(Store.getOperand(0));
   Chain Steps(*Load, Store, L);
   Steps.allowReordering();
   switch (Steps.commonOperation()) {
@@ -181,6 +186,16 @@ void AccessFinder::addHostAccesses() {
           !(constantOperand(*Read, 1) & ReadPrecedesWrites));
 }
 
+Access AccessFinder::covering(const ScratchSection &Stated, unsigned ArrayIndex,
+                              uint64_t Flags) const {
+  IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
+  Access Whole{nullptr, ArrayIndex, 1,
+               Flags | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE};
+  Whole.Begin = Builder.CreatePtrToInt(Stated.Begin, Builder.getInt64Ty());
+  Whole.End = Builder.CreateAdd(Whole.Begin, Stated.Bytes);
+  return Whole;
+}
+
 void AccessFinder::addOutClauses() {
   for (const ScratchSection &Stated : Copy.Sections) {
     auto *Target = find_if(Parallel.Arrays, [&](const Array &A) {
@@ -194,13 +209,28 @@ void AccessFinder::addOutClauses() {
           return A.ArrayIndex == Index && (A.Flags & KFE_ACCESS_READ);
         }))
       continue;
-    IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
-    Access Promise{nullptr, Index, 1,
-                   KFE_ACCESS_OVERWRITES | KFE_ACCESS_BOUNDED |
-                       KFE_ACCESS_INSIDE};
-    Promise.Begin = Builder.CreatePtrToInt(Stated.Begin, Builder.getInt64Ty());
-    Promise.End = Builder.CreateAdd(Promise.Begin, Stated.Bytes);
-    Parallel.Accesses.push_back(Promise);
+    Parallel.Accesses.push_back(covering(Stated, Index, KFE_ACCESS_OVERWRITES));
+  }
+}
+
+/// Has the launch check that no other pointer leads to a private array.
+void AccessFinder::addPrivateClauses() {
+  auto ObjectOf = [](Value *Pointer) {
+    while (CallInst *Member = asMarker(rootOf(Pointer), Marker::Member))
+      Pointer = Member->getArgOperand(0);
+    return rootOf(Pointer);
+  };
+  for (const ScratchSection &Stated : Copy.Sections) {
+    if (!Stated.isPrivate())
+      continue;
+    for (Access &A : Parallel.Accesses)
+      if (Value *Root = Parallel.Arrays[A.ArrayIndex].Root;
+          Root && ObjectOf(Root) == ObjectOf(Stated.Base))
+        A.Flags |= KFE_ACCESS_KNOWS_PRIVATE;
+    Parallel.Arrays.push_back({Stated.Name, Stated.Base, KFE_ARRAY_HOST_ONLY});
+    Parallel.Accesses.push_back(
+        covering(Stated, Parallel.Arrays.size() - 1,
+                 KFE_ACCESS_PRIVATE | KFE_ACCESS_ON_HOST));
   }
 }
 
@@ -210,10 +240,7 @@ Error AccessFinder::run() {
     if (addressOf(I) && L.contains(&I) && !isa<AllocaInst>(FlatAddress(I).Root))
       ByRoot[FlatAddress(I).Root].push_back(&I);
 
-  SmallVector<Value *> Indices;
-  for (const CountedLoop &Level : Parallel.Loops.Levels)
-    append_range(Indices, make_pointer_range(Level.L->getHeader()->phis()));
-  Influence Varying(Copy, L, Indices);
+  Influence Varying(Copy, L, Parallel.Loops.levelPhis());
   for (const auto &[Root, Accesses] : ByRoot) {
     if (Error Refused = findReductionAccesses(Root, Accesses))
       return Refused;
@@ -222,6 +249,7 @@ Error AccessFinder::run() {
   }
   addHostAccesses();
   addOutClauses();
+  addPrivateClauses();
 
   // A clause that matches no array may mean one that the loop reaches by
   // another name, whose updates would then race.

@@ -5,8 +5,10 @@ kfe_add_llvm_library(KFEAnalyse
   Canonicalise.cpp
   Chain.cpp
   ChosenCalls.cpp
+  Collisions.cpp
   Conditions.cpp
   CountedLoop.cpp
+  Coverage.cpp
   Dependence.cpp
   DeviceOperations.cpp
   Extents.cpp
@@ -20,13 +22,16 @@ kfe_add_llvm_library(KFEAnalyse
   Inspectable.cpp
   Intervals.cpp
   Invariants.cpp
+  LibraryState.cpp
   Markers.cpp
+  MemberSections.cpp
   Names.cpp
   Nest.cpp
   ParallelLoop.cpp
   PlainOperations.cpp
   Pointers.cpp
   PrivateMembers.cpp
+  PrivateUses.cpp
   Promotions.cpp
   Recurrences.cpp
   Refusal.cpp

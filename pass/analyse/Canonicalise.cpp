@@ -13,6 +13,7 @@
 #include "pass/analyse/Inlining.h"
 #include "pass/analyse/Invariants.h"
 #include "pass/analyse/Markers.h"
+#include "pass/analyse/MemberSections.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
@@ -83,7 +84,7 @@ struct CombineInPlacePass : PassInfoMixin<CombineInPlacePass> {
 };
 } // namespace
 
-static void simplify(ScratchLoop &Copy) {
+static void promoteVariables(ScratchLoop &Copy) {
   for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
     if (I.isAtomic() && addressOf(I) &&
         isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
@@ -91,6 +92,10 @@ static void simplify(ScratchLoop &Copy) {
   run(Copy, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass(),
       SROAPass(SROAOptions::ModifyCFG), LoopSimplifyPass());
   forgetPrivateValues(Copy);
+}
+
+static void simplify(ScratchLoop &Copy) {
+  promoteVariables(Copy);
   nameNestedMembers(*Copy.F);
   ScalarizerPassOptions Everything;
   Everything.ScalarizeLoadStore = true;
@@ -120,7 +125,12 @@ static Expected<bool> advance(ScratchLoop &Copy) {
     run(Copy, EarlyCSEPass());
     Hoisted = true;
   }
-  return Hoisted || separatePrivateMember(Copy) || promoteScalars(Copy) ||
+  if (Hoisted)
+    return true;
+  Expected<bool> Separated = separatePrivateArray(Copy);
+  if (!Separated || *Separated)
+    return Separated;
+  return promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
          carryBestValue(Copy) || narrowComparisons(*Copy.F) ||
          unrollTableLoops(Copy);
@@ -129,7 +139,8 @@ static Expected<bool> advance(ScratchLoop &Copy) {
 static Error settle(ScratchLoop &Copy) {
   // Only recursion through function pointers goes on for longer.
   constexpr unsigned MaxRounds = 16;
-  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+  for (unsigned Round = 0; Round < MaxRounds + 2 * Copy.Sections.size();
+       ++Round) {
     simplify(Copy);
     Expected<bool> Changed = advance(Copy);
     if (!Changed || !*Changed)
@@ -141,6 +152,7 @@ static Error settle(ScratchLoop &Copy) {
 static void takeSectionBases(ScratchLoop &Copy) {
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
     Copy.sectionOf(*Clause).Base = Clause->getArgOperand(1);
+    Copy.sectionOf(*Clause).Begin = Clause->getArgOperand(2);
     Clause->eraseFromParent();
   }
 }
@@ -159,6 +171,10 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
     return Refused;
   if (Error Refused = checkDepth(Copy))
     return Refused;
+  if (!Copy.Sections.empty()) {
+    promoteVariables(Copy);
+    separateMemberSections(Copy);
+  }
   if (Error Refused = settle(Copy))
     return Refused;
   // This resolves the switches by which Clang leaves scopes. It waits until
@@ -186,6 +202,7 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
     if (addressOf(I) && !Copy.loop()->contains(&I) &&
         !isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
       return refuse(Reason::Uncounted, &I);
+  dropVaryingMembers(Copy);
   sinkVectorResults(*Copy.loop());
   if (Error Refused = checkOperations(*Copy.loop()))
     return Refused;

@@ -1,5 +1,7 @@
 #include "pass/analyse/Dependence.h"
+#include "pass/analyse/Collisions.h"
 #include "pass/analyse/Influence.h"
+#include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/analyse/Pointers.h"
@@ -103,4 +105,76 @@ Error kfe::checkIndependence(ScratchLoop &Copy, Loop &L) {
     }
   }
   return Error::success();
+}
+
+static bool isShared(const ScratchLoop &Copy, const Instruction &I) {
+  Value *Root = FlatAddress(I).Root;
+  return I.isAtomic() || isa<AllocaInst>(Root) || isReducedArray(Copy, Root);
+}
+
+/// Whether the two move in step, and both lie within one stride.
+static bool keepToOneStride(Instruction &Store, Instruction &Other,
+                            const Loop &L, ScalarEvolution &Evolution) {
+  FlatAddress Target(Store), Source(Other);
+  const SCEV *Index = Evolution.getSCEV(Target.Index);
+  const auto *Counter = dyn_cast<SCEVAddRecExpr>(Index);
+  const auto *Distance = dyn_cast<SCEVConstant>(
+      Evolution.getMinusSCEV(Evolution.getSCEV(Source.Index), Index));
+  if (Target.Root != Source.Root || Target.Unit != Source.Unit ||
+      !L.isLoopInvariant(Target.Root) || !Counter || !Distance ||
+      Counter->getLoop() != &L || !Counter->isAffine())
+    return false;
+  int64_t Offset = Distance->getAPInt().getSExtValue();
+  int64_t Reach = Offset >= 0
+                      ? Offset + divideCeil(accessedBytes(Other), Target.Unit)
+                      : divideCeil(accessedBytes(Store), Target.Unit) - Offset;
+  Reach =
+      std::max<int64_t>(Reach, divideCeil(accessedBytes(Store), Target.Unit));
+  const SCEV *Stride = Evolution.getAbsExpr(Counter->getOperand(1), true);
+  return Evolution.isKnownPredicate(
+      CmpInst::ICMP_SGE, Stride,
+      Evolution.getConstant(Stride->getType(), Reach));
+}
+
+bool kfe::isProvablyIndependent(ScratchLoop &Copy, Loop &L) {
+  // Any two loaded pointers may be the same.
+  auto ArrayOf = [](const Instruction &I) {
+    Value *Root = FlatAddress(I).Root;
+    return asMarker(Root, Marker::Loaded) ? nullptr : Root;
+  };
+  SmallVector<Instruction *> Accesses = instructionsIn(L);
+  erase_if(Accesses, [](Instruction *I) { return !addressOf(*I); });
+  for (Instruction *Store : Accesses)
+    for (Instruction *Other : Accesses)
+      if (writesMemory(*Store) && ArrayOf(*Store) == ArrayOf(*Other) &&
+          !(isShared(Copy, *Store) && isShared(Copy, *Other)) &&
+          !keepToOneStride(*Store, *Other, L,
+                           Copy.get<ScalarEvolutionAnalysis>()))
+        return false;
+  return true;
+}
+
+bool kfe::hasDoubtfulSubscript(ScratchLoop &Copy, Loop &L) {
+  auto &Evolution = Copy.get<ScalarEvolutionAnalysis>();
+  Influence Varying(
+      Copy, L,
+      to_vector_of<Value *>(make_pointer_range(L.getHeader()->phis())));
+  return any_of(instructionsIn(L), [&](Instruction *Store) {
+    if (!isa<StoreInst>(Store) || isShared(Copy, *Store))
+      return false;
+    auto [Root, Index, Unit] = FlatAddress(*Store);
+    if (!Varying.reaches(Index))
+      return !Varying.reaches(Root) && isUpdate(*Store);
+    return followsFromCounters(Index, Varying) &&
+           !strideOf(Evolution.getSCEV(Index), L, Evolution) &&
+           any_of(sourcesOf(Index), [&](Value *Source) {
+             auto *I = dyn_cast<Instruction>(Source);
+             return Varying.reaches(I) &&
+                    (I->isIntDivRem() ||
+                     isa<CallInst, SelectInst, FPToSIInst, FPToUIInst>(I) ||
+                     is_contained({Instruction::LShr, Instruction::AShr,
+                                   Instruction::And},
+                                  I->getOpcode()));
+           });
+  });
 }

@@ -4,6 +4,7 @@
 
 #include "pass/analyse/Extents.h"
 #include "kfe/abi.h"
+#include "pass/analyse/Collisions.h"
 #include "pass/analyse/IndexRanges.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Pointers.h"
@@ -22,7 +23,8 @@ class ExtentFinder {
 public:
   ExtentFinder(ParallelLoop &Parallel, IntervalBuilder &Math)
       : Parallel(Parallel), Copy(*Parallel.Copy), Loops(Parallel.Loops),
-        Math(Math), IR(Math.IR), HasAssertions(any_of(*Copy.F, failureIn)) {}
+        Math(Math), IR(Math.IR), HasAssertions(any_of(*Copy.F, failureIn)),
+        Varying(Copy, Loops.outermost(), Loops.levelPhis()) {}
 
   void describeHostAccess(Access &A);
   void describeDeviceAccess(Access &A);
@@ -47,6 +49,7 @@ private:
   IntervalBuilder &Math;
   IRBuilder<InstSimplifyFolder> &IR;
   bool HasAssertions;
+  Influence Varying;
   std::map<const BasicBlock *, IndexRanges> Views;
 };
 } // namespace
@@ -229,9 +232,15 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
     // KFE's own bound, if about as tight, is safer than the user's word.
     Value *IsNearMiss =
         IR.CreateAnd(IsBounded, justExceeds(Bytes, *Stated, Math));
-    Confine(*Stated, Parallel.Arrays[A.ArrayIndex].Reduction
-                         ? IR.CreateNot(IsCertain)
-                         : IR.CreateNot(IR.CreateOr(IsCertain, IsNearMiss)));
+    // A clause says nothing of an access that lies wholly elsewhere.
+    Interval Both = Math.intersect(Bytes, *Stated);
+    Value *IsElsewhere =
+        IR.CreateAnd({IsBounded, Math.isAtMost(Both.High, Both.Low),
+                      IR.CreateNot(Math.isAtMost(Stated->High, Stated->Low))});
+    Value *KeepsOwn = IR.CreateOr(IsCertain, IsElsewhere);
+    if (!Parallel.Arrays[A.ArrayIndex].Reduction)
+      KeepsOwn = IR.CreateOr(KeepsOwn, IsNearMiss);
+    Confine(*Stated, IR.CreateNot(KeepsOwn));
     if (A.FoundBy == Access::Inspector)
       A.FoundBy = Access::Clause;
   }
@@ -242,6 +251,11 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   }
 
   Value *MayRun = mayRun(*A.I);
+  Value *MayCollide =
+      isa<StoreInst>(A.I) && !(A.Flags & KFE_ACCESS_SHARED) &&
+              !Copy.Host.isImported()
+          ? mayCollide(*cast<StoreInst>(A.I), Copy, Loops, Varying, View, Math)
+          : IR.getFalse();
   A.Begin = Math.extend(Bytes.Low, 64);
   A.End = IR.CreateSelect(MayRun, Math.extend(Bytes.High, 64), A.Begin);
   A.LaunchFlags =
@@ -249,7 +263,8 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
                       IR.CreateOr({flagIf(IsBounded, KFE_ACCESS_BOUNDED),
                                    flagIf(IsInside, KFE_ACCESS_INSIDE),
                                    flagIf(IsAffine, KFE_ACCESS_AFFINE),
-                                   flagIf(IsCertain, KFE_ACCESS_CERTAIN)}),
+                                   flagIf(IsCertain, KFE_ACCESS_CERTAIN),
+                                   flagIf(MayCollide, KFE_ACCESS_MAY_COLLIDE)}),
                       IR.getInt64(KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE));
   // A bound below address zero would wrap.
   A.Begin = IR.CreateBinaryIntrinsic(Intrinsic::smax, A.Begin, IR.getInt64(0));
@@ -260,7 +275,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
 void kfe::findExtents(ParallelLoop &Parallel, IntervalBuilder &Math) {
   ExtentFinder Finder(Parallel, Math);
   for (Access &A : Parallel.Accesses)
-    if (A.Flags & KFE_ACCESS_ON_HOST)
+    if (A.I && (A.Flags & KFE_ACCESS_ON_HOST))
       Finder.describeHostAccess(A);
     else if (A.I)
       Finder.describeDeviceAccess(A);

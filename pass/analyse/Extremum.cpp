@@ -48,6 +48,7 @@ private:
   const Influence &Dependents;
   std::optional<CmpInst::Predicate> Replaces;
   std::set<Point> Points;
+  bool TakesNaN = false;
 };
 } // namespace
 
@@ -131,6 +132,7 @@ bool ExtremumMatcher::matchAssignment(Use &Assignment) {
   bool IsSame = G->Candidate == Assignment || IsRounded ||
                 Copy.Host.ReducedScalars.contains(displayName(Key));
   Points.insert(pointOf(Assignment));
+  TakesNaN |= CmpInst::isUnordered(G->Predicate);
   return IsSame && is_contained(Assignment.getUser()->operands(), G->Current) &&
          agreesOn(G->Predicate);
 }
@@ -198,6 +200,13 @@ std::optional<Recurrence> ExtremumMatcher::run() {
 
   Recurrence Found{
       .Kind = Recurrence::Extremum, .Accumulator = &Key, .Replaces = *Replaces};
+  if (CmpInst::isFPPredicate(*Replaces)) {
+    Found.TakesNaN = TakesNaN && !all_of(Steps.Tests, [](CmpInst *Test) {
+                       return Test->hasNoNaNs();
+                     });
+    Found.HeedsZeroSign = !all_of(
+        Steps.Tests, [](CmpInst *Test) { return Test->hasNoSignedZeros(); });
+  }
   for (PHINode *Phi : Dependents.Carried) {
     if (Phi == &Key)
       continue;

@@ -59,7 +59,7 @@ static void addClauses(HostLoop &Into, Loop &Level) {
       Into.ReducedScalars.insert(Clause.Memory.Name);
     return Clause.IsScalar;
   });
-  if (Stated.Condition || !Stated.Reductions.empty())
+  if (Stated.Condition || Stated.InOrder || !Stated.Reductions.empty())
     addStringMetadataToLoop(&Level, OuterOnlyProperty, 1);
   if (&Level == Into.Sequential)
     Into.Clauses = std::move(Stated);
@@ -93,7 +93,7 @@ static SmallVector<Value **> operandsOf(MutableArrayRef<HostLoop> Loops) {
     Operands.append({&S.Base, &S.Begin, &S.Bytes});
   };
   for (HostLoop &L : Loops) {
-    Operands.push_back(&L.Clauses.Condition);
+    Operands.append({&L.Clauses.Condition, &L.Clauses.InOrder});
     for (DataClause &Clause : L.Clauses.Data)
       Add(Clause.Memory);
     for (ReductionClause &Clause : L.Clauses.Reductions)

@@ -9,6 +9,9 @@
 
 namespace kfe {
 
+/// In the ID of an imported loop, names the function that runs it on threads.
+inline constexpr llvm::StringLiteral ThreadsProperty = "openmp.threads";
+
 /// An outermost parallel loop, in simplified and LCSSA form.
 struct HostLoop {
   llvm::Loop *Sequential;
@@ -17,6 +20,11 @@ struct HostLoop {
   LoopAnnotation Clauses;
   llvm::StringSet<> PrivateScalars, ReducedScalars;
 
+  /// Whether it comes from OpenMP, which does not assert that its iterations
+  /// are independent.
+  bool isImported() const {
+    return llvm::findOptionMDForLoop(Sequential, ThreadsProperty);
+  }
   llvm::Function &function() const {
     return *Sequential->getHeader()->getParent();
   }

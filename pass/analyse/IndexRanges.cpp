@@ -255,8 +255,14 @@ Interval IndexRanges::rangeOfOperation(Instruction &I) {
   case Instruction::AShr: {
     Interval Whole = I.getOpcode() == Instruction::LShr ? unsignedRangeOf(Left)
                                                         : rangeOf(Left);
-    if (!match(Right, m_ConstantInt(Bits)) || Bits >= 64)
-      return Math.unite(Whole, {Zero, Zero});
+    if (!match(Right, m_ConstantInt(Bits)) || Bits >= 64) {
+      Interval Shifted = Math.unite(Whole, {Zero, Zero});
+      Value *Least =
+          Math.min(Math.max(rangeOf(Right).Low, Zero), Math.wide(64));
+      if (Loops.outermost().isLoopInvariant(Right) && !Math.isVague(Whole))
+        Shifted.High = Math.IR.CreateAShr(Shifted.High, Least);
+      return Shifted;
+    }
     return {Math.shiftRight(Whole.Low, Bits),
             Math.shiftRight(Whole.High, Bits)};
   }

@@ -84,7 +84,8 @@ MemoryUse::MemoryUse(ScratchLoop &Copy)
     const ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Base = Clause->getArgOperand(1);
     if (objectOf(Base) == Base &&
-        (Stated.isPrivate() || (Stated.Reduction && hasVaryingAccess(Base))))
+        (Stated.isPrivate() ? !Stated.IsRedirected
+                            : (Stated.Reduction && hasVaryingAccess(Base))))
       Pinned.insert(Base);
   }
 }
@@ -126,7 +127,8 @@ static bool canComputeOnHost(Instruction &I, const MemoryUse &Memory) {
   if (isa<PHINode, AllocaInst>(I) || I.isTerminator() || addressOf(I))
     return false;
   if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
-    return asMarker(&I, Marker::Read) || characterTableEntryBytes(I);
+    return asMarker(&I, Marker::Read) || characterTableEntryBytes(I) ||
+           (asMarker(&I, Marker::Member) && !isa<AllocaInst>(I.getOperand(0)));
   // The launcher has no counterpart of the loop's private memory.
   if (any_of(I.operand_values(), IsaPred<AllocaInst>))
     return false;

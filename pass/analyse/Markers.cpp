@@ -8,8 +8,9 @@ using namespace kfe;
 static constexpr StringLiteral Prefix = "kfe.marker.";
 
 static StringRef nameOf(Marker Kind) {
-  static constexpr StringLiteral Names[] = {
-      "read", "write", "exit", "clause", "loaded", "iteration", "probe"};
+  static constexpr StringLiteral Names[] = {"read",   "write",  "exit",
+                                            "clause", "loaded", "iteration",
+                                            "probe",  "member"};
   return Names[static_cast<unsigned>(Kind)];
 }
 

@@ -15,15 +15,16 @@ enum class Marker {
   Write,
   /// (edge, live-outs...): the loop is left by that exit edge.
   Exit,
-  /// (clause, pointer): the base of that clause's section.
+  /// (clause, base, begin): where that clause's section is.
   ClauseBase,
   /// (host address): a pointer that the loop loaded or computed.
   Loaded,
   /// (): the position of this iteration in the whole parallel nest.
   IterationNumber,
   /// (access, index): where the inspector records a SPECULATED access.
-  Probe
-
+  Probe,
+  /// (address): the same address, as a root of its own.
+  Member
 };
 
 enum ReadFlags : unsigned {

@@ -12,6 +12,13 @@
 using namespace llvm;
 using namespace kfe;
 
+SmallVector<Value *> Nest::levelPhis() const {
+  SmallVector<Value *> Phis;
+  for (const CountedLoop &Level : Levels)
+    append_range(Phis, make_pointer_range(Level.L->getHeader()->phis()));
+  return Phis;
+}
+
 /// The instruction that shows where the loop is left early.
 static Instruction *earlyExit(Loop &L,
                               const std::optional<CountedLoop> &Counted) {
@@ -195,6 +202,12 @@ static void findInnerLevels(ScratchLoop &Copy, Nest &Loops) {
   }
 }
 
+/// `simd` lets an iteration read what a later one writes. That would send the
+/// whole nest to the host, if it were a level.
+static bool isSimd(const Loop &L) {
+  return findOptionMDForLoop(&L, "llvm.loop.parallel_accesses");
+}
+
 Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
   Nest Loops;
   if (Error Refused = findOutermostLevel(Copy, Loops))
@@ -215,9 +228,17 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
   for (Loop *Inner : L.getLoopsInPreorder())
     if (Inner != &L && isParallelWhenNested(*Inner) &&
         Inner->isLoopSimplifyForm() &&
-        !errorToBool(checkIndependence(Copy, *Inner)))
+        !errorToBool(checkIndependence(Copy, *Inner)) &&
+        !(isSimd(*Inner) && Copy.Host.isImported() &&
+          !isProvablyIndependent(Copy, *Inner)))
       Loops.InnerParallel.insert(Inner);
   findInnerLevels(Copy, Loops);
+  // The launch checks only the levels, so a doubtful inner loop keeps its
+  // order.
+  Loops.InnerParallel.remove_if([&](Loop *Inner) {
+    return Copy.Host.isImported() ? !isProvablyIndependent(Copy, *Inner)
+                                  : hasDoubtfulSubscript(Copy, *Inner);
+  });
 
   // The launch has checked that the levels' own counters do not wrap.
   for (const CountedLoop &Level : Loops.Levels)

@@ -23,6 +23,8 @@ struct Nest {
   llvm::CallInst *Exit = nullptr;
 
   llvm::Loop &outermost() const { return *Levels.front().L; }
+  /// What changes from one iteration of the levels to another.
+  llvm::SmallVector<llvm::Value *> levelPhis() const;
   const Induction *inductionOf(const llvm::PHINode &Phi) const {
     const auto *Found = Inductions.find(&Phi);
     return Found == Inductions.end() ? nullptr : &Found->second;

@@ -4,10 +4,13 @@
 #include "pass/analyse/Canonicalise.h"
 #include "pass/analyse/Extents.h"
 #include "pass/analyse/Inspectable.h"
+#include "pass/analyse/LibraryState.h"
 #include "pass/analyse/Markers.h"
+#include "pass/analyse/PrivateUses.h"
 #include "pass/analyse/Refusal.h"
 #include "pass/analyse/Work.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -33,6 +36,25 @@ static Error checkPrivateMemory(Function &F) {
   return Error::success();
 }
 
+static RealArithmetic findRealArithmetic(Function &F) {
+  auto IsReal = [](const Value *V) {
+    return V->getType()->isFloatingPointTy();
+  };
+  RealArithmetic Found = RealArithmetic::None;
+  for (Instruction &I : instructions(F)) {
+    bool OnlyMoves = isa<LoadInst, StoreInst, PHINode, SelectInst, BitCastInst,
+                         FreezeInst, UnaryOperator>(I) ||
+                     isMarker(&I);
+    if (OnlyMoves || (!IsReal(&I) && none_of(I.operand_values(), IsReal)))
+      continue;
+    // The flags are the file's, but not every instruction can carry them.
+    if (isa<FPMathOperator>(I) && I.hasAllowReassoc())
+      return RealArithmetic::FastMath;
+    Found = RealArithmetic::Strict;
+  }
+  return Found;
+}
+
 Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Copy.Host.Clauses.AlwaysLeaves)
     return refuse(Reason::EarlyExit, nullptr);
@@ -43,11 +65,19 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
     return Outcome;
   if (Error Refused = checkPrivateMemory(*Copy.F))
     return Refused;
+  if (Error Refused = checkPrivateUses(Copy))
+    return Refused;
   Expected<Nest> Loops = analyseNest(Copy);
   if (!Loops)
     return Loops.takeError();
+  if (Copy.InOrder && PatternMatch::match(Copy.InOrder, PatternMatch::m_One()))
+    return refuse(Reason::InOrder, nullptr);
 
   ParallelLoop Parallel{&Copy, std::move(*Loops)};
+  Parallel.Reals = findRealArithmetic(*Copy.F);
+  if (Parallel.Reals == RealArithmetic::Strict)
+    if (Error Refused = checkLibraryState(Copy))
+      return Refused;
   if (Error Refused = findAccesses(Parallel))
     return Refused;
   Loop &L = Parallel.Loops.outermost();

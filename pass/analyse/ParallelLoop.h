@@ -23,7 +23,7 @@ struct Axis {
 /// Becomes a kfe_access. The values are i64s that are computed before the loop.
 struct Access {
   /// The load, store or atomic update; or the Read or Write marker; or null for
-  /// an `out` clause.
+  /// an `out` or `private` clause.
   llvm::Instruction *I = nullptr;
   unsigned ArrayIndex = 0;
   uint64_t Size = 0;
@@ -42,6 +42,9 @@ struct Access {
   std::optional<unsigned> RecordedAt = {};
 };
 
+/// What floating-point arithmetic a loop has.
+enum class RealArithmetic { None, FastMath, Strict };
+
 /// All values belong to the scratch copy, which must outlive this.
 struct ParallelLoop {
   ScratchLoop *Copy;
@@ -52,6 +55,7 @@ struct ParallelLoop {
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Unpredictable = {};
   /// A double: about how many scalar operations the whole launch does.
   llvm::Value *Work = nullptr;
+  RealArithmetic Reals = RealArithmetic::None;
 
   /// The block in which the host goes on after the loop.
   llvm::BasicBlock *hostExit() const;

@@ -105,7 +105,7 @@ Error Flattener::replacePrivateSections() {
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
     const ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Base = Clause->getArgOperand(1);
-    if (!Stated.isPrivate())
+    if (!Stated.isPrivate() || Stated.IsRedirected)
       continue;
     if (!isa<ConstantInt>(Stated.Bytes))
       return refuse(Reason::VariableArray, nullptr, Stated.Name);

@@ -2,12 +2,16 @@
 // compile time if its range is known, and otherwise in the kernel.
 
 #include "pass/analyse/PrivateMembers.h"
+#include "pass/analyse/Coverage.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
 #include "pass/analyse/PlainOperations.h"
+#include "pass/analyse/Refusal.h"
 #include "pass/analyse/Roots.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -39,7 +43,8 @@ static bool isIndexedFrom(Value *Address, Value *Member, uint64_t Bytes,
 }
 
 static void redirect(Instruction &Access, Value *Member, AllocaInst &Variable,
-                     uint64_t Bytes, ScalarEvolution &Evolution) {
+                     uint64_t Bytes, bool IsWholeArray,
+                     ScalarEvolution &Evolution) {
   Value *Address = addressOf(Access);
   const SCEV *Distance = Evolution.getMinusSCEV(Evolution.getSCEV(Address),
                                                 Evolution.getSCEV(Member));
@@ -56,7 +61,7 @@ static void redirect(Instruction &Access, Value *Member, AllocaInst &Variable,
   // one before. A load may be part of a copy of the whole object.
   bool IsInside =
       Inside.contains(Possible) ||
-      (writesMemory(Access) && Possible.isAllNonNegative() &&
+      (IsWholeArray && writesMemory(Access) && Possible.isAllNonNegative() &&
        isIndexedFrom(Address, Member, Bytes, Access.getDataLayout()));
   if (!IsInside)
     Private = Builder.CreateSelect(
@@ -65,21 +70,63 @@ static void redirect(Instruction &Access, Value *Member, AllocaInst &Variable,
   Access.setOperand(addressOperand(Access), Private);
 }
 
-bool kfe::separatePrivateMember(ScratchLoop &Copy) {
+/// The start of the innermost parallel loop's body that has all of \p Accesses.
+static Instruction *startOfIteration(ArrayRef<Instruction *> Accesses,
+                                     const ScratchLoop &Copy) {
+  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+  auto &Loops = Copy.get<LoopAnalysis>();
+  Instruction *First = Accesses.front();
+  for (Instruction *Access : Accesses)
+    First = Dominators.findNearestCommonDominator(First, Access);
+  for (Loop *L = Loops.getLoopFor(First->getParent()); !isParallel(*L);
+       L = L->getParentLoop())
+    First = L->getLoopPreheader()->getTerminator();
+  return First;
+}
+
+Expected<bool> kfe::separatePrivateArray(ScratchLoop &Copy) {
   Loop &L = *Copy.loop();
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
-    const ScratchSection &Stated = Copy.sectionOf(*Clause);
-    Value *Member = Clause->getArgOperand(1);
-    auto *Bytes = dyn_cast<ConstantInt>(Stated.Bytes);
-    if (!Stated.isPrivate() || !Bytes || !L.isLoopInvariant(Member) ||
-        isWholeObject(Stated, Member))
+    ScratchSection &Stated = Copy.sectionOf(*Clause);
+    Value *Original = Clause->getArgOperand(1);
+    auto *Size = dyn_cast<ConstantInt>(Stated.Bytes);
+    if (!Stated.isPrivate() || Stated.IsInitialised || !Size ||
+        !L.isLoopInvariant(Original))
       continue;
-    AllocaInst *Variable = Copy.addVariable(Bytes->getZExtValue(), Stated.Name);
-    for (Instruction *Access : instructionsIn(L))
-      if (is_contained(objectsOf(addressOf(*Access)), rootOf(Member)))
-        redirect(*Access, Member, *Variable, Bytes->getZExtValue(),
+    const uint64_t Bytes = Size->getZExtValue();
+    SmallVector<Instruction *> Accesses =
+        filter_to_vector(instructionsIn(L), [&](Instruction *I) {
+          return is_contained(objectsOf(addressOf(*I)), rootOf(Original));
+        });
+    Instruction *Start =
+        !Accesses.empty() && mayReadUnwritten(L, *Original, Bytes, Copy.FAM)
+            ? startOfIteration(Accesses, Copy)
+            : nullptr;
+    if (Start && Bytes > MaxCopiedPrivateBytes)
+      return refuse(Reason::PrivateContents, nullptr, Stated.Name);
+
+    Value *Own = Original;
+    Stated.IsInitialised = true;
+    Stated.IsRedirected = !isWholeObject(Stated, Original);
+    if (Stated.IsRedirected)
+      Own = Copy.addVariable(Bytes, Stated.Name);
+    if (Start) {
+      IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
+      Value *Source = createMarker(Builder, Marker::Member, Builder.getPtrTy(),
+                                   Original, valueName(Stated.Name));
+      Builder.SetInsertPoint(Start);
+      Align Common(8);
+      for (Instruction *Access : Accesses)
+        if (isa<LoadInst, StoreInst>(Access))
+          Common = std::min({Common, getLoadStoreAlignment(Access),
+                             Align(bit_floor(accessedBytes(*Access)))});
+      Builder.CreateMemCpy(Own, Common, Source, Common, Bytes);
+    }
+    if (Stated.IsRedirected)
+      for (Instruction *Access : Accesses)
+        redirect(*Access, Original, *cast<AllocaInst>(Own), Bytes,
+                 !Stated.Name.ends_with("[:]"),
                  Copy.get<ScalarEvolutionAnalysis>());
-    Clause->eraseFromParent();
     Copy.invalidate();
     return true;
   }

@@ -1,4 +1,5 @@
-// `private` clauses on arrays that are part of a larger object.
+// `private` clauses on arrays that the host may have given a value, or that are
+// part of a larger object.
 
 #ifndef KFE_PASS_ANALYSE_PRIVATEMEMBERS_H
 #define KFE_PASS_ANALYSE_PRIVATEMEMBERS_H
@@ -11,9 +12,10 @@ namespace kfe {
 /// object to itself.
 bool isWholeObject(const ScratchSection &Stated, llvm::Value *Base);
 
-/// Gives one such array a variable of its own, and sends the accesses that fall
-/// in it there. Returns whether it found one.
-bool separatePrivateMember(ScratchLoop &Copy);
+/// Starts each iteration's copy of one such array with the original's contents,
+/// if it may read them. A part of an object also gets a variable of its own,
+/// and the accesses that fall in it go there. Returns whether it found one.
+llvm::Expected<bool> separatePrivateArray(ScratchLoop &Copy);
 
 } // namespace kfe
 

@@ -6,6 +6,7 @@
 
 #include "pass/analyse/Recurrences.h"
 #include "pass/analyse/Chain.h"
+#include "pass/analyse/Conditions.h"
 #include "pass/analyse/Extremum.h"
 #include "pass/analyse/Flags.h"
 #include "pass/analyse/Influence.h"
@@ -17,7 +18,8 @@ using namespace llvm;
 using namespace kfe;
 
 SmallVector<PHINode *> Recurrence::phis() const {
-  SmallVector<PHINode *> All(Accumulator != nullptr, Accumulator);
+  SmallVector<PHINode *> All(SawNaN != nullptr, SawNaN);
+  All.append(Accumulator != nullptr, Accumulator);
   All.append(Payloads);
   All.append(Order != nullptr, Order);
   return All;
@@ -29,6 +31,50 @@ static PHINode *trackOrder(PHINode &Payload, const Loop &L) {
   Value *Now = createMarker(Builder, Marker::IterationNumber,
                             Builder.getInt64Ty(), {}, "iteration");
   return followAssignments(Payload, L, *Builder.getInt64(-1), *Now, "order");
+}
+
+/// A new header phi that is 1 once \p Key has been assigned a NaN. Each of the
+/// key's values gets a flag that goes wherever it goes.
+static PHINode *trackNaNs(ScratchLoop &Copy, PHINode &Key) {
+  Loop &L = *Copy.loop();
+  Chain Steps(Key, Key, L);
+  IRBuilder<> Builder(Key.getContext());
+  auto IsMember = [&](Value *V) { return Steps.Members.contains(V); };
+  DenseMap<Value *, Value *> Flags;
+  auto Choices = make_filter_range(Steps.Members, IsaPred<PHINode, SelectInst>);
+  for (Value *Choice : Choices)
+    Flags[Choice] =
+        createTwin(*cast<Instruction>(Choice), Builder.getInt32Ty(), "saw_nan");
+  for (Instruction *Step : Steps.Operations) {
+    Value *Passed = Flags.at(*find_if(Step->operand_values(), IsMember));
+    Flags[Step] = Passed;
+  }
+
+  for (Value *Choice : Choices)
+    for (Use &Input : inputsOf(*Choice)) {
+      Value *Flag = IsMember(Input) ? Flags.at(Input) : Builder.getInt32(0);
+      if (is_contained(Steps.Assignments, &Input)) {
+        auto *Phi = dyn_cast<PHINode>(Choice);
+        Instruction *Before =
+            Phi ? Phi->getIncomingBlock(Input)->getTerminator()
+                : cast<Instruction>(Flags.at(Choice));
+        // The value that it replaces is the latest that is known there.
+        auto &Dominators = Copy.get<DominatorTreeAnalysis>();
+        Value *Replaced = &Key;
+        for (Value *Other : make_filter_range(inputsOf(*Choice), IsMember))
+          if (Dominators.dominates(Other, Before) &&
+              Dominators.dominates(cast<Instruction>(Replaced)->getParent(),
+                                   cast<Instruction>(Other)->getParent()))
+            Replaced = Other;
+        Builder.SetInsertPoint(Before);
+        Flag = Builder.CreateOr(
+            Flags.at(Replaced),
+            Builder.CreateZExt(Builder.CreateFCmpUNO(Input, Input),
+                               Builder.getInt32Ty()));
+      }
+      setTwinInput(*Flags.at(Choice), Input, Flag);
+    }
+  return cast<PHINode>(Flags.at(&Key));
 }
 
 static std::optional<Recurrence> findReduction(ScratchLoop &Copy, PHINode &Phi,
@@ -69,8 +115,11 @@ kfe::findRecurrences(ScratchLoop &Copy, ArrayRef<PHINode *> Carried) {
                       dyn_cast<Instruction>(Steps.Members.back()), Name);
       Found.push_back(*Next);
     }
-  for (Recurrence &Each : Found)
+  for (Recurrence &Each : Found) {
     if (!Each.Payloads.empty())
       Each.Order = trackOrder(*Each.Payloads.front(), L);
+    if (Each.TakesNaN)
+      Each.SawNaN = trackNaNs(Copy, *Each.Accumulator);
+  }
   return Found;
 }

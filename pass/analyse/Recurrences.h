@@ -21,12 +21,22 @@ struct Recurrence {
   llvm::RecurKind Operation = llvm::RecurKind::None;
   /// For an Extremum, holds between a value that replaces and the one replaced.
   llvm::CmpInst::Predicate Replaces = llvm::CmpInst::BAD_ICMP_PREDICATE;
+  /// For an Extremum: whether a NaN can replace it, and whether -0 and +0
+  /// differ.
+  bool TakesNaN = false, HeedsZeroSign = false;
   llvm::SmallVector<llvm::PHINode *, 2> Payloads = {};
   /// With payloads: the number of the iteration that assigned them, or -1.
   llvm::PHINode *Order = nullptr;
+  /// If a NaN replaces the extremum, as in `x = x > e ? x : e`: whether one
+  /// has. Such a result depends on the order of the iterations.
+  llvm::PHINode *SawNaN = nullptr;
 
-  /// All of the above that exist, in that order.
+  /// SawNaN, Accumulator, Payloads and Order, where they exist.
   llvm::SmallVector<llvm::PHINode *> phis() const;
+  /// Whether it may end on zeros of both signs, with no Order to choose by.
+  bool hasSignedTies() const {
+    return Kind == Extremum && !Order && HeedsZeroSign;
+  }
 };
 
 /// Accounts for each of \p Carried, the header phis that are not inductions.

@@ -83,6 +83,32 @@ static Wording wordingOf(Reason Why) {
     return {"private-pointer",
             "it keeps the address of its own variable '{0}' in memory",
             "keep an index instead"};
+  case Reason::PrivateAlias:
+    return {
+        "private-alias",
+        "it can reach its private array '{0}' through a lambda or an object "
+        "that was made before it",
+        "make that in the loop's body"};
+  case Reason::PrivateContents:
+    return {"private-contents",
+            "it may read elements of its private array '{0}' that it has not "
+            "written, and the array is too large to copy in every iteration",
+            "declare the array in the loop's body"};
+  case Reason::PrivateResult:
+    return {"private-result",
+            "what it leaves in its private array '{0}' is read afterwards",
+            "give the loop an array of its own, declared in its body"};
+  case Reason::InOrder:
+    return {
+        "in-order",
+        "its schedule has one thread run several iterations in order, which "
+        "its atomics or private variables could show",
+        "remove the chunk size, or declare the variables in its body"};
+  case Reason::LibraryState:
+    return {"library-state",
+            "the program uses '{0}' to learn of its arithmetic, which a device "
+            "does not record there",
+            "test the results instead, as with isfinite"};
   case Reason::VariableArray:
     return {"variable-array", "the size of its array '{0}' is not a constant",
             "give the array a fixed size"};

@@ -26,6 +26,11 @@ enum class Reason {
   SectionReduction,
   UnknownExtent,
   PrivatePointer,
+  PrivateAlias,
+  PrivateContents,
+  PrivateResult,
+  InOrder,
+  LibraryState,
   VariableArray,
   Synchronisation,
   Unsupported,
@@ -38,6 +43,8 @@ constexpr unsigned MaxInstructions = 100000;
 constexpr unsigned MaxAccesses = 4096;
 constexpr unsigned MaxLoopDepth = 32;
 constexpr uint64_t MaxPrivateBytes = 64 << 20;
+/// Each iteration may have to copy this much of a private array.
+constexpr uint64_t MaxCopiedPrivateBytes = 16 << 10;
 
 class Refusal : public llvm::ErrorInfo<Refusal> {
 public:

@@ -1,8 +1,10 @@
 #include "pass/analyse/ScratchLoop.h"
 #include "pass/analyse/Markers.h"
 #include "pass/analyse/Names.h"
+#include "pass/analyse/Roots.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -69,9 +71,18 @@ private:
     return I && (Blocks.contains(I->getParent()) || Privates.contains(I));
   }
   void use(Value *V) {
-    if (isa_and_nonnull<Instruction, Argument>(V) && !isCopied(V))
+    if (!isa_and_nonnull<Instruction, Argument>(V) || isCopied(V))
+      return;
+    if (!pointsIntoPrivate(V)) {
       LiveIns.insert(V);
+      return;
+    }
+    for (Value *Operand : cast<User>(V)->operands())
+      use(Operand);
+    PrivatePointers.insert(cast<Instruction>(V));
   }
+  bool pointsIntoPrivate(Value *V) const;
+  bool startsUndefined(const AllocaInst &Variable) const;
   Value *copyOf(Value *V) { return isa<Constant>(V) ? V : &*Map.lookup(V); }
 
   void findBlocks();
@@ -92,13 +103,46 @@ private:
   const LoopAnnotation &Clauses;
   IRBuilder<> Builder;
   SetVector<BasicBlock *> Blocks;
-  SetVector<Instruction *> Privates, BaseComputations;
+  SetVector<Instruction *> Privates, PrivatePointers, BaseComputations;
   SetVector<Value *> LiveIns;
   SmallVector<Use *> Hidden;
   SmallVector<std::pair<const Section *, ScratchSection>> Sections;
   ValueToValueMapTy Map;
 };
 } // namespace
+
+/// Such a pointer is computed again in the copy, to show where it leads.
+bool Copier::pointsIntoPrivate(Value *V) const {
+  return isa<GetElementPtrInst>(V) && any_of(Sections, [&](const auto &Each) {
+           return Each.second.isPrivate() &&
+                  rootOf(Each.first->Base) == rootOf(V);
+         });
+}
+
+/// Whether nothing can give \p Variable a value, or take its address, before
+/// the loop starts.
+bool Copier::startsUndefined(const AllocaInst &Variable) const {
+  // The import has seen to that.
+  if (Copy.Host.isImported())
+    return true;
+  auto &Dominators =
+      Copy.FAM.getResult<DominatorTreeAnalysis>(Copy.Host.function());
+  // A body's own variables are also destroyed when an exception leaves it.
+  auto IsUnwinding = [&](const BasicBlock *Block) {
+    for (const DomTreeNode *Node = Dominators[Block];
+         Node && !Original.contains(Node->getBlock()); Node = Node->getIDom())
+      if (Node->getBlock()->isEHPad())
+        return Dominators.dominates(Original.getHeader(), Block);
+    return false;
+  };
+  return all_of(Variable.users(), [&](const User *U) {
+    const BasicBlock *Block = cast<Instruction>(U)->getParent();
+    return Original.contains(Block) || isa<LifetimeIntrinsic>(U) ||
+           !isPotentiallyReachable(Block, Original.getHeader(), nullptr,
+                                   &Dominators) ||
+           IsUnwinding(Block);
+  });
+}
 
 void Copier::findBlocks() {
   SmallVector<Loop::Edge> Edges;
@@ -113,7 +157,7 @@ void Copier::findBlocks() {
 
   for (const Section &Private : Clauses.Privates) {
     auto *Variable = dyn_cast<AllocaInst>(Private.Begin);
-    if (Variable && Variable->isStaticAlloca())
+    if (Variable && Variable->isStaticAlloca() && startsUndefined(*Variable))
       Privates.insert(Variable);
     else if (!isCopied(Private.Begin))
       Sections.push_back({&Private, {}});
@@ -126,6 +170,7 @@ void Copier::findBlocks() {
           if (Start->getIntrinsicID() == Intrinsic::lifetime_start &&
               Variable->isStaticAlloca())
             Privates.insert(Variable);
+  erase_if(Sections, [&](auto &Each) { return isCopied(Each.first->Begin); });
 }
 
 static bool isAddressStep(const Instruction &I) {
@@ -212,6 +257,7 @@ void Copier::findLiveIns() {
       use(Phi.getIncomingValueForBlock(From));
 
   use(Clauses.Condition);
+  use(Clauses.InOrder);
   for (const DataClause &Clause : Clauses.Data)
     Sections.emplace_back(&Clause.Memory, ScratchSection()).second.Way =
         Clause.Way;
@@ -219,11 +265,12 @@ void Copier::findLiveIns() {
     Sections.emplace_back(&Clause.Memory, ScratchSection()).second.Reduction =
         &Clause;
   for (auto &[Stated, Copied] : Sections) {
-    Copied.Base = baseOf(*Stated);
+    Copied.Base = Copied.isPrivate() ? Stated->Begin : baseOf(*Stated);
     findBaseComputation(Copied.Base);
   }
-  for (const Section *Stated : make_first_range(Sections)) {
-    use(Stated->Begin);
+  for (auto &[Stated, Copied] : Sections) {
+    if (!Copied.isPrivate())
+      use(Stated->Begin);
     use(Stated->Bytes);
   }
 }
@@ -256,6 +303,11 @@ void Copier::createFunction() {
 void Copier::copyPrivates() {
   for (Instruction *Private : Privates)
     Map[Private] = Builder.Insert(Private->clone(), Private->getName());
+  for (Instruction *Pointer : PrivatePointers) {
+    Instruction *Again = Builder.Insert(Pointer->clone(), Pointer->getName());
+    RemapInstruction(Again, Map, RF_NoModuleLevelChanges);
+    Map[Pointer] = Again;
+  }
 }
 
 BasicBlock *Copier::createExit(Loop::Edge Edge) {
@@ -301,9 +353,11 @@ void Copier::copyBlocks() {
 void Copier::copyClauses() {
   if (Clauses.Condition)
     Copy.Condition = copyOf(Clauses.Condition);
+  if (Clauses.InOrder)
+    Copy.InOrder = copyOf(Clauses.InOrder);
   for (auto &[Stated, Copied] : Sections) {
+    Copied.OnHost = Stated;
     Copied.Name = Stated->Name;
-    Copied.Begin = copyOf(Stated->Begin);
     Copied.Bytes = copyOf(Stated->Bytes);
   }
   for (Instruction *I : BaseComputations) {
@@ -316,7 +370,8 @@ void Copier::copyClauses() {
   for (ScratchSection &Copied : make_second_range(Sections)) {
     createMarker(Builder, Marker::ClauseBase, Builder.getVoidTy(),
                  {Builder.getInt32(Copy.Sections.size()),
-                  copyOf(std::exchange(Copied.Base, nullptr))});
+                  copyOf(std::exchange(Copied.Base, nullptr)),
+                  copyOf(Copied.OnHost->Begin)});
     Copy.Sections.push_back(Copied);
   }
 }

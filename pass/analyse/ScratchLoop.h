@@ -12,16 +12,23 @@ namespace kfe {
 /// A section whose bounds are values of the scratch function.
 struct ScratchSection {
   std::string Name;
-  llvm::Value *Begin, *Bytes;
-  /// The pointer that the loop itself uses for it, once that is known.
-  llvm::Value *Base = nullptr;
+  llvm::Value *Bytes;
+  /// The pointer that the loop itself uses for it, and its first byte, once
+  /// they are known. For a private one they are the same.
+  llvm::Value *Base = nullptr, *Begin = nullptr;
   std::optional<Direction> Way = {};
   const ReductionClause *Reduction = nullptr;
+  /// The same section in the host function.
+  const Section *OnHost = nullptr;
+  /// For a private one: whether its copy starts with what it needs, and whether
+  /// its accesses already go to a variable of the scratch function.
+  bool IsInitialised = false, IsRedirected = false;
   bool isPrivate() const { return !Way && !Reduction; }
 };
 
 /// The function's entry block leads to the loop, and each exit edge to a block
-/// with an Exit marker. Each private variable has a fresh alloca.
+/// with an Exit marker. Each private variable that the host leaves alone has
+/// a fresh alloca.
 class ScratchLoop {
 public:
   ScratchLoop(const HostLoop &Host, llvm::FunctionAnalysisManager &FAM);
@@ -51,7 +58,7 @@ public:
   llvm::SmallVector<llvm::Loop::Edge> Exits;
   /// One for each ClauseBase marker.
   llvm::SmallVector<ScratchSection, 0> Sections;
-  llvm::Value *Condition = nullptr;
+  llvm::Value *Condition = nullptr, *InOrder = nullptr;
 };
 
 /// The call by which \p Block reports a failed assertion and aborts, if any.

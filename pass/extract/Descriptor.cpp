@@ -49,8 +49,24 @@ private:
 } // namespace
 
 bool Extraction::hasThreads() const {
-  return findOptionMDForLoop(loops().front()->Parallel.Copy->Host.Sequential,
-                             ThreadsProperty);
+  return any_of(loops(), [](const Extraction *Loop) {
+    return Loop->Parallel.Copy->Host.isImported();
+  });
+}
+
+bool Extraction::computesReals() const {
+  return any_of(loops(), [](const Extraction *Loop) {
+    return Loop->Parallel.Reals != RealArithmetic::None;
+  });
+}
+
+static uint64_t flagsOf(const Extraction &Parts) {
+  bool IsFastMath = none_of(Parts.loops(), [](const Extraction *Loop) {
+    return Loop->Parallel.Reals == RealArithmetic::Strict;
+  });
+  return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
+         (Parts.computesReals() ? KFE_LOOP_COMPUTES_REALS : 0) |
+         (IsFastMath ? KFE_LOOP_FAST_MATH : 0);
 }
 
 GlobalVariable *kfe::createRefusedDescriptor(Module &M,
@@ -120,8 +136,11 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
   if (!Parts.Carried.Fields.empty())
     Record.at(offsetof(kfe_loop, combine)) =
         Parts.Carried.createHostCombine(Parts.Name + ".fold");
-  Record.at(offsetof(kfe_loop, has_threads)) =
-      Record.number(Parts.hasThreads());
+  Record.at(offsetof(kfe_loop, flags)) = Record.number(flagsOf(Parts));
+  if (SmallVector<uint8_t> Doubts = Parts.Carried.doubtSlots();
+      is_contained(Doubts, 1))
+    Record.at(offsetof(kfe_loop, doubt_slots)) = Record.table(
+        ConstantDataArray::get(Record.M.getContext(), Doubts), ".doubts");
   if (!Parts.Members.empty()) {
     SmallVector<Constant *> Members;
     for (const Extraction *Member : Parts.Members)

@@ -8,9 +8,6 @@
 
 namespace kfe {
 
-/// In the ID of an imported loop, names the function that runs it on threads.
-inline constexpr llvm::StringLiteral ThreadsProperty = "openmp.threads";
-
 /// What has been generated for one loop.
 struct Extraction {
   const ParallelLoop &Parallel;
@@ -24,6 +21,7 @@ struct Extraction {
 
   /// Whether a host run uses libomp's threads.
   bool hasThreads() const;
+  bool computesReals() const;
 
   /// Those, or else this loop alone.
   llvm::SmallVector<const Extraction *> loops() const {

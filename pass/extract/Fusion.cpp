@@ -51,14 +51,19 @@ static bool isSame(ScratchValue A, ScratchValue B, unsigned Depth = 0) {
 static bool isElementwise(const Extraction &Parts) {
   const ParallelLoop &Parallel = Parts.Parallel;
   return Parallel.Loops.Levels.back().L->isInnermost() &&
-         !Parallel.Copy->Condition && Parts.Carried.Failures.empty() &&
+         !Parallel.Copy->Condition && !Parallel.Copy->InOrder &&
+         Parts.Carried.Failures.empty() &&
+         // The host may have to run such a loop again, alone.
+         none_of(Parallel.Loops.Recurrences,
+                 [](const Recurrence &R) { return R.SawNaN; }) &&
          none_of(Parallel.Arrays,
                  [](const Array &A) {
                    return A.Reduction || (A.Flags & ~KFE_ARRAY_HOST_ONLY);
                  }) &&
          all_of(Parallel.Accesses, [&](const Access &A) {
            if (A.Flags & KFE_ACCESS_ON_HOST)
-             return Parallel.Arrays[A.ArrayIndex].Flags == KFE_ARRAY_HOST_ONLY;
+             return A.I &&
+                    Parallel.Arrays[A.ArrayIndex].Flags == KFE_ARRAY_HOST_ONLY;
            return !A.I || (!A.I->isAtomic() && A.FoundBy != Access::Inspector &&
                            (A.Axes.size() == Parallel.Loops.Levels.size() ||
                             !(A.Flags & KFE_ACCESS_WRITE)));

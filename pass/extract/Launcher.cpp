@@ -168,6 +168,8 @@ Value *LauncherBuilder::copyOf(Value *V) {
   Value *Copy;
   if (CallInst *Read = asMarker(V, Marker::Read)) {
     Copy = read(*Read);
+  } else if (CallInst *Member = asMarker(V, Marker::Member)) {
+    Copy = copyOf(Member->getArgOperand(0));
   } else {
     Instruction *Twin = cast<Instruction>(V)->clone();
     for (Use &Operand : Twin->operands())
@@ -268,9 +270,16 @@ void LauncherBuilder::deliverResults(Value *Final) {
     Value *Result = loadSlot(Builder, Field.Stored, Final, Field.Slot);
     if (Field.Phi)
       Copies[Field.Phi] = Builder.CreateTrunc(Result, Field.Phi->getType());
-    else
+    else if (!Field.IsDoubt)
       reportFailure(Result);
   }
+  // libkfe could not let the host settle this, so the NaN is taken to come
+  // last.
+  for (const Recurrence &R : Loops.Recurrences)
+    if (R.SawNaN)
+      Copies[R.Accumulator] = Builder.CreateSelect(
+          Builder.CreateIsNull(Copies.at(R.SawNaN)), Copies.at(R.Accumulator),
+          ConstantFP::getNaN(R.Accumulator->getType()));
   for (PHINode &Phi : Loops.outermost().getHeader()->phis())
     if (const Induction *Counter = Loops.inductionOf(Phi))
       Copies[&Phi] =
@@ -340,6 +349,14 @@ Function *LauncherBuilder::buildGate(Function &Rest) {
 
 Function *LauncherBuilder::buildSubmit() {
   checkCounts();
+  if (Value *InOrder = Parallel.Copy->InOrder)
+    leaveUnless(Builder.CreateNot(copyOf(InOrder)), KFE_HOST_IN_ORDER);
+  // This comes before anything that the loop might compute only under a guard.
+  if (Parts.computesReals())
+    leaveUnless(
+        Builder.CreateIsNotNull(callRuntime(Builder, "kfe_rounds_as_devices",
+                                            Builder.getInt32Ty(), {})),
+        KFE_HOST_ROUNDING);
   Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
                                         Intrinsic::fptosi_sat, {totalWork()});
 

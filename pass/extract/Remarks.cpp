@@ -35,7 +35,9 @@ static StringRef operationName(RecurKind Kind) {
 }
 
 static std::string describe(const Recurrence &R) {
-  std::string Text = "'" + displayName(*R.phis().front()) + "' ";
+  std::string Text =
+      "'" + displayName(R.Accumulator ? *R.Accumulator : *R.Payloads.front()) +
+      "' ";
   if (R.Kind == Recurrence::Last)
     return Text + "is private and keeps its last value";
   bool IsFlag = R.Kind == Recurrence::AllTrue || R.Kind == Recurrence::AnyTrue;

@@ -38,9 +38,17 @@ State::State(const ParallelLoop &Parallel) : Parallel(Parallel) {
     Fields.push_back({Phi, Stored, Slots, Start});
     Slots += divideCeil(Stored->getScalarSizeInBits(), 64);
   };
-  for (const Recurrence &R : Parallel.Loops.Recurrences)
-    for (PHINode *Phi : R.phis())
+  Type *Flag = Type::getInt32Ty(Parallel.Copy->F->getContext());
+  for (const Recurrence &R : Parallel.Loops.Recurrences) {
+    for (PHINode *Phi : R.phis()) {
       Add(Phi, storedType(Phi->getType()), identityOf(R, *Phi));
+      Fields.back().IsDoubt = Phi == R.SawNaN;
+    }
+    if (R.hasSignedTies()) {
+      Add(nullptr, Flag, Constant::getNullValue(Flag));
+      Fields.back().IsDoubt = true;
+    }
+  }
 
   for (BasicBlock &Block : *Parallel.Copy->F)
     if (CallInst *Failure = failureIn(Block);
@@ -58,6 +66,13 @@ Type *State::resultType() const {
   return StructType::get(
       Context,
       map_to_vector(Fields, [](const StateField &F) { return F.Stored; }));
+}
+
+SmallVector<uint8_t> State::doubtSlots() const {
+  SmallVector<uint8_t> IsDoubt(Slots);
+  for (const StateField &Field : Fields)
+    IsDoubt[Field.Slot] = Field.IsDoubt;
+  return IsDoubt;
 }
 
 static Value *accumulate(IRBuilderBase &Builder, const Recurrence &R, Value *A,
@@ -107,6 +122,20 @@ static Value *prefersSecond(IRBuilderBase &Builder, const Recurrence &R,
                               WinsTie));
 }
 
+/// Whether zeros of both signs tie for the extremum of \p A and \p B. \p Tied
+/// says that of the winner alone.
+static Value *tieOf(IRBuilderBase &Builder, Value *A, Value *B, Value *TiedA,
+                    Value *TiedB, Value *Tied) {
+  Type *Bits = Builder.getIntNTy(A->getType()->getScalarSizeInBits());
+  Value *Differ = Builder.CreateICmpNE(Builder.CreateBitCast(A, Bits),
+                                       Builder.CreateBitCast(B, Bits));
+  return Builder.CreateSelect(
+      Builder.CreateFCmpOEQ(A, B),
+      Builder.CreateOr(
+          {TiedA, TiedB, Builder.CreateZExt(Differ, Tied->getType())}),
+      Tied);
+}
+
 State::Values State::combine(IRBuilderBase &Builder, Values A, Values B) const {
   for (auto [Field, X, Y] : zip(Fields, A, B))
     if (Field.Phi && Field.Phi->getType() != Field.Stored) {
@@ -121,9 +150,17 @@ State::Values State::combine(IRBuilderBase &Builder, Values A, Values B) const {
       Result.push_back(accumulate(Builder, R, OwnA.front(), OwnB.front()));
       continue;
     }
+    if (R.SawNaN)
+      Result.push_back(
+          Builder.CreateOr(OwnA.consume_front(), OwnB.consume_front()));
     Value *Second = prefersSecond(Builder, R, OwnA, OwnB);
     for (auto [X, Y] : zip(OwnA, OwnB))
       Result.push_back(Builder.CreateSelect(Second, Y, X));
+    if (R.hasSignedTies()) {
+      Value *TiedA = A[Result.size()], *TiedB = B[Result.size()];
+      Result.push_back(tieOf(Builder, OwnA.front(), OwnB.front(), TiedA, TiedB,
+                             Builder.CreateSelect(Second, TiedB, TiedA)));
+    }
   }
   if (!Failures.empty())
     Result.push_back(

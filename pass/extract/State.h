@@ -9,14 +9,19 @@
 namespace kfe {
 
 struct StateField {
-  /// The header phi, or null for the failure field.
+  /// The header phi, or null for a field that iterations pass on or fail in.
   llvm::PHINode *Phi;
   llvm::Type *Stored;
   unsigned Slot;
   /// What each work-item starts from, or null for the value before the loop.
   llvm::Constant *Start;
+  /// Whether a result other than zero says that the iterations' order mattered.
+  bool IsDoubt = false;
 };
 
+/// An extremum with signed ties has a field after its own, which combining sets
+/// if the winners are zeros of both signs.
+///
 /// A failed assertion is a reduction too: the last field holds the least
 /// `iteration * Failures.size() + site`, or all ones if none has failed.
 class State {
@@ -29,6 +34,8 @@ public:
   llvm::Function *createHostCombine(const llvm::Twine &Name) const;
 
   llvm::Type *resultType() const;
+  /// kfe_loop::doubt_slots.
+  llvm::SmallVector<uint8_t> doubtSlots() const;
 
   llvm::SmallVector<StateField, 0> Fields;
   llvm::SmallVector<llvm::CallInst *> Failures;

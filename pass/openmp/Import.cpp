@@ -87,7 +87,6 @@ void Importer::finish(Region &R) {
   R.replaceFork();
 }
 
-/// On the host, how many teams there are is the implementation's choice.
 void Importer::importTeams(CallInst &Call) {
   using enum Entry;
   if (errorToBool(checkConstructs(*outlinedBy(Call),
@@ -96,16 +95,25 @@ void Importer::importTeams(CallInst &Call) {
                                    OneThread, Reduce, EndBlock})))
     return;
   Region R(Call, FAM);
-  if (!worksharingLoops(*R.F).empty())
+  eraseLifetimeStarts(*R.F);
+  if (!worksharingLoops(*R.F).empty() || !canRunAsOneTeam(R))
     return;
+  Function &Host = *Call.getFunction();
+  SmallVector<CallInst *> Others = callsTo(Host, Fork);
+  Value *Limit = threadLimitOf(R);
   runAsOneTeam(R);
   finish(R);
+  for (CallInst *Inner : callsTo(Host, Fork))
+    if (!is_contained(Others, Inner))
+      limitThreads(*Inner, Limit);
 }
 
 static Error analyse(Region &R) {
   if (Error Failure = findLoops(R))
     return Failure;
   if (Error Failure = checkTeamIndependence(R))
+    return Failure;
+  if (Error Failure = checkThreadState(R))
     return Failure;
   return findPrivateMemory(R);
 }
@@ -168,7 +176,7 @@ void Importer::report(CallInst &Init) {
   reportRuns(
       Init,
       *createRefusedDescriptor(M, identify(Init).Place, "openmp", Refusal),
-      KFE_HOST_REFUSED);
+      IsLeftOver ? KFE_HOST_UNFORESEEN : KFE_HOST_REFUSED);
 }
 
 /// Clears away what stands between one loop and the next, which might be fused.
@@ -191,6 +199,8 @@ static void announce(CallInst &Fork) {
 }
 
 void Importer::run() {
+  for (Function &F : M)
+    repairHostRuns(F, FAM);
   forEachFork(Entry::ForkTeams, &Importer::importTeams);
   eraseDeadSources();
   forEachFork(Entry::Fork, &Importer::importParallel);

@@ -45,36 +45,37 @@ Error openmp::checkConstructs(Function &F, ArrayRef<Entry> Allowed) {
 }
 
 /// Adds the blocks that are entered only if \p Flag is not zero.
-static void addGuarded(Value &Flag, SmallVectorImpl<BasicBlockEdge> &Edges) {
+static void addGuarded(Value &Flag, Guard::Kind Of, Region &R) {
   for (User *U : Flag.users()) {
     if (auto *Switch = dyn_cast<SwitchInst>(U))
       for (auto Case : Switch->cases())
         if (!Case.getCaseValue()->isZero())
-          Edges.emplace_back(Switch->getParent(), Case.getCaseSuccessor());
+          R.Guards.push_back(
+              {Of, {Switch->getParent(), Case.getCaseSuccessor()}});
     if (match(U, m_SpecificICmp(ICmpInst::ICMP_NE, m_Value(), m_Zero())))
       for (User *Test : U->users())
         if (auto *Branch = dyn_cast<BranchInst>(Test))
-          Edges.emplace_back(Branch->getParent(), Branch->getSuccessor(0));
+          R.Guards.push_back(
+              {Of, {Branch->getParent(), Branch->getSuccessor(0)}});
   }
 }
 
-static SmallVector<BasicBlockEdge> findGuards(Region &R) {
-  SmallVector<BasicBlockEdge> Edges;
-  for (Entry Kind : {Entry::OneThread, Entry::Reduce})
-    for (CallInst *Call : callsTo(*R.F, Kind))
-      addGuarded(*Call, Edges);
-  for (WorksharingLoop &L : R.Loops)
-    for (User *U : L.IsLast->users())
-      if (isa<LoadInst>(U))
-        addGuarded(*U, Edges);
-  return Edges;
+void openmp::findGuards(Region &R) {
+  for (Instruction &I : instructions(*R.F))
+    if (entryOf(I) == Entry::OneThread)
+      addGuarded(I, Guard::OneThread, R);
+    else if (entryOf(I) == Entry::Reduce)
+      addGuarded(I, Guard::Reduction, R);
+    else
+      for (LoadInst *IsLast : askedIfLast(I))
+        addGuarded(*IsLast, Guard::LastIteration, R);
 }
 
 static bool isPrivate(const Value *Address) {
   return all_of(objectsOf(Address), IsaPred<AllocaInst>);
 }
 
-static bool hasSharedEffects(Instruction &I, const TargetLibraryInfo &Library) {
+bool openmp::hasSharedEffects(Instruction &I, Region &R) {
   if (!I.mayWriteToMemory() || entryOf(I) != Entry::None)
     return false;
   if (auto *Store = dyn_cast<StoreInst>(&I))
@@ -89,7 +90,7 @@ static bool hasSharedEffects(Instruction &I, const TargetLibraryInfo &Library) {
            !is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                          Intrinsic->getIntrinsicID());
   if (Function *Callee = Call->getCalledFunction())
-    inferNonMandatoryLibFuncAttrs(*Callee, Library);
+    inferNonMandatoryLibFuncAttrs(*Callee, R.get<TargetLibraryAnalysis>());
   return !Call->getMemoryEffects()
               .getWithoutLoc(IRMemLocation::ErrnoMem)
               .onlyReadsMemory();
@@ -123,8 +124,7 @@ Error openmp::checkTeamIndependence(Region &R) {
     if (Error Failure = checkConstructs(*Callee, {}))
       return Failure;
 
-  auto &Library = R.get<TargetLibraryAnalysis>();
-  R.Guards = findGuards(R);
+  findGuards(R);
   auto Live = liveBlocks(*R.F);
   if (Live.empty())
     return leave("its region never ends", "leave it by its closing brace");
@@ -137,7 +137,7 @@ Error openmp::checkTeamIndependence(Region &R) {
     if (R.isGuarded(Block) || R.loopAround(Block->front()))
       continue;
     for (Instruction &I : *Block)
-      if (hasSharedEffects(I, Library))
+      if (hasSharedEffects(I, R))
         return leave("every thread of its region " + effectOf(I) +
                          ", outside any worksharing loop",
                      "move that into 'single', or out of the region");

@@ -2,7 +2,6 @@
 #include "pass/extract/Runtime.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -82,7 +81,7 @@ void openmp::eraseUnusedThreadIDs(Function &F) {
       ThreadID->eraseFromParent();
 }
 
-static omp::OMPScheduleType scheduleOf(const CallInst &Init) {
+omp::OMPScheduleType openmp::scheduleOf(const CallInst &Init) {
   using omp::OMPScheduleType;
   const auto *Known = dyn_cast<ConstantInt>(Init.getOperand(ScheduleOperand));
   return Known ? OMPScheduleType(Known->getLimitedValue() & 0x7f)
@@ -97,6 +96,35 @@ bool openmp::isDistribute(const CallInst &Init) {
 
 bool openmp::isChunked(const CallInst &Init) {
   return scheduleOf(Init) != omp::OMPScheduleType::UnorderedStatic;
+}
+
+bool openmp::keepsChunksInOrder(const CallInst &Init) {
+  using omp::OMPScheduleType;
+  const auto *Chunk =
+      dyn_cast<ConstantInt>(Init.getArgOperand(Init.arg_size() - 1));
+  return !Chunk || Chunk->getLimitedValue() > 1 ||
+         !is_contained({OMPScheduleType::UnorderedStatic,
+                        OMPScheduleType::UnorderedDynamicChunked,
+                        OMPScheduleType::UnorderedGuidedChunked,
+                        OMPScheduleType::UnorderedAuto},
+                       scheduleOf(Init));
+}
+
+SmallVector<LoadInst *, 1> openmp::askedIfLast(Instruction &I) {
+  SmallVector<LoadInst *, 1> Reads;
+  if (entryOf(I) == Entry::StaticInit || entryOf(I) == Entry::DispatchNext)
+    for (User *U :
+         I.getOperand(entryOf(I) == Entry::StaticInit ? 3 : 2)->users())
+      if (auto *Load = dyn_cast<LoadInst>(U))
+        Reads.push_back(Load);
+  return Reads;
+}
+
+CallInst *openmp::reduceTaking(Value *ListEntry) {
+  for (User *U : getUnderlyingObject(ListEntry)->users())
+    if (entryOf(*U) == Entry::Reduce)
+      return cast<CallInst>(U);
+  return nullptr;
 }
 
 Value *openmp::countOf(CallInst &Init, IRBuilderBase &Builder) {

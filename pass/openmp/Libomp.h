@@ -5,6 +5,7 @@
 
 #include "annotations/Annotations.h"
 #include "kfe/abi.h"
+#include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace kfe::openmp {
@@ -47,11 +48,26 @@ llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function &F, Entry Kind);
 
 void eraseUnusedThreadIDs(llvm::Function &F);
 
+/// Without its modifiers.
+llvm::omp::OMPScheduleType scheduleOf(const llvm::CallInst &Init);
+
 /// Whether \p Init starts `distribute`, which shares a loop among teams.
 bool isDistribute(const llvm::CallInst &Init);
 
 /// Whether \p Init has a static schedule with a chunk size.
 bool isChunked(const llvm::CallInst &Init);
+
+/// Whether \p Init may promise that one thread runs certain iterations in
+/// order. How a loop is split without a chunk size is not the program's to
+/// know.
+bool keepsChunksInOrder(const llvm::CallInst &Init);
+
+/// If \p I tells a thread its share of a loop: the reads of whether the share
+/// has the last iteration.
+llvm::SmallVector<llvm::LoadInst *, 1> askedIfLast(llvm::Instruction &I);
+
+/// The call that takes the list that \p ListEntry is part of, if any.
+llvm::CallInst *reduceTaking(llvm::Value *ListEntry);
 
 /// The number of iterations that \p Init is given.
 llvm::Value *countOf(llvm::CallInst &Init, llvm::IRBuilderBase &Builder);

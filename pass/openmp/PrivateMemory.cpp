@@ -3,6 +3,7 @@
 // scratch space that nothing outside the loops looks at, which can as well be
 // private to each iteration, or a thread's part of a reduction.
 
+#include "pass/analyse/Coverage.h"
 #include "pass/analyse/PlainOperations.h"
 #include "pass/openmp/Region.h"
 #include "llvm/ADT/SetOperations.h"
@@ -31,14 +32,6 @@ struct Usage {
 };
 
 } // namespace
-
-/// The call that takes the list that \p ListEntry is part of, if any.
-static CallInst *reduceTaking(Value *ListEntry) {
-  for (User *U : getUnderlyingObject(ListEntry)->users())
-    if (entryOf(*U) == Entry::Reduce)
-      return cast<CallInst>(U);
-  return nullptr;
-}
 
 static bool onlyReads(const Use &U) {
   if (const auto *Call = dyn_cast<CallBase>(U.getUser()))
@@ -209,6 +202,14 @@ Error openmp::findPrivateMemory(Region &R) {
     if (auto *Variable = dyn_cast<AllocaInst>(&I); Variable && !R.loopAround(I))
       Variables.push_back(Variable);
 
+  DenseSet<std::pair<AllocaInst *, WorksharingLoop *>> Inherited;
+  for (AllocaInst *Variable : Variables)
+    for (WorksharingLoop *L : usageOf(R, *Variable).Writers)
+      if (auto Bytes = Variable->getAllocationSize(Variable->getDataLayout());
+          Bytes && mayReadUnwritten(*L->Iterations, *Variable, *Bytes, R.FAM))
+        Inherited.insert({Variable, L});
+  eraseLifetimeStarts(*R.F);
+
   for (AllocaInst *Variable : Variables) {
     Usage Uses = usageOf(R, *Variable);
     if (Uses.Reduce) {
@@ -218,15 +219,22 @@ Error openmp::findPrivateMemory(Region &R) {
     }
     bool IsSeenOutside = !Uses.Reads.empty() || !Uses.Writes.empty() ||
                          !set_is_subset(Uses.Readers, Uses.Writers);
-    if (Uses.Escapes || (!Uses.Writers.empty() && IsSeenOutside)) {
+    bool IsSetByOne =
+        !Uses.Readers.empty() && any_of(Uses.Writes, [&](Instruction *Write) {
+          return R.isGuarded(Write->getParent(), Guard::OneThread);
+        });
+    if (Uses.Escapes || IsSetByOne ||
+        (!Uses.Writers.empty() && IsSeenOutside)) {
       std::string Name = sourceName(*Variable);
       return leave("each thread of its region keeps " +
                        (Name.empty() ? "private memory" : "'" + Name + "'") +
                        " from one iteration to the next",
                    "declare it inside the loop's body");
     }
-    for (WorksharingLoop *L : Uses.Writers)
+    for (WorksharingLoop *L : Uses.Writers) {
       L->Annotation.Privates.push_back(wholeOf(*Variable));
+      L->MaySeeOrder |= Inherited.contains({Variable, L});
+    }
   }
   return Error::success();
 }

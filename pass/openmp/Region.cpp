@@ -129,13 +129,40 @@ static void moveToStack(CallInst &Malloc) {
   Malloc.eraseFromParent();
 }
 
+/// A variable that is declared in a loop's body keeps nothing from an earlier
+/// iteration. A write of `undef` says so in a way that survives promotion.
+static void replaceLifetimes(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!I.isLifetimeStartOrEnd())
+      continue;
+    auto *Variable = dyn_cast<AllocaInst>(I.getOperand(0));
+    if (Variable && Variable->isStaticAlloca() &&
+        cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::lifetime_start) {
+      IRBuilder<> Builder(&I);
+      Type *Content = Variable->getAllocatedType();
+      if (Content->isSingleValueType() && !Variable->isArrayAllocation())
+        Builder.CreateStore(UndefValue::get(Content), Variable);
+      else
+        Builder.CreateMemSet(Variable, UndefValue::get(Builder.getInt8Ty()),
+                             *Variable->getAllocationSize(F.getDataLayout()),
+                             Variable->getAlign());
+    }
+    I.eraseFromParent();
+  }
+}
+
+void openmp::eraseLifetimeStarts(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if ((isa<StoreInst>(I) && isa<UndefValue>(I.getOperand(0))) ||
+        (isa<MemSetInst>(I) && isa<UndefValue>(I.getOperand(1))))
+      I.eraseFromParent();
+}
+
 /// Leaves arithmetic alone, because findCollapse depends on its form.
 static void simplify(Region &R) {
   removeUnreachableBlocks(*R.F);
-  for (Instruction &I : make_early_inc_range(instructions(*R.F)))
-    if (I.isLifetimeStartOrEnd())
-      I.eraseFromParent();
   nameValuesAfterVariables(*R.F);
+  replaceLifetimes(*R.F);
   runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG));
   for (Instruction &I : instructions(*R.F))
     if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
@@ -223,9 +250,11 @@ Region::~Region() {
   F->eraseFromParent();
 }
 
-bool Region::isGuarded(const BasicBlock *Block) const {
-  return any_of(Guards, [&](const BasicBlockEdge &Guard) {
-    return get<DominatorTreeAnalysis>().dominates(Guard, Block);
+bool Region::isGuarded(const BasicBlock *Block,
+                       std::optional<Guard::Kind> By) const {
+  return any_of(Guards, [&](const Guard &Each) {
+    return By.value_or(Each.Of) == Each.Of &&
+           get<DominatorTreeAnalysis>().dominates(Each.Entry, Block);
   });
 }
 

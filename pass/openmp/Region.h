@@ -33,6 +33,14 @@ struct WorksharingLoop {
   /// loop is left to libomp.
   BlockSet Reach;
   LoopAnnotation Annotation;
+  /// Whether an iteration might see what its thread has done before.
+  bool MaySeeOrder = false;
+};
+
+/// Code that not every thread runs.
+struct Guard {
+  enum Kind { OneThread, Reduction, LastIteration } Of;
+  llvm::BasicBlockEdge Entry;
 };
 
 /// The copy takes the outlined function's parameters, and then the value of
@@ -50,7 +58,8 @@ public:
 
   /// Whether \p Block has the same effects in any team: it is in `single` or
   /// `master`, combines a reduction, or copies a `lastprivate`.
-  bool isGuarded(const llvm::BasicBlock *Block) const;
+  bool isGuarded(const llvm::BasicBlock *Block,
+                 std::optional<Guard::Kind> By = {}) const;
 
   /// The worksharing loop whose iterations run \p I, or null.
   WorksharingLoop *loopAround(const llvm::Instruction &I);
@@ -65,7 +74,7 @@ public:
   /// The functions that are inlined in the copy, the outlined one included.
   llvm::SmallPtrSet<llvm::Function *, 8> Sources;
   std::vector<WorksharingLoop> Loops;
-  llvm::SmallVector<llvm::BasicBlockEdge> Guards;
+  llvm::SmallVector<Guard> Guards;
 };
 
 /// Runs function passes, even on an `optnone` function.
@@ -89,6 +98,21 @@ llvm::BranchInst *exitTest(const llvm::Loop &L);
 /// Says why a region stays with libomp: \p Cause completes "because ...".
 llvm::Error leave(const llvm::Twine &Cause, const llvm::Twine &Fix);
 
+/// Removes the writes of `undef` that stand for declarations in the copy.
+void eraseLifetimeStarts(llvm::Function &F);
+
+/// Fills in Region::Guards.
+void findGuards(Region &R);
+
+/// Whether \p I does more than write the thread's own variables.
+bool hasSharedEffects(llvm::Instruction &I, Region &R);
+
+/// Whether the results of \p L's atomics depend on the order that they run in.
+bool atomicsShowOrder(const llvm::Loop &L);
+
+/// Avoids the faults of Clang and libomp in the worksharing loops of \p F.
+void repairHostRuns(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
 // The steps of an import, in order. Those that can fail change only the copy.
 
 /// Fails if \p F, or what it calls, has a construct other than \p Allowed.
@@ -100,6 +124,9 @@ llvm::Error findLoops(Region &R);
 /// Fills in Region::Guards, and fails if the size of the team could show in the
 /// region's effects.
 llvm::Error checkTeamIndependence(Region &R);
+
+/// Fails if a thread's private scalars could show which work it has done.
+llvm::Error checkThreadState(Region &R);
 
 /// Adds private arrays and array reductions to each loop's annotation.
 llvm::Error findPrivateMemory(Region &R);
@@ -115,8 +142,17 @@ void addHandovers(Region &R);
 /// Each of \p Properties goes into the ID of the corresponding loop.
 void annotateLoops(Region &R, llvm::ArrayRef<llvm::MDNode *> Properties);
 
+/// Whether one team can stand for those that a `teams` region asks for.
+bool canRunAsOneTeam(Region &R);
+
 /// Makes a `teams` region sequential, but for the parallel regions in it.
 void runAsOneTeam(Region &R);
+
+/// The `thread_limit` of a `teams` region, or zero.
+llvm::Value *threadLimitOf(const Region &R);
+
+/// Keeps \p Fork, which was in such a region, within its limit.
+void limitThreads(llvm::CallInst &Fork, llvm::Value *Limit);
 
 } // namespace kfe::openmp
 

@@ -1,7 +1,9 @@
 // Replaces the calls to libomp by what they do in a team of one thread, which
 // gets all of a loop's iterations as a single chunk.
 
+#include "pass/analyse/Chain.h"
 #include "pass/analyse/PlainOperations.h"
+#include "pass/extract/Runtime.h"
 #include "pass/openmp/Nest.h"
 #include "pass/openmp/Region.h"
 #include "llvm/ADT/SetVector.h"
@@ -64,25 +66,27 @@ void openmp::runAsOneTeam(Region &R) {
   runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG), EarlyCSEPass());
 }
 
-/// Answers omp_get_num_threads with the size that the team would have had.
+/// The size that the team would have had.
+static Value *teamSize(Region &R, IRBuilderBase &Builder) {
+  auto Ask = [&](StringRef Name) {
+    return callRuntime(Builder, Name, Builder.getInt32Ty(), {});
+  };
+  Value *Size = Ask("omp_get_max_threads");
+  for (auto [Push, Pushed] : zip(reverse(R.Pushes), reverse(R.F->args())))
+    if (Push->getCalledOperand()->getName().ends_with("num_threads"))
+      Size = &Pushed;
+  Size = Builder.CreateBinaryIntrinsic(Intrinsic::smin, Size,
+                                       Ask("omp_get_thread_limit"));
+  Value *Level = Ask("omp_get_active_level");
+  Value *MayFork =
+      Builder.CreateICmpSLT(Level, Ask("omp_get_max_active_levels"));
+  return Builder.CreateSelect(MayFork, Size, Builder.getInt32(1));
+}
+
 static void answerTeamSize(Region &R) {
   for (CallInst *Question : callsTo(*R.F, Entry::TeamSize)) {
     IRBuilder<> Builder(Question);
-    auto Ask = [&](StringRef Name) {
-      return Builder.CreateCall(
-          R.F->getParent()->getOrInsertFunction(Name, Builder.getInt32Ty()));
-    };
-    Value *Size = Ask("omp_get_max_threads");
-    for (auto [Push, Pushed] : zip(reverse(R.Pushes), reverse(R.F->args())))
-      if (Push->getCalledOperand()->getName().ends_with("num_threads"))
-        Size = &Pushed;
-    Size = Builder.CreateBinaryIntrinsic(Intrinsic::smin, Size,
-                                         Ask("omp_get_thread_limit"));
-    Value *Level = Ask("omp_get_active_level");
-    Value *MayFork =
-        Builder.CreateICmpSLT(Level, Ask("omp_get_max_active_levels"));
-    Question->replaceAllUsesWith(
-        Builder.CreateSelect(MayFork, Size, Builder.getInt32(1)));
+    Question->replaceAllUsesWith(teamSize(R, Builder));
     Question->eraseFromParent();
   }
 }
@@ -140,8 +144,8 @@ static bool writesPrivateMemory(Instruction *I) {
          });
 }
 
-/// `simd` says that a loop's iterations are independent, save that each lane
-/// has its own variables.
+/// `simd` allows a loop's reductions to be reordered. Extraction has to prove
+/// the rest. Each lane has its own variables.
 static void annotateSimdLoops(Loop &Outer) {
   for (Loop *Inner : Outer.getLoopsInPreorder()) {
     if (Inner == &Outer ||
@@ -185,10 +189,12 @@ static bool isReadStale(PHINode &Carried, const LoopInfo &Loops) {
 }
 
 /// A private scalar starts undefined. No iteration can count on what another
-/// has left in it, unless the schedule gives them to one thread \p InChunks. A
-/// `lastprivate` is wanted after the loop as well.
-static void settlePrivateScalars(Loop &L, const LoopInfo &Loops,
+/// has left in it, unless one thread runs both: \p InChunks, or as a team of
+/// one. A `lastprivate` is wanted after the loop as well. Returns whether it
+/// has dropped a value that may be read.
+static bool settlePrivateScalars(Loop &L, const LoopInfo &Loops,
                                  bool InChunks) {
+  bool HasDropped = false;
   BasicBlock *Preheader = L.getLoopPreheader();
   for (PHINode &Phi : make_early_inc_range(L.getHeader()->phis())) {
     if (!isa<UndefValue>(Phi.getIncomingValueForBlock(Preheader)))
@@ -198,10 +204,12 @@ static void settlePrivateScalars(Loop &L, const LoopInfo &Loops,
     if (!InChunks && !isReadStale(Phi, Loops) &&
         all_of(Phi.users(),
                [&](User *U) { return L.contains(cast<Instruction>(U)); })) {
+      HasDropped |= !Chain(Phi, Phi, L).isOnlyReplaced();
       Phi.replaceAllUsesWith(Zero);
       Phi.eraseFromParent();
     }
   }
+  return HasDropped;
 }
 
 namespace {
@@ -210,7 +218,7 @@ namespace {
 struct PendingLoop {
   WeakVH Counter;
   WeakTrackingVH SignedStart;
-  bool InChunks = false;
+  bool InChunks = false, MaySeeOrder = false;
   SmallVector<WeakTrackingVH> Divisions;
   /// The operands of the outermost loop's ID.
   SmallVector<Metadata *, 3> Properties;
@@ -247,13 +255,20 @@ static void buildNest(Region &R, const PendingLoop &Pending) {
   ArrayRef<Metadata *> Properties = Pending.Properties;
   for (const Level &Each : Levels) {
     Loop &L = *R.get<LoopAnalysis>().getLoopFor(Each.Latch);
-    if (&Each == &Levels.front())
-      settlePrivateScalars(L, R.get<LoopAnalysis>(), Pending.InChunks);
+    if (&Each == &Levels.front() &&
+        (settlePrivateScalars(L, R.get<LoopAnalysis>(), Pending.InChunks) ||
+         Pending.MaySeeOrder)) {
+      IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
+      Annotation.InOrder = Pending.InChunks
+                               ? Builder.getTrue()
+                               : Builder.CreateICmpSLE(teamSize(R, Builder),
+                                                       Builder.getInt32(1));
+    }
     setLoopID(L, Properties);
     writeAnnotation(L, Annotation);
     Properties = Properties.drop_front(&Each == &Levels.front());
     Annotation.Reductions.clear();
-    Annotation.Condition = nullptr;
+    Annotation.Condition = Annotation.InOrder = nullptr;
   }
 }
 
@@ -264,9 +279,8 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
     Pending.Divisions = findCollapse(L);
     Pending.SignedStart = signedStart(L);
     Pending.Counter = recount(L).Counter;
-    auto *Chunk =
-        dyn_cast<ConstantInt>(L.Init->getArgOperand(L.Init->arg_size() - 1));
-    Pending.InChunks = !Chunk || Chunk->getLimitedValue() > 1;
+    Pending.InChunks = keepsChunksInOrder(*L.Init);
+    Pending.MaySeeOrder = L.MaySeeOrder || atomicsShowOrder(*L.Iterations);
     Pending.Properties = {Property};
     if (DILocation *Location = L.Init->getDebugLoc())
       Pending.Properties.push_back(Location);

@@ -26,6 +26,9 @@ public:
   Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
   Value *isTouched(IRBuilderBase &B, Value *V, Value *Start) const;
   bool isLogical() const { return Operator == "land" || Operator == "lor"; }
+  bool isRealExtreme() const {
+    return Operator == "fmin" || Operator == "fmax";
+  }
 
 private:
   StringRef Operator;
@@ -58,10 +61,11 @@ struct Copies {
     return B.CreateGEP(Operation.element(), Start, Index);
   }
 
-  /// What every copy first holds at \p Index. `&&` and `||` have no identity,
-  /// as they turn any true value into 1, so they start from the array itself.
+  /// What every copy first holds at \p Index. Some operators have no identity,
+  /// so they start from the array itself: `&&` and `||` turn any true value
+  /// into 1, and each way of writing a minimum treats a NaN differently.
   Value *start(const Reduction &InLanes, Value *Index) const {
-    if (!Operation.isLogical())
+    if (!Operation.isLogical() && !Operation.isRealExtreme())
       return InLanes.identity();
     return B.CreateAlignedLoad(
         InLanes.element(),
@@ -95,15 +99,8 @@ Reduction::Reduction(StringRef Text, LLVMContext &Context) {
 }
 
 Constant *Reduction::identity() const {
-  if (Element->isFPOrFPVectorTy()) {
-    double Infinity = std::numeric_limits<double>::infinity();
-    return ConstantFP::get(Element, StringSwitch<double>(Operator)
-                                        .Case("mul", 1)
-
-                                        .Case("fmin", Infinity)
-                                        .Case("fmax", -Infinity)
-                                        .Default(-0.0));
-  }
+  if (Element->isFPOrFPVectorTy())
+    return ConstantFP::get(Element, Operator == "mul" ? 1 : -0.0);
   unsigned Bits = Element->getScalarSizeInBits();
   return ConstantInt::get(Element,
                           StringSwitch<APInt>(Operator)
@@ -128,13 +125,18 @@ Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
     return IsReal ? B.CreateUIToFP(Result, Element)
                   : B.CreateZExt(Result, Element);
   }
+  // A copy becomes a NaN only if the source lets a NaN replace a number.
+  if (isRealExtreme()) {
+    Value *IsBetter = Operator == "fmin" ? B.CreateFCmpOLT(Right, Left)
+                                         : B.CreateFCmpOGT(Right, Left);
+    return B.CreateSelect(B.CreateOr(IsBetter, B.CreateFCmpUNO(Right, Right)),
+                          Right, Left);
+  }
   if (Intrinsic::ID Extreme = StringSwitch<Intrinsic::ID>(Operator)
                                   .Case("smin", Intrinsic::smin)
                                   .Case("smax", Intrinsic::smax)
                                   .Case("umin", Intrinsic::umin)
                                   .Case("umax", Intrinsic::umax)
-                                  .Case("fmin", Intrinsic::minnum)
-                                  .Case("fmax", Intrinsic::maxnum)
                                   .Default(Intrinsic::not_intrinsic))
     return B.CreateBinaryIntrinsic(Extreme, Left, Right);
   return B.CreateBinOp(
@@ -195,6 +197,10 @@ static Value *foldCopies(const Copies &All, const Reduction &Operation,
         Operation.element(), All.element(All.of(Item), Index), All.alignment());
     Value *Before = B.read(Total);
     Value *After = Operation.fold(B, Before, Part);
+    // A copy that has changed has beaten the start already.
+    if (Operation.isRealExtreme())
+      After =
+          B.CreateSelect(Operation.isTouched(B, Before, Start), After, Part);
     B.CreateStore(
         B.CreateSelect(Operation.isTouched(B, Part, Start), After, Before),
         Total);
@@ -205,9 +211,11 @@ static Value *foldCopies(const Copies &All, const Reduction &Operation,
 static void foldInto(const Copies &All, const Reduction &Operation,
                      Value *Address, Value *Total) {
   KernelBuilder &B = All.B;
-  Value *Old =
-      B.CreateAlignedLoad(Operation.element(), Address, All.alignment());
-  B.CreateAlignedStore(Operation.fold(B, Old, Total), Address, All.alignment());
+  if (!Operation.isRealExtreme())
+    Total = Operation.fold(
+        B, B.CreateAlignedLoad(Operation.element(), Address, All.alignment()),
+        Total);
+  B.CreateAlignedStore(Total, Address, All.alignment());
 }
 
 /// An element of \p Target that no copy changed is not written.

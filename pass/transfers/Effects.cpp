@@ -204,7 +204,8 @@ Effect Effects::ofCall(CallBase &Call) {
     return E;
   }
   E.NewBlockSize = allocationBy(Call, Library);
-  if (!E.NewBlockSize.empty() || isHarmless(Call, Library)) {
+  E.Prints = printsNumbers(Call, Library);
+  if (!E.NewBlockSize.empty() || E.Prints || isHarmless(Call, Library)) {
     E.MayUnwind = !Call.doesNotThrow() && Callee->getName().starts_with("_Z");
     return E;
   }

@@ -34,10 +34,12 @@ struct Effect {
   llvm::SmallVector<llvm::Value *, 2> NewBlockSize;
   /// It needs nothing back unless it throws.
   bool MayUnwind = false;
+  /// It needs nothing back unless the program has replaced a standard stream.
+  bool Prints = false;
 
   bool needsCode() const {
     return Kind == Unknown || Kind == Call || !Touches.empty() ||
-           !Releases.empty() || !NewBlockSize.empty() || MayUnwind;
+           !Releases.empty() || !NewBlockSize.empty() || MayUnwind || Prints;
   }
 };
 

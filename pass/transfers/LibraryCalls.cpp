@@ -111,18 +111,11 @@ static bool isStandardOutput(const Value *V) {
   return isNamed(V, {"_ZSt4cout", "_ZSt4cerr"});
 }
 
-bool transfers::isHarmless(const CallBase &Call,
-                           const TargetLibraryInfo &Library) {
-  const Function &Callee = *Call.getCalledFunction();
+bool transfers::printsNumbers(const CallBase &Call,
+                              const TargetLibraryInfo &Library) {
   switch (libraryFunction(Call, Library)) {
   case NotLibFunc:
-    return isStandardOutput(&Call) ||
-           (Callee.isDeclaration() && Call.arg_empty() &&
-            isNamed(&Callee, {"rand", "random", "drand48", "lrand48"}));
-  case LibFunc_abs:
-  case LibFunc_labs:
-  case LibFunc_llabs:
-    return true;
+    return isStandardOutput(&Call);
   case LibFunc_printf:
   case LibFunc_fprintf:
   case LibFunc_puts:
@@ -132,10 +125,35 @@ bool transfers::isHarmless(const CallBase &Call,
     return all_of(Call.args(), [](const Value *V) {
       return isNumber(V) || isConstantData(V) || isStandardFile(V);
     });
+  default:
+    return false;
+  }
+}
+
+bool transfers::isHarmless(const CallBase &Call,
+                           const TargetLibraryInfo &Library) {
+  const Function &Callee = *Call.getCalledFunction();
+  switch (libraryFunction(Call, Library)) {
+  case NotLibFunc:
+    return Callee.isDeclaration() && Call.arg_empty() &&
+           isNamed(&Callee,
+                   {"rand", "random", "drand48", "lrand48",
+                    "omp_get_max_threads", "omp_get_thread_limit",
+                    "omp_get_teams_thread_limit", "omp_get_active_level",
+                    "omp_get_max_active_levels"});
+  case LibFunc_abs:
+  case LibFunc_labs:
+  case LibFunc_llabs:
+    return true;
   default: // Mathematics.
     return all_of(Call.args(), isNumber) &&
            any_of(Call.args(), [](const Value *V) {
              return V->getType()->isFPOrFPVectorTy();
            });
   }
+}
+
+bool transfers::mapsMemory(const Function &F) {
+  return F.isDeclaration() &&
+         isNamed(&F, {"mmap", "mmap64", "mremap", "shmat", "remap_file_pages"});
 }

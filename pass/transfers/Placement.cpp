@@ -290,6 +290,8 @@ private:
       emitRelease(Builder, R);
     if (E.Kind == Effect::Unknown)
       return emitSync(Builder);
+    if (E.Prints)
+      emitBeforeOutput(Builder);
     for (const Touch &T : E.Touches)
       emitTouch(Builder, T);
     if (E.Kind == Effect::Call) {

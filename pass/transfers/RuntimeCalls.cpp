@@ -78,6 +78,10 @@ void transfers::emitSync(IRBuilderBase &Builder) {
   callIfResident(Builder, "kfe_sync", {});
 }
 
+void transfers::emitBeforeOutput(IRBuilderBase &Builder) {
+  callIfResident(Builder, "kfe_before_output", {});
+}
+
 void transfers::emitTouch(IRBuilderBase &Builder, const Touch &T) {
   callIfResident(Builder, "kfe_touch",
                  rangeArguments(Builder, T.Pointer, T.Bytes, T.Kind));
@@ -126,6 +130,26 @@ void transfers::emitSyncOnUnwind(CallBase &Call) {
   changeToInvokeAndSplitBasicBlock(cast<CallInst>(&Call), Cleanup);
 }
 
+/// Continues in a new block that runs only if the program has libkfe, and
+/// returns libkfe's word \p Name.
+static Value *enterIfLinked(IRBuilderBase &Builder, StringRef Name) {
+  Module &M = moduleOf(Builder);
+  GlobalVariable *Word = M.getNamedGlobal(Name);
+  if (!Word)
+    Word = new GlobalVariable(M, Builder.getInt64Ty(), /*isConstant=*/false,
+                              GlobalValue::ExternalWeakLinkage, nullptr, Name);
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Builder.CreateIsNotNull(Word), Builder.GetInsertPoint(), false));
+  return Word;
+}
+
+void transfers::emitMapNotice(CallBase &Map) {
+  IRBuilder<> Builder(Map.getNextNode());
+  Value *Flag = enterIfLinked(Builder, "kfe_has_mapped");
+  Builder.CreateAlignedStore(Builder.getInt64(1), Flag, Align(8))
+      ->setAtomic(AtomicOrdering::Monotonic);
+}
+
 void transfers::emitEndOfStays(Instruction &Free, const Release &R) {
   Module &M = *Free.getModule();
   IRBuilder<> Builder(&Free);
@@ -134,13 +158,7 @@ void transfers::emitEndOfStays(Instruction &Free, const Release &R) {
   if (!M.getFunction("kfe_release"))
     Function::Create(typeFor(Builder, Args), GlobalValue::ExternalWeakLinkage,
                      "kfe_release", M);
-  GlobalVariable *Count = M.getNamedGlobal("kfe_stay_count");
-  if (!Count)
-    Count = new GlobalVariable(M, Builder.getInt64Ty(), /*isConstant=*/false,
-                               GlobalValue::ExternalWeakLinkage, nullptr,
-                               "kfe_stay_count");
-  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-      Builder.CreateIsNotNull(Count), Free.getIterator(), false));
+  Value *Count = enterIfLinked(Builder, "kfe_stay_count");
   enterRareBranch(Builder, Builder.CreateIsNotNull(loadFlag(Builder, Count)));
   callRuntime(Builder, "kfe_release", Args);
 }

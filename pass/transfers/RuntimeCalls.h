@@ -22,6 +22,7 @@ struct Release {
 
 /// Each of these costs a load and a branch while nothing is on the device.
 void emitSync(llvm::IRBuilderBase &Builder);
+void emitBeforeOutput(llvm::IRBuilderBase &Builder);
 void emitTouch(llvm::IRBuilderBase &Builder, const Touch &T);
 void emitRelease(llvm::IRBuilderBase &Builder, const Release &R);
 
@@ -32,6 +33,9 @@ void emitSyncOnUnwind(llvm::CallBase &Call);
 /// Calls kfe_release before \p Free if any stay exists. The module need not be
 /// linked with libkfe.
 void emitEndOfStays(llvm::Instruction &Free, const Release &R);
+
+/// Sets kfe_has_mapped after \p Map, if the program has libkfe.
+void emitMapNotice(llvm::CallBase &Map);
 
 /// Replaces data directives with calls to kfe_data. Says if there were any.
 bool lowerDataDirectives(llvm::Module &M);

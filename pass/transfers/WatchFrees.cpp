@@ -10,6 +10,7 @@ using namespace kfe::transfers;
 PreservedAnalyses WatchFreesPass::run(Module &M, ModuleAnalysisManager &AM) {
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   SmallVector<std::pair<CallBase *, Release>> Frees;
+  SmallVector<CallBase *> Maps;
   for (Function &F : M) {
     if (!F.isDeclaration() || F.isIntrinsic())
       continue;
@@ -17,17 +18,23 @@ PreservedAnalyses WatchFreesPass::run(Module &M, ModuleAnalysisManager &AM) {
       auto *Call = dyn_cast<CallBase>(U);
       if (!Call || Call->getCalledFunction() != &F)
         continue;
-      std::optional<Release> Freed = releaseBy(
-          *Call, FAM.getResult<TargetLibraryAnalysis>(*Call->getFunction()));
-      if (!Freed)
-        break;
-      if (!Call->hasFnAttr("kfe.watched"))
+      if (Call->hasFnAttr("kfe.watched"))
+        continue;
+      if (std::optional<Release> Freed = releaseBy(
+              *Call,
+              FAM.getResult<TargetLibraryAnalysis>(*Call->getFunction())))
         Frees.emplace_back(Call, *Freed);
+      else if (mapsMemory(F) && isa<CallInst>(Call) && !Call->isMustTailCall())
+        Maps.push_back(Call);
+      else
+        break;
+      Call->addFnAttr(Attribute::get(M.getContext(), "kfe.watched"));
     }
   }
-  for (auto [Call, Freed] : Frees) {
-    Call->addFnAttr(Attribute::get(M.getContext(), "kfe.watched"));
+  for (auto [Call, Freed] : Frees)
     emitEndOfStays(*Call, Freed);
-  }
-  return Frees.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
+  for (CallBase *Call : Maps)
+    emitMapNotice(*Call);
+  return Frees.empty() && Maps.empty() ? PreservedAnalyses::all()
+                                       : PreservedAnalyses::none();
 }

@@ -38,8 +38,10 @@ static std::string explain(const Claims &Claimed, const Violation &V) {
     return "the iterations are not independent: " +
            describe(Claimed, Rehearsal(Claimed).findPartner(V)) + ", and " +
            Access +
-           "; make the update '#pragma kfe atomic', write to a separate array, "
-           "or remove '#pragma kfe parallel'";
+           (Claimed.Loop.flags & KFE_LOOP_THREADED
+                ? "; make the update atomic, or write to a separate array"
+                : "; make the update '#pragma kfe atomic', write to a separate "
+                  "array, or remove '#pragma kfe parallel'");
 
   return Access +
          (Claimed.Arrays[V.At.Site.array].HasClause
@@ -127,4 +129,30 @@ void kfe::runtime::checkLaunch(const Plan &P, const struct kfe_launch &Launch,
   if (std::optional<Violation> Found =
           rehearse(Claimed, /*KnowsValues=*/true, Promised))
     report(Claimed, explain(Claimed, *Found));
+}
+
+void kfe::runtime::proveByRehearsal(const Plan &P,
+                                    const struct kfe_launch &Launch,
+                                    const Fetcher &Fetch) {
+  if (!P.Loop.check)
+    throw Refusal("its iterations may not be independent, and it was compiled "
+                  "without the pass 'kfe-add-checks', which could tell");
+  Claims Claimed(P, Launch);
+  Fetch(allowedBytes(Claimed));
+  for (bool KnowsValues : {false, true}) {
+    Rehearsal Trial(Claimed, KnowsValues);
+    std::optional<Violation> Found = Trial.run();
+    if (Found && KnowsValues)
+      throw Refusal(explain(Claimed, *Found));
+    if (Found)
+      continue;
+    // The launcher has read these once, for all iterations.
+    for (size_t K : P.Unproven)
+      if (const kfe_access &A = P.Accesses[K];
+          has(A, KFE_ACCESS_ON_HOST) && Trial.hasWritten(boundsOf(A)))
+        throw Refusal("one iteration writes an element of " +
+                      quote(P.Loop.arrays[A.array].name) +
+                      " that all of them read; read it before the loop");
+    return;
+  }
 }

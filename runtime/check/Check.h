@@ -17,6 +17,11 @@ using Fetcher = std::function<void(const RangeSet &)>;
 void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
                  Holes &Promised, bool HasCopies, const Fetcher &Fetch);
 
+/// Rehearses the launch, and throws Refusal unless its iterations are
+/// independent on the present data.
+void proveByRehearsal(const Plan &P, const struct kfe_launch &Launch,
+                      const Fetcher &Fetch);
+
 } // namespace kfe::runtime
 
 #endif // KFE_RUNTIME_CHECK_CHECK_H

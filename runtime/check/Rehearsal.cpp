@@ -304,6 +304,18 @@ void Rehearsal::fill(Holes &Promised) const {
     }
 }
 
+bool Rehearsal::hasWritten(Range Bytes) const {
+  const uint64_t Granule = uint64_t(1) << Copy.Shift;
+  for (const ArrayClaims &Array : Claimed.Arrays)
+    for (Range Part : (Array.IsWatched ? Array.Allowed & Bytes : RangeSet())) {
+      Shadow::View View = Copy.view(Part);
+      for (uint64_t At = View.Host.Begin; At < Part.End; At += Granule)
+        if ((View.Cells++)->get().IsWritten)
+          return true;
+    }
+  return false;
+}
+
 void *kfe_check_access(kfe_checker *Checker, uint64_t Site, uint64_t Address,
                        const void *Value) {
   return reinterpret_cast<Rehearsal *>(Checker)->access(Site, Address, Value);

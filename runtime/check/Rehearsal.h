@@ -41,6 +41,8 @@ public:
 
   /// After run(): fills in what was written.
   void fill(Holes &Promised) const;
+  /// After run(): whether any of \p Bytes was written.
+  bool hasWritten(Range Bytes) const;
 
   void *access(uint64_t Number, uint64_t Address, const void *Value);
   void beginRun(uint64_t Number, Range Bytes);

@@ -1,4 +1,6 @@
 #include "runtime/device/Device.h"
+#include "runtime/device/Compiler.h"
+#include "runtime/process/DriverThread.h"
 
 using namespace kfe::runtime;
 
@@ -12,12 +14,7 @@ Device::Device(DeviceInfo Chosen, const Settings &S)
       // The rest is for the driver, and for kernels' scratch space.
       Capacity(std::min(S.MemoryLimit, Info.MemoryBytes / 4 * 3)),
       IsTimed(S.profiles() || !S.TracePath.empty()) {
-  KeepSIGFPE Keep;
-  const cl_context_properties Properties[] = {
-      CL_CONTEXT_PLATFORM,
-      reinterpret_cast<cl_context_properties>(Info.Platform), 0};
-  Context = KFE_CL_CREATE(clCreateContext, Properties, 1U, &Info.Id, nullptr,
-                          nullptr);
+  Context = createContext(Info);
   Queue = KFE_CL_CREATE(clCreateCommandQueue, context(), Info.Id,
                         IsTimed ? CL_QUEUE_PROFILING_ENABLE : 0);
   if (Info.Faults.CutsLoopsShort) {
@@ -164,8 +161,17 @@ void Device::run(cl_kernel ToRun, const Geometry &Shape,
   for (unsigned D = 0; D < 3; ++D)
     Items[D] = Shape.Groups[D] * Shape.GroupSize[D];
   cl_event Event = nullptr;
-  KFE_CL(clEnqueueNDRangeKernel, Queue.get(), ToRun, Shape.Dimensions, nullptr,
-         Items, Shape.GroupSize.data(), 0, nullptr, &Event);
+  auto Enqueue = [&] {
+    KFE_CL(clEnqueueNDRangeKernel, Queue.get(), ToRun, Shape.Dimensions,
+           nullptr, Items, Shape.GroupSize.data(), 0, nullptr, &Event);
+    // Only a hint to start now: finish() reports whatever is really wrong.
+    clFlush(Queue.get());
+  };
+  // Some drivers start their threads only when there is work.
+  if (KernelsQueued == 0)
+    onDriverThread(Enqueue);
+  else
+    Enqueue();
   ++KernelsQueued;
   for (uint64_t Part = 0; Part < For.size(); ++Part) {
     if (Part != 0)
@@ -174,8 +180,6 @@ void Device::run(cl_kernel ToRun, const Geometry &Shape,
     Queued.back().Part = Part;
     Queued.back().Parts = For.size();
   }
-  // Only a hint to start now: finish() reports whatever is really wrong.
-  clFlush(Queue.get());
 }
 
 void Device::clearCutFlag() {

@@ -46,6 +46,8 @@ static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
   auto Extents = ask<std::array<size_t, 16>>(Id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(Extents.begin(), 3, D.MaxGroupExtent.begin());
   D.Faults = Quirks::of(D.PlatformName, D.Name, D.Versions);
+  // pocl sets the same switches of the same processor.
+  D.FlushesAsHost = D.IsCPU && D.Faults.CompilesAtLaunch;
   return D;
 }
 
@@ -67,7 +69,6 @@ static void addDevicesOf(cl_platform_id Platform,
 }
 
 std::vector<DeviceInfo> kfe::runtime::findDevices() {
-  KeepSIGFPE Keep;
   const std::string Fix = "; install a driver, such as pocl-opencl-icd";
   cl_uint Count = 0;
   cl_int Status = clGetPlatformIDs(0, nullptr, &Count);

@@ -21,6 +21,9 @@ struct DeviceInfo {
   bool IsGPU = false, IsCPU = false;
   bool HasUnifiedMemory = false;
   bool HasDouble = false, HasAtomics64 = false, RoundsDivideAndSqrt = false;
+  /// Whether -cl-denorms-are-zero, which only permits flushing, makes it flush
+  /// as the host does.
+  bool FlushesAsHost = false;
   uint64_t ComputeUnits = 1, ClockMHz = 0;
   uint64_t MemoryBytes = 0, MaxBufferBytes = 0, LocalMemoryBytes = 0;
   uint64_t BufferAlignment = 1;

@@ -4,7 +4,6 @@
 #define KFE_RUNTIME_DEVICE_OPENCL_H
 
 #include <CL/cl.h>
-#include <csignal>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -78,18 +77,6 @@ Type query(Function *Get, const char *Call, Arguments... Args) {
 void napToSpreadWorkers(cl_event Awaited);
 
 cl_int statusOf(cl_event Event);
-
-/// Some drivers install a SIGFPE handler, which would hide the program's own
-/// divisions by zero. This puts the program's back.
-class KeepSIGFPE {
-public:
-  KeepSIGFPE() { sigaction(SIGFPE, nullptr, &Saved); }
-  KeepSIGFPE(const KeepSIGFPE &) = delete;
-  ~KeepSIGFPE() { sigaction(SIGFPE, &Saved, nullptr); }
-
-private:
-  struct sigaction Saved;
-};
 
 } // namespace kfe::runtime
 

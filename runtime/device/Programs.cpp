@@ -1,8 +1,33 @@
 #include "runtime/device/Programs.h"
+#include "runtime/process/DriverThread.h"
+#include "runtime/process/UnseenChild.h"
 #include "runtime/support/Messages.h"
+#include <climits>
+#include <cstring>
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/wait.h>
 #include <utility>
 
 using namespace kfe::runtime;
+
+LaunchShape::LaunchShape(const Geometry &G) : GroupSize(G.GroupSize) {
+  constexpr size_t NarrowestLargeGrid = 65535;
+  for (unsigned D = 0; D < 3; ++D)
+    IsSmallGrid &= G.Groups[D] * G.GroupSize[D] < NarrowestLargeGrid;
+}
+
+/// As POCL_BINARY_SPECIALIZE_WG takes them.
+static std::string spell(const std::set<LaunchShape> &Shapes) {
+  std::string Text;
+  for (const LaunchShape &Shape : Shapes) {
+    Text += Text.empty() ? "" : ",";
+    for (size_t Size : Shape.GroupSize)
+      Text += std::to_string(Size) + "-";
+    Text += Shape.IsSmallGrid ? "goffs0-smallgrid" : "goffs0";
+  }
+  return Text;
+}
 
 Programs::Programs(Device &Target, const Settings &S)
     : Target(Target), Cache(S.CacheDirectory), Options("-cl-std=CL1.2 -w") {
@@ -12,22 +37,27 @@ Programs::Programs(Device &Target, const Settings &S)
     Options += " -cl-opt-disable";
 }
 
-const BuiltProgram &Programs::get(const kfe_variant &Variant, LoopRecord &For) {
-  const BuiltProgram *&Known = ByAddress[&Variant];
+const BuiltProgram &Programs::get(const kfe_variant &Variant, const Usage &Use,
+                                  LoopRecord &For) {
+  const BuiltProgram *&Known = ByAddress[&Variant][Use];
   if (!Known)
-    Known =
-        &get({Variant.source}, {Variant.kernels, Variant.kernel_count}, For);
+    Known = &get({Variant.source}, {Variant.kernels, Variant.kernel_count}, Use,
+                 For);
   if (!Known->Failure.empty())
     throw Refusal(Known->Failure);
   return *Known;
 }
 
 const BuiltProgram &Programs::get(const Sources &Units, Kernels Wanted,
-                                  LoopRecord &For) {
-  auto Found = BySource.find(Units);
-  if (Found == BySource.end())
-    Found = BySource.emplace(Units, build(Units, Wanted, For)).first;
-  return Found->second;
+                                  const Usage &Use, LoopRecord &For) {
+  std::map<Usage, BuiltProgram> &Builds = BySource[Units];
+  if (!Builds.contains(Use)) {
+    Request What{Units, Wanted, Options, spell(Use.Shapes)};
+    if (Use.FlushesSubnormals)
+      What.Options += " -cl-denorms-are-zero";
+    onDriverThread([&] { Builds.emplace(Use, build(What, For)); });
+  }
+  return Builds.at(Use);
 }
 
 void Programs::forgetAddresses(const kfe_program &Program) {
@@ -36,24 +66,25 @@ void Programs::forgetAddresses(const kfe_program &Program) {
     ByAddress.erase(&V);
 }
 
-BuiltProgram Programs::build(Sources Units, Kernels Wanted, LoopRecord &For) {
-  KeepSIGFPE Keep;
+BuiltProgram Programs::build(Request &What, LoopRecord &For) {
   HasNew = true;
   uint64_t Start = now();
   const DeviceInfo &Info = Target.info();
 
   std::string Key = Info.PlatformName + "\n" + Info.Name + "\n" +
-                    Info.Versions + "\n" + Options;
-  for (std::string &Unit : Units) {
+                    Info.Versions + "\n" + What.Options + "\n" + What.Shapes;
+  for (std::string &Unit : What.Units) {
     Unit.insert(0, Info.Faults.prelude());
     Key += "\n" + Unit;
   }
   BuiltProgram Program;
   if (std::optional<std::string> Binary = Cache.load(Key))
-    Program = fromBinary(*Binary, Wanted);
-  if (!Program.Handle) {
-    Program = fromSource(Units, Wanted);
-    if (Program.Failure.empty())
+    Program = fromBinary(*Binary, What);
+  if (!Program.Handle && Info.Faults.CompilesAtLaunch)
+    Program = fromBuilder(What, Key);
+  if (!Program.Handle && Program.Failure.empty()) {
+    Program = fromSource(What);
+    if (Program.Handle)
       ToSave.push_back({std::move(Key), Program.Handle.get(), &For});
   }
   profile().add({&For, Build, 0, {Start, now() - Start}});
@@ -62,70 +93,74 @@ BuiltProgram Programs::build(Sources Units, Kernels Wanted, LoopRecord &For) {
 
 /// Returns an empty program if the driver does not take the binary.
 BuiltProgram Programs::fromBinary(const std::string &Binary,
-                                  Kernels Wanted) try {
+                                  const Request &What) try {
   const auto *Bytes = reinterpret_cast<const unsigned char *>(Binary.data());
   size_t Size = Binary.size();
   BuiltProgram Program;
   Program.Handle = KFE_CL_CREATE(clCreateProgramWithBinary, Target.context(),
                                  1U, &Target.info().Id, &Size, &Bytes, nullptr);
   KFE_CL(clBuildProgram, Program.Handle.get(), 1, &Target.info().Id,
-         Options.c_str(), nullptr, nullptr);
-  createKernels(Program, Wanted);
+         What.Options.c_str(), nullptr, nullptr);
+  createKernels(Program, What.Wanted);
   return Program;
 } catch (const DeviceError &) {
   return {};
 }
 
-static std::string firstError(const std::string &Log) {
-  size_t At = Log.find("error");
-  if (At == std::string::npos)
-    At = 0;
-  return Log.substr(At, Log.find('\n', At) - At);
+static BuiltProgram rejected(const std::string &Complaint) {
+  return {nullptr,
+          {},
+          "the driver cannot build its kernel (" + Complaint +
+              "); try another KFE_DEVICE or KFE_SCHEDULE"};
 }
 
-/// On failure, \p Result is the last unit that was compiled.
-cl_int Programs::compile(const Sources &Units, Owned<cl_program> &Result) {
-  const cl_device_id *Id = &Target.info().Id;
-  std::vector<Owned<cl_program>> Earlier;
-  std::vector<cl_program> Handles;
-  for (const std::string &Unit : Units) {
-    const char *Source = Unit.c_str();
-    Earlier.push_back(std::move(Result));
-    Result = KFE_CL_CREATE(clCreateProgramWithSource, Target.context(), 1U,
-                           &Source, nullptr);
-    if (Units.size() == 1)
-      return clBuildProgram(Result.get(), 1, Id, Options.c_str(), nullptr,
-                            nullptr);
-    if (cl_int Status = clCompileProgram(Result.get(), 1, Id, Options.c_str(),
-                                         0, nullptr, nullptr, nullptr, nullptr))
-      return Status;
-    Handles.push_back(Result.get());
-  }
-  cl_int Status = CL_SUCCESS;
-  Owned<cl_program> Linked(clLinkProgram(Target.context(), 1, Id, "",
-                                         Handles.size(), Handles.data(),
-                                         nullptr, nullptr, &Status));
-  if (Status == CL_SUCCESS)
-    Result = std::move(Linked);
-  return Status;
+/// It is installed in a folder beside libkfe.
+static std::string builderPath() {
+  Dl_info Symbol;
+  void *Library;
+  char Folder[PATH_MAX] = "";
+  if (dladdr1(reinterpret_cast<void *>(builderPath), &Symbol, &Library,
+              RTLD_DL_LINKMAP) &&
+      static_cast<link_map *>(Library)->l_prev)
+    dlinfo(Library, RTLD_DI_ORIGIN, Folder);
+  return Folder + ("/kfe-" + std::to_string(KFE_ABI_VERSION)) + "/kfe-build";
 }
 
-BuiltProgram Programs::fromSource(const Sources &Units, Kernels Wanted) {
-  cl_device_id Id = Target.info().Id;
-  BuiltProgram Program;
-  cl_int Status = compile(Units, Program.Handle);
-  if (Status == CL_BUILD_PROGRAM_FAILURE ||
-      Status == CL_COMPILE_PROGRAM_FAILURE ||
-      Status == CL_LINK_PROGRAM_FAILURE) {
-    auto Log = KFE_CL_INFO(std::string, clGetProgramBuildInfo,
-                           Program.Handle.get(), Id, CL_PROGRAM_BUILD_LOG);
-    Program.Failure = "the driver cannot build its kernel (" + firstError(Log) +
-                      "); try another KFE_DEVICE or KFE_SCHEDULE";
-    return Program;
+/// Returns an empty program if kfe-build cannot be run, or cannot help.
+BuiltProgram Programs::fromBuilder(const Request &What,
+                                   const std::string &Key) {
+  std::string Input;
+  for (const std::string &Unit : What.Units)
+    Input += Unit + '\0';
+  const DeviceInfo &Info = Target.info();
+  std::optional<ChildResult> Result = runUnseen(
+      {builderPath(), Info.PlatformName, Info.Name, What.Options, What.Shapes},
+      Input);
+  if (!Result)
+    return {};
+  if (WIFSIGNALED(Result->WaitStatus))
+    return rejected(std::string("its compiler ended with SIG") +
+                    sigabbrev_np(WTERMSIG(Result->WaitStatus)));
+  if (WEXITSTATUS(Result->WaitStatus) == BuilderRejectedSource)
+    return rejected(Result->Output);
+  if (WEXITSTATUS(Result->WaitStatus) != BuilderSucceeded)
+    return {};
+  BuiltProgram Program = fromBinary(Result->Output, What);
+  if (Program.Handle) {
+    profile().countBuildFromSource();
+    Cache.store(Key, Result->Output);
   }
-  check(Status, "clBuildProgram");
+  return Program;
+}
+
+BuiltProgram Programs::fromSource(const Request &What) {
+  Compiled Result =
+      compile(Target.context(), Target.info().Id, What.Units, What.Options);
+  if (Result.Complaint)
+    return rejected(*Result.Complaint);
   profile().countBuildFromSource();
-  createKernels(Program, Wanted);
+  BuiltProgram Program{std::move(Result.Handle), {}, ""};
+  createKernels(Program, What.Wanted);
   return Program;
 }
 
@@ -148,30 +183,16 @@ void Programs::createKernels(BuiltProgram &Program, Kernels Wanted) {
   }
 }
 
-/// Empty if the driver has none to give, which only costs a later build.
-static std::string binaryOf(cl_program Program) {
-  size_t Size = 0;
-  if (clGetProgramInfo(Program, CL_PROGRAM_BINARY_SIZES, sizeof Size, &Size,
-                       nullptr) != CL_SUCCESS)
-    return "";
-  std::string Binary(Size, '\0');
-  char *Bytes = Binary.data();
-  if (clGetProgramInfo(Program, CL_PROGRAM_BINARIES, sizeof Bytes,
-                       static_cast<void *>(&Bytes), nullptr) != CL_SUCCESS)
-    return "";
-  return Binary;
-}
-
 bool Programs::saveNew() {
-  if (!ToSave.empty() && Cache.prepare()) {
-    KeepSIGFPE Keep;
-    for (const auto &[Key, Program, For] : ToSave) {
-      uint64_t Start = now();
-      if (std::string Binary = binaryOf(Program); !Binary.empty())
-        Cache.store(Key, Binary);
-      profile().add({For, Build, 0, {Start, now() - Start}});
-    }
-  }
+  if (!ToSave.empty() && Cache.prepare())
+    onDriverThread([&] {
+      for (const auto &[Key, Program, For] : ToSave) {
+        uint64_t Start = now();
+        if (std::string Binary = binaryOf(Program); !Binary.empty())
+          Cache.store(Key, Binary);
+        profile().add({For, Build, 0, {Start, now() - Start}});
+      }
+    });
   ToSave.clear();
   return std::exchange(HasNew, false);
 }

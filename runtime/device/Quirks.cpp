@@ -10,6 +10,7 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
                   std::string_view Versions) {
   bool IsRusticl = Platform == "rusticl";
   bool IsLLVMPipe = IsRusticl && Device.starts_with("llvmpipe");
+  bool IsRemote = Versions.find("pocl-remote") != Versions.npos;
   return {.CutsLoopsShort = IsLLVMPipe,
           .LosesLoopValues = IsLLVMPipe,
           .FoldsWrongly = IsRusticl,
@@ -17,7 +18,9 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
           .ReordersSums = Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind",
           .PrintsWarnings = Platform == "Oclgrind",
-          .IsRemote = Versions.find("pocl-remote") != Versions.npos};
+          .IsRemote = IsRemote,
+          .CompilesAtLaunch =
+              Platform == "Portable Computing Language" && !IsRemote};
 }
 
 constexpr std::string_view NoWarnings = R"cl(

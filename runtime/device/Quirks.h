@@ -28,6 +28,9 @@ struct Quirks {
   /// It is on another machine, yet claims to share the host's memory, and its
   /// rectangular transfers ignore the host's row pitch.
   bool IsRemote = false;
+  /// It compiles again for each shape of launch, on threads of its own. That
+  /// replaces signal handlers, starts a linker and leaks.
+  bool CompilesAtLaunch = false;
 
   static Quirks of(std::string_view Platform, std::string_view Device,
                    std::string_view Versions);

@@ -107,8 +107,8 @@ static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
   std::vector<Geometry> Shapes;
   for (const kfe_kernel &Kernel : kernelsOf(Chosen.Variant)) {
     const BuiltKernel &Built = Chosen.Program.Kernels[Shapes.size()];
-    Shapes.push_back(
-        chooseGeometry(J, Chosen.Variant, Kernel, Built, Target.info()));
+    Shapes.push_back(chooseGeometry(J, Chosen.Variant, Kernel,
+                                    Built.MaxGroupSize, Target.info()));
     Args.set(Kernel, Built.Handle.get(), Shapes.back());
   }
   for (size_t I = 0; I < Shapes.size(); ++I)

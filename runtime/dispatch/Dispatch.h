@@ -31,6 +31,7 @@ struct Job {
   std::vector<JobArray> Arrays;
   /// No written array overlaps another.
   bool Disjoint;
+  bool FlushesSubnormals = false;
 };
 
 struct Choice {
@@ -43,8 +44,9 @@ struct Choice {
 Choice chooseVariant(const Job &J, const DeviceInfo &Info, Shape Wanted,
                      Programs &Built);
 
+/// \p MaxGroupSize is the driver's limit for this kernel.
 Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,
-                        const kfe_kernel &Kernel, const BuiltKernel &Limits,
+                        const kfe_kernel &Kernel, uint64_t MaxGroupSize,
                         const DeviceInfo &Info);
 
 /// The most iterations of level 0 that one kernel launch may run. A display

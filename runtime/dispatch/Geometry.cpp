@@ -110,7 +110,7 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
 
 Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
                                       const kfe_kernel &Kernel,
-                                      const BuiltKernel &Limits,
+                                      uint64_t MaxGroupSize,
                                       const DeviceInfo &Info) {
   Demand D = demandOf(J, Kernel);
   uint64_t MaxItems = itemLimit(J, Kernel, Info);
@@ -123,7 +123,7 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
   if (Variant.flags & KFE_VARIANT_GPU) {
     MaxItems = std::min(MaxItems, copyLimit(J, Kernel));
     uint64_t MaxSize =
-        std::min({Limits.MaxGroupSize, Info.MaxGroupSize, MaxItems,
+        std::min({MaxGroupSize, Info.MaxGroupSize, MaxItems,
                   Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
     chooseGroupSize(G, D, MaxSize, Info);
     MaxGroups = FewGroups || J.Loop.state_count || MaxItems != UINT64_MAX

@@ -39,6 +39,17 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
   return nullptr;
 }
 
+static Usage usageOf(const kfe_variant &Variant, const Job &J,
+                     const DeviceInfo &Info) {
+  Usage Use{J.FlushesSubnormals};
+  // Such a driver allows every kernel the device's largest group.
+  if (Info.Faults.CompilesAtLaunch)
+    for (const kfe_kernel &Kernel : kernelsOf(Variant))
+      Use.Shapes.emplace(
+          chooseGeometry(J, Variant, Kernel, Info.MaxGroupSize, Info));
+  return Use;
+}
+
 Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
                                    Shape Wanted, Programs &Built) {
   // The GPU shape's work-items are short.
@@ -54,7 +65,8 @@ Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
       Obstacle = obstacle(Variant, J, Info);
       if (Obstacle)
         continue;
-      const BuiltProgram &Code = Built.get(Variant, J.Record);
+      const BuiltProgram &Code =
+          Built.get(Variant, usageOf(Variant, J, Info), J.Record);
       if (std::ranges::all_of(Code.Kernels, [&](const BuiltKernel &K) {
             return K.LocalMemoryBytes <= Info.LocalMemoryBytes;
           }))

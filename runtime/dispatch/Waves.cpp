@@ -12,10 +12,12 @@ static size_t positionOf(const T &Wanted, const std::vector<T> &List) {
 }
 
 void Waves::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
-  if (!Pending.empty() || !Front.tryAdd(Pass)) {
+  if (!Pending.empty() || J.FlushesSubnormals != FlushesSubnormals ||
+      !Front.tryAdd(Pass)) {
     Target.catchUp();
     Front.tryAdd(Pass);
   }
+  FlushesSubnormals = J.FlushesSubnormals;
   Held.push_back({J.Loop,
                   J.Record,
                   Chosen,
@@ -63,6 +65,7 @@ cl_kernel Waves::worthwhileKernel(const Cast &Members) {
     kfe_kernel Kernel = {};
     Kernel.name = WaveKernelName;
     Past.Wave = &Built.get(waveSources(Members.Variants), {&Kernel, 1},
+                           {FlushesSubnormals, {LaunchShape(Geometry())}},
                            *Members.Records.front());
   }
   return Past.Wave->Failure.empty() ? Past.Wave->Kernels.front().Handle.get()

@@ -53,6 +53,8 @@ private:
   Programs &Built;
   Wavefront Front;
   std::deque<Step> Held;
+  /// The same for all of them.
+  bool FlushesSubnormals = false;
   /// The launches still to make. One that fails stays, to be tried again.
   std::deque<std::function<void()>> Pending;
 

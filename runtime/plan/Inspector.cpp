@@ -63,8 +63,16 @@ void Walk::flush() {
   Runs.clear();
 }
 
+void Walk::clear() {
+  Runs.clear();
+  Spans.clear();
+  Layout.clear();
+}
+
 bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
   constexpr size_t FewestKeys = 64, MostKeys = 1 << 14;
+  if (!SkipsRepeats)
+    return false;
   if (Misses >= Seen.size() && Seen.size() < MostKeys)
     Seen.assign(std::max(4 * Seen.size(), FewestKeys), 0);
   XXH128_hash_t Hash = XXH3_128bits(Key.data(), Key.size_bytes());

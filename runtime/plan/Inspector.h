@@ -5,6 +5,8 @@
 
 #include "kfe/abi.h"
 #include "runtime/support/Ranges.h"
+#include <map>
+#include <optional>
 
 namespace kfe::runtime {
 
@@ -15,6 +17,7 @@ public:
   void add(uint64_t Base, Range Touched);
   /// Moves the runs to the lists.
   void flush();
+  void clear();
 
   std::vector<Range> Spans;
   /// The spans, stretched to their pointers.
@@ -37,6 +40,8 @@ private:
 /// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
   std::vector<kfe::runtime::Walk> OfAccess;
+  /// Whether an inner loop may be skipped because another iteration has run it.
+  bool SkipsRepeats = true;
 
   bool hasSeen(std::span<const uint64_t> Key);
 
@@ -54,6 +59,14 @@ struct Inspection {
   std::vector<RangeSet> Spans;
   /// The spans, stretched to the pointers that they were reached from.
   RangeSet PoolLayout;
+
+  /// What is known of the iterations' footprints, by footprintInputs().
+  struct Footprints {
+    std::optional<bool> AreSeparate;
+    /// The work of the launches that have asked.
+    uint64_t Demand = 0;
+  };
+  mutable std::map<std::vector<uint64_t>, Footprints> Proofs;
 };
 
 /// The memory that it reads must be current on the host.

@@ -60,6 +60,9 @@ Overlap meet(const Plan &P, size_t First, size_t Second, uint64_t Levels) {
 Overlap harm(const Plan &P, size_t W, size_t O) {
   const kfe_access &Write = P.Accesses[W], &Other = P.Accesses[O];
   bool SameArray = Write.array == Other.array;
+  if (has(Write, KFE_ACCESS_PRIVATE))
+    return has(Other, KFE_ACCESS_KNOWS_PRIVATE) ? Overlap::Independent
+                                                : meet(P, W, O, 0);
   // The launcher reads before all iterations and writes after them, and the
   // inspector reads before them, so not even one iteration may come between.
   if (has(Write, KFE_ACCESS_ON_HOST))
@@ -77,6 +80,10 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
   // Nobody has given their word for the iterations of different loops.
   if (!SameArray || P.Loop.member_count)
     return meet(P, W, O, P.Loop.levels);
+  // OpenMP promises nothing of two iterations that one thread runs.
+  if ((P.Loop.flags & KFE_LOOP_THREADED) ||
+      (W == O && has(Write, KFE_ACCESS_MAY_COLLIDE)))
+    return meet(P, W, O, P.Loop.levels);
   // Within one array, the user's word holds unless it is provably false.
   return isCertain(Write) && isCertain(Other) &&
                  meet(P, W, O, P.Loop.levels) == Overlap::Conflict
@@ -84,23 +91,36 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
              : Overlap::Independent;
 }
 
-std::optional<Hazard> findHazard(const Plan &P) {
-  auto IsReal = [&](size_t K) {
-    return !has(P.Accesses[K], KFE_ACCESS_OVERWRITES);
-  };
+/// Also lists the plan's unproven accesses, if it finds nothing worse.
+std::optional<Hazard> findHazard(Plan &P) {
+  P.Unproven.clear();
   for (size_t W = 0; W < P.Accesses.size(); ++W) {
-    if (!writes(P.Accesses[W]) || !IsReal(W))
+    const kfe_access &Write = P.Accesses[W];
+    if (!(Write.flags & (KFE_ACCESS_WRITE | KFE_ACCESS_PRIVATE)))
       continue;
-    for (size_t O = 0; O < P.Accesses.size(); ++O)
-      if (IsReal(O) && boundsOf(P.Accesses[W]).meets(boundsOf(P.Accesses[O])))
-        if (Overlap Kind = harm(P, W, O); Kind != Overlap::Independent)
-          return Hazard{W, O, Kind};
+    for (size_t O = 0; O < P.Accesses.size(); ++O) {
+      const kfe_access &Other = P.Accesses[O];
+      if ((Other.flags & (KFE_ACCESS_OVERWRITES | KFE_ACCESS_PRIVATE)) ||
+          !boundsOf(Write).meets(boundsOf(Other)))
+        continue;
+      Overlap Kind = harm(P, W, O);
+      if (Kind == Overlap::Unknown && Write.array == Other.array &&
+          !P.Loop.member_count)
+        P.Unproven.insert({W, O});
+      else if (Kind != Overlap::Independent)
+        return Hazard{W, O, Kind};
+    }
   }
   return std::nullopt;
 }
 
 std::string explain(const Plan &P, const Hazard &H) {
   std::string Written = quote(nameOf(P, H.Write));
+  if (has(P.Accesses[H.Write], KFE_ACCESS_PRIVATE))
+    return quote(nameOf(P, H.Other)) + " may point into the private array " +
+           Written +
+           "; use the array's own name, or make the pointer in the "
+           "loop's body";
   if (P.Accesses[H.Write].array == P.Accesses[H.Other].array)
     return "one iteration writes an element of " + Written +
            " that another one uses, which is a dependence; write to a separate "
@@ -109,6 +129,15 @@ std::string explain(const Plan &P, const Hazard &H) {
          " overlap, so that one iteration " +
          (H.Kind == Overlap::Conflict ? "writes" : "may write") +
          " what another one uses; pass arrays that do not overlap";
+}
+
+void refuseConflicts(const Plan &P) {
+  for (size_t W = 0; W < P.Accesses.size(); ++W)
+    for (size_t O = 0; O < P.Accesses.size(); ++O)
+      if (has(P.Accesses[W], KFE_ACCESS_WRITE) && isCertain(P.Accesses[W]) &&
+          has(P.Accesses[O], KFE_ACCESS_STEERS) && isCertain(P.Accesses[O]) &&
+          harm(P, W, O) == Overlap::Conflict)
+        throw Refusal(explain(P, {W, O, Overlap::Conflict}));
 }
 
 } // namespace
@@ -122,8 +151,11 @@ Plan kfe::runtime::makePlan(
          nullptr};
   if (Loop.inspect && std::ranges::any_of(P.Accesses, [&](const kfe_access &A) {
         return isTooLoose(A, LooseBytes);
-      }))
+      })) {
+    // Indices that an earlier iteration should have written may lead anywhere.
+    refuseConflicts(P);
     takeBounds(P, Inspect());
+  }
 
   for (size_t K = 0; K < P.Accesses.size(); ++K)
     if (isTooLoose(P.Accesses[K], std::max(LooseBytes, MaxLooseBytes))) {
@@ -138,12 +170,24 @@ Plan kfe::runtime::makePlan(
     }
 
   std::optional<Hazard> Found = findHazard(P);
-  if (Found && Found->Kind == Overlap::Unknown && Loop.inspect &&
-      !P.Inspected) {
+  bool IsInDoubt =
+      Found ? Found->Kind == Overlap::Unknown : !P.Unproven.empty();
+  if (IsInDoubt && Loop.inspect && !P.Inspected) {
     takeBounds(P, Inspect());
     Found = findHazard(P);
   }
   if (Found)
     throw Refusal(explain(P, *Found));
   return P;
+}
+
+bool kfe::runtime::isRepeatable(const Plan &P) {
+  for (size_t W = 0; W < P.Accesses.size(); ++W)
+    for (size_t R = 0; R < P.Accesses.size(); ++R)
+      if (has(P.Accesses[W], KFE_ACCESS_WRITE) &&
+          !has(P.Accesses[W], KFE_ACCESS_ON_HOST) &&
+          has(P.Accesses[R], KFE_ACCESS_READ) &&
+          meet(P, W, R, 0) != Overlap::Independent)
+        return false;
+  return true;
 }

@@ -6,15 +6,20 @@
 #include "runtime/plan/Access.h"
 #include "runtime/plan/Inspections.h"
 #include <functional>
+#include <set>
 
 namespace kfe::runtime {
 
-/// A launch whose accesses are all bounded, and overlap in no harmful way.
+/// A launch whose accesses are all bounded and, but for the unproven ones,
+/// overlap in no harmful way.
 struct Plan {
   const kfe_loop &Loop;
   Slice Whole;
   std::vector<kfe_access> Accesses;
   std::shared_ptr<const Inspection> Inspected;
+  /// Accesses through which iterations may conflict, with nobody's word that
+  /// they do not. Their formulas do not tell.
+  std::set<size_t> Unproven = {};
 
   /// The bytes of access \p K if it goes through the pool, or null.
   const RangeSet *spansOf(size_t K) const {
@@ -30,6 +35,9 @@ struct Plan {
 Plan makePlan(
     const kfe_loop &Loop, const struct kfe_launch &Launch, uint64_t LooseBytes,
     const std::function<std::shared_ptr<const Inspection>()> &Inspect);
+
+/// Whether running the loop twice leaves the same memory as running it once.
+bool isRepeatable(const Plan &P);
 
 } // namespace kfe::runtime
 

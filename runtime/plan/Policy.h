@@ -20,12 +20,13 @@ constexpr uint64_t BreakEvenWork = 1 << 17;
 inline uint64_t minimumWork(const Settings &S) {
   if (S.Offload == OffloadMode::Off)
     return UINT64_MAX;
-  return S.Offload == OffloadMode::Require || S.Check ? 0 : BreakEvenWork;
+  return S.Offload == OffloadMode::Auto && !S.Check ? BreakEvenWork : 0;
 }
 
 inline bool isLargeEnough(const kfe_loop &Loop, uint64_t Work,
                           const Settings &S) {
-  return Work / (Loop.has_threads ? KFE_THREADED_FACTOR : 1) >= minimumWork(S);
+  return Work / (Loop.flags & KFE_LOOP_THREADED ? KFE_THREADED_FACTOR : 1) >=
+         minimumWork(S);
 }
 
 /// The work below which libkfe need not hear of a launch, if nothing is on the
@@ -81,6 +82,13 @@ inline uint64_t reportsWorth(uint64_t ResidentBytes) {
   return (1 << 14) + ResidentBytes / 256;
 }
 constexpr uint64_t ReportsPerDownload = 128;
+
+/// Whether launches with \p Work in all are worth a look at the footprint of
+/// each of their \p Iterations.
+inline bool repaysFootprints(uint64_t Work, uint64_t Iterations) {
+  constexpr uint64_t WorkPerIteration = 512;
+  return Work / WorkPerIteration >= Iterations;
+}
 
 /// How long a range that may reach outside its object can be, before inspecting
 /// it is cheaper than taking it whole.

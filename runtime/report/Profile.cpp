@@ -30,8 +30,10 @@ LoopRecord &Profile::recordOf(kfe_loop &Loop) {
   if (void *Record = Known.load(std::memory_order_acquire))
     return *static_cast<LoopRecord *>(Record);
   if (Loop.abi_version != KFE_ABI_VERSION)
-    throw FatalError("this program was compiled for another version of "
-                     "libkfe; rebuild it");
+    throw FatalError("this program was compiled for version " +
+                     std::to_string(Loop.abi_version) +
+                     " of libkfe's ABI, not " +
+                     std::to_string(KFE_ABI_VERSION) + "; recompile it");
 
   // Several files may hold a copy of one loop, through a header.
   std::string File = Loop.file ? Loop.file : "";

@@ -18,13 +18,20 @@ struct FatalError : std::runtime_error {
 /// One launch cannot run on the device; the text gives the cause and the fix.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
+
+  /// One that leaves the user nothing to fix, so only the profile shows it.
+  static Refusal quiet(const char *Text) {
+    Refusal Why(Text);
+    Why.IsQuiet = true;
+    return Why;
+  }
+
+  bool IsQuiet = false;
 };
 
-/// libomp's threads would run the loop as fast, so there is nothing to fix.
-struct NoGain : Refusal {
-  static constexpr const char *Text = "it gains nothing over libomp's threads";
-  NoGain() : Refusal(Text) {}
-};
+inline Refusal noGain() {
+  return Refusal::quiet("it gains nothing over libomp's threads");
+}
 
 void warn(std::string_view Text);
 void printError(std::string_view Text);

@@ -97,8 +97,8 @@ Settings kfe::runtime::readSettings(const Environment &Lookup) {
   Reader Read(Lookup);
   Settings S;
   S.Device = Read.text("KFE_DEVICE");
-  S.Offload =
-      OffloadMode(Read.choice("KFE_OFFLOAD", {"auto", "require", "off"}));
+  S.Offload = OffloadMode(
+      Read.choice("KFE_OFFLOAD", {"auto", "prefer", "require", "off"}));
   S.AlwaysCopy = Read.choice("KFE_MEMORY", {"auto", "copy"});
   S.Schedule = Shape(Read.choice("KFE_SCHEDULE", {"auto", "cpu", "gpu"}));
   S.Check = Read.choice("KFE_CHECK", {"0", "1"});

@@ -10,7 +10,7 @@
 
 namespace kfe::runtime {
 
-enum class OffloadMode { Auto, Require, Off };
+enum class OffloadMode { Auto, Prefer, Require, Off };
 enum class Shape { Auto, CPU, GPU };
 
 struct Settings {

@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_SUPPORT_SHARES_H
 #define KFE_RUNTIME_SUPPORT_SHARES_H
 
+#include "runtime/process/Allocator.h"
 #include <algorithm>
 #include <future>
 #include <vector>
@@ -20,7 +21,10 @@ auto inShares(uint64_t Total, uint64_t MostShares, Function Work) {
   uint64_t Each = Total / Shares;
   std::vector<std::future<decltype(Work(0, 0))>> Others;
   for (uint64_t Share = 1; Share < Shares; ++Share)
-    Others.push_back(std::async(Work, Total - (Shares - Share) * Each, Each));
+    Others.push_back(std::async([=] {
+      RuntimeAllocations Own;
+      return Work(Total - (Shares - Share) * Each, Each);
+    }));
   std::vector<decltype(Work(0, 0))> Results;
   Results.push_back(Work(0, Total - (Shares - 1) * Each));
   for (auto &Other : Others)

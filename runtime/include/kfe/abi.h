@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { KFE_ABI_VERSION = 1, KFE_MAX_LEVELS = 3 };
+enum { KFE_ABI_VERSION = 2, KFE_MAX_LEVELS = 3 };
 
 /* ---- Kernels: written by kfe-embed ---- */
 
@@ -136,7 +136,15 @@ enum kfe_access_flags {
   KFE_ACCESS_SPECULATED = 1 << 11,
   /* With STEERS: what it reads only goes into the inspector's results, so stale
    * values cannot lead the inspector astray. */
-  KFE_ACCESS_STEERS_LAST = 1 << 12
+  KFE_ACCESS_STEERS_LAST = 1 << 12,
+  /* A write whose subscript has fewer values than the loop has iterations. */
+  KFE_ACCESS_MAY_COLLIDE = 1 << 13,
+  /* With ON_HOST: each iteration has its own copy of [begin, end). It is no
+   * access of its own. */
+  KFE_ACCESS_PRIVATE = 1 << 14,
+  /* Where it falls in such a range, it goes to the copy. No other access may
+   * fall there. */
+  KFE_ACCESS_KNOWS_PRIVATE = 1 << 15
 };
 
 struct kfe_axis {
@@ -160,6 +168,16 @@ struct kfe_spans;
 
 struct kfe_range {
   uint64_t begin, end;
+};
+
+enum kfe_loop_flags {
+  /* It is OpenMP's: a host run uses libomp's threads, and nobody has asserted
+   * that its iterations are independent. */
+  KFE_LOOP_THREADED = 1 << 0,
+  /* It has floating-point arithmetic. */
+  KFE_LOOP_COMPUTES_REALS = 1 << 1,
+  /* The compiler's flags leave open whether subnormal numbers are flushed. */
+  KFE_LOOP_FAST_MATH = 1 << 2
 };
 
 struct kfe_loop {
@@ -189,8 +207,10 @@ struct kfe_loop {
    * iterations can conflict; else kfe_launch returns 0 and does nothing. */
   struct kfe_loop *const *members;
   uint64_t member_count;
-  /* Whether a host run uses libomp's threads. */
-  uint64_t has_threads;
+  uint64_t flags;
+  /* Null, or per state slot: whether a result other than zero in its first byte
+   * says that the order of the iterations has mattered. */
+  const uint8_t *doubt_slots;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
@@ -213,17 +233,24 @@ struct kfe_launch {
 };
 
 enum kfe_host_cause {
-  KFE_HOST_REFUSED, /* see kfe_loop.refusal */
+  KFE_HOST_REFUSED, /* the compiler has warned of kfe_loop.refusal */
   KFE_HOST_IF_FALSE,
   KFE_HOST_EMPTY,
-  KFE_HOST_UNCOUNTED,  /* at this launch the counter wraps or never ends */
-  KFE_HOST_HANDED_OVER /* see kfe_hand_over */
+  KFE_HOST_UNCOUNTED,   /* at this launch the counter wraps or never ends */
+  KFE_HOST_HANDED_OVER, /* see kfe_hand_over */
+  KFE_HOST_UNFORESEEN,  /* as REFUSED, but the compiler has not warned */
+  KFE_HOST_ROUNDING,    /* see kfe_rounds_as_devices */
+  KFE_HOST_IN_ORDER     /* OpenMP promises an order that the loop can observe */
 };
 
 /* Returns 1 if the device takes the loop. Its writes may then be pending until
  * kfe_sync, but `state` is final. Returns 0 if the caller must run the loop;
  * host memory is then current, and the host may write any of it. */
 int kfe_launch(struct kfe_loop *loop, const struct kfe_launch *launch);
+
+/* Whether this thread rounds to nearest, with no floating-point trap enabled.
+ */
+int kfe_rounds_as_devices(void);
 
 /* The caller is about to run the loop itself; as when kfe_launch returns 0. */
 void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);

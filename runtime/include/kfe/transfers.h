@@ -22,6 +22,13 @@ extern uint64_t kfe_is_resident;
  * addresses also waits for every launch. */
 void kfe_touch(const void *begin, uint64_t size, uint64_t kind);
 
+/* Like kfe_sync if writing to a standard stream may run the program's own code
+ * or touch its memory. */
+void kfe_before_output(void);
+
+/* Generated code sets this to 1 when it has mapped memory. */
+extern uint64_t kfe_has_mapped;
+
 enum kfe_data_action {
   KFE_DATA_ENTER,
   KFE_DATA_EXIT,

@@ -42,6 +42,8 @@ void clauses(int n, int *a, void *raw, const int fixed, float x, Bits bits, Owne
   LOOP;
 #pragma kfe parallel in(a) // expected-error {{'a' in 'in' has no known size; write a section, as in 'a[0:n]'}}
   LOOP;
+#pragma kfe parallel in(a[0, n]) // expected-error {{has a comma in its brackets; a section is a[start:count]}} expected-warning 0+ {{}}
+  LOOP;
 #pragma kfe parallel in(a[0:x]) // expected-error {{needs an integer start and count}}
   LOOP;
 #pragma kfe parallel in(owner[0:n]) // expected-error {{'owner' in 'in' is not contiguous}}

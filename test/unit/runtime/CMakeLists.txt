@@ -1,4 +1,5 @@
 add_executable(RuntimeTests
+  AliasesTest.cpp
   BinaryCacheTest.cpp
   FingerprintTest.cpp
   GeometryTest.cpp

@@ -12,12 +12,14 @@ protected:
   GeometryTest() {
     Info.ComputeUnits = 4;
     Info.MemoryBytes = Info.MaxBufferBytes = uint64_t(1) << 32;
-    Info.MaxGroupSize = Limits.MaxGroupSize = 1024;
+    Info.MaxGroupSize = KernelLimit = 1024;
     Info.MaxGroupExtent = {1024, 1024, 64};
     Loop.levels = 2;
   }
 
-  Geometry choose() { return chooseGeometry(J, Variant, Kernel, Limits, Info); }
+  Geometry choose() {
+    return chooseGeometry(J, Variant, Kernel, KernelLimit, Info);
+  }
 
   void useGPUShape() {
     Variant.flags = KFE_VARIANT_GPU;
@@ -26,7 +28,7 @@ protected:
   }
 
   DeviceInfo Info;
-  BuiltKernel Limits{};
+  uint64_t KernelLimit = 0;
   kfe_loop Loop{};
   struct kfe_launch Launch{};
   LoopRecord Record;
@@ -52,7 +54,7 @@ TEST_F(GeometryTest, KernelsOwnGroupBeatsTheClauseButNotTheDevice) {
   EXPECT_EQ(choose().GroupSize, (Sizes{128, 2, 1}));
   Kernel.group[0] = Kernel.group[1] = 16;
   EXPECT_EQ(choose().GroupSize, (Sizes{16, 16, 1}));
-  Limits.MaxGroupSize = 100;
+  KernelLimit = 100;
   EXPECT_EQ(choose().GroupSize, (Sizes{16, 4, 1}));
 }
 

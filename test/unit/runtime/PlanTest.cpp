@@ -88,6 +88,22 @@ TEST_F(PlanTest, FieldsThatFillAStructNeedNoUpload) {
   EXPECT_EQ(One.Needed, RangeSet(Range{Start, Start + 796}));
 }
 
+TEST_F(PlanTest, TakesNobodysWordForAnOpenMPLoop) {
+  kfe_access Store = affine(0, Write, 0, Dense);
+  kfe_access Gather = Store;
+  Gather.flags = Read | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE;
+  EXPECT_TRUE(plan({Store, Gather}).Unproven.empty());
+  Loop.flags = KFE_LOOP_THREADED;
+  EXPECT_TRUE(plan({Store}).Unproven.empty());
+  EXPECT_EQ(plan({Store, Gather}).Unproven, (std::set<size_t>{0, 1}));
+}
+
+TEST_F(PlanTest, ALoopIsRepeatableUnlessItReadsWhatItWrites) {
+  kfe_access Store = affine(0, Write, 0, Dense);
+  EXPECT_TRUE(isRepeatable(plan({Store, affine(1, Read, 400, Dense)})));
+  EXPECT_FALSE(isRepeatable(plan({Store, affine(1, Read, 0, Dense)})));
+}
+
 TEST_F(PlanTest, AnOutClauseDoesNotHideAnotherArraysRead) {
   kfe_access Clause = affine(0, KFE_ACCESS_OVERWRITES, 0, Dense);
   kfe_access Store = guarded(affine(0, Write, 0, Dense));

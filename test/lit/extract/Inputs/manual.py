@@ -18,10 +18,11 @@ def diagnostics(root):
     for index, (name, language, code) in enumerate(examples):
         Path(f"example.{language}").write_text(code)
         level = "-O2" if index % 2 else "-O0"
-        built = subprocess.run(
-            ["kfe-cc", "-c", level, f"example.{language}"], capture_output=True, text=True
-        )
-        line = code[: code.index("#pragma kfe")].count("\n") + 2
+        is_openmp = "#pragma omp" in code
+        command = ["kfe-cc", "-c", level, *["--offload-openmp"] * is_openmp, f"example.{language}"]
+        built = subprocess.run(command, capture_output=True, text=True)
+        # An OpenMP loop's place is its directive's.
+        line = code[: code.index("#pragma")].count("\n") + 2 - is_openmp
         wanted = rf"example\.\w+:{line}:\d+: warning: kfe: .*\[{name}\]"
         assert built.returncode == 0 and re.search(wanted, built.stderr), (name, built.stderr)
 

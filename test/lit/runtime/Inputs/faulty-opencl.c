@@ -20,6 +20,8 @@ static FILE *calls;
 static long count, from, until, live;
 
 __attribute__((constructor)) static void start(void) {
+  // kfe-build must not write to the same log.
+  unsetenv("LD_PRELOAD");
   calls = fopen(getenv("CALL_LOG"), "w");
   from = atol(getenv("FAIL_FROM"));
   until = atol(getenv("FAIL_UNTIL"));

@@ -1,0 +1,120 @@
+// By the pigeonhole principle such a store collides unless a guard thins it
+// out, so the launch no longer takes the user's word for it.
+
+#include "pass/analyse/Collisions.h"
+#include "pass/analyse/Pointers.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe;
+
+bool kfe::followsFromCounters(Value *V, const Influence &Varying) {
+  return none_of(sourcesOf(V), [&](Value *Source) {
+    return Varying.reaches(Source) &&
+           cast<Instruction>(Source)->mayReadFromMemory();
+  });
+}
+
+bool kfe::isUpdate(const Instruction &Store) {
+  FlatAddress Target(Store);
+  return any_of(Target.Root->users(), [&](const User *Address) {
+    return any_of(Address->users(), [&](const User *U) {
+      const auto *Load = dyn_cast<LoadInst>(U);
+      return Load && FlatAddress(*Load) == Target;
+    });
+  });
+}
+
+/// Whether \p V changes with the iteration only as \p Index's terms do.
+static bool dependsOnlyOn(Value *V, const Terms &Index,
+                          const Influence &Varying) {
+  SmallSetVector<Value *, 16> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Sources[Next]);
+    if (!I || !Varying.reaches(I) || Index.contains(I) ||
+        any_of(I->users(), [&](User *U) {
+          return isa<ZExtInst, SExtInst>(U) &&
+                 Index.contains(cast<Instruction>(U));
+        }))
+      continue;
+    if (isa<PHINode, AllocaInst>(I))
+      return false;
+    Sources.insert_range(I->operand_values());
+  }
+  return true;
+}
+
+/// Whether a guard such as `i % 8 == 0` picks among the iterations.
+static bool isThinnedOut(const BasicBlock &Block, const ScratchLoop &Copy,
+                         const Influence &Varying) {
+  return any_of(conditionsAt(Block, Copy.get<DominatorTreeAnalysis>()),
+                [&](Condition Known) {
+                  auto *Test = dyn_cast<ICmpInst>(Known.Test);
+                  return Test && Varying.reaches(Test) &&
+                         Test->getPredicate() == (Known.Holds
+                                                      ? CmpInst::ICMP_EQ
+                                                      : CmpInst::ICMP_NE) &&
+                         followsFromCounters(Test, Varying);
+                });
+}
+
+/// Whether \p Index has `x - x % d`, which is how LLVM writes `x / d * d`.
+static bool roundsDown(Value *Index) {
+  return any_of(sourcesOf(Index), [](Value *V) {
+    Value *Whole;
+    return match(V, m_Sub(m_Value(Whole),
+                          m_OneUse(m_IRem(m_Deferred(Whole), m_Value()))));
+  });
+}
+
+Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
+                       const Nest &Loops, const Influence &Varying,
+                       IndexRanges &View, IntervalBuilder &Math) {
+  Value *Index = FlatAddress(Store).Index;
+  Terms Scaled = View.formOf(Index).Scaled;
+  // What an inner loop adds is the same in every iteration.
+  Scaled.remove_if([&](auto &Term) {
+    auto *I = dyn_cast<Instruction *>(Term.first);
+    return I ? !Varying.reaches(I)
+             : cast<Loop *>(Term.first)->getLoopDepth() > Loops.Levels.size();
+  });
+  bool IsAffine = none_of(make_first_range(Scaled), IsaPred<Instruction *>);
+  // Any other store is likely to be the one that a guard has chosen, or one of
+  // many with the same value.
+  bool IsSuspect = isUpdate(Store) ||
+                   (!IsAffine && followsFromCounters(Index, Varying) &&
+                    !dependsOnlyOn(Store.getValueOperand(), Scaled, Varying));
+  if (!IsSuspect || isThinnedOut(*Store.getParent(), Copy, Varying))
+    return Math.IR.getFalse();
+  if (roundsDown(Index))
+    return Math.IR.getTrue();
+
+  // No product of two such factors overflows.
+  Value *Most = Math.wide(INT64_MAX);
+  auto Times = [&](Value *Product, Value *Factor) {
+    return Math.min(Math.multiply(Product, Math.min(Factor, Most)), Most);
+  };
+  auto SizeOf = [&](Interval Range, unsigned ZeroBits) {
+    return Math.add(
+        Math.shiftRight(Math.subtract(Range.High, Range.Low), ZeroBits),
+        Math.wide(1));
+  };
+  Value *Iterations = Math.wide(1), *Values = Math.wide(1);
+  for (const CountedLoop &Level : Loops.Levels)
+    Iterations = Times(Iterations, Math.extend(Level.Count, 128, false));
+  for (Unknown Which : make_first_range(Scaled)) {
+    auto *I = dyn_cast<Instruction *>(Which);
+    Values = Times(Values, SizeOf(View.rangeOf(Which),
+                                  I ? computeKnownBits(I, Store.getDataLayout())
+                                          .countMinTrailingZeros()
+                                    : 0));
+  }
+  // Levels can also meet in a sum, as in `c[i + j]`.
+  if (IsAffine && Scaled.size() > 1)
+    Values = Math.min(Values, SizeOf(View.rangeOf(Index), 0));
+  return Math.IR.CreateNot(Math.isAtMost(Iterations, Values));
+}
