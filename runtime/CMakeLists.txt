@@ -38,6 +38,7 @@ add_library(KFERuntime OBJECT
   memory/Memory.cpp
   memory/Mirror.cpp
   memory/Mirrors.cpp
+  memory/Snapshot.cpp
   memory/StaleWrites.cpp
   memory/Stays.cpp
   memory/Views.cpp

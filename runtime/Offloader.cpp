@@ -177,6 +177,19 @@ std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
                  Target.info().ComputeUnits);
 }
 
+static bool hasOrderMattered(const kfe_loop &Loop,
+                             const struct kfe_launch &Launch) {
+  for (uint64_t Slot = 0; Loop.order_flags && Slot < Loop.state_count; ++Slot)
+    if (Loop.order_flags[Slot] && uint8_t(Launch.state[Slot]) != 0)
+      return true;
+  return false;
+}
+
+/// Whether the host may have to run the loop again, from its old data.
+static bool needsSnapshot(const Plan &P) {
+  return (P.Loop.flags & KFE_LOOP_TAKES_NAN) && !isRepeatable(P);
+}
+
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,
                     const struct kfe_launch &Launch, LoopRecord &Record) {
   Job J{P.Loop,
@@ -201,6 +214,7 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
   if (Target.info().Faults.CutsLoopsShort)
     touch(L.Written, KFE_TOUCH_READ);
   Data.bind(P, L, J);
+  std::unique_ptr<Snapshot> Old = needsSnapshot(P) ? Data.save(L) : nullptr;
 
   std::optional<Sweep> Pass = sweepOf(P, L, J, Chosen.Variant);
   if (!Pass)
@@ -222,11 +236,21 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
   }
   Data.commit(L, Record);
   Inspected.forget(L.Written);
+  if (!hasOrderMattered(P.Loop, Launch) || !(Old || isRepeatable(P)))
+    return;
+  if (Old) {
+    touch(L.Written, KFE_TOUCH_WRITE);
+    Old->restore(Record);
+  }
+  throw Refusal::quiet("a NaN, or zeros of both signs, made a minimum or "
+                       "maximum depend on the order of its iterations");
 }
 
-void Offloader::runInPieces(const Plan &P, const Layout &Whole,
-                            const struct kfe_launch &Launch,
+void Offloader::runInPieces(const Plan &P, const struct kfe_launch &Launch,
                             LoopRecord &Record) {
+  if (needsSnapshot(P))
+    throw Refusal("its data is too large for the device's memory, and a NaN "
+                  "could make it run again; use fmin or fmax");
   const uint64_t Total = P.Whole.Count, Count = iterationsPerPiece(P);
   const std::vector State(Launch.state, Launch.state + P.Loop.state_count);
   for (uint64_t First = 0; First < Total; First += Count) {
@@ -234,7 +258,7 @@ void Offloader::runInPieces(const Plan &P, const Layout &Whole,
     try {
       run(P, Layout(P, Part), Part, Launch, Record);
     } catch (const std::exception &Error) {
-      if (First != 0 && !Whole.Written.empty())
+      if (First != 0 && !isRepeatable(P))
         giveUp(P.Loop, Error);
       std::ranges::copy(State, Launch.state);
       throw;
@@ -249,13 +273,6 @@ static RangeSet bytesUsed(const Plan &P, const Layout &Whole) {
     if (has(A, KFE_ACCESS_ON_HOST))
       Used |= boundsOf(A);
   return Used;
-}
-
-static bool isInDoubt(const kfe_loop &Loop, const struct kfe_launch &Launch) {
-  for (uint64_t Slot = 0; Loop.doubt_slots && Slot < Loop.state_count; ++Slot)
-    if (Loop.doubt_slots[Slot] && uint8_t(Launch.state[Slot]) != 0)
-      return true;
-  return false;
 }
 
 Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
@@ -286,12 +303,9 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   if (Fits)
     run(P, Whole, P.Whole, Launch, Record);
   else
-    runInPieces(P, Whole, Launch, Record);
+    runInPieces(P, Launch, Record);
   if (MappedTwice.bytes().meets(Used))
     touch(MappedTwice.bytes(), KFE_TOUCH_WRITE);
-  if (isInDoubt(Loop, Launch) && isRepeatable(P))
-    throw Refusal::quiet("a NaN, or zeros of both signs, made a minimum or "
-                         "maximum depend on the order of its iterations");
   return {std::move(Whole.Written),
           Fits && !Target.sharesMemory()
               ? Whole.Separate.bytes() + Whole.Pool.bytes()

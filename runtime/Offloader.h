@@ -44,8 +44,8 @@ private:
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
   void proveIndependence(const Plan &P, const struct kfe_launch &Launch);
-  void runInPieces(const Plan &P, const Layout &Whole,
-                   const struct kfe_launch &Launch, LoopRecord &Record);
+  void runInPieces(const Plan &P, const struct kfe_launch &Launch,
+                   LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;
   void dispatchWatched(const Job &J, const Choice &Chosen, const Layout &L);
   std::optional<Sweep> sweepOf(const Plan &P, const Layout &L, const Job &J,

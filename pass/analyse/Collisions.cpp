@@ -1,5 +1,5 @@
-// By the pigeonhole principle such a store collides unless a guard thins it
-// out, so the launch no longer takes the user's word for it.
+// By the pigeonhole principle, a store collides if it runs more often than its
+// subscript has values. The launch then no longer takes the user's word for it.
 
 #include "pass/analyse/Collisions.h"
 #include "pass/analyse/Pointers.h"
@@ -48,18 +48,19 @@ static bool dependsOnlyOn(Value *V, const Terms &Index,
   return true;
 }
 
-/// Whether a guard such as `i % 8 == 0` picks among the iterations.
-static bool isThinnedOut(const BasicBlock &Block, const ScratchLoop &Copy,
-                         const Influence &Varying) {
-  return any_of(conditionsAt(Block, Copy.get<DominatorTreeAnalysis>()),
-                [&](Condition Known) {
-                  auto *Test = dyn_cast<ICmpInst>(Known.Test);
-                  return Test && Varying.reaches(Test) &&
-                         Test->getPredicate() == (Known.Holds
-                                                      ? CmpInst::ICMP_EQ
-                                                      : CmpInst::ICMP_NE) &&
-                         followsFromCounters(Test, Varying);
-                });
+/// The guards such as `i % 8 == 0`, which pick among the iterations.
+static SmallVector<ICmpInst *> equalityGuards(const BasicBlock &Block,
+                                              const ScratchLoop &Copy,
+                                              const Influence &Varying) {
+  SmallVector<ICmpInst *> Guards;
+  for (auto [Known, Holds] :
+       conditionsAt(Block, Copy.get<DominatorTreeAnalysis>()))
+    if (auto *Test = dyn_cast<ICmpInst>(Known);
+        Test && Varying.reaches(Test) &&
+        Test->getPredicate() == (Holds ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE) &&
+        followsFromCounters(Test, Varying))
+      Guards.push_back(Test);
+  return Guards;
 }
 
 /// Whether \p Index has `x - x % d`, which is how LLVM writes `x / d * d`.
@@ -88,9 +89,11 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
   bool IsSuspect = isUpdate(Store) ||
                    (!IsAffine && followsFromCounters(Index, Varying) &&
                     !dependsOnlyOn(Store.getValueOperand(), Scaled, Varying));
-  if (!IsSuspect || isThinnedOut(*Store.getParent(), Copy, Varying))
+  if (!IsSuspect)
     return Math.IR.getFalse();
-  if (roundsDown(Index))
+  SmallVector<ICmpInst *> Guards =
+      equalityGuards(*Store.getParent(), Copy, Varying);
+  if (Guards.empty() && roundsDown(Index))
     return Math.IR.getTrue();
 
   // No product of two such factors overflows.
@@ -116,5 +119,15 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
   // Levels can also meet in a sum, as in `c[i + j]`.
   if (IsAffine && Scaled.size() > 1)
     Values = Math.min(Values, SizeOf(View.rangeOf(Index), 0));
+  // A guard lets about one iteration through for each value that it compares.
+  for (ICmpInst *Guard : Guards) {
+    IndexRanges Before(Copy, Loops, Math, *Guard->getParent());
+    for (Value *Side : Guard->operands()) {
+      if (!Side->getType()->isIntegerTy() ||
+          Side->getType()->getIntegerBitWidth() > 64)
+        return Math.IR.getFalse();
+      Values = Times(Values, SizeOf(Before.rangeOf(Side), 0));
+    }
+  }
   return Math.IR.CreateNot(Math.isAtMost(Iterations, Values));
 }

@@ -64,7 +64,12 @@ static uint64_t flagsOf(const Extraction &Parts) {
   bool IsFastMath = none_of(Parts.loops(), [](const Extraction *Loop) {
     return Loop->Parallel.Reals == RealArithmetic::Strict;
   });
+  // OpenMP leaves the order of a reduction open.
+  bool TakesNaN =
+      !Parts.hasThreads() && any_of(Parts.Parallel.Loops.Recurrences,
+                                    std::mem_fn(&Recurrence::TakesNaN));
   return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
+         (TakesNaN ? KFE_LOOP_TAKES_NAN : 0) |
          (Parts.computesReals() ? KFE_LOOP_COMPUTES_REALS : 0) |
          (IsFastMath ? KFE_LOOP_FAST_MATH : 0);
 }
@@ -137,10 +142,10 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
     Record.at(offsetof(kfe_loop, combine)) =
         Parts.Carried.createHostCombine(Parts.Name + ".fold");
   Record.at(offsetof(kfe_loop, flags)) = Record.number(flagsOf(Parts));
-  if (SmallVector<uint8_t> Doubts = Parts.Carried.doubtSlots();
-      is_contained(Doubts, 1))
-    Record.at(offsetof(kfe_loop, doubt_slots)) = Record.table(
-        ConstantDataArray::get(Record.M.getContext(), Doubts), ".doubts");
+  if (SmallVector<uint8_t> IsOrderFlag = Parts.Carried.orderFlags();
+      is_contained(IsOrderFlag, 1))
+    Record.at(offsetof(kfe_loop, order_flags)) = Record.table(
+        ConstantDataArray::get(Record.M.getContext(), IsOrderFlag), ".order");
   if (!Parts.Members.empty()) {
     SmallVector<Constant *> Members;
     for (const Extraction *Member : Parts.Members)

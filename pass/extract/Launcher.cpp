@@ -270,11 +270,11 @@ void LauncherBuilder::deliverResults(Value *Final) {
     Value *Result = loadSlot(Builder, Field.Stored, Final, Field.Slot);
     if (Field.Phi)
       Copies[Field.Phi] = Builder.CreateTrunc(Result, Field.Phi->getType());
-    else if (!Field.IsDoubt)
+    else if (!Field.IsOrderFlag)
       reportFailure(Result);
   }
-  // libkfe could not let the host settle this, so the NaN is taken to come
-  // last.
+  // Only an OpenMP loop gets here with a NaN. Of the orders that it allows,
+  // the one with the NaN last does not hide it.
   for (const Recurrence &R : Loops.Recurrences)
     if (R.SawNaN)
       Copies[R.Accumulator] = Builder.CreateSelect(

@@ -42,11 +42,11 @@ State::State(const ParallelLoop &Parallel) : Parallel(Parallel) {
   for (const Recurrence &R : Parallel.Loops.Recurrences) {
     for (PHINode *Phi : R.phis()) {
       Add(Phi, storedType(Phi->getType()), identityOf(R, *Phi));
-      Fields.back().IsDoubt = Phi == R.SawNaN;
+      Fields.back().IsOrderFlag = Phi == R.SawNaN;
     }
     if (R.hasSignedTies()) {
       Add(nullptr, Flag, Constant::getNullValue(Flag));
-      Fields.back().IsDoubt = true;
+      Fields.back().IsOrderFlag = true;
     }
   }
 
@@ -68,11 +68,11 @@ Type *State::resultType() const {
       map_to_vector(Fields, [](const StateField &F) { return F.Stored; }));
 }
 
-SmallVector<uint8_t> State::doubtSlots() const {
-  SmallVector<uint8_t> IsDoubt(Slots);
+SmallVector<uint8_t> State::orderFlags() const {
+  SmallVector<uint8_t> IsOrderFlag(Slots);
   for (const StateField &Field : Fields)
-    IsDoubt[Field.Slot] = Field.IsDoubt;
-  return IsDoubt;
+    IsOrderFlag[Field.Slot] = Field.IsOrderFlag;
+  return IsOrderFlag;
 }
 
 static Value *accumulate(IRBuilderBase &Builder, const Recurrence &R, Value *A,

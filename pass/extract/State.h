@@ -16,7 +16,7 @@ struct StateField {
   /// What each work-item starts from, or null for the value before the loop.
   llvm::Constant *Start;
   /// Whether a result other than zero says that the iterations' order mattered.
-  bool IsDoubt = false;
+  bool IsOrderFlag = false;
 };
 
 /// An extremum with signed ties has a field after its own, which combining sets
@@ -34,8 +34,8 @@ public:
   llvm::Function *createHostCombine(const llvm::Twine &Name) const;
 
   llvm::Type *resultType() const;
-  /// kfe_loop::doubt_slots.
-  llvm::SmallVector<uint8_t> doubtSlots() const;
+  /// kfe_loop::order_flags.
+  llvm::SmallVector<uint8_t> orderFlags() const;
 
   llvm::SmallVector<StateField, 0> Fields;
   llvm::SmallVector<llvm::CallInst *> Failures;

@@ -68,6 +68,13 @@ void Memory::bind(const Plan &P, const Layout &L, Job &J) {
   }
 }
 
+std::unique_ptr<Snapshot> Memory::save(const Layout &L) {
+  if (Moves)
+    return std::make_unique<Snapshot>(Target, L.Written, Copies, Moves->Needed);
+  touch(L.Written, KFE_TOUCH_READ);
+  return std::make_unique<Snapshot>(Target, L.Written);
+}
+
 void Memory::commit(const Layout &L, LoopRecord &For) {
   if (Moves) {
     Copies.commit(*Moves, For);

@@ -5,6 +5,7 @@
 
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/memory/Mirrors.h"
+#include "runtime/memory/Snapshot.h"
 #include "runtime/memory/Views.h"
 
 namespace kfe::runtime {
@@ -22,6 +23,8 @@ public:
 
   /// Puts a launch's data on the device, and tells \p J where it is.
   void bind(const Plan &P, const Layout &L, Job &J);
+  /// Saves what the kernels of the last bind() may write.
+  std::unique_ptr<Snapshot> save(const Layout &L);
   /// Notes that the kernels of the last bind() have been queued.
   void commit(const Layout &L, LoopRecord &For);
   /// Whether the host could redo the launch after some of those kernels ran.

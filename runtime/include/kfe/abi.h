@@ -177,7 +177,10 @@ enum kfe_loop_flags {
   /* It has floating-point arithmetic. */
   KFE_LOOP_COMPUTES_REALS = 1 << 1,
   /* The compiler's flags leave open whether subnormal numbers are flushed. */
-  KFE_LOOP_FAST_MATH = 1 << 2
+  KFE_LOOP_FAST_MATH = 1 << 2,
+  /* A NaN can replace one of its minima or maxima, and the result must be that
+   * of the sequential order. */
+  KFE_LOOP_TAKES_NAN = 1 << 3
 };
 
 struct kfe_loop {
@@ -210,7 +213,7 @@ struct kfe_loop {
   uint64_t flags;
   /* Null, or per state slot: whether a result other than zero in its first byte
    * says that the order of the iterations has mattered. */
-  const uint8_t *doubt_slots;
+  const uint8_t *order_flags;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */

@@ -26,6 +26,23 @@ NOINLINE static void extrema(int n) {
   printf("%g at %d, %g, %g\n", skips, at, takes, fabsf(function));
 }
 
+// The host must start again from the old counts.
+NOINLINE static void inPlace(int n) {
+  static int counts[N];
+  float takes = -1;
+  int at = -1, total = 0;
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    if (i % 3)
+      counts[i] += i;
+    if (!(x[i] <= takes))
+      takes = x[i], at = i;
+  }
+  for (int i = 0; i < n; i++)
+    total += counts[i];
+  printf("%g at %d, %d\n", takes, at, total);
+}
+
 static void fill(void) {
   for (int i = 0; i < N; i++)
     x[i] = randomBelow(1000) - (float)i;
@@ -35,7 +52,9 @@ int main(void) {
   int places[] = {0, 300, N - 2, N - 1};
   for (int k = 0; k < 4; k++) {
     fill();
+    inPlace(N);
     x[places[k]] = NAN;
+    inPlace(N);
     extrema(N);
   }
   for (int i = 0; i < N; i++)

@@ -4,7 +4,7 @@
 // RUN: kfe-cc -O2 %{flags} %s -o %t
 // RUN: env KFE_OFFLOAD=prefer KFE_PROFILE=%t.json %t 2> %t.err | diff %t.expected -
 // RUN: FileCheck %s --implicit-check-not=kfe: < %t.err
-// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 0, 0, 1, 1]'
+// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 0, 0, 0, 1, 1]'
 
 #include "loops.h"
 
@@ -30,6 +30,11 @@ __attribute__((noinline)) static void update(int n, int m, const unsigned *x,
   for (int i = 0; i < n / 2; i++)
     for (int k = 0; k < m; k++)
       y[i + k] += x[i];
+  // CHECK: kfe: {{.*}}collisions.c:[[#@LINE+2]]: this loop runs on the host: {{.*}}'y'
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    if (i % 2 == 0)
+      y[i & 31] += x[i];
 
   // These only look alike.
 #pragma kfe parallel

@@ -56,8 +56,7 @@ class Comparison:
 class Reduction:
     """A scalar, or a section of `bins` elements.
 
-    If `reordered`, the loop cannot be run again in order, so it gets no values whose result
-    depends on the order.
+    If `reordered`, the sign of a zero that ties is left open, so its zeros have one sign.
     """
 
     def __init__(self, program: Program, bins: int, reordered: bool) -> None:
@@ -128,7 +127,7 @@ class Reduction:
         """A comparison, and the array of its candidates."""
         comparison = Comparison.random(self.dice)
         meets_nan = comparison.takes_nan and "NAN" in self.special
-        if meets_nan and self.reordered:
+        if meets_nan and self.bins:
             self.special = "NAN"
             self.place = f"({self.place} || e >= n - {max(self.bins, 1)})"
         self.may_rerun = meets_nan or self.special == BOTH_ZEROS
