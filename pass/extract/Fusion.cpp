@@ -214,7 +214,8 @@ void Merger::addMember(const Extraction &Member) {
   }
   for (Access A : Member.Parallel.Accesses) {
     A.ArrayIndex = Indices[A.ArrayIndex];
-    A.Flags &= ~(KFE_ACCESS_SHARED | KFE_ACCESS_INSPECTED | KFE_ACCESS_STEERS);
+    A.Flags &=
+        ~(KFE_ACCESS_SHARED | KFE_ACCESS_INSPECTED | KFE_ACCESS_ADDRESS_INPUT);
     if (A.I)
       Whole.Accesses.push_back(A);
   }

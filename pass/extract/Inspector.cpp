@@ -313,8 +313,8 @@ void InspectorBuilder::noteWhatRemains() {
       continue;
     if (std::optional<unsigned> Index = accessIndexOf(*Original))
       Parallel.Accesses[*Index].Flags |=
-          KFE_ACCESS_STEERS |
-          (decidesOnlyBounds(*Copy) ? KFE_ACCESS_STEERS_LAST : 0);
+          KFE_ACCESS_ADDRESS_INPUT |
+          (decidesOnlyBounds(*Copy) ? KFE_ACCESS_LEAF_INPUT : 0);
     // What is left of a private array may still be filled from calls that only
     // a device has. No address depends on those.
     auto *Call = dyn_cast<CallInst>(Copy);

@@ -104,7 +104,7 @@ static RangeSet allowedBytes(const Claims &Claimed) {
 static RangeSet steeringBytes(const Claims &Claimed) {
   RangeSet Steering;
   for (const kfe_site &Site : Claimed.sites()) {
-    if (!Site.steers)
+    if (!Site.is_address_input)
       continue;
     if (Claimed.Arrays[Site.array].IsWatched)
       return allowedBytes(Claimed);

@@ -17,7 +17,7 @@ constexpr size_t MaxEntries = 32;
 constexpr uint64_t WorkPerCheapByte = 128;
 
 static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
-  return has(A, KFE_ACCESS_STEERS_LAST) &&
+  return has(A, KFE_ACCESS_LEAF_INPUT) &&
          (A.flags & (KFE_ACCESS_INSPECTED | KFE_ACCESS_INSIDE)) &&
          !(Loop.arrays[A.array].flags & KFE_ARRAY_POOL);
 }
@@ -39,7 +39,8 @@ static RangeSet mappedIndices(const kfe_loop &Loop,
                               const struct kfe_launch &Launch) {
   RangeSet Mapped;
   for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count))
-    if (has(A, KFE_ACCESS_STEERS | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE))
+    if (has(A,
+            KFE_ACCESS_ADDRESS_INPUT | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE))
       Mapped |= boundsOf(A);
   return Mapped;
 }
@@ -60,7 +61,7 @@ void Inspections::run(Entry &E, const kfe_loop &Loop,
   E.Steering = E.Last = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
     const kfe_access &A = Launch.accesses[K];
-    if (!has(A, KFE_ACCESS_STEERS))
+    if (!has(A, KFE_ACCESS_ADDRESS_INPUT))
       continue;
     RangeSet &Read = steersLast(A, Loop) ? E.Last : E.Steering;
     if (Loop.arrays[A.array].flags & KFE_ARRAY_POOL)
@@ -94,7 +95,7 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
   // when their range is known. That spares fetching everything.
   RangeSet Needed;
   for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count)) {
-    if (!has(A, KFE_ACCESS_STEERS))
+    if (!has(A, KFE_ACCESS_ADDRESS_INPUT))
       continue;
     if (has(A, KFE_ACCESS_BOUNDED))
       Needed |= boundsOf(A);

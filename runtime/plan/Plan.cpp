@@ -70,7 +70,7 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
                                                        : meet(P, W, O, 0);
   // Within one array, the compiler has seen that the read comes first.
   if (!SameArray && (has(Other, KFE_ACCESS_ON_HOST) ||
-                     (P.Inspected && has(Other, KFE_ACCESS_STEERS))))
+                     (P.Inspected && has(Other, KFE_ACCESS_ADDRESS_INPUT))))
     return meet(P, W, O, 0);
 
   // Updates may meet, but stores to two arrays need not store the same value.
@@ -135,8 +135,8 @@ void refuseConflicts(const Plan &P) {
   for (size_t W = 0; W < P.Accesses.size(); ++W)
     for (size_t O = 0; O < P.Accesses.size(); ++O)
       if (has(P.Accesses[W], KFE_ACCESS_WRITE) && isCertain(P.Accesses[W]) &&
-          has(P.Accesses[O], KFE_ACCESS_STEERS) && isCertain(P.Accesses[O]) &&
-          harm(P, W, O) == Overlap::Conflict)
+          has(P.Accesses[O], KFE_ACCESS_ADDRESS_INPUT) &&
+          isCertain(P.Accesses[O]) && harm(P, W, O) == Overlap::Conflict)
         throw Refusal(explain(P, {W, O, Overlap::Conflict}));
 }
 

@@ -127,16 +127,16 @@ enum kfe_access_flags {
   /* The inspector finds its exact bounds. */
   KFE_ACCESS_INSPECTED = 1 << 8,
   /* The inspector reads this memory to find other addresses. */
-  KFE_ACCESS_STEERS = 1 << 9,
+  KFE_ACCESS_ADDRESS_INPUT = 1 << 9,
   /* From an `out` clause: the loop writes all of [begin, end), and reads none
    * of it first. It is no access of its own. */
   KFE_ACCESS_OVERWRITES = 1 << 10,
   /* With INSPECTED: the inspector ignores a guard, so its bounds are not
      INSIDE. */
   KFE_ACCESS_SPECULATED = 1 << 11,
-  /* With STEERS: what it reads only goes into the inspector's results, so stale
-   * values cannot lead the inspector astray. */
-  KFE_ACCESS_STEERS_LAST = 1 << 12,
+  /* With ADDRESS_INPUT: what it reads only goes into the inspector's results,
+   * so stale values cannot lead the inspector astray. */
+  KFE_ACCESS_LEAF_INPUT = 1 << 12,
   /* A write whose subscript has fewer values than the loop has iterations. */
   KFE_ACCESS_MAY_COLLIDE = 1 << 13,
   /* With ON_HOST: each iteration has its own copy of [begin, end). It is no

@@ -15,8 +15,9 @@ struct kfe_site {
   uint64_t array;
   uint64_t flags; /* KFE_ACCESS_READ, KFE_ACCESS_WRITE or KFE_ACCESS_SHARED */
   uint64_t size, alignment;
-  uint64_t depth;  /* the parallel loops around it, inside one iteration */
-  uint64_t steers; /* whether what it reads can decide an address or a branch */
+  uint64_t depth; /* the parallel loops around it, inside one iteration */
+  uint64_t is_address_input; /* whether what it reads can decide an address or a
+                                branch */
   const char *file;
   uint64_t line;
 };
