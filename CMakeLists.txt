@@ -11,6 +11,7 @@ project(KFE VERSION 0.1.0 LANGUAGES C CXX
 option(KFE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KFE_BUILD_BENCHMARKS "Build kfe-bench" ${PROJECT_IS_TOP_LEVEL})
 option(KFE_INSTALL "Add install rules and packages" ${PROJECT_IS_TOP_LEVEL})
+option(KFE_ASSERTIONS "Keep assertions in every build type" OFF)
 option(KFE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra)
 if(KFE_WERROR)
   add_compile_options(-Werror)
+endif()
+
+if(KFE_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
 endif()
 
 include(cmake/LLVM.cmake)

@@ -1,19 +1,18 @@
-kfe_add_llvm_library(KFEPassSupport SaveTemps.cpp)
-
-add_subdirectory(analyse)
+# Each folder uses only those above it.
+add_subdirectory(support)
+add_subdirectory(ir)
 add_subdirectory(builtins)
-add_subdirectory(check)
-add_subdirectory(driver)
-add_subdirectory(embed)
+add_subdirectory(analyse)
+add_subdirectory(import/openmp)
 add_subdirectory(extract)
-add_subdirectory(openmp)
 add_subdirectory(schedule)
 add_subdirectory(transfers)
+add_subdirectory(check)
+add_subdirectory(embed)
+add_subdirectory(driver)
 
-kfe_add_llvm_library(KFEPipeline Pipeline.cpp)
-target_link_libraries(KFEPipeline PUBLIC
-  KFECheck KFEEmbed KFEExtract KFEOpenMP KFEPassSupport KFESchedule
-  KFETransfers)
+kfe_add_llvm_library(KFEPipeline Pipeline.cpp
+  USES KFECheck KFEEmbed KFEExtract KFEOpenMP KFESchedule KFETransfers)
 
 add_library(KFE MODULE Plugin.cpp)
 add_dependencies(KFE KFEClang)

@@ -5,22 +5,59 @@
 
 #include "pass/Pipeline.h"
 #include "annotations/Annotations.h"
-#include "pass/Passes.h"
-#include "pass/SaveTemps.h"
+#include "pass/analyse/dependence/Printer.h"
+#include "pass/builtins/DivertAllocator.h"
+#include "pass/builtins/HideLibraryNames.h"
 #include "pass/check/AddChecks.h"
-#include "pass/openmp/OpenMP.h"
+#include "pass/embed/EmbedPass.h"
+#include "pass/extract/Extract.h"
+#include "pass/import/openmp/OpenMP.h"
+#include "pass/ir/Verifier.h"
+#include "pass/schedule/SchedulePass.h"
+#include "pass/support/Debugging.h"
+#include "pass/support/SaveTemps.h"
+#include "pass/transfers/PlaceTransfers.h"
 #include "pass/transfers/WatchFrees.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace kfe;
 
+#ifdef NDEBUG
+constexpr bool HasAssertions = false;
+#else
+constexpr bool HasAssertions = true;
+#endif
+
+static cl::opt<bool> VerifiesEach(
+    "kfe-verify-each", cl::Hidden, cl::init(HasAssertions),
+    cl::desc("Verify the module and its kernel IR after each stage"));
+
 namespace {
 struct VerifyPass : Stage<VerifyPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     verifyAnnotations(M);
+    verifyKernelIR(M);
     return PreservedAnalyses::all();
+  }
+};
+
+/// Runs \p Pass only on well-formed kernel IR, which a user may have written.
+template <typename Pass> struct Guarded : Stage<Guarded<Pass>> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
+    return verifyKernelIR(M) ? Pass().run(M, AM) : PreservedAnalyses::all();
+  }
+};
+
+template <typename Pass> struct Verified : Stage<Verified<Pass>> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
+    PreservedAnalyses Preserved = Pass().run(M, AM);
+    if (VerifiesEach && (verifyModule(M, &errs()) || !verifyKernelIR(M)))
+      reportFatalInternalError(Pass::name() + " has left malformed IR");
+    return Preserved;
   }
 };
 
@@ -50,12 +87,12 @@ struct OffloadPass : Stage<OffloadPass> {
     if (!IsAnnotated || !verifyAnnotations(M))
       return PreservedAnalyses::all();
     ModulePassManager Stages;
-    Stages.addPass(ExtractPass());
-    Stages.addPass(OpenMPFallbackPass());
-    Stages.addPass(PlaceTransfersPass());
-    Stages.addPass(AddChecksPass());
-    Stages.addPass(SchedulePass());
-    Stages.addPass(EmbedPass());
+    Stages.addPass(Verified<ExtractPass>());
+    Stages.addPass(Verified<OpenMPFallbackPass>());
+    Stages.addPass(Verified<PlaceTransfersPass>());
+    Stages.addPass(Verified<AddChecksPass>());
+    Stages.addPass(Verified<SchedulePass>());
+    Stages.addPass(Verified<EmbedPass>());
     return Stages.run(M, AM);
   }
 };
@@ -75,8 +112,9 @@ void kfe::addEarlyStages(ModulePassManager &Passes) {
 
 void kfe::addLateStages(ModulePassManager &Passes) {
   Passes.addPass(WatchFreesPass());
-  Passes.addPass(HideNamesakesPass());
+  Passes.addPass(HideLibraryNamesPass());
   Passes.addPass(SaveHostPass());
+  Passes.addPass(PrintStatisticsPass());
 }
 
 static void addAllStages(ModulePassManager &Passes) {
@@ -93,12 +131,14 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
                  {"kfe-verify", add<VerifyPass>},
                  {"kfe-extract", add<ExtractPass>},
                  {"kfe-place-transfers", add<PlaceTransfersPass>},
-                 {"kfe-add-checks", add<AddChecksPass>},
-                 {"kfe-schedule", add<SchedulePass>},
-                 {"kfe-embed", add<EmbedPass>},
+                 {"kfe-add-checks", add<Guarded<AddChecksPass>>},
+                 {"kfe-schedule", add<Guarded<SchedulePass>>},
+                 {"kfe-embed", add<Guarded<EmbedPass>>},
                  {"kfe-divert-allocator", add<DivertAllocatorPass>},
                  {"kfe-watch-frees", add<WatchFreesPass>},
-                 {"kfe-hide-namesakes", add<HideNamesakesPass>}};
+                 {"kfe-hide-namesakes", add<HideLibraryNamesPass>},
+                 {"print<kfe-dependences>", add<DependencePrinterPass>},
+                 {"print<kfe-statistics>", add<PrintStatisticsPass>}};
   for (auto [Known, Add] : Named)
     if (Name == Known) {
       Add(Passes);

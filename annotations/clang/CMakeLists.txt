@@ -3,6 +3,7 @@ add_library(KFEClang MODULE
   ASTBuilder.cpp Atomic.cpp Clauses.cpp Directive.cpp Plugin.cpp
   PragmaHandler.cpp Preserve.cpp Rewriter.cpp Scaffold.cpp)
 set_target_properties(KFEClang PROPERTIES PREFIX "")
+target_include_directories(KFEClang PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(KFEClang PRIVATE KFELLVM)
 target_precompile_headers(KFEClang PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>

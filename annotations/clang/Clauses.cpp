@@ -113,6 +113,26 @@ static bool hasComma(const Expr *Part) {
   return Operator && Operator->isCommaOp();
 }
 
+static bool holdsArray(QualType Type) {
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  return Type->isArrayType() ||
+         (Record && llvm::any_of(Record->fields(), [](const FieldDecl *Field) {
+            return holdsArray(Field->getType());
+          }));
+}
+
+/// IR has the type of a variable, but only the size of a member or of what a
+/// reference names. A small array there would look like a scalar.
+static bool looksLikeScalar(const Expr &Array, const ASTContext &Context) {
+  const auto *Named = dyn_cast<DeclRefExpr>(Array.IgnoreParens());
+  if (Named && !Named->refersToEnclosingVariableOrCapture() &&
+      !Named->getDecl()->getType()->isReferenceType())
+    return false;
+  return holdsArray(Array.getType()) &&
+         size_t(Context.getTypeSizeInChars(Array.getType()).getQuantity()) <=
+             sizeof(double);
+}
+
 bool kfe::appendSection(ASTBuilder &Builder, const Item &Memory,
                         MarkerArguments &Arguments) {
   if (hasComma(Memory.Operand) || hasComma(Memory.Start) ||
@@ -132,7 +152,8 @@ bool kfe::appendSection(ASTBuilder &Builder, const Item &Memory,
   }
   // Only a variable's own name says that all of it is private.
   std::string Name = nameOf(Memory, Builder.context());
-  if (Memory.Count && Memory.Clause == ClauseKind::Private)
+  if (Memory.Clause == ClauseKind::Private &&
+      (Memory.Count || looksLikeScalar(*Memory.Operand, Builder.context())))
     Name += "[:]";
   Arguments.append({Builder.text(Name), Base, Start, Count,
                     Builder.sizeOf(Memory.Operand->getType())});

@@ -42,19 +42,20 @@ void hoistCommonCopies(Statements &Body, const Variables &Vars) {
     hoistCommonCopies(S.Body, Vars);
     hoistCommonCopies(S.Else, Vars);
     for (;;) {
-      auto Twin = S.Else.end();
+      auto Counterpart = S.Else.end();
       auto Copy = findOpeningCopy(S.Body, [&](const Statement &Own) {
-        Twin = findOpeningCopy(S.Else, [&](const Statement &Other) {
+        Counterpart = findOpeningCopy(S.Else, [&](const Statement &Other) {
           return Own.Target == Other.Target &&
                  areSame(Own.Source, Other.Source);
         });
-        return Twin != S.Else.end() && !reads(S.Source, Own.Target, Vars);
+        return Counterpart != S.Else.end() &&
+               !reads(S.Source, Own.Target, Vars);
       });
       if (Copy == S.Body.end())
         break;
       Body.push_back(*Copy);
       S.Body.erase(Copy);
-      S.Else.erase(Twin);
+      S.Else.erase(Counterpart);
     }
     Body.push_back(std::move(S));
   }

@@ -1,12 +1,11 @@
 #include "pass/analyse/Accesses.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Chain.h"
-#include "pass/analyse/Influence.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Names.h"
-#include "pass/analyse/PlainOperations.h"
-#include "pass/analyse/Pointers.h"
-#include "pass/analyse/Refusal.h"
+#include "pass/analyse/loop/ForwardSlice.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/analyse/loop/Refusal.h"
+#include "pass/analyse/reductions/Chain.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -25,7 +24,7 @@ private:
   unsigned arrayIndex(Array Wanted);
   Error findReductionAccesses(Value *Root, ArrayRef<Instruction *> Accesses);
   bool isShared(Instruction &I, ArrayRef<Instruction *> SameRoot,
-                const Influence &Varying) const;
+                const ForwardSlice &Varying) const;
   void addDeviceAccess(Instruction &I, bool IsShared);
   void addHostAccesses();
   Access covering(const ScratchSection &Stated, unsigned ArrayIndex,
@@ -102,6 +101,14 @@ Error AccessFinder::findReductionAccesses(Value *Root,
       Clauses.push_back(&Stated);
   if (Clauses.empty())
     return Error::success();
+  for (const ScratchSection *Stated : Clauses)
+    if (!is_contained({8U, 16U, 32U, 64U},
+                      Stated->Reduction->Element->getScalarSizeInBits()))
+      return refuse(
+          Reason::Unsupported, Accesses.front(),
+          "a reduction of an array whose elements have " +
+              Twine(Stated->Reduction->Element->getScalarSizeInBits()) +
+              " bits");
 
   auto &Dominators = Copy.get<DominatorTreeAnalysis>();
   for (Instruction *Store : make_filter_range(Accesses, IsaPred<StoreInst>)) {
@@ -116,7 +123,7 @@ Error AccessFinder::findReductionAccesses(Value *Root,
     // What is read must go nowhere but back into the section.
     bool Leaks = false;
     if (Load) {
-      Influence Dependents(Copy, L, Load);
+      ForwardSlice Dependents(Copy, L, Load);
       Leaks = !Dependents.Carried.empty() ||
               any_of(instructions(*Copy.F), [&](Instruction &I) {
                 return writesMemory(I) && FlatAddress(I).Root != Root &&
@@ -133,7 +140,7 @@ Error AccessFinder::findReductionAccesses(Value *Root,
 
 /// Whether several iterations may do \p I to one element.
 bool AccessFinder::isShared(Instruction &I, ArrayRef<Instruction *> SameRoot,
-                            const Influence &Varying) const {
+                            const ForwardSlice &Varying) const {
   if (I.isAtomic() || Reduced.contains(&I))
     return true;
   if (isa<LoadInst>(I))
@@ -240,7 +247,7 @@ Error AccessFinder::run() {
     if (addressOf(I) && L.contains(&I) && !isa<AllocaInst>(FlatAddress(I).Root))
       ByRoot[FlatAddress(I).Root].push_back(&I);
 
-  Influence Varying(Copy, L, Parallel.Loops.levelPhis());
+  ForwardSlice Varying(Copy, L, Parallel.Loops.levelPhis());
   for (const auto &[Root, Accesses] : ByRoot) {
     if (Error Refused = findReductionAccesses(Root, Accesses))
       return Refused;

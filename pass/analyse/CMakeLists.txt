@@ -1,43 +1,19 @@
+add_subdirectory(loop)
+add_subdirectory(ranges)
+add_subdirectory(dependence)
+add_subdirectory(reductions)
+add_subdirectory(canonicalise)
+
 kfe_add_llvm_library(KFEAnalyse
   Accesses.cpp
-  BestIndex.cpp
-  BulkOperations.cpp
-  Canonicalise.cpp
-  Chain.cpp
-  ChosenCalls.cpp
   Collisions.cpp
-  Conditions.cpp
-  CountedLoop.cpp
-  Coverage.cpp
-  Dependence.cpp
-  DeviceOperations.cpp
   Extents.cpp
-  Extremum.cpp
-  Flags.cpp
-  HostLoops.cpp
-  IndexForms.cpp
-  IndexRanges.cpp
-  Influence.cpp
-  Inlining.cpp
+  Independence.cpp
   Inspectable.cpp
-  Intervals.cpp
-  Invariants.cpp
   LibraryState.cpp
-  Markers.cpp
-  MemberSections.cpp
-  Names.cpp
   Nest.cpp
   ParallelLoop.cpp
-  PlainOperations.cpp
-  Pointers.cpp
-  PrivateMembers.cpp
+  Printer.cpp
   PrivateUses.cpp
-  Promotions.cpp
-  Recurrences.cpp
-  Refusal.cpp
-  Roots.cpp
-  ScratchLoop.cpp
-  TableLoops.cpp
   Work.cpp
-)
-target_link_libraries(KFEAnalyse PUBLIC KFEAnnotations KFEBackend KFEBuiltins)
+  USES KFECanonicalise KFEDependence KFERanges)

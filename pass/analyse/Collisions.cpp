@@ -2,7 +2,7 @@
 // subscript has values. The launch then no longer takes the user's word for it.
 
 #include "pass/analyse/Collisions.h"
-#include "pass/analyse/Pointers.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
@@ -11,26 +11,26 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace kfe;
 
-bool kfe::followsFromCounters(Value *V, const Influence &Varying) {
+bool kfe::followsFromCounters(Value *V, const ForwardSlice &Varying) {
   return none_of(sourcesOf(V), [&](Value *Source) {
     return Varying.reaches(Source) &&
            cast<Instruction>(Source)->mayReadFromMemory();
   });
 }
 
-bool kfe::isUpdate(const Instruction &Store) {
+bool kfe::isUpdate(const Instruction &Store, const Loop &L) {
   FlatAddress Target(Store);
   return any_of(Target.Root->users(), [&](const User *Address) {
     return any_of(Address->users(), [&](const User *U) {
       const auto *Load = dyn_cast<LoadInst>(U);
-      return Load && FlatAddress(*Load) == Target;
+      return Load && L.contains(Load) && FlatAddress(*Load) == Target;
     });
   });
 }
 
 /// Whether \p V changes with the iteration only as \p Index's terms do.
 static bool dependsOnlyOn(Value *V, const Terms &Index,
-                          const Influence &Varying) {
+                          const ForwardSlice &Varying) {
   SmallSetVector<Value *, 16> Sources;
   Sources.insert(V);
   for (size_t Next = 0; Next < Sources.size(); ++Next) {
@@ -51,7 +51,7 @@ static bool dependsOnlyOn(Value *V, const Terms &Index,
 /// The guards such as `i % 8 == 0`, which pick among the iterations.
 static SmallVector<ICmpInst *> equalityGuards(const BasicBlock &Block,
                                               const ScratchLoop &Copy,
-                                              const Influence &Varying) {
+                                              const ForwardSlice &Varying) {
   SmallVector<ICmpInst *> Guards;
   for (auto [Known, Holds] :
        conditionsAt(Block, Copy.get<DominatorTreeAnalysis>()))
@@ -72,8 +72,13 @@ static bool roundsDown(Value *Index) {
   });
 }
 
+static unsigned fixedLowBits(const Instruction &I) {
+  KnownBits Known = computeKnownBits(&I, I.getDataLayout());
+  return (Known.Zero | Known.One).countr_one();
+}
+
 Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
-                       const Nest &Loops, const Influence &Varying,
+                       const Nest &Loops, const ForwardSlice &Varying,
                        IndexRanges &View, IntervalBuilder &Math) {
   Value *Index = FlatAddress(Store).Index;
   Terms Scaled = View.formOf(Index).Scaled;
@@ -86,7 +91,7 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
   bool IsAffine = none_of(make_first_range(Scaled), IsaPred<Instruction *>);
   // Any other store is likely to be the one that a guard has chosen, or one of
   // many with the same value.
-  bool IsSuspect = isUpdate(Store) ||
+  bool IsSuspect = isUpdate(Store, Loops.outermost()) ||
                    (!IsAffine && followsFromCounters(Index, Varying) &&
                     !dependsOnlyOn(Store.getValueOperand(), Scaled, Varying));
   if (!IsSuspect)
@@ -101,9 +106,9 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
   auto Times = [&](Value *Product, Value *Factor) {
     return Math.min(Math.multiply(Product, Math.min(Factor, Most)), Most);
   };
-  auto SizeOf = [&](Interval Range, unsigned ZeroBits) {
+  auto SizeOf = [&](Interval Range, unsigned FixedBits) {
     return Math.add(
-        Math.shiftRight(Math.subtract(Range.High, Range.Low), ZeroBits),
+        Math.shiftRight(Math.subtract(Range.High, Range.Low), FixedBits),
         Math.wide(1));
   };
   Value *Iterations = Math.wide(1), *Values = Math.wide(1);
@@ -111,10 +116,8 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
     Iterations = Times(Iterations, Math.extend(Level.Count, 128, false));
   for (Unknown Which : make_first_range(Scaled)) {
     auto *I = dyn_cast<Instruction *>(Which);
-    Values = Times(Values, SizeOf(View.rangeOf(Which),
-                                  I ? computeKnownBits(I, Store.getDataLayout())
-                                          .countMinTrailingZeros()
-                                    : 0));
+    Values =
+        Times(Values, SizeOf(View.rangeOf(Which), I ? fixedLowBits(*I) : 0));
   }
   // Levels can also meet in a sum, as in `c[i + j]`.
   if (IsAffine && Scaled.size() > 1)

@@ -5,10 +5,10 @@
 #include "pass/analyse/Extents.h"
 #include "kfe/abi.h"
 #include "pass/analyse/Collisions.h"
-#include "pass/analyse/IndexRanges.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Pointers.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/ranges/IndexRanges.h"
 #include "pass/builtins/Builtins.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/IR/GlobalVariable.h"
 #include <map>
 
@@ -49,7 +49,7 @@ private:
   IntervalBuilder &Math;
   IRBuilder<InstSimplifyFolder> &IR;
   bool HasAssertions;
-  Influence Varying;
+  ForwardSlice Varying;
   std::map<const BasicBlock *, IndexRanges> Views;
 };
 } // namespace
@@ -201,7 +201,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   AffineForm Form = View.formOf(Address.Index);
   Interval Index = View.rangeOf(Address.Index);
 
-  Value *IsBounded = Math.isVague(Index)
+  Value *IsBounded = Math.isUnbounded(Index)
                          ? IR.getFalse()
                          : Math.contains(Math.ofType(IndexBits), Index);
   Interval Bytes =
@@ -210,7 +210,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   Value *IsAffine = IR.CreateAnd(describeAxes(A, View, Address),
                                  Math.contains(Math.ofType(IndexBits), Index));
   Value *IsInside = IR.getFalse();
-  if (!Math.isVague(Index))
+  if (!Math.isUnbounded(Index))
     A.FoundBy = Access::Bounded;
   if (alwaysRuns(*A.I, Form.Scaled)) {
     IsInside = IR.CreateAnd(IsAffine, IsBounded);

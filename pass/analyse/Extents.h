@@ -3,8 +3,8 @@
 #ifndef KFE_PASS_ANALYSE_EXTENTS_H
 #define KFE_PASS_ANALYSE_EXTENTS_H
 
-#include "pass/analyse/Intervals.h"
 #include "pass/analyse/ParallelLoop.h"
+#include "pass/analyse/ranges/Intervals.h"
 
 namespace kfe {
 

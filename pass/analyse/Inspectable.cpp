@@ -5,14 +5,13 @@
 
 #include "pass/analyse/Inspectable.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Conditions.h"
-#include "pass/analyse/Influence.h"
-#include "pass/analyse/Invariants.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Names.h"
-#include "pass/analyse/PlainOperations.h"
-#include "pass/analyse/Pointers.h"
-#include "pass/analyse/Refusal.h"
+#include "pass/analyse/canonicalise/Invariants.h"
+#include "pass/analyse/loop/ForwardSlice.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/analyse/loop/Refusal.h"
+#include "pass/support/Conditions.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -107,7 +106,7 @@ static bool isSameValue(Value *A, Value *B, unsigned Depth = 0) {
 
 static std::optional<unsigned> findStandIn(const ParallelLoop &Parallel,
                                            const Access &Hidden,
-                                           const Influence &Unpredictable) {
+                                           const ForwardSlice &Unpredictable) {
   for (auto [Index, A] : enumerate(Parallel.Accesses))
     if (A.I && addressOf(*A.I) && A.Size == Hidden.Size &&
         !Unpredictable.controls(A.I->getParent()) &&
@@ -142,7 +141,7 @@ static bool comesFromFloat(Value *Index) {
 /// integer index valid, and may cost as much as the loop. Puts a Probe marker
 /// above such guards and above unpredictable ones, if the index is known there.
 static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
-                             const Influence &Unpredictable) {
+                             const ForwardSlice &Unpredictable) {
   const ScratchLoop &Copy = *Parallel.Copy;
   auto &Dominators = Copy.get<DominatorTreeAnalysis>();
   auto &Loops = Copy.get<LoopAnalysis>();
@@ -191,8 +190,8 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   };
   if (none_of(Parallel.Accesses, IsInexact))
     return Error::success();
-  Influence Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
-                          findUnpredictable(Parallel));
+  ForwardSlice Unpredictable(*Parallel.Copy, Parallel.Loops.outermost(),
+                             findUnpredictable(Parallel));
   Parallel.Unpredictable.insert_range(make_first_range(Unpredictable.Branches));
 
   for (auto [Index, A] : enumerate(Parallel.Accesses)) {

@@ -1,6 +1,6 @@
 #include "pass/analyse/LibraryState.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Refusal.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Refusal.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -4,7 +4,7 @@
 #ifndef KFE_PASS_ANALYSE_LIBRARYSTATE_H
 #define KFE_PASS_ANALYSE_LIBRARYSTATE_H
 
-#include "pass/analyse/ScratchLoop.h"
+#include "pass/analyse/loop/ScratchLoop.h"
 
 namespace kfe {
 

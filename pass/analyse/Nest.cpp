@@ -1,23 +1,15 @@
 #include "pass/analyse/Nest.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Dependence.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Names.h"
-#include "pass/analyse/PlainOperations.h"
-#include "pass/analyse/Pointers.h"
-#include "pass/analyse/Refusal.h"
+#include "pass/analyse/Independence.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/analyse/loop/Refusal.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace kfe;
-
-SmallVector<Value *> Nest::levelPhis() const {
-  SmallVector<Value *> Phis;
-  for (const CountedLoop &Level : Levels)
-    append_range(Phis, make_pointer_range(Level.L->getHeader()->phis()));
-  return Phis;
-}
 
 /// The instruction that shows where the loop is left early.
 static Instruction *earlyExit(Loop &L,
@@ -233,11 +225,11 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
           !isProvablyIndependent(Copy, *Inner)))
       Loops.InnerParallel.insert(Inner);
   findInnerLevels(Copy, Loops);
-  // The launch checks only the levels, so a doubtful inner loop keeps its
-  // order.
+  // The launch checks only the levels, so an inner loop that may collide
+  // keeps its order.
   Loops.InnerParallel.remove_if([&](Loop *Inner) {
     return Copy.Host.isImported() ? !isProvablyIndependent(Copy, *Inner)
-                                  : hasDoubtfulSubscript(Copy, *Inner);
+                                  : mayRepeatSubscript(Copy, *Inner);
   });
 
   // The launch has checked that the levels' own counters do not wrap.

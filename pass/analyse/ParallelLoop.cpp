@@ -1,14 +1,15 @@
 #include "pass/analyse/ParallelLoop.h"
 #include "kfe/abi.h"
 #include "pass/analyse/Accesses.h"
-#include "pass/analyse/Canonicalise.h"
 #include "pass/analyse/Extents.h"
 #include "pass/analyse/Inspectable.h"
 #include "pass/analyse/LibraryState.h"
-#include "pass/analyse/Markers.h"
+#include "pass/analyse/Printer.h"
 #include "pass/analyse/PrivateUses.h"
-#include "pass/analyse/Refusal.h"
 #include "pass/analyse/Work.h"
+#include "pass/analyse/canonicalise/Canonicalise.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Refusal.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
@@ -19,6 +20,10 @@ using namespace kfe;
 static cl::opt<bool>
     PrintCanonical("kfe-print-canonical", cl::Hidden,
                    cl::desc("Print each loop as analysis sees it"));
+
+static cl::opt<bool>
+    PrintAnalysis("kfe-print-analysis", cl::Hidden,
+                  cl::desc("Print what analysis has found of each loop"));
 
 BasicBlock *ParallelLoop::hostExit() const {
   return Copy->Exits[constantOperand(*Loops.Exit, 0)].second;
@@ -86,5 +91,12 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Error Refused = chooseInspectedAccesses(Parallel))
     return Refused;
   Parallel.Work = estimateWork(Parallel, Math);
+  assert(all_of(Parallel.Accesses,
+                [&](const Access &A) {
+                  return A.ArrayIndex < Parallel.Arrays.size();
+                }) &&
+         "an access to no array");
+  if (PrintAnalysis)
+    print(Parallel, errs());
   return Parallel;
 }

@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_ANALYSE_PRIVATEUSES_H
 #define KFE_PASS_ANALYSE_PRIVATEUSES_H
 
-#include "pass/analyse/ScratchLoop.h"
+#include "pass/analyse/loop/ScratchLoop.h"
 
 namespace kfe {
 

@@ -1,20 +1,18 @@
 #include "pass/analyse/Work.h"
-#include "pass/analyse/IndexRanges.h"
-#include "pass/analyse/Markers.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/ranges/IndexRanges.h"
+#include "pass/ir/Operations.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace kfe;
 
+/// Counting and addressing are nearly free.
 static double costOf(const Instruction &I) {
-  constexpr double MathCall = 20, Division = 5;
-  if (isa<PHINode, CastInst, GetElementPtrInst>(I) || isMarker(&I))
-    return 0;
-  const auto *Call = dyn_cast<CallInst>(&I);
-  if (Call && Call->getType()->isFloatingPointTy() && Call->arg_size() < 3)
-    return MathCall;
-  return I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ? Division : 1;
+  return isa<PHINode, CastInst, GetElementPtrInst>(I) || isMarker(&I)
+             ? 0
+             : scalarCost(I);
 }
 
 namespace {
@@ -36,7 +34,7 @@ private:
   IntervalBuilder &Math;
   ScalarEvolution &SE;
   /// The middle iteration of each loop so far.
-  LoopToScevMapT Middles;
+  LoopToScevMapT MiddleIterations;
 };
 } // namespace
 
@@ -57,7 +55,7 @@ Value *Estimator::countHalfway(Loop &L) {
   const SCEV *Count = earliestCountedExit(L, SE);
   if (!Count)
     return nullptr;
-  Count = SCEVLoopAddRecRewriter::rewrite(Count, Middles, SE);
+  Count = SCEVLoopAddRecRewriter::rewrite(Count, MiddleIterations, SE);
   SCEVExpander Expander(SE, "typical");
   Instruction *Launch = &*Math.IR.GetInsertPoint();
   if (!Expander.isSafeToExpandAt(Count, Launch))
@@ -77,7 +75,7 @@ Value *Estimator::countByRange(Loop &L) {
       continue;
     Interval Range =
         IndexRanges(Copy, Loops, Math, *L.getLoopLatch()).rangeOf(&Phi);
-    if (!Math.isVague(Range))
+    if (!Math.isUnbounded(Range))
       return Math.extend(
           Math.shiftRight(
               Math.max(Math.subtract(Range.High, Range.Low), Math.wide(2)), 1),
@@ -95,7 +93,7 @@ Value *Estimator::workOf(Loop &L) {
     Count = countByRange(L);
   if (!Count)
     Count = Math.IR.getInt64(Guess);
-  Middles[&L] = SE.getSCEV(Math.IR.CreateLShr(Count, 1));
+  MiddleIterations[&L] = SE.getSCEV(Math.IR.CreateLShr(Count, 1));
 
   double Own = 0;
   for (BasicBlock *Block : L.blocks())

@@ -17,5 +17,9 @@ add_custom_command(
   DEPENDS Bitcode.c ${CMAKE_CURRENT_BINARY_DIR}/Library.bc
   VERBATIM)
 
-kfe_add_llvm_library(KFEBuiltins Builtins.cpp DivertAllocator.cpp HideNamesakes.cpp
-                     ${CMAKE_CURRENT_BINARY_DIR}/Bitcode.o)
+kfe_add_llvm_library(KFEBuiltins
+  Builtins.cpp
+  DivertAllocator.cpp
+  HideLibraryNames.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/Bitcode.o
+  USES KFESupport)

@@ -3,7 +3,7 @@
 // So each replacement first offers the request to libkfe. This comes before
 // inlining, so that it holds for every copy.
 
-#include "pass/Passes.h"
+#include "pass/builtins/DivertAllocator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

@@ -1,14 +1,16 @@
 #include "pass/check/AddChecks.h"
-#include "annotations/Annotations.h"
 #include "kfe/abi.h"
 #include "kfe/check.h"
-#include "pass/analyse/PlainOperations.h"
+#include "pass/check/AddressSlice.h"
 #include "pass/check/Runs.h"
-#include "pass/check/Steering.h"
-#include "pass/extract/Runtime.h"
-#include "pass/schedule/Iteration.h"
-#include "pass/schedule/KernelBuilder.h"
+#include "pass/ir/Descriptors.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
+#include "pass/support/Functions.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -20,7 +22,10 @@
 
 using namespace llvm;
 using namespace kfe;
-using namespace kfe::schedule;
+
+#define DEBUG_TYPE "kfe-add-checks"
+
+STATISTIC(NumSites, "Number of accesses that KFE_CHECK can watch");
 
 namespace {
 
@@ -31,10 +36,10 @@ public:
       : Iteration(Iteration), M(*Iteration.getParent()), B(M.getContext()) {}
 
   /// The copy is for the same processor as \p Launcher.
-  Constant *run(Function &Launcher, Optimiser &Passes) {
+  void run(GlobalVariable &Descriptor, Function &Launcher, Optimiser &Passes) {
     createFunction(Launcher);
     copyIteration(*exposeRuns(Iteration, Passes));
-    Steering = findSteering(*F);
+    AddressSlice = findAddressSlice(*F);
     LoopInfo &Loops = Passes.get<LoopAnalysis>(*F);
     SmallVector<Site> Found;
     for (Instruction &I : instructions(F))
@@ -42,15 +47,14 @@ public:
         Found.push_back({&I, parallelDepth(Loops.getLoopFor(I.getParent())),
                          expandRun(I, accessedBytes(I), Passes)});
     for (Loop *L : Loops.getLoopsInPreorder())
-      if (isParallel(*L))
+      if (isMarkedIndependent(*L))
         reportTrips(*L);
     Passes.forget(*F);
     for (const Site &S : Found)
       redirect(S);
     finish();
-    return table(ConstantStruct::getAnon(
-        {table(ConstantStruct::getAnon(M.getContext(), Sites)),
-         B.getInt64(Sites.size()), F}));
+    NumSites += Sites.size();
+    defineCheck(Descriptor, *F, Sites);
   }
 
 private:
@@ -62,20 +66,10 @@ private:
     std::optional<Run> Whole;
   };
 
-  Constant *table(Constant *Contents) {
-    auto *Global = new GlobalVariable(
-        M, Contents->getType(), /*isConstant=*/true,
-        GlobalValue::PrivateLinkage, Contents, F->getName() + ".data");
-    Global->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-    return Global;
-  }
-
   void createFunction(Function &Launcher) {
     SmallVector<Type *> Pointers(Scalars + 1, B.getPtrTy());
-    F = createHostFunction(
-        Launcher,
-        Iteration.getFnAttribute("kfe.iteration").getValueAsString() + ".check",
-        FunctionType::get(B.getVoidTy(), Pointers, false));
+    F = createHostFunction(Launcher, infoOf(Iteration).Name + ".check",
+                           FunctionType::get(B.getVoidTy(), Pointers, false));
     // Programs that never check should not pay for unrolled copies.
     F->addFnAttr(Attribute::OptimizeForSize);
     B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
@@ -98,7 +92,7 @@ private:
 
   /// Uses up \p Body, which is a clone of the iteration function.
   void copyIteration(Function &Body) {
-    inlineCalls(Body);
+    inlineAllCalls(Body);
     SmallVector<Value *> Arguments;
     for (const Argument &Wanted : Iteration.args()) {
       Arguments.push_back(argumentFor(Wanted));
@@ -122,7 +116,7 @@ private:
   static unsigned parallelDepth(const Loop *L) {
     unsigned Depth = 0;
     for (; L; L = L->getParentLoop())
-      Depth += isParallel(*L);
+      Depth += isMarkedIndependent(*L);
     return Depth;
   }
 
@@ -137,31 +131,30 @@ private:
                 {F->getArg(Checker), B.getInt64(parallelDepth(&L)), Trip});
   }
 
-  Constant *describe(Instruction &Access, unsigned Depth) {
+  kfe_site describe(Instruction &Access, unsigned Depth) {
     const Argument &Array = *arrayOf(Access);
     uint64_t Flags = isa<LoadInst>(Access) ? KFE_ACCESS_READ : KFE_ACCESS_WRITE;
-    if (Access.isAtomic() || Array.getAttributes().hasAttribute("kfe.reduce"))
+    if (Access.isAtomic() || isSectionReduction(Array))
       Flags = KFE_ACCESS_SHARED;
     bool IsPlain = isa<LoadInst, StoreInst>(Access);
     uint64_t Size = accessedBytes(Access);
 
-    StringRef File = Iteration.getFnAttribute("kfe.file").getValueAsString();
-    uint64_t Line = numericAttribute(Iteration, "kfe.line");
+    StringRef File = infoOf(Iteration).File;
+    uint64_t Line = infoOf(Iteration).Line;
     if (const DebugLoc &Place = Access.getDebugLoc();
         Place && Place.getLine()) {
       File = Place->getFilename();
       Line = Place.getLine();
     }
-    Constant *&FileName = Files[File];
-    if (!FileName)
-      FileName = table(ConstantDataArray::getString(M.getContext(), File));
-    // In the order of kfe_site.
-    return ConstantStruct::getAnon(
-        {B.getInt64(*numberIn(Role::Array, Array)), B.getInt64(Flags),
-         B.getInt64(Size),
-         B.getInt64(IsPlain ? getLoadStoreAlignment(&Access).value() : Size),
-         B.getInt64(Depth), B.getInt64(Steering.contains(&Access)), FileName,
-         B.getInt64(Line)});
+    return {.array = *numberIn(Role::Array, Array),
+            .flags = Flags,
+            .size = Size,
+            .alignment =
+                IsPlain ? getLoadStoreAlignment(&Access).value() : Size,
+            .depth = Depth,
+            .is_address_input = AddressSlice.contains(&Access),
+            .file = Files.insert(File).first->getKeyData(),
+            .line = Line};
   }
 
   /// Asks libkfe where \p Access goes, and abandons the iteration if nowhere.
@@ -225,11 +218,10 @@ private:
     Pointer = Chosen;
   }
 
-  /// Turns kfe.math.NAME.TYPE into the C library's function.
+  /// The C library has OpenCL's built-ins under the same names.
   void callHostMath(CallInst &Call, StringRef Name) {
     FunctionCallee Host = M.getOrInsertFunction(
-        (Name.split('.').first + (Call.getType()->isFloatTy() ? "f" : ""))
-            .str(),
+        (Name + (Call.getType()->isFloatTy() ? "f" : "")).str(),
         Call.getFunctionType());
     Call.setCalledFunction(Host);
   }
@@ -239,10 +231,8 @@ private:
       // The annotation is spent, and the locations belong to another function.
       I.setMetadata(LLVMContext::MD_loop, nullptr);
       I.setDebugLoc({});
-      if (auto *Call = dyn_cast<CallInst>(&I))
-        if (StringRef Name = Call->getCalledOperand()->getName();
-            Name.consume_front("kfe.math."))
-          callHostMath(*Call, Name);
+      if (std::optional<StringRef> Name = mathBuiltinOf(I))
+        callHostMath(cast<CallInst>(I), *Name);
     }
     stripDebugInfo(*F);
     constexpr unsigned MaxOptimised = 5000;
@@ -255,41 +245,25 @@ private:
   Function *F = nullptr;
   BasicBlock *Abandon = nullptr;
   DenseMap<const Value *, const Argument *> Arrays;
-  DenseSet<const Value *> Steering;
+  DenseSet<const Value *> AddressSlice;
   DenseMap<Type *, Value *> Slots;
-  StringMap<Constant *> Files;
-  SmallVector<Constant *> Sites;
+  StringSet<> Files;
+  SmallVector<kfe_site, 0> Sites;
 };
 
 } // namespace
 
-/// The kfe_loop that points at \p Iteration's program.
-static GlobalVariable *descriptorOf(const Function &Iteration) {
-  if (Constant *Program = linkedGlobal(Iteration, "kfe.program"))
-    for (User *Fields : Program->users())
-      for (User *Holder : Fields->users())
-        if (auto *Descriptor = dyn_cast<GlobalVariable>(Holder))
-          return Descriptor;
-  return nullptr;
-}
-
 static bool addCheck(Function &Iteration, Optimiser &Passes) {
-  constexpr unsigned Field = offsetof(kfe_loop, check) / 8;
-  GlobalVariable *Descriptor = descriptorOf(Iteration);
-  if (!Descriptor ||
-      Descriptor->getInitializer()->getNumOperands() != sizeof(kfe_loop) / 8)
+  GlobalVariable *Loop = loopOf(Iteration);
+  // libkfe takes nothing on trust about a fused loop, so that needs no check.
+  if (!Loop || !fieldOf(*Loop, &kfe_loop::member_count)->isNullValue() ||
+      !fieldOf(*Loop, &kfe_loop::check)->isNullValue())
     return false;
-  auto Fields = map_to_vector(Descriptor->getInitializer()->operands(),
-                              [](Value *V) { return cast<Constant>(V); });
-  auto Launch = find_if(Descriptor->users(), IsaPred<Instruction>);
-  // libkfe takes nothing on trust about a fused loop.
-  bool IsFused = !Fields[offsetof(kfe_loop, member_count) / 8]->isNullValue();
-  if (IsFused || !Fields[Field]->isNullValue() ||
-      Launch == Descriptor->user_end())
+  auto Launch = find_if(Loop->users(), IsaPred<Instruction>);
+  if (Launch == Loop->user_end())
     return false;
-  Fields[Field] = CheckBuilder(Iteration).run(
-      *cast<Instruction>(*Launch)->getFunction(), Passes);
-  Descriptor->replaceInitializer(ConstantStruct::getAnon(Fields));
+  CheckBuilder(Iteration).run(*Loop, *cast<Instruction>(*Launch)->getFunction(),
+                              Passes);
   return true;
 }
 
@@ -297,7 +271,7 @@ PreservedAnalyses AddChecksPass::run(Module &M, ModuleAnalysisManager &) {
   Optimiser Passes;
   bool Changed = false;
   for (Function &F : M)
-    if (F.hasFnAttribute("kfe.iteration") && !F.isDeclaration())
+    if (isIteration(F))
       Changed |= addCheck(F, Passes);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_CHECK_ADDCHECKS_H
 #define KFE_PASS_CHECK_ADDCHECKS_H
 
-#include "pass/Passes.h"
+#include "pass/support/Stage.h"
 
 namespace kfe {
 

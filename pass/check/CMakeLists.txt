@@ -1,2 +1,5 @@
-kfe_add_llvm_library(KFECheck AddChecks.cpp Runs.cpp Steering.cpp)
-target_link_libraries(KFECheck PRIVATE KFEExtract KFESchedule)
+kfe_add_llvm_library(KFECheck
+  AddChecks.cpp
+  AddressSlice.cpp
+  Runs.cpp
+  USES KFESchedule)

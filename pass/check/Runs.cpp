@@ -1,6 +1,5 @@
 #include "pass/check/Runs.h"
-#include "annotations/Annotations.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/Prepare.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -60,7 +59,7 @@ std::optional<Run> kfe::expandRun(Instruction &Access, uint64_t Size,
   Function &F = *Access.getFunction();
   Loop *L = Passes.get<LoopAnalysis>(F).getLoopFor(Access.getParent());
   // The trips of a parallel loop must be told apart.
-  if (!L || isParallel(*L) || !L->getLoopPreheader())
+  if (!L || isMarkedIndependent(*L) || !L->getLoopPreheader())
     return std::nullopt;
   auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);
   Type *Wide = Type::getInt64Ty(F.getContext());

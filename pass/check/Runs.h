@@ -4,7 +4,7 @@
 #ifndef KFE_PASS_CHECK_RUNS_H
 #define KFE_PASS_CHECK_RUNS_H
 
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/Optimiser.h"
 #include <optional>
 
 namespace kfe {
@@ -19,13 +19,12 @@ struct Run {
 /// Returns a clone of \p Iteration with its loops rotated, and its invariant
 /// loads from arrays that it only reads hoisted. Unlike LICM, this leaves every
 /// store where the user wrote it.
-llvm::Function *exposeRuns(llvm::Function &Iteration,
-                           schedule::Optimiser &Passes);
+llvm::Function *exposeRuns(llvm::Function &Iteration, Optimiser &Passes);
 
 /// Emits the code that computes the run of \p Access, which touches \p Size
 /// bytes at a time, if it makes one.
 std::optional<Run> expandRun(llvm::Instruction &Access, uint64_t Size,
-                             schedule::Optimiser &Passes);
+                             Optimiser &Passes);
 
 } // namespace kfe
 

@@ -1,2 +1,3 @@
-kfe_add_llvm_library(KFEEmbed EmbedPass.cpp Tables.cpp)
-target_link_libraries(KFEEmbed PRIVATE KFEBackend KFEPassSupport KFESchedule)
+kfe_add_llvm_library(KFEEmbed
+  EmbedPass.cpp
+  USES KFEBackend KFEIR)

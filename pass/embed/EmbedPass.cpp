@@ -1,23 +1,31 @@
 // kfe-embed: moves each variant's kernels to a module of their own, optimises
 // and translates it, and leaves the OpenCL C in the host module's tables.
 
-#include "pass/Passes.h"
-#include "pass/SaveTemps.h"
-#include "pass/embed/Tables.h"
-#include "pass/schedule/Iteration.h"
-#include "pass/schedule/Optimiser.h"
+#include "pass/embed/EmbedPass.h"
+#include "backend/Backend.h"
+#include "pass/ir/Descriptors.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
+#include "pass/ir/Optimiser.h"
+#include "pass/support/SaveTemps.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <map>
 
 using namespace llvm;
 using namespace kfe;
-using namespace kfe::schedule;
+
+#define DEBUG_TYPE "kfe-embed"
+
+STATISTIC(NumEmbedded, "Number of variants embedded");
+STATISTIC(NumDropped, "Number of variants that OpenCL C cannot express");
 
 namespace {
 
@@ -36,8 +44,8 @@ public:
 
 private:
   std::unique_ptr<Module> newKernelModule() const;
-  void copyKernel(Function &Kernel, StringRef Name, Module &To);
-  Expected<TranslatedVariant> translate(const Kernels &Variant);
+  void copyKernel(Function &Kernel, const KernelRecord &Record, Module &To);
+  Expected<VariantDescriptor> translate(const Kernels &Variant);
 
   Module &Host;
   /// Under -kfe-save-temps, every kernel that was embedded.
@@ -61,7 +69,7 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
 }
 
 /// On a CPU, drivers' math beats the C library's only in lanes, and `pow` not
-/// even there unless expandPowers() can serve its operands.
+/// even there unless kfe-expand-powers can serve its operands.
 static bool hasSlowMath(Function &Kernel) {
   bool InScalars = false, InLanes = false;
   for (Instruction &I :
@@ -82,7 +90,8 @@ std::unique_ptr<Module> Embedder::newKernelModule() const {
   return Kernels;
 }
 
-void Embedder::copyKernel(Function &Kernel, StringRef Name, Module &To) {
+void Embedder::copyKernel(Function &Kernel, const KernelRecord &Record,
+                          Module &To) {
   ValueToValueMapTy Map;
   for (GlobalValue *Global : globalsOf(Kernel)) {
     if (auto *Callee = dyn_cast<Function>(Global)) {
@@ -101,9 +110,9 @@ void Embedder::copyKernel(Function &Kernel, StringRef Name, Module &To) {
     Map[Global] = Local;
   }
 
-  std::string Unique = Name.str();
+  std::string Unique = Record.Name;
   for (unsigned Suffix = 2; !KernelNames.insert(Unique).second; ++Suffix)
-    Unique = (Name + "_" + Twine(Suffix)).str();
+    Unique = (Record.Name + "_" + Twine(Suffix)).str();
   Function *Copy = Function::Create(Kernel.getFunctionType(),
                                     GlobalValue::ExternalLinkage, Unique, To);
   for (auto [From, Parameter] : zip_equal(Kernel.args(), Copy->args())) {
@@ -115,34 +124,40 @@ void Embedder::copyKernel(Function &Kernel, StringRef Name, Module &To) {
   SmallVector<ReturnInst *> Returns;
   CloneFunctionBodyInto(*Copy, Kernel, Map, RF_None, Returns);
   Copy->setCallingConv(CallingConv::SPIR_KERNEL);
-  Copy->addFnAttr(Kernel.getFnAttribute("kfe.comment"));
+  setComment(*Copy, Record.Comment);
   Copy->addFnAttr("no-jump-tables", "true");
   Copy->setConvergent();
   Copy->setDoesNotThrow();
 }
 
-Expected<TranslatedVariant> Embedder::translate(const Kernels &Variant) {
-  TranslatedVariant Result;
+Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
+  VariantDescriptor Result;
   std::unique_ptr<Module> Device = newKernelModule();
   for (Function *Kernel : Variant) {
     Result.Kernels.push_back(*readRecord(*Kernel));
     if (hasSlowMath(*Kernel))
       Result.Kernels.front().VariantFlags |= KFE_VARIANT_MAY_LOSE;
-    copyKernel(*Kernel, Result.Kernels.back().Name, *Device);
+    copyKernel(*Kernel, Result.Kernels.back(), *Device);
   }
   Optimiser().runO3(*Device);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
-  if (Error Failure =
-          translateToOpenCL(*Device, Dialect::Hooked).moveInto(Result.Code))
-    return Failure;
+  Expected<OpenCLProgram> Code = translateToOpenCL(*Device, Dialect::Hooked);
+  if (!Code)
+    return Code.takeError();
+  Result.Source = std::move(Code->Source);
+  for (auto [Kernel, Name] : zip_equal(Result.Kernels, Code->KernelNames))
+    Kernel.Name = Name;
+  Result.Kernels.front().VariantFlags |=
+      (Code->NeedsDouble ? KFE_VARIANT_FP64 : 0) |
+      (Code->NeedsAtomics64 ? KFE_VARIANT_ATOMICS64 : 0);
   if (Optimised)
     Linker::linkModules(*Saved, std::move(Optimised));
   return Result;
 }
 
 void Embedder::embed(GlobalVariable &Program, const Variants &Candidates) {
-  SmallVector<TranslatedVariant, 0> Embedded;
+  SmallVector<VariantDescriptor, 0> Embedded;
   // By shape: whether a variant suits every launch, and why the last did not.
   bool Covered[2] = {};
   std::string Cause[2];
@@ -153,11 +168,15 @@ void Embedder::embed(GlobalVariable &Program, const Variants &Candidates) {
     bool IsGPU = First.VariantFlags & KFE_VARIANT_GPU;
     if (Covered[IsGPU])
       continue;
-    Expected<TranslatedVariant> Translated = translate(Variant);
+    Expected<VariantDescriptor> Translated = translate(Variant);
     if (!Translated) {
       Cause[IsGPU] = toString(Translated.takeError());
+      LLVM_DEBUG(dbgs() << "dropped " << First.Name << ": " << Cause[IsGPU]
+                        << '\n');
+      ++NumDropped;
       continue;
     }
+    ++NumEmbedded;
     Covered[IsGPU] = First.isUnconditional();
     Embedded.push_back(std::move(*Translated));
   }
@@ -196,8 +215,7 @@ PreservedAnalyses EmbedPass::run(Module &M, ModuleAnalysisManager &AM) {
       continue;
     All.push_back(&F);
     // The program is gone if the host code that launched it was dead.
-    if (auto *Program =
-            dyn_cast_or_null<GlobalVariable>(linkedGlobal(F, "kfe.program")))
+    if (GlobalVariable *Program = infoOf(F).Program)
       Programs[Program][Record->Variant].push_back(&F);
   }
   if (All.empty())

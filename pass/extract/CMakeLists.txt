@@ -1,19 +1,14 @@
+add_subdirectory(inspector)
+
 kfe_add_llvm_library(KFEExtract
   Descriptor.cpp
   Extract.cpp
   Fusion.cpp
   HostEdit.cpp
-  Inspector.cpp
-  Iteration.cpp
+  IterationBuilder.cpp
   Launcher.cpp
-  Middles.cpp
   PoolLookup.cpp
   Remarks.cpp
-  Repeats.cpp
-  Revisits.cpp
-  Runtime.cpp
   Signature.cpp
   State.cpp
-  Variation.cpp
-)
-target_link_libraries(KFEExtract PUBLIC KFEAnalyse)
+  USES KFEInspector)

@@ -3,8 +3,9 @@
 #ifndef KFE_PASS_EXTRACT_DESCRIPTOR_H
 #define KFE_PASS_EXTRACT_DESCRIPTOR_H
 
-#include "pass/extract/Inspector.h"
-#include "pass/extract/Iteration.h"
+#include "pass/extract/IterationBuilder.h"
+#include "pass/extract/inspector/Inspector.h"
+#include "pass/ir/Descriptors.h"
 
 namespace kfe {
 
@@ -32,11 +33,6 @@ struct Extraction {
 
 /// Also gives the iteration function the attributes that tie it to the loop.
 llvm::GlobalVariable *createDescriptor(const Extraction &Parts);
-
-llvm::GlobalVariable *createRefusedDescriptor(llvm::Module &M,
-                                              const SourcePlace &Place,
-                                              llvm::StringRef Name,
-                                              llvm::StringRef Refusal);
 
 } // namespace kfe
 

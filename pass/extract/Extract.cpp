@@ -1,22 +1,31 @@
 // kfe-extract: analyses each parallel loop, and gives it a launcher or a
 // warning.
 
-#include "pass/Passes.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Names.h"
-#include "pass/analyse/PlainOperations.h"
+#include "pass/extract/Extract.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
 #include "pass/extract/Fusion.h"
 #include "pass/extract/HostEdit.h"
 #include "pass/extract/Launcher.h"
 #include "pass/extract/PoolLookup.h"
 #include "pass/extract/Remarks.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Debug.h"
 #include <list>
 
 using namespace llvm;
 using namespace kfe;
+
+#define DEBUG_TYPE "kfe-extract"
+
+STATISTIC(NumExtracted, "Number of loops extracted");
+STATISTIC(NumRefused, "Number of loops refused");
+STATISTIC(NumInspected, "Number of loops with an inspector");
+STATISTIC(NumFused, "Number of loops fused with their neighbours");
 
 static std::string kernelName(const HostLoop &Loop) {
   if (!Loop.Clauses.KernelName.empty())
@@ -80,10 +89,13 @@ private:
 } // namespace
 
 void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
+  LLVM_DEBUG(dbgs() << "refused " << kernelName(Loop) << ": " << Why.message()
+                    << '\n');
+  ++NumRefused;
   HostEdit &Edit = Edits.emplace_back(Loop);
-  Edit.RefusedLoop = createRefusedDescriptor(
-      *Loop.Sequential->getHeader()->getModule(), Loop.Clauses.Place,
-      kernelName(Loop), Why.message());
+  Edit.RefusedLoop =
+      defineLoop(*Loop.Sequential->getHeader()->getModule(),
+                 {Loop.Clauses.Place, kernelName(Loop), Why.message()});
   if (Why.reason() == Reason::NeverRuns)
     Edit.Cause = KFE_HOST_EMPTY;
   else
@@ -102,6 +114,7 @@ void Extractor::addLaunch(ArrayRef<const Extraction *> Loops,
 void Extractor::closeGroup() {
   SmallVector<const Extraction *> Loops = groupParts();
   if (Loops.size() > 1) {
+    NumFused += Loops.size();
     hoistAboveGroup(Loops);
     addLaunch(Loops, fuse(Loops));
     remarkOnFusion(Loops.front()->Parallel, Loops.size());
@@ -120,6 +133,9 @@ void Extractor::add(const HostLoop &Loop) {
   remarkOnExtraction(*Parallel, kernelName(Loop));
   std::list<ExtractedLoop> Next;
   Next.emplace_back(std::move(Copy), std::move(*Parallel), kernelName(Loop));
+  LLVM_DEBUG(dbgs() << "extracted " << *Next.front().Parts.Body.F);
+  ++NumExtracted;
+  NumInspected += Next.front().Parts.Inspection.F != nullptr;
   if (!Group.empty() && !canFuse(groupParts(), Next.front().Parts))
     closeGroup();
   Group.splice(Group.end(), Next);

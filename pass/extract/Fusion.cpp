@@ -6,7 +6,7 @@
 
 #include "pass/extract/Fusion.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Markers.h"
+#include "pass/analyse/loop/Markers.h"
 #include "pass/extract/Launcher.h"
 #include "pass/extract/Signature.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -220,9 +220,9 @@ void Merger::addMember(const Extraction &Member) {
       Whole.Accesses.push_back(A);
   }
   for (const Argument &Parameter : Member.Body.F->args()) {
-    if (std::optional<unsigned> Index = roleOf(Parameter, "kfe.array"))
+    if (std::optional<unsigned> Index = numberIn(Role::Array, Parameter))
       Merged[&Parameter] = Indices[*Index];
-    else if (std::optional<unsigned> Slot = roleOf(Parameter, "kfe.scalar"))
+    else if (std::optional<unsigned> Slot = numberIn(Role::Scalar, Parameter))
       Merged[&Parameter] = findOrAdd(
           Scalars, {Copy, Member.Body.Scalars[*Slot - Member.Carried.Slots]},
           [](unsigned) { return true; });
@@ -240,9 +240,9 @@ Iteration Merger::createIteration(const Twine &Name) {
   for (const Extraction *Member : Group) {
     SmallVector<Value *> Arguments;
     for (const Argument &Parameter : Member->Body.F->args()) {
-      if (roleOf(Parameter, "kfe.array"))
+      if (numberIn(Role::Array, Parameter))
         Arguments.push_back(Parameters.array(Merged.at(&Parameter)));
-      else if (roleOf(Parameter, "kfe.scalar"))
+      else if (numberIn(Role::Scalar, Parameter))
         Arguments.push_back(
             Parameters.scalar(Scalars[Merged.at(&Parameter)].V));
       else

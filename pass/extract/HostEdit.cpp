@@ -1,5 +1,5 @@
 #include "pass/extract/HostEdit.h"
-#include "pass/extract/Runtime.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 

@@ -4,7 +4,7 @@
 #define KFE_PASS_EXTRACT_HOSTEDIT_H
 
 #include "kfe/abi.h"
-#include "pass/analyse/HostLoops.h"
+#include "pass/analyse/loop/HostLoops.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace kfe {

@@ -8,8 +8,8 @@
 
 #include "pass/extract/Launcher.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Markers.h"
-#include "pass/extract/Runtime.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
@@ -20,6 +20,8 @@ using namespace llvm;
 using namespace kfe;
 
 namespace {
+using LaunchRecord = Record<struct kfe_launch, Value>;
+
 class LauncherBuilder {
 public:
   LauncherBuilder(const Extraction &Parts, StringRef Suffix);
@@ -39,7 +41,7 @@ private:
   void submit();
   Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
   Value *accessTable();
-  SmallVector<Value *, 2> statedSections();
+  void addStatedSections(LaunchRecord &Launch);
   void reportFailure(Value *Code);
   void deliverResults(Value *Final);
 
@@ -171,15 +173,15 @@ Value *LauncherBuilder::copyOf(Value *V) {
   } else if (CallInst *Member = asMarker(V, Marker::Member)) {
     Copy = copyOf(Member->getArgOperand(0));
   } else {
-    Instruction *Twin = cast<Instruction>(V)->clone();
-    for (Use &Operand : Twin->operands())
+    Instruction *Clone = cast<Instruction>(V)->clone();
+    for (Use &Operand : Clone->operands())
       Operand = copyOf(Operand);
     // The loop may have computed this only under a guard.
-    Twin->dropPoisonGeneratingAnnotations();
-    Twin->dropUBImplyingAttrsAndUnknownMetadata();
-    Twin->setDebugLoc({});
-    Copy = Builder.Insert(Twin, V->getName());
-    if (canCreatePoison(cast<Operator>(Twin)))
+    Clone->dropPoisonGeneratingAnnotations();
+    Clone->dropUBImplyingAttrsAndUnknownMetadata();
+    Clone->setDebugLoc({});
+    Copy = Builder.Insert(Clone, V->getName());
+    if (canCreatePoison(cast<Operator>(Clone)))
       Copy = Builder.CreateFreeze(Copy);
   }
   return Copies[V] = Copy;
@@ -227,28 +229,39 @@ Value *LauncherBuilder::accessTable() {
     Value *&AxisTable = SharedAxes[Axes];
     if (!AxisTable)
       AxisTable = record(Axes);
-    // In the order of kfe_access.
-    Fields.append({Builder.getInt64(A.ArrayIndex),
-                   Builder.CreateOr(OrZero(A.LaunchFlags), A.Flags),
-                   Builder.getInt64(A.Size), OrZero(A.Begin), OrZero(A.End),
-                   OrZero(A.Origin), AxisTable,
-                   Builder.getInt64(A.Axes.size())});
+    Record<kfe_access, Value> Row(F->getContext());
+    Row.set(&kfe_access::array, A.ArrayIndex);
+    Row.set(&kfe_access::flags,
+            Builder.CreateOr(OrZero(A.LaunchFlags), A.Flags));
+    Row.set(&kfe_access::size, A.Size);
+    Row.set(&kfe_access::begin, OrZero(A.Begin));
+    Row.set(&kfe_access::end, OrZero(A.End));
+    Row.set(&kfe_access::origin, OrZero(A.Origin));
+    Row.set(&kfe_access::axes, AxisTable);
+    Row.set(&kfe_access::axis_count, A.Axes.size());
+    append_range(Fields, Row.slots());
   }
   return record(Fields);
 }
 
-/// The table of kfe_sections, and its length. A fused loop lists its members'.
-SmallVector<Value *, 2> LauncherBuilder::statedSections() {
+/// A fused loop lists its members' sections.
+void LauncherBuilder::addStatedSections(LaunchRecord &Launch) {
   SmallVector<Value *> Fields;
   for (const Extraction *Each : Parts.loops())
     for (const ScratchSection &Stated : Each->Parallel.Copy->Sections)
       for (auto [Index, A] : enumerate(Each->Parallel.Arrays))
         if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)
-          Fields.append({Builder.getInt64(Index),
-                         Builder.getInt64(Stated.Way == Direction::Out),
-                         copyOf(Stated.Begin), copyOf(Stated.Bytes)});
-  return {record(Fields),
-          Builder.getInt64(Fields.size() * 8 / sizeof(kfe_section))};
+          append_range(Fields,
+                       Record<kfe_section, Value>(F->getContext())
+                           .set(&kfe_section::array, Index)
+                           .set(&kfe_section::is_out,
+                                uint64_t(Stated.Way == Direction::Out))
+                           .set(&kfe_section::begin, copyOf(Stated.Begin))
+                           .set(&kfe_section::bytes, copyOf(Stated.Bytes))
+                           .slots());
+  Launch.set(&kfe_launch::sections, record(Fields));
+  Launch.set(&kfe_launch::section_count,
+             Fields.size() * 8 / sizeof(kfe_section));
 }
 
 /// The assertion that failed in the earliest iteration reports itself.
@@ -333,9 +346,7 @@ void LauncherBuilder::submit() {
 
 Function *LauncherBuilder::buildGate(Function &Rest) {
   Submit = &Rest;
-  F->addFnAttr("kfe.launcher");
-  if (!Parts.Members.empty())
-    F->addFnAttr("kfe.tentative");
+  setLauncher(*F, /*IsTentative=*/!Parts.Members.empty());
   when(Builder.CreateIsNull(MinWork), [&] { submit(); });
   checkCounts();
   Value *Enough = Builder.CreateSIToFP(MinWork, Builder.getDoubleTy());
@@ -360,21 +371,27 @@ Function *LauncherBuilder::buildSubmit() {
   Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
                                         Intrinsic::fptosi_sat, {totalWork()});
 
-  // In the order of kfe_launch.
-  SmallVector<Value *> Launch(KFE_MAX_LEVELS, Builder.getInt64(1));
-  for (auto [Count, Level] : zip(Launch, Loops.Levels))
-    Count = copyOf(Level.Count);
+  LaunchRecord Launch(F->getContext());
+  Launch.set(&kfe_launch::work, Work);
+  for (unsigned Level : seq<unsigned>(KFE_MAX_LEVELS))
+    Launch.set(&kfe_launch::counts,
+               Level < Loops.Levels.size() ? copyOf(Loops.Levels[Level].Count)
+                                           : Builder.getInt64(1),
+               Level);
   SmallVector<Value *> Bases;
   for (const Array &A : Parallel.Arrays)
     Bases.push_back(A.Root ? copyOf(A.Root) : Builder.getInt64(0));
-  Launch.append({Work, record(Bases), accessTable(),
-                 stateRecord(/*ForWorkItems=*/true, Parts.Body.Scalars),
-                 stateRecord(/*ForWorkItems=*/false)});
-  Value *Final = Launch.back();
-  append_range(Launch, statedSections());
+  Launch.set(&kfe_launch::bases, record(Bases));
+  Launch.set(&kfe_launch::accesses, accessTable());
+  Launch.set(&kfe_launch::scalars,
+             stateRecord(/*ForWorkItems=*/true, Parts.Body.Scalars));
+  Value *Final = stateRecord(/*ForWorkItems=*/false);
+  Launch.set(&kfe_launch::state, Final);
+  addStatedSections(Launch);
+
   leaveUnless(Builder.CreateIsNotNull(
       callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
-                  {&Descriptor, record(Launch)})));
+                  {&Descriptor, record(Launch.slots())})));
   deliverResults(Final);
   Builder.CreateRet(Builder.getTrue());
 

@@ -1,8 +1,8 @@
 #include "pass/extract/PoolLookup.h"
 #include "kfe/abi.h"
-#include "pass/Passes.h"
-#include "pass/analyse/Markers.h"
-#include "pass/extract/Iteration.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -77,7 +77,7 @@ static void replaceByLookup(CallInst &Loaded, Argument &Table) {
 
 void kfe::callPoolLookups(const ParallelLoop &Parallel, Function &Iteration) {
   for (Argument &Parameter : Iteration.args())
-    if (auto Index = roleOf(Parameter, "kfe.array");
+    if (auto Index = numberIn(Role::Array, Parameter);
         Index && (Parallel.Arrays[*Index].Flags & KFE_ARRAY_POOL_TABLE))
       for (CallInst *Loaded : findMarkers(Iteration, Marker::Loaded))
         replaceByLookup(*Loaded, Parameter);

@@ -1,6 +1,6 @@
 #include "pass/extract/Remarks.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Names.h"
+#include "pass/analyse/loop/Names.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 

@@ -4,7 +4,7 @@
 #define KFE_PASS_EXTRACT_REMARKS_H
 
 #include "pass/analyse/ParallelLoop.h"
-#include "pass/analyse/Refusal.h"
+#include "pass/analyse/loop/Refusal.h"
 
 namespace kfe {
 

@@ -1,31 +1,38 @@
 #include "pass/extract/Signature.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Markers.h"
-#include "pass/analyse/Names.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/ir/Emitter.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace kfe;
 
-static std::string describeReduction(const ReductionClause &Clause) {
-  static constexpr StringLiteral Names[] = {"add", "mul", "min",  "max", "and",
-                                            "or",  "xor", "land", "lor"};
-  std::string Text;
-  raw_string_ostream Stream(Text);
-  if (is_contained({ReductionOperator::Min, ReductionOperator::Max},
-                   Clause.Operator))
-    Stream << (Clause.Element->isFloatingPointTy() ? 'f'
-               : Clause.IsSigned                   ? 's'
-                                                   : 'u');
-  Stream << Names[static_cast<unsigned>(Clause.Operator)] << ':'
-         << *Clause.Element;
-  return Text;
-}
-
-static void addRole(Argument &Parameter, StringRef Role,
-                    const Twine &Text = "") {
-  Parameter.addAttr(Attribute::get(Parameter.getContext(), Role, Text.str()));
+static SectionReduction::Kind operatorOf(const ReductionClause &Clause) {
+  using enum SectionReduction::Kind;
+  bool IsReal = Clause.Element->isFloatingPointTy();
+  switch (Clause.Operator) {
+  case ReductionOperator::Add:
+    return Add;
+  case ReductionOperator::Multiply:
+    return Mul;
+  case ReductionOperator::Min:
+    return IsReal ? FMin : Clause.IsSigned ? SMin : UMin;
+  case ReductionOperator::Max:
+    return IsReal ? FMax : Clause.IsSigned ? SMax : UMax;
+  case ReductionOperator::And:
+    return And;
+  case ReductionOperator::Or:
+    return Or;
+  case ReductionOperator::Xor:
+    return Xor;
+  case ReductionOperator::LogicalAnd:
+    return LogicalAnd;
+  case ReductionOperator::LogicalOr:
+    return LogicalOr;
+  }
+  llvm_unreachable("every operator has a kind");
 }
 
 Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
@@ -39,7 +46,7 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
     return !(A.Flags & KFE_ARRAY_HOST_ONLY);
   };
   Types.append(count_if(Parallel.Arrays, IsPassed),
-               PointerType::get(Context, 1));
+               PointerType::get(Context, GlobalSpace));
   F = Function::Create(FunctionType::get(Carried.resultType(), Types, false),
                        Function::InternalLinkage, Name,
                        Parallel.Copy->F->getParent());
@@ -49,23 +56,25 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
   for (unsigned Level : seq(Parallel.Loops.Levels.size())) {
     Next->setName("index.");
     if (auto *Count = dyn_cast<ConstantInt>(Parallel.Loops.Levels[Level].Count))
-      addRole(*Next, "kfe.count", Twine(Count->getZExtValue()));
-    addRole(*Next++, "kfe.index", Twine(Level));
+      setConstantCount(*Next, Count->getZExtValue());
+    setRole(*Next++, Role::Index, Level);
   }
   for (const StateField &Field : Carried.Fields) {
     Next->setName(Field.Phi ? displayName(*Field.Phi) : "failure");
-    addRole(*Next++, "kfe.state", Twine(Field.Slot));
+    setRole(*Next++, Role::State, Field.Slot);
   }
   for (auto [Index, A] : enumerate(Parallel.Arrays)) {
     if (!IsPassed(A))
       continue;
     Next->setName(A.Name);
-    if (A.Reduction)
-      addRole(*Next, "kfe.reduce", describeReduction(*A.Reduction->Reduction));
+    if (A.Reduction) {
+      const ReductionClause &Clause = *A.Reduction->Reduction;
+      setSectionReduction(*Next, {operatorOf(Clause), Clause.Element});
+    }
     if (A.Flags & KFE_ARRAY_POOLED)
-      addRole(*Next, "kfe.pooled");
+      setPooled(*Next);
     Arrays[Index] = Next;
-    addRole(*Next++, "kfe.array", Twine(Index));
+    setRole(*Next++, Role::Array, Index);
   }
 }
 
@@ -129,14 +138,14 @@ Value *Signature::invariant(Value *V) {
     return V;
   if (!I || Copies.contains(V) || !(isa<AllocaInst>(I) || isCheapToRedo(*I)))
     return scalar(V);
-  Instruction *Twin = I->clone();
-  Twin->setDebugLoc({});
-  for (Use &Operand : Twin->operands())
+  Instruction *Clone = I->clone();
+  Clone->setDebugLoc({});
+  for (Use &Operand : Clone->operands())
     Operand = invariant(Operand);
-  Twin->insertBefore(isa<AllocaInst>(I) ? F->getEntryBlock().begin()
-                                        : entryEnd());
-  Twin->setName(I->getName());
-  return Copies[V] = Twin;
+  Clone->insertBefore(isa<AllocaInst>(I) ? F->getEntryBlock().begin()
+                                         : entryEnd());
+  Clone->setName(I->getName());
+  return Copies[V] = Clone;
 }
 
 Iteration Signature::finish() {
@@ -161,7 +170,7 @@ Iteration Signature::finish() {
     Entry.second->replaceAllUsesWith(&New);
     New.takeName(Entry.second);
     cast<Instruction>(Entry.second)->eraseFromParent();
-    addRole(New, "kfe.scalar", Twine(Carried.Slots + Result.Scalars.size()));
+    setRole(New, Role::Scalar, Carried.Slots + Result.Scalars.size());
     Result.Scalars.push_back(Entry.first);
   }
   F->eraseFromParent();

@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_EXTRACT_SIGNATURE_H
 #define KFE_PASS_EXTRACT_SIGNATURE_H
 
-#include "pass/extract/Iteration.h"
+#include "pass/extract/IterationBuilder.h"
 
 namespace kfe {
 

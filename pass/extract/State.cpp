@@ -1,7 +1,7 @@
 #include "pass/extract/State.h"
+#include "pass/analyse/reductions/Chain.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -13,24 +13,12 @@ Type *kfe::storedType(Type *T) {
                           std::max(8U, bit_ceil(T->getIntegerBitWidth())));
 }
 
-Value *kfe::slotAddress(IRBuilderBase &Builder, Value *Slots, unsigned Slot) {
-  return Builder.CreateConstInBoundsGEP1_64(Builder.getInt64Ty(), Slots, Slot);
-}
-
-Value *kfe::loadSlot(IRBuilderBase &Builder, Type *T, Value *Slots,
-                     unsigned Slot) {
-  return Builder.CreateAlignedLoad(T, slotAddress(Builder, Slots, Slot),
-                                   Align(8));
-}
-
 /// Where repeating the value before the loop does no harm, work-items start
 /// from that instead.
-static Constant *identityOf(const Recurrence &R, const PHINode &Phi) {
-  if (R.Kind != Recurrence::Arithmetic ||
-      RecurrenceDescriptor::isMinMaxRecurrenceKind(R.Operation))
-    return nullptr;
-  return ConstantExpr::getBinOpIdentity(
-      RecurrenceDescriptor::getOpcode(R.Operation), storedType(Phi.getType()));
+static Constant *startOf(const Recurrence &R, const PHINode &Phi) {
+  return R.Kind == Recurrence::Arithmetic
+             ? identityOf(R.Operation, storedType(Phi.getType()))
+             : nullptr;
 }
 
 State::State(const ParallelLoop &Parallel) : Parallel(Parallel) {
@@ -41,7 +29,7 @@ State::State(const ParallelLoop &Parallel) : Parallel(Parallel) {
   Type *Flag = Type::getInt32Ty(Parallel.Copy->F->getContext());
   for (const Recurrence &R : Parallel.Loops.Recurrences) {
     for (PHINode *Phi : R.phis()) {
-      Add(Phi, storedType(Phi->getType()), identityOf(R, *Phi));
+      Add(Phi, storedType(Phi->getType()), startOf(R, *Phi));
       Fields.back().IsOrderFlag = Phi == R.SawNaN;
     }
     if (R.hasSignedTies()) {
@@ -88,12 +76,7 @@ static Value *accumulate(IRBuilderBase &Builder, const Recurrence &R, Value *A,
     return Builder.CreateAdd(
         Least(Builder.CreateSub(A, One), Builder.CreateSub(B, One)), One);
   }
-  if (RecurrenceDescriptor::isMinMaxRecurrenceKind(R.Operation))
-    return Builder.CreateBinaryIntrinsic(
-        getMinMaxReductionIntrinsicOp(R.Operation), A, B);
-  return Builder.CreateBinOp(
-      Instruction::BinaryOps(RecurrenceDescriptor::getOpcode(R.Operation)), A,
-      B);
+  return foldReduction(Builder, R.Operation, A, B);
 }
 
 /// Whether a sequential run would end with \p B's values and not \p A's.

@@ -4,6 +4,7 @@
 #define KFE_PASS_EXTRACT_STATE_H
 
 #include "pass/analyse/ParallelLoop.h"
+#include "pass/ir/Record.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace kfe {
@@ -50,11 +51,6 @@ private:
 
 /// The type in which a value of type \p T crosses to the device.
 llvm::Type *storedType(llvm::Type *T);
-
-llvm::Value *slotAddress(llvm::IRBuilderBase &Builder, llvm::Value *Slots,
-                         unsigned Slot);
-llvm::Value *loadSlot(llvm::IRBuilderBase &Builder, llvm::Type *T,
-                      llvm::Value *Slots, unsigned Slot);
 
 } // namespace kfe
 

@@ -1,5 +1,5 @@
 #include "pass/schedule/Atomics.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/Sections.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/PatternMatch.h"
@@ -8,44 +8,49 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
-static StringRef reductionOperator(AtomicRMWInst::BinOp Operation) {
-  switch (Operation) {
+static std::optional<SectionReduction::Kind>
+operatorOf(const AtomicRMWInst &Update) {
+  switch (Update.getOperation()) {
   case AtomicRMWInst::Add:
   case AtomicRMWInst::Sub:
   case AtomicRMWInst::FAdd:
   case AtomicRMWInst::FSub:
-    return "add";
+    return SectionReduction::Add;
   case AtomicRMWInst::Min:
-    return "smin";
+    return SectionReduction::SMin;
   case AtomicRMWInst::Max:
-    return "smax";
+    return SectionReduction::SMax;
   case AtomicRMWInst::UMin:
+    return SectionReduction::UMin;
   case AtomicRMWInst::UMax:
+    return SectionReduction::UMax;
   case AtomicRMWInst::And:
+    return SectionReduction::And;
   case AtomicRMWInst::Or:
+    return SectionReduction::Or;
   case AtomicRMWInst::Xor:
-    return AtomicRMWInst::getOperationName(Operation);
+    return SectionReduction::Xor;
   default:
-    return "";
+    return std::nullopt;
   }
 }
 
-std::optional<std::string> kfe::schedule::accumulationOf(Argument &Array) {
-  std::optional<std::string> Common;
-  if (Array.hasAttribute("kfe.pooled") || isSectionReduction(Array))
+std::optional<SectionReduction> kfe::schedule::accumulationOf(Argument &Array) {
+  if (isPooled(Array) || isSectionReduction(Array))
     return std::nullopt;
+  std::optional<SectionReduction> Common;
   for (Instruction *Access : accessesOf(Array)) {
     auto *Update = dyn_cast<AtomicRMWInst>(Access);
-    if (!Update || !Update->use_empty())
+    auto Operator = Update ? operatorOf(*Update) : std::nullopt;
+    if (!Operator || !Update->use_empty())
       return std::nullopt;
-    StringRef Operator = reductionOperator(Update->getOperation());
-    std::string Text = (Operator + ":").str();
-    raw_string_ostream(Text) << *Update->getType();
-    if (Operator.empty() || Common.value_or(Text) != Text)
+    SectionReduction Own{*Operator, Update->getType()};
+    if (Common.value_or(Own) != Own)
       return std::nullopt;
-    Common = Text;
+    Common = Own;
   }
   return Common;
 }
@@ -53,8 +58,8 @@ std::optional<std::string> kfe::schedule::accumulationOf(Argument &Array) {
 bool kfe::schedule::privatiseAtomics(Function &F) {
   bool Changed = false;
   for (Argument *Array : parametersIn(Role::Array, F))
-    if (std::optional<std::string> Reduction = accumulationOf(*Array)) {
-      Array->addAttr(Attribute::get(F.getContext(), "kfe.reduce", *Reduction));
+    if (std::optional<SectionReduction> Reduction = accumulationOf(*Array)) {
+      setSectionReduction(*Array, *Reduction);
       Changed = true;
     }
   return Changed;

@@ -3,13 +3,14 @@
 #ifndef KFE_PASS_SCHEDULE_ATOMICS_H
 #define KFE_PASS_SCHEDULE_ATOMICS_H
 
+#include "pass/ir/Iteration.h"
 #include "llvm/IR/Instructions.h"
 
 namespace kfe::schedule {
 
 /// If nothing touches \p Array but atomic updates of one operator and type,
-/// whose results are unused, returns the "kfe.reduce" text for them.
-std::optional<std::string> accumulationOf(llvm::Argument &Array);
+/// whose results are unused, returns the reduction that they make.
+std::optional<SectionReduction> accumulationOf(llvm::Argument &Array);
 
 /// Makes each such array of \p F a section reduction. Returns whether there
 /// were any. This needs the arrays to be disjoint.

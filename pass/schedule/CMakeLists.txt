@@ -1,30 +1,25 @@
 kfe_add_llvm_library(KFESchedule
   Atomics.cpp
+  Boxes.cpp
   CPUShape.cpp
   ChosenMath.cpp
   Cohorts.cpp
   Columns.cpp
   Cost.cpp
   Defer.cpp
-  Emitter.cpp
   GPUShape.cpp
   GroupLoops.cpp
-  InnerAccesses.cpp
   InnerLanes.cpp
   InnerLoop.cpp
   Interior.cpp
-  Intervals.cpp
-  Iteration.cpp
   Jam.cpp
   KernelBuilder.cpp
-  KernelRecord.cpp
   LaneEmitter.cpp
   LaneMemory.cpp
   LaneShapes.cpp
   Levels.cpp
   LocalTiles.cpp
   Narrow.cpp
-  Optimiser.cpp
   Outline.cpp
   Planner.cpp
   Powers.cpp
@@ -36,6 +31,6 @@ kfe_add_llvm_library(KFESchedule
   Strided.cpp
   Tile.cpp
   Tiling.cpp
+  WideProducts.cpp
   Widen.cpp
-  WideProducts.cpp)
-target_link_libraries(KFESchedule PUBLIC KFEAnalyse)
+  USES KFEBuiltins KFEDependence KFEIR KFERanges KFEReductions)

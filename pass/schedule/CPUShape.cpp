@@ -2,12 +2,12 @@
 // one block's rows, numbered with the columns fastest. Each work-item takes
 // contiguous chunks of units, and covers each run of them as one rectangle.
 
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/Atomics.h"
 #include "pass/schedule/Cohorts.h"
 #include "pass/schedule/Columns.h"
 #include "pass/schedule/Defer.h"
 #include "pass/schedule/InnerLanes.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/Levels.h"
 #include "pass/schedule/Planner.h"
@@ -19,6 +19,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// Uneven iterations are dealt out in this many rounds of smaller chunks.

@@ -1,10 +1,12 @@
 #include "pass/schedule/ChosenMath.h"
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/Operations.h"
+#include "pass/ir/Optimiser.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// The arithmetic in the block of \p Arm's user that serves \p Arm alone, with

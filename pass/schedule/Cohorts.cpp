@@ -9,7 +9,7 @@
 // so they store what it stores.
 
 #include "pass/schedule/Cohorts.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/Strided.h"
 #include "pass/schedule/Widen.h"
@@ -18,6 +18,7 @@
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr unsigned Lanes = 8, MaxKeyWords = 4, MaxKeyDepth = 12;
@@ -122,8 +123,7 @@ std::optional<CohortPlan> kfe::schedule::planCohorts(Function &F,
                                                      Optimiser &Passes) {
   if (levelCount(F) != 1 || !F.getReturnType()->isVoidTy() ||
       any_of(instructions(F), [](Instruction &I) { return I.isAtomic(); }) ||
-      any_of(F.args(),
-             [](Argument &A) { return A.hasAttribute("kfe.reduce"); }))
+      any_of(F.args(), [](Argument &A) { return isSectionReduction(A); }))
     return std::nullopt;
   LaneShapes Apart(F, 0);
   std::optional<Values> Key = canWiden(Apart) ? findKey(Apart) : std::nullopt;

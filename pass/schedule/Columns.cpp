@@ -6,11 +6,11 @@
 
 #include "pass/schedule/Columns.h"
 #include "kfe/abi.h"
-#include "pass/analyse/Conditions.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/InnerLoop.h"
-#include "pass/schedule/Iteration.h"
-#include "pass/schedule/LaneEmitter.h"
+#include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Prepare.h"
+#include "pass/support/Conditions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -120,20 +120,21 @@ bool ColumnLoops::keepToTheirColumns() {
     SmallVector<Instruction *> Accesses = accessesOf(*Array);
     if (all_of(Accesses, IsaPred<LoadInst>))
       return true;
-    SmallVector<std::pair<const SCEV *, const SCEV *>> Walks;
+    SmallVector<Subscript> Subscripts;
     for (Instruction *Access : Accesses) {
       const InnerLoop *Inner = around(*Access);
-      const auto *Walk =
-          Inner ? dyn_cast<SCEVAddRecExpr>(offsetOf(*Access, *Inner->L, SE))
-                : nullptr;
-      if (!Walk || Walk->getLoop() != Inner->L ||
-          !SE.isLoopInvariant(Walk->getStart(), Inner->L->getOutermostLoop()) ||
-          Walk->getStepRecurrence(SE) !=
-              SE.getSizeOfExpr(Walk->getType(), Access->getAccessType()))
+      if (!Inner)
         return false;
-      Walks.emplace_back(Walk->getStart(), Walk->getStepRecurrence(SE));
+      // Only a row that no outer loop moves can stay in registers.
+      const Subscript &Own = Subscripts.emplace_back(*Access, *Inner->L, SE);
+      if (!Own.isSimple() ||
+          !SE.isLoopInvariant(Own.First, Inner->L->getOutermostLoop()) ||
+          Own.Stride != SE.getConstant(Own.Stride->getType(), Own.Bytes) ||
+          testDependence(Subscripts.front(), Own, SE).Kind !=
+              Dependence::Independent)
+        return false;
     }
-    return Array->hasNoAliasAttr() && all_equal(Walks);
+    return Array->hasNoAliasAttr();
   });
 }
 

@@ -1,8 +1,8 @@
 #include "pass/schedule/Cost.h"
-#include "pass/schedule/Intervals.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
+#include "pass/schedule/Boxes.h"
 #include "pass/schedule/SharedDivisor.h"
-#include "pass/schedule/WideProducts.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -10,6 +10,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// Lanes that one machine instruction handles.
@@ -18,7 +19,7 @@ constexpr double Width = 8;
 constexpr double GatherCost = 1.5, ScatterCost = 2;
 constexpr double TransposedShare = 0.3;
 constexpr double MaskedLaneCost = 3;
-constexpr double MathCost = 20, DivisionCost = 5, HighProductCost = 2;
+constexpr double HighProductCost = 2;
 /// Lanes idle while the slowest finishes a divergent loop.
 constexpr double IdleFactor = 1.5;
 /// Loops that parameters bound tend to be long; those that data bounds, short.
@@ -135,23 +136,17 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes) {
 }
 
 static Cost operationCost(const Instruction &I, const LaneShapes &Shapes) {
-  const auto *Call = dyn_cast<CallInst>(&I);
+  double Scalar = scalarCost(I);
   if (isHighProduct(I))
-    return {1, HighProductCost};
+    return {Scalar, HighProductCost};
   if (hasSharedDivisor(I, Shapes))
-    return {DivisionCost, 3 * DivisionCost / Width};
+    return {Scalar, 3 * Scalar / Width};
+  // No vector instruction divides integers, or multiplies long ones.
   if (I.isIntDivRem() && !isa<Constant>(I.getOperand(1)))
-    return {DivisionCost, DivisionCost + 2};
-  if (I.getOpcode() == Instruction::FDiv || I.isIntDivRem())
-    return {DivisionCost, DivisionCost / Width};
-  bool IsMath = Call && I.getType()->isFloatingPointTy() &&
-                !is_contained({Intrinsic::fmuladd, Intrinsic::fabs,
-                               Intrinsic::minnum, Intrinsic::maxnum},
-                              Call->getIntrinsicID());
-  double Scalar = IsMath ? MathCost : 1;
-  bool IsLongProduct =
-      I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(64);
-  return {Scalar, IsLongProduct ? 1 : Scalar / Width};
+    return {Scalar, Scalar + 2};
+  if (I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(64))
+    return {Scalar, Scalar};
+  return {Scalar, Scalar / Width};
 }
 
 static bool defeatsHost(Instruction &I, const LaneShapes &Shapes) {

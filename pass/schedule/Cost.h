@@ -3,8 +3,8 @@
 #ifndef KFE_PASS_SCHEDULE_COST_H
 #define KFE_PASS_SCHEDULE_COST_H
 
+#include "pass/ir/Optimiser.h"
 #include "pass/schedule/LaneShapes.h"
-#include "pass/schedule/Optimiser.h"
 
 namespace kfe::schedule {
 

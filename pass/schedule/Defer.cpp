@@ -7,9 +7,9 @@
 // memory, and only the block looks at the values that it accumulates.
 
 #include "pass/schedule/Defer.h"
-#include "pass/analyse/Conditions.h"
-#include "pass/schedule/Emitter.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
+#include "pass/ir/Emitter.h"
+#include "pass/support/Conditions.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -17,6 +17,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr uint64_t QueueLength = 64;

@@ -1,10 +1,10 @@
 // The GPU shape. Each level has a dimension of the NDRange, and work-items
 // stride over it. Dimension 0 gets the level whose accesses coalesce best.
 
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/Atomics.h"
 #include "pass/schedule/Cost.h"
 #include "pass/schedule/GroupLoops.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LocalTiles.h"
 #include "pass/schedule/Planner.h"
@@ -15,6 +15,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr int64_t LocalBinBytes = 8192;

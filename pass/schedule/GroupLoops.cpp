@@ -4,8 +4,8 @@
 // each write apart from the others' reads.
 
 #include "pass/schedule/GroupLoops.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/Cost.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/Outline.h"
 #include "pass/schedule/Prepare.h"
 #include "pass/schedule/Sections.h"
@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MinCount = 64, MinGain = 2;

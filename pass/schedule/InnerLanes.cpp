@@ -1,12 +1,14 @@
 #include "pass/schedule/InnerLanes.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/Atomics.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/Outline.h"
 #include "pass/schedule/Planner.h"
 #include "pass/schedule/Prepare.h"
+#include "pass/support/Functions.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MinCount = 16;
@@ -89,7 +91,7 @@ static void vectorise(Loop &L, Function &F, Cost &Whole, Optimiser &Passes) {
   ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
   std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE, MaxGaps);
   double Count = expectedCount(L, SE);
-  if (isAnnotated(L) && !SE.getSmallConstantTripCount(&L))
+  if (isMarkedIndependent(L) && !SE.getSmallConstantTripCount(&L))
     Count = std::max(Count, 2 * MinCount);
   if (!Inner || Count < MinCount ||
       (Inner->hasOrderedSum() && !Inner->Gaps.empty()))
@@ -119,7 +121,8 @@ static void vectorise(Loop &L, Function &F, Cost &Whole, Optimiser &Passes) {
   Tiling Plan = vectorTiling(*Lanes, Blocking::None, Passes);
   for (TileShape &Shape : Plan.Shapes)
     splitSectionUpdates(*Shape.Tile);
-  Value *AreGapsWide = Inner->areGapsWide(SE);
+  Value *AreGapsWide = areWide(Inner->Gaps, Inner->Count,
+                               *L.getLoopPreheader()->getTerminator(), SE);
   replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
     return Inner->hasOrderedSum()
                ? runInOrder(B, *Inner, Plan, Body, Count, Start)
@@ -149,7 +152,7 @@ kfe::schedule::vectoriseInnerLoops(Function &Source, Optimiser &Passes) {
   }
   if (Whole.InLanes == Scalar)
     return std::nullopt;
-  inlineCalls(F);
+  inlineAllCalls(F);
   Passes.run(F, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
   return InnerLanes{&F, Whole};
 }

@@ -1,5 +1,6 @@
 #include "pass/schedule/InnerLoop.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/analyse/reductions/Chain.h"
+#include "pass/ir/Iteration.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
@@ -7,24 +8,19 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
-bool kfe::schedule::isAnnotated(const Loop &L) {
-  return findOptionMDForLoop(&L, "kfe.parallel");
-}
-
 Value *InnerReduction::neutral(Value *Start) const {
-  if (!Instruction::isBinaryOp(Opcode))
-    return Start;
-  return ConstantExpr::getBinOpIdentity(Opcode, Start->getType());
+  Constant *Identity =
+      Kind == RecurKind::None ? nullptr : identityOf(Kind, Start->getType());
+  return Identity ? Identity : Start;
 }
 
 Value *InnerReduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
-  if (Opcode == Instruction::Call)
-    return B.CreateBinaryIntrinsic(Extreme, Left, Right);
-  if (Opcode == Instruction::Select)
+  if (Kind == RecurKind::None)
     return B.CreateSelect(B.CreateCmp(Replaces, Right, Left), Right, Left);
-  return B.CreateBinOp(Instruction::BinaryOps(Opcode), Left, Right);
+  return foldReduction(B, Kind, Left, Right);
 }
 
 bool InnerLoop::hasOrderedSum() const {
@@ -57,31 +53,8 @@ void InnerLoop::runOnly(Value *Index,
       B.getInt1(Repeat->getSuccessor(0) != Copy(L->getHeader())));
 }
 
-using Chain = SmallSetVector<Value *, 8>;
-
-/// How \p I combines the one operand that it takes from \p Links with others.
-static std::optional<InnerReduction> operationOf(Instruction &I,
-                                                 const Chain &Links) {
-  auto IsLink = [&](Value *V) { return Links.contains(V); };
-  if (count_if(I.operands(), IsLink) != 1)
-    return std::nullopt;
-  auto *Call = dyn_cast<IntrinsicInst>(&I);
-  Intrinsic::ID ID = Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  if (ID == Intrinsic::fmuladd && IsLink(I.getOperand(2)))
-    return InnerReduction{nullptr, Instruction::FAdd};
-  if (isa<MinMaxIntrinsic>(I) || ID == Intrinsic::minnum ||
-      ID == Intrinsic::maxnum)
-    return InnerReduction{nullptr, Instruction::Call, ID};
-  if (I.getOpcode() == Instruction::Sub && IsLink(I.getOperand(0)))
-    return InnerReduction{nullptr, Instruction::Add};
-  if (I.getOpcode() == Instruction::FSub && IsLink(I.getOperand(0)))
-    return InnerReduction{nullptr, Instruction::FAdd};
-  if (isa<BinaryOperator>(I) && I.isCommutative())
-    return InnerReduction{nullptr, I.getOpcode()};
-  return std::nullopt;
-}
-
-/// Matches `x = e < x ? e : x` on floating-point values.
+/// Matches `x = e < x ? e : x` on floating-point values. The forms that take a
+/// NaN or a position need the launch's help, which an inner loop cannot have.
 static std::optional<InnerReduction> asExtreme(PHINode &Phi, Value *Next) {
   Value *Candidate = nullptr;
   CmpPredicate Predicate;
@@ -97,62 +70,76 @@ static std::optional<InnerReduction> asExtreme(PHINode &Phi, Value *Next) {
   if (!Test->hasOneUse() || !CmpInst::isOrdered(Predicate) ||
       CmpInst::isEquality(Predicate) || Predicate == CmpInst::FCMP_ORD)
     return std::nullopt;
-  return InnerReduction{&Phi, Instruction::Select, Intrinsic::not_intrinsic,
-                        Predicate};
+  return InnerReduction{&Phi, RecurKind::None, Predicate};
 }
 
-/// Everything in \p L that is computed from \p Phi within one iteration.
-static Chain chainOf(PHINode &Phi, const Loop &L) {
-  Chain Links;
-  Links.insert(&Phi);
-  for (unsigned Done = 0; Done < Links.size(); ++Done)
-    for (User *U : Links[Done]->users())
-      if (L.contains(cast<Instruction>(U)))
-        Links.insert(U);
-  return Links;
+static bool mayReorder(const Chain &Steps, PHINode &Phi,
+                       const InnerLoop &Inner) {
+  auto *State = dyn_cast<Argument>(Inner.startOf(&Phi));
+  return isMarkedIndependent(*Inner.L) ||
+         (State && numberIn(Role::State, *State)) ||
+         all_of(Steps.Operations, [](Instruction *I) {
+           return isa<CastInst>(I) || I->hasAllowReassoc();
+         });
 }
 
 static std::optional<InnerReduction> asReduction(PHINode &Phi,
                                                  const InnerLoop &Inner) {
-  Chain Links = chainOf(Phi, *Inner.L);
-  if (auto Extreme = asExtreme(Phi, Inner.nextOf(&Phi)))
-    return Links.size() == 3 ? Extreme : std::nullopt;
-  std::optional<InnerReduction> Found;
-  auto *State = dyn_cast<Argument>(Inner.startOf(&Phi));
-  bool MayReorder =
-      isAnnotated(*Inner.L) || (State && numberIn(Role::State, *State));
-  bool FlagsAllow = true;
-  for (Value *Link : drop_begin(Links)) {
-    auto &I = *cast<Instruction>(Link);
-    if (isa<PHINode, SelectInst>(I)) {
-      auto Choices = drop_begin(I.operands(), isa<SelectInst>(I));
-      if (I.getParent() == Phi.getParent() && isa<PHINode>(I))
-        return std::nullopt;
-      if (!set_is_subset(Chain(Choices.begin(), Choices.end()), Links) ||
-          (isa<SelectInst>(I) && Links.contains(I.getOperand(0))))
-        return std::nullopt;
-      continue;
-    }
-    std::optional<InnerReduction> Step = operationOf(I, Links);
-    if (!Step || (Found && (Step->Opcode != Found->Opcode ||
-                            Step->Extreme != Found->Extreme)))
-      return std::nullopt;
-    Found = Step;
-    if (Step->Opcode == Instruction::FAdd || Step->Opcode == Instruction::FMul)
-      FlagsAllow &= I.hasAllowReassoc();
-  }
-  if (!Found || !Links.contains(Inner.nextOf(&Phi)) ||
-      Phi.getType()->getScalarSizeInBits() > 64)
+  Chain Steps(Phi, Phi, *Inner.L);
+  if (Steps.Escapes || Phi.getType()->getScalarSizeInBits() > 64)
     return std::nullopt;
-  Found->Phi = &Phi;
-  Found->IsOrdered = !MayReorder && !FlagsAllow;
-  if (Found->IsOrdered &&
-      (Links.size() != 2 || Found->Opcode != Instruction::FAdd))
+  if (!Steps.Tests.empty())
+    return Steps.Members.size() == 2 && Steps.Tests.size() == 1
+               ? asExtreme(Phi, Inner.nextOf(&Phi))
+               : std::nullopt;
+
+  InnerReduction Found{&Phi, Steps.commonOperation()};
+  if (Found.Kind == RecurKind::None || !Steps.Assignments.empty())
     return std::nullopt;
-  // A part of a sum may overflow where the whole does not.
-  for (Value *Link : Links)
-    cast<Instruction>(Link)->dropPoisonGeneratingFlags();
+  Found.IsOrdered =
+      is_contained({RecurKind::FAdd, RecurKind::FMul}, Found.Kind) &&
+      !mayReorder(Steps, Phi, Inner);
+  // An ordered sum's term is computed apart, which would round an fma twice.
+  if (Found.IsOrdered &&
+      (Found.Kind != RecurKind::FAdd || Steps.Members.size() != 2 ||
+       match(Steps.Members.back(), m_Intrinsic<Intrinsic::fma>())))
+    return std::nullopt;
+  Steps.allowReordering();
   return Found;
+}
+
+/// Adds to \p Inner the gaps on which the answer rests.
+static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
+  const Loop &L = *Inner.L;
+  MapVector<Value *, SmallVector<Instruction *>> ByBase;
+  for (Instruction *I : instructionsIn(L))
+    if (Value *Address = addressOf(*I))
+      ByBase[getUnderlyingObject(Address)].push_back(I);
+
+  const bool HasOnePool =
+      count_if(make_pointee_range(ByBase.keys()), isPooled) == 1;
+  for (const auto &[Base, Accesses] : ByBase) {
+    if (none_of(Accesses, std::mem_fn(&Instruction::mayWriteToMemory)))
+      continue;
+    // An annotation lets iterations share private arrays and sections.
+    auto *Array = dyn_cast<Argument>(Base);
+    if (isSectionReduction(*Base) ? all_of(Accesses, IsaPred<AtomicRMWInst>)
+                                  : Array && isMarkedIndependent(L))
+      continue;
+    if ((Array && !Array->hasNoAliasAttr() &&
+         !(HasOnePool && isPooled(*Array))) ||
+        any_of(Accesses, [](Instruction *I) {
+          return isa<LoadInst>(I) && I->isAtomic();
+        }))
+      return false;
+    auto Gaps = proveIndependence(Accesses, L, SE);
+    if (!Gaps)
+      return false;
+    for (const Gap &Between : *Gaps)
+      if (!is_contained(Inner.Gaps, Between))
+        Inner.Gaps.push_back(Between);
+  }
+  return true;
 }
 
 static bool isCounter(PHINode &Phi, const InnerLoop &Inner) {

@@ -3,6 +3,8 @@
 #ifndef KFE_PASS_SCHEDULE_INNERLOOP_H
 #define KFE_PASS_SCHEDULE_INNERLOOP_H
 
+#include "pass/analyse/dependence/Dependence.h"
+#include "llvm/Analysis/IVDescriptors.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
@@ -11,9 +13,8 @@ namespace kfe::schedule {
 
 struct InnerReduction {
   llvm::PHINode *Phi;
-  /// An opcode, or Instruction::Call for the minimum or maximum \p Extreme.
-  unsigned Opcode = 0;
-  llvm::Intrinsic::ID Extreme = llvm::Intrinsic::not_intrinsic;
+  /// None if it has Replaces instead.
+  llvm::RecurKind Kind;
   /// For `if (e < x) x = e` and its kin: how e compares with x.
   llvm::CmpInst::Predicate Replaces = llvm::CmpInst::BAD_FCMP_PREDICATE;
   /// A floating-point sum whose terms must be added in their order.
@@ -23,15 +24,6 @@ struct InnerReduction {
   llvm::Value *neutral(llvm::Value *Start) const;
   llvm::Value *fold(llvm::IRBuilderBase &B, llvm::Value *Left,
                     llvm::Value *Right) const;
-};
-
-/// Two accesses that move through one array in step, as through two of its
-/// rows. One writes, and only a run can tell how far apart they are.
-struct Gap {
-  const llvm::SCEV *Bytes;
-  uint64_t Step, AccessSize;
-
-  bool operator==(const Gap &) const = default;
 };
 
 /// A counted loop that carries only counters and reductions.
@@ -51,9 +43,6 @@ struct InnerLoop {
   }
   bool hasOrderedSum() const;
 
-  /// Emits the test of the gaps, in the preheader.
-  llvm::Value *areGapsWide(llvm::ScalarEvolution &SE) const;
-
   /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
   /// for a value from outside the loop.
   llvm::Value *
@@ -69,15 +58,6 @@ struct InnerLoop {
 std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
                                           llvm::ScalarEvolution &SE,
                                           unsigned MaxGaps = 0);
-
-bool isAnnotated(const llvm::Loop &L);
-
-/// Adds to \p Inner the gaps on which the answer rests.
-bool hasIndependentAccesses(InnerLoop &Inner, llvm::ScalarEvolution &SE);
-
-/// The offset of \p Access, which is in \p L, from its base, in bytes.
-const llvm::SCEV *offsetOf(llvm::Instruction &Access, const llvm::Loop &L,
-                           llvm::ScalarEvolution &SE);
 
 } // namespace kfe::schedule
 

@@ -9,17 +9,18 @@
 // extension of a choice can be bounded only once the choice is gone.
 
 #include "pass/schedule/Interior.h"
-#include "pass/analyse/PlainOperations.h"
-#include "pass/schedule/Intervals.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
+#include "pass/schedule/Boxes.h"
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Prepare.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// Boxes between the multiples of a smaller divisor hold too few whole tiles.
@@ -39,8 +40,8 @@ struct Comparison {
 
 class Peeler {
 public:
-  Peeler(Function &Body, unsigned Level, unsigned Levels, Optimiser &Passes)
-      : Body(Body), Shapes(Body, Level), Levels(Levels),
+  Peeler(Function &Body, unsigned Level, Optimiser &Passes)
+      : Body(Body), Shapes(Body, Level),
         SE(Passes.get<ScalarEvolutionAnalysis>(Body)),
         Dominators(Passes.get<DominatorTreeAnalysis>(Body)) {}
 
@@ -65,11 +66,9 @@ private:
   bool isWrapAround(Instruction &I);
   bool mayOverflow(Instruction &I) const;
   unsigned workUnder(BasicBlock *Block) const;
-  Intervals intervalsIn(IRBuilderBase &B, Function &F);
 
   Function &Body;
   LaneShapes Shapes;
-  unsigned Levels;
   ScalarEvolution &SE;
   DominatorTree &Dominators;
   SmallPtrSet<Value *, 8> Guessed;
@@ -270,73 +269,60 @@ bool Peeler::guessExtensions() {
          });
 }
 
-/// \p F has the parameters of the body.
-Intervals Peeler::intervalsIn(IRBuilderBase &B, Function &F) {
-  return {B, SE, [&B, &F, this](Argument &Parameter) -> Interval {
-            if (std::optional<unsigned> L = numberIn(Role::Index, Parameter)) {
-              Argument *Box = F.arg_end() - 2 * Levels;
-              return {Box + *L, Box + Levels + *L};
-            }
-            Value *Wide =
-                B.CreateSExt(F.getArg(Parameter.getArgNo()), B.getInt64Ty());
-            return {Wide, Wide};
-          }};
-}
-
-static void requireComparison(IRBuilderBase &B, Intervals &Bounds,
-                              CmpInst::Predicate Predicate, Interval Left,
-                              Interval Right) {
+/// An i1: whether every value of \p Left stands so to every value of \p Right.
+static Value *holdsThroughout(IRBuilderBase &B, CmpInst::Predicate Predicate,
+                              Interval Left, Interval Right) {
   if (Predicate == CmpInst::ICMP_NE) {
     Value *Below = B.CreateICmpSLT(Left.High, Right.Low);
-    return Bounds.require(
-        B.CreateOr(Below, B.CreateICmpSGT(Left.Low, Right.High)));
+    return B.CreateOr(Below, B.CreateICmpSGT(Left.Low, Right.High));
   }
-  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)) {
-    std::swap(Left, Right);
-    Predicate = CmpInst::getSwappedPredicate(Predicate);
-  }
-  if (CmpInst::isUnsigned(Predicate))
-    Bounds.requireNonNegative(Left);
-  Bounds.require(B.CreateICmp(ICmpInst::getSignedPredicate(Predicate),
-                              Left.High, Right.Low));
+  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate))
+    return holdsThroughout(B, CmpInst::getSwappedPredicate(Predicate), Right,
+                           Left);
+  Value *Holds = B.CreateICmp(ICmpInst::getSignedPredicate(Predicate),
+                              Left.High, Right.Low);
+  return CmpInst::isUnsigned(Predicate)
+             ? B.CreateAnd(Holds, B.CreateIsNotNeg(Left.Low))
+             : Holds;
 }
 
 void Peeler::extendTest(Function &Test) {
   Instruction *Return = Test.getEntryBlock().getTerminator();
-  IRBuilder<> B(Return);
-  Intervals Bounds = intervalsIn(B, Test);
-  Bounds.require(Return->getOperand(0));
+  auto [Math, Ranges] = BoxRanges(*Return, SE);
+  Ranges.require(Return->getOperand(0));
+  for (Instruction *I : Divisions)
+    Ranges.onlyQuotient(*asDivision(I, SE));
   for (const Comparison &C : Comparisons) {
     const SCEV *Left = SE.getSCEV(C.Left), *Right = SE.getSCEV(C.Right);
+    CmpInst::Predicate Predicate = C.Predicate;
     // Sides that move together, as `x - r` and `x + r` do, overlap in a box.
     if (const SCEV *Gap = SE.getMinusSCEV(Left, Right);
         moves(C.Left) && moves(C.Right) && isBoundable(Gap, SE)) {
-      Bounds.requireNonNegative(Bounds.of(Left));
-      Bounds.requireNonNegative(Bounds.of(Right));
-      requireComparison(B, Bounds, ICmpInst::getSignedPredicate(C.Predicate),
-                        Bounds.of(Gap), {B.getInt64(0), B.getInt64(0)});
-      continue;
+      Ranges.ofNonNegative(Left);
+      Ranges.ofNonNegative(Right);
+      Left = Gap;
+      Right = SE.getZero(Gap->getType());
+      Predicate = ICmpInst::getSignedPredicate(Predicate);
     }
-    Interval First = Bounds.of(Left);
-    requireComparison(B, Bounds, C.Predicate, First, Bounds.of(Right));
+    Interval First = Ranges.of(Left);
+    Ranges.require(
+        holdsThroughout(Math.IR, Predicate, First, Ranges.of(Right)));
   }
-  for (Instruction *I : Divisions)
-    Bounds.quotient(*asDivision(I, SE));
   for (Instruction *I : Extensions)
-    Bounds.of(SE.getSCEV(I));
-  Return->setOperand(0, Bounds.conditions());
+    Ranges.of(SE.getSCEV(I));
+  Return->setOperand(0, Ranges.conditions());
 }
 
 void Peeler::applyGuesses() {
   SmallVector<std::pair<Instruction *, WeakTrackingVH>> Replacements;
-  IRBuilder<> Entry(&*Body.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Intervals Bounds = intervalsIn(Entry, Body);
+  auto [Math, Ranges] =
+      BoxRanges(*Body.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), SE);
   for (Instruction *I : Divisions) {
     Division D = *asDivision(I, SE);
-    Value *Result = Bounds.quotient(D);
+    Value *Result = Ranges.onlyQuotient(D);
     if (D.IsRemainder)
-      Result = Entry.CreateMul(Result, Bounds.of(D.Divisor).Low);
-    Result = Entry.CreateTrunc(Result, I->getType());
+      Result = Math.multiply(Result, Ranges.of(D.Divisor).Low);
+    Result = Math.IR.CreateTrunc(Result, I->getType());
     if (D.IsRemainder)
       Result = IRBuilder<>(I).CreateSub(I->getOperand(0), Result, I->getName(),
                                         true, true);
@@ -363,7 +349,7 @@ kfe::schedule::peelBoundaries(Function &F, unsigned Level, Optimiser &Passes) {
   std::optional<Interior> Found;
   for (auto Guess : {&Peeler::guessClamps, &Peeler::guessConditions,
                      &Peeler::guessExtensions}) {
-    Peeler Peel(*Body, Level, Levels, Passes);
+    Peeler Peel(*Body, Level, Passes);
     if (!(Peel.*Guess)())
       continue;
     Peel.extendTest(*Test);

@@ -1,11 +1,12 @@
 #include "pass/schedule/Jam.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Strided.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr unsigned MaxExpandedSize = 32;
@@ -64,8 +65,7 @@ Function *Jammer::declare() {
         B.CreateAdd(inCopy(0, Index), B.getInt64(Copy * Step), "", true, true);
     for (Argument *Field : State) {
       Next->setName(Field->getName());
-      Next->addAttr(roleAttribute(B.getContext(), Role::State,
-                                  *numberIn(Role::State, *Field)));
+      setRole(*Next, Role::State, *numberIn(Role::State, *Field));
       Maps[Copy][Field] = Next++;
     }
   }

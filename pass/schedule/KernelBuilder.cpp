@@ -1,10 +1,12 @@
 #include "pass/schedule/KernelBuilder.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
+#include "pass/support/Functions.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// OpenCL guarantees 1024 bytes of arguments. This many 8-byte ones leave room
@@ -18,7 +20,7 @@ static unsigned liveInParameterCount(Function &Iteration) {
     if (!numberIn(Role::Array, A))
       Count += divideCeil(A.getType()->getScalarSizeInBits(), 64);
     else // An array may need a buffer, an offset, copies and an extent.
-      Count += A.hasAttribute("kfe.reduce") ? 5 : 2;
+      Count += isSectionReduction(A) ? 5 : 2;
   }
   return Count;
 }
@@ -57,13 +59,10 @@ Value *KernelBuilder::addParameter(kfe_parameter Meaning, Type *Type,
 
 Value *KernelBuilder::parameter(kfe_parameter_kind Kind, unsigned Index,
                                 const Twine &Name) {
-  bool IsPointer =
-      is_contained({KFE_PARAM_BUFFER, KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS,
-                    KFE_PARAM_SCRATCH, KFE_PARAM_COPIES},
-                   Kind);
   return addParameter({Kind, Index, 0},
-                      IsPointer ? cast<Type>(getPtrTy(GlobalSpace))
-                                : cast<Type>(getInt64Ty()),
+                      isPointer({Kind, Index, 0})
+                          ? cast<Type>(getPtrTy(GlobalSpace))
+                          : cast<Type>(getInt64Ty()),
                       Name);
 }
 
@@ -98,17 +97,14 @@ Value *KernelBuilder::array(const Argument &Array) {
     return Known;
   StringRef Name = Array.hasName() ? Array.getName() : "array";
   Value *Buffer = nullptr;
-  if (Array.hasAttribute("kfe.pooled")) {
-    Argument &First = *find_if(Iteration.args(), [](Argument &A) {
-      return A.hasAttribute("kfe.pooled");
-    });
+  if (isPooled(Array)) {
+    Argument &First = *find_if(Iteration.args(), isPooled);
     Buffer = parameter(KFE_PARAM_BUFFER, *numberIn(Role::Array, First), "pool");
   } else {
     Buffer = parameter(KFE_PARAM_BUFFER, Number, Name + "_buffer");
   }
   Value *Offset =
-      UsesBlock ? fromBlock(numericAttribute(Iteration, "kfe.slots") + Number,
-                            getInt64Ty())
+      UsesBlock ? fromBlock(infoOf(Iteration).SlotCount + Number, getInt64Ty())
                 : parameter(KFE_PARAM_OFFSET, Number, Name + "_offset");
   return Arrays[Number] =
              inPrologue([&] { return CreatePtrAdd(Buffer, Offset, Name); });
@@ -213,22 +209,9 @@ static void removeAddressCasts(Function &F) {
     }
 }
 
-void kfe::schedule::inlineCalls(Function &F) {
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      Calls.push_back(Call);
-  while (!Calls.empty()) {
-    InlineFunctionInfo Info;
-    (void)InlineFunction(*Calls.pop_back_val(), Info, /*MergeAttributes=*/false,
-                         /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
-    append_range(Calls, Info.InlinedCallSites);
-  }
-}
-
 Function *KernelBuilder::finish(const Twine &Comment) {
   CreateRetVoid();
-  inlineCalls(*Draft);
+  inlineAllCalls(*Draft);
   removeAddressCasts(*Draft);
   moveBigPrivatesToScratch();
   if (OwnScratch)
@@ -266,15 +249,11 @@ Function *KernelBuilder::finish(const Twine &Comment) {
     P.Placeholder->eraseFromParent();
   }
 
-  auto Text = [&](StringRef Name) {
-    return Iteration.getFnAttribute(Name).getValueAsString();
-  };
-  for (StringRef Name : {"kfe.file", "kfe.line"})
-    Kernel->addFnAttr(Name, Text(Name));
-  Kernel->addFnAttr("kfe.comment", (Text("kfe.file") + ":" + Text("kfe.line") +
-                                    ": " + Text("kfe.source") + "\n" + Comment)
-                                       .str());
-  Kernel->setMetadata("kfe.program", Iteration.getMetadata("kfe.program"));
+  IterationInfo Loop = infoOf(Iteration);
+  Record.Comment =
+      (Loop.File + ":" + Twine(Loop.Line) + ": " + Loop.Source + "\n" + Comment)
+          .str();
+  inheritInfo(*Kernel, Iteration);
   writeRecord(*Kernel, Record);
   return Kernel;
 }

@@ -3,8 +3,8 @@
 #ifndef KFE_PASS_SCHEDULE_KERNELBUILDER_H
 #define KFE_PASS_SCHEDULE_KERNELBUILDER_H
 
-#include "pass/schedule/Emitter.h"
-#include "pass/schedule/KernelRecord.h"
+#include "pass/ir/Emitter.h"
+#include "pass/ir/KernelRecord.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace kfe::schedule {
@@ -76,9 +76,6 @@ private:
 
 /// The bytes of private arrays above which they move to global memory.
 constexpr uint64_t MaxPrivateBytesOnCPU = 32768, MaxPrivateBytesOnGPU = 1024;
-
-/// Inlines every call in \p F to a function that has a body.
-void inlineCalls(llvm::Function &F);
 
 } // namespace kfe::schedule
 

@@ -1,18 +1,16 @@
 #include "pass/schedule/LaneEmitter.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 #include "pass/schedule/SharedDivisor.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
-
-bool kfe::schedule::isHint(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->isAssumeLikeIntrinsic() && I.getType()->isVoidTy();
-}
 
 LaneEmitter::LaneEmitter(const LaneShapes &Shapes, unsigned Lanes,
                          Function &Wide)
@@ -115,17 +113,10 @@ Value *LaneEmitter::emitCall(CallInst &Call) {
   if (ID)
     return CreateIntrinsic(Result, ID, Arguments);
 
-  Function *Scalar = Call.getCalledFunction();
-  auto [Stem, TypeName] = Scalar->getName().rsplit('.');
-  SmallVector<Type *> Types(
-      map_range(Arguments, [](Value *V) { return V->getType(); }));
-  return CreateCall(
-      Scalar->getParent()->getOrInsertFunction(
-          (Stem + ".v" + Twine(Lanes) + TypeName).str(),
-          FunctionType::get(Result, Types, false),
-          AttributeList::get(Context, Scalar->getAttributes().getFnAttrs(), {},
-                             {})),
-      Arguments);
+  auto Types = map_to_vector(Arguments, std::mem_fn(&Value::getType));
+  return CreateCall(widenMathBuiltin(*Call.getCalledFunction(),
+                                     FunctionType::get(Result, Types, false)),
+                    Arguments);
 }
 
 Value *LaneEmitter::emitVector(Instruction &I, Value *Mask) {

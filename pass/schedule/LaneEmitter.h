@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_LANEEMITTER_H
 #define KFE_PASS_SCHEDULE_LANEEMITTER_H
 
-#include "pass/schedule/Emitter.h"
+#include "pass/ir/Emitter.h"
 #include "pass/schedule/LaneShapes.h"
 
 namespace kfe::schedule {
@@ -66,9 +66,6 @@ private:
   };
   llvm::DenseMap<llvm::Value *, PrivateArray> Privates;
 };
-
-/// Whether \p I only informs the optimiser, and can be left out.
-bool isHint(const llvm::Instruction &I);
 
 } // namespace kfe::schedule
 

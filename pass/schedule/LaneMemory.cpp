@@ -1,12 +1,13 @@
 // Loads, stores and atomic updates for all lanes at once. An inactive lane
 // never touches the user's memory.
 
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/LaneEmitter.h"
 #include "pass/schedule/Strided.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 static uint64_t sizeOf(const Instruction &Access) {

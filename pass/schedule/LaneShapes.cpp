@@ -12,7 +12,7 @@
 // affine address may be trusted only when all lanes make the access.
 
 #include "pass/schedule/LaneShapes.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -20,6 +20,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
 static Shape join(Shape A, Shape B) {

@@ -1,4 +1,6 @@
-// How each value and block differs between neighbouring iterations.
+// Uniformity analysis: how each value and block differs between neighbouring
+// iterations. Unlike a ForwardSlice and LLVM's UniformityInfo, it gives the
+// strides and the masks that vector code needs.
 
 #ifndef KFE_PASS_SCHEDULE_LANESHAPES_H
 #define KFE_PASS_SCHEDULE_LANESHAPES_H

@@ -1,14 +1,16 @@
 #include "pass/schedule/Levels.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/Cost.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
-#include "pass/schedule/LaneEmitter.h"
+#include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/Outline.h"
 #include "pass/schedule/Prepare.h"
+#include "pass/support/Functions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MinPromotedCount = 32;
@@ -117,13 +119,8 @@ Function *kfe::schedule::demoteShortLevel(Function &Iteration,
                                           Optimiser &Passes) {
   unsigned Last = levelCount(Iteration) - 1;
   Argument *Index = indexOf(Iteration, Last);
-  uint64_t Count = 0;
-  if (Last == 0 ||
-      Index->getAttributes()
-          .getAttribute("kfe.count")
-          .getValueAsString()
-          .getAsInteger(10, Count) ||
-      Count > MaxDemotedCount)
+  uint64_t Count = constantCountOf(*Index).value_or(UINT64_MAX);
+  if (Last == 0 || Count > MaxDemotedCount)
     return nullptr;
   Function *Outer = declareWithout(Iteration, *Index);
   auto Same = [&](const Argument &A) -> Value * {
@@ -147,7 +144,7 @@ Function *kfe::schedule::demoteShortLevel(Function &Iteration,
     Caller.call(Indices);
   });
   returnState(B, Caller.total());
-  inlineCalls(*Outer);
+  inlineAllCalls(*Outer);
   Passes.run(*Outer, "sroa,instsimplify,simplifycfg");
   return Outer;
 }

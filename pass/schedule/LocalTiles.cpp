@@ -6,9 +6,9 @@
 // levels first gives each work-item a tile of registers as well.
 
 #include "pass/schedule/LocalTiles.h"
+#include "pass/ir/Cloning.h"
+#include "pass/ir/Emitter.h"
 #include "pass/schedule/Cost.h"
-#include "pass/schedule/Emitter.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/Jam.h"
 #include "pass/schedule/Prepare.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -16,6 +16,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr unsigned LineSide = 64, SquareSide = 16, RegisterCopies = 4;

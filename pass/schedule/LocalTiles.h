@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_LOCALTILES_H
 #define KFE_PASS_SCHEDULE_LOCALTILES_H
 
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/Optimiser.h"
 #include <optional>
 
 namespace kfe::schedule {

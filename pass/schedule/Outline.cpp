@@ -1,11 +1,12 @@
 #include "pass/schedule/Outline.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 TileCaller::LiveIns OutlinedLoop::liveIns() const {
@@ -20,7 +21,7 @@ static Function *declareHelper(Function &Beside, ArrayRef<Type *> Fields,
       FunctionType::get(stateType(Beside.getContext(), Fields), Parameters,
                         false),
       GlobalValue::InternalLinkage, Beside.getName(), Beside.getParent());
-  Helper->addFnAttr(Beside.getFnAttribute("kfe.iteration"));
+  writeInfo(*Helper, {.Name = infoOf(Beside).Name});
   BasicBlock::Create(Beside.getContext(), "entry", Helper);
   return Helper;
 }
@@ -35,9 +36,7 @@ static void attachCombine(Function &Iteration, const InnerLoop &Inner,
     Folded.push_back(Reduction.fold(B, Combine->getArg(Field),
                                     Combine->getArg(Fields.size() + Field)));
   returnState(B, Folded);
-  Iteration.setMetadata(
-      "kfe.combine",
-      MDNode::get(B.getContext(), ConstantAsMetadata::get(Combine)));
+  writeInfo(Iteration, {.Name = infoOf(Iteration).Name, .Combine = Combine});
 }
 
 static Values capturedBy(const Loop &L) {
@@ -64,18 +63,18 @@ static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
     attachCombine(*Body, Inner, Fields);
 
   Argument *Next = Body->arg_begin();
-  Next++->addAttr(roleAttribute(Context, Role::Index, 0));
+  setRole(*Next++, Role::Index, 0);
   for (auto [Field, Reduction] : enumerate(Inner.Reductions)) {
     Next->setName(Reduction.Phi->getName());
-    Next++->addAttr(roleAttribute(Context, Role::State, Field));
+    setRole(*Next++, Role::State, Field);
   }
   for (auto [Number, Outside] : enumerate(Captured)) {
     auto *Array = dyn_cast<Argument>(Outside);
-    if (Array && Array->hasAttribute("kfe.reduce"))
-      Next->addAttr(Array->getAttributes().getAttribute("kfe.reduce"));
+    if (Array && isSectionReduction(*Array))
+      setSectionReduction(*Next, *sectionReductionOf(*Array));
     if (Array && Array->hasNoAliasAttr())
       Next->addAttr(Attribute::NoAlias);
-    Next++->addAttr(roleAttribute(Context, Role::Scalar, Number));
+    setRole(*Next++, Role::Scalar, Number);
   }
   return Body;
 }

@@ -6,7 +6,7 @@
 // first-level cache and a few hundred of second-level.
 
 #include "pass/schedule/Planner.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/Jam.h"
 #include "pass/schedule/Narrow.h"
 #include "pass/schedule/Prepare.h"
@@ -17,6 +17,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MinGain = 1.3;

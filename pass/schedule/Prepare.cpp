@@ -1,9 +1,10 @@
 #include "pass/schedule/Prepare.h"
+#include "pass/ir/Cloning.h"
 #include "pass/schedule/ChosenMath.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LaneShapes.h"
 #include "pass/schedule/WideProducts.h"
+#include "pass/support/Functions.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -12,6 +13,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// A tuned kernel holds several copies of the body, and a driver must build it.
@@ -205,12 +207,12 @@ Function *kfe::schedule::prepare(Function &Iteration, bool Disjoint,
     return nullptr;
   Function *F = clone(Iteration);
   for (Argument *Array : parametersIn(Role::Array, *F))
-    if (Disjoint && !Array->hasAttribute("kfe.pooled"))
+    if (Disjoint && !isPooled(*Array))
       Array->addAttr(Attribute::NoAlias);
   Passes.run(*F, "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
                  "early-cse<memssa>,dse");
   // Lookups in the pool's table have now left the loops that they can.
-  inlineCalls(*F);
+  inlineAllCalls(*F);
   splitWideProducts(*F);
   exposeClamps(*F);
   exposeCounts(*F);

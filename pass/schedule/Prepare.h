@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_PREPARE_H
 #define KFE_PASS_SCHEDULE_PREPARE_H
 
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/Optimiser.h"
 
 namespace kfe::schedule {
 

@@ -5,8 +5,8 @@
 // blocks outside the tiles, while each iteration's arithmetic stays in order.
 
 #include "pass/schedule/Resume.h"
-#include "pass/schedule/Emitter.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
+#include "pass/ir/Emitter.h"
 #include "pass/schedule/Strided.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -15,6 +15,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 static const Value *baseOf(Instruction &I) {

@@ -4,8 +4,8 @@
 #ifndef KFE_PASS_SCHEDULE_RESUME_H
 #define KFE_PASS_SCHEDULE_RESUME_H
 
+#include "pass/ir/Optimiser.h"
 #include "pass/schedule/LaneShapes.h"
-#include "pass/schedule/Optimiser.h"
 
 namespace kfe::schedule {
 

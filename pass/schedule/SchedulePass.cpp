@@ -1,8 +1,9 @@
 // kfe-schedule: replaces each iteration function with the kernels of its
 // variants. docs/scheduling.md describes the shapes.
 
-#include "pass/Passes.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/schedule/SchedulePass.h"
+#include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 #include "pass/schedule/Sections.h"
 #include "pass/schedule/Shapes.h"
 #include "llvm/ADT/SetVector.h"
@@ -64,8 +65,7 @@ static void buildVariants(Function &Iteration, Optimiser &Passes) {
   forgetHostFacts(Iteration);
   skipNarrowCounters(Iteration);
   KernelRecord Record;
-  std::string Name =
-      Iteration.getFnAttribute("kfe.iteration").getValueAsString().str();
+  StringRef Name = infoOf(Iteration).Name;
   // The loop's own name goes to the first kernel of the CPU shape.
   auto Next = [&](const Twine &Suffix) {
     ++Record.Variant;
@@ -88,11 +88,8 @@ static void buildVariants(Function &Iteration, Optimiser &Passes) {
 }
 
 PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
-  auto IsIteration = [](Function &F) {
-    return F.hasFnAttribute("kfe.iteration") && !F.isDeclaration();
-  };
   SmallVector<Function *> Iterations(
-      make_pointer_range(make_filter_range(M, IsIteration)));
+      make_pointer_range(make_filter_range(M, isIteration)));
   if (Iterations.empty())
     return PreservedAnalyses::all();
 
@@ -101,8 +98,8 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
   bool DiscardedNames = Context.shouldDiscardValueNames();
   Context.setDiscardValueNames(false);
   for (Function *Iteration : Iterations) {
-    if (auto *Combine = linkedGlobal(*Iteration, "kfe.combine"))
-      stripDebugInfo(*cast<Function>(Combine));
+    if (Function *Combine = infoOf(*Iteration).Combine)
+      stripDebugInfo(*Combine);
     Optimiser Passes;
     buildVariants(*Iteration, Passes);
   }
@@ -110,10 +107,10 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
 
   // Tile functions keep the attribute of the iteration that they came from.
   SetVector<Function *> Inlined;
-  for (Function &F : make_filter_range(M, IsIteration)) {
+  for (Function &F : make_filter_range(M, isIteration)) {
     Inlined.insert(&F);
-    if (auto *Combine = linkedGlobal(F, "kfe.combine"))
-      Inlined.insert(cast<Function>(Combine));
+    if (Function *Combine = infoOf(F).Combine)
+      Inlined.insert(Combine);
   }
   if (Function *Lookup = M.getFunction(PoolLookupName))
     Inlined.insert(Lookup);

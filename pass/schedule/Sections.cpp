@@ -1,18 +1,21 @@
 #include "pass/schedule/Sections.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/Atomics.h"
-#include "pass/schedule/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 namespace {
 
-/// The "kfe.reduce" attribute of an array.
+/// The arithmetic of a section reduction.
 class Reduction {
 public:
-  Reduction(StringRef Text, LLVMContext &Context);
+  using enum SectionReduction::Kind;
+
+  explicit Reduction(SectionReduction Of)
+      : Operator(Of.Operator), Element(Of.Element) {}
 
   /// The same operation on each lane of a vector.
   Reduction inLanes(unsigned Count) const {
@@ -25,23 +28,20 @@ public:
   Constant *identity() const;
   Value *fold(IRBuilderBase &B, Value *Left, Value *Right) const;
   Value *isTouched(IRBuilderBase &B, Value *V, Value *Start) const;
-  bool isLogical() const { return Operator == "land" || Operator == "lor"; }
-  bool isRealExtreme() const {
-    return Operator == "fmin" || Operator == "fmax";
+  bool isLogical() const {
+    return Operator == LogicalAnd || Operator == LogicalOr;
   }
+  bool isRealExtreme() const { return Operator == FMin || Operator == FMax; }
 
 private:
-  StringRef Operator;
+  SectionReduction::Kind Operator;
   Type *Element;
 };
 
 /// The copies of one array's extent, as a kernel sees them.
 struct Copies {
   Copies(KernelBuilder &B, Argument &Array)
-      : B(B),
-        Operation(
-            Array.getAttributes().getAttribute("kfe.reduce").getValueAsString(),
-            B.getContext()),
+      : B(B), Operation(*sectionReductionOf(Array)),
         Number(*numberIn(Role::Array, Array)), Name(Array.getName()),
         Array(Array),
         Memory(B.parameter(KFE_PARAM_COPIES, Number, Name + "_copies")),
@@ -86,30 +86,16 @@ struct Copies {
 
 } // namespace
 
-Reduction::Reduction(StringRef Text, LLVMContext &Context) {
-  auto [Name, TypeName] = Text.split(':');
-  Operator = Name;
-  Element = StringSwitch<Type *>(TypeName)
-                .Case("float", Type::getFloatTy(Context))
-                .Case("double", Type::getDoubleTy(Context))
-                .Case("i8", Type::getInt8Ty(Context))
-                .Case("i16", Type::getInt16Ty(Context))
-                .Case("i32", Type::getInt32Ty(Context))
-                .Default(Type::getInt64Ty(Context));
-}
-
 Constant *Reduction::identity() const {
   if (Element->isFPOrFPVectorTy())
-    return ConstantFP::get(Element, Operator == "mul" ? 1 : -0.0);
+    return ConstantFP::get(Element, Operator == Mul ? 1 : -0.0);
   unsigned Bits = Element->getScalarSizeInBits();
-  return ConstantInt::get(Element,
-                          StringSwitch<APInt>(Operator)
-                              .Case("mul", APInt(Bits, 1))
-
-                              .Case("smin", APInt::getSignedMaxValue(Bits))
-                              .Case("smax", APInt::getSignedMinValue(Bits))
-                              .Cases({"umin", "and"}, APInt::getAllOnes(Bits))
-                              .Default(APInt::getZero(Bits)));
+  APInt Identity = Operator == SMin   ? APInt::getSignedMaxValue(Bits)
+                   : Operator == SMax ? APInt::getSignedMinValue(Bits)
+                   : Operator == UMin || Operator == And
+                       ? APInt::getAllOnes(Bits)
+                       : APInt(Bits, Operator == Mul);
+  return ConstantInt::get(Element, Identity);
 }
 
 Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
@@ -120,48 +106,45 @@ Value *Reduction::fold(IRBuilderBase &B, Value *Left, Value *Right) const {
       return IsReal ? B.CreateFCmpUNE(V, Zero) : B.CreateICmpNE(V, Zero);
     };
     Value *First = Holds(Left), *Second = Holds(Right);
-    Value *Result = Operator == "land" ? B.CreateAnd(First, Second)
-                                       : B.CreateOr(First, Second);
+    Value *Result = Operator == LogicalAnd ? B.CreateAnd(First, Second)
+                                           : B.CreateOr(First, Second);
     return IsReal ? B.CreateUIToFP(Result, Element)
                   : B.CreateZExt(Result, Element);
   }
   // A copy becomes a NaN only if the source lets a NaN replace a number.
   if (isRealExtreme()) {
-    Value *IsBetter = Operator == "fmin" ? B.CreateFCmpOLT(Right, Left)
-                                         : B.CreateFCmpOGT(Right, Left);
+    Value *IsBetter = Operator == FMin ? B.CreateFCmpOLT(Right, Left)
+                                       : B.CreateFCmpOGT(Right, Left);
     return B.CreateSelect(B.CreateOr(IsBetter, B.CreateFCmpUNO(Right, Right)),
                           Right, Left);
   }
-  if (Intrinsic::ID Extreme = StringSwitch<Intrinsic::ID>(Operator)
-                                  .Case("smin", Intrinsic::smin)
-                                  .Case("smax", Intrinsic::smax)
-                                  .Case("umin", Intrinsic::umin)
-                                  .Case("umax", Intrinsic::umax)
-                                  .Default(Intrinsic::not_intrinsic))
-    return B.CreateBinaryIntrinsic(Extreme, Left, Right);
-  return B.CreateBinOp(
-      StringSwitch<Instruction::BinaryOps>(Operator)
-          .Case("mul", IsReal ? Instruction::FMul : Instruction::Mul)
-          .Case("and", Instruction::And)
-          .Case("or", Instruction::Or)
-          .Case("xor", Instruction::Xor)
-          .Default(IsReal ? Instruction::FAdd : Instruction::Add),
-      Left, Right);
+  switch (Operator) {
+  case SMin:
+    return B.CreateBinaryIntrinsic(Intrinsic::smin, Left, Right);
+  case SMax:
+    return B.CreateBinaryIntrinsic(Intrinsic::smax, Left, Right);
+  case UMin:
+    return B.CreateBinaryIntrinsic(Intrinsic::umin, Left, Right);
+  case UMax:
+    return B.CreateBinaryIntrinsic(Intrinsic::umax, Left, Right);
+  case And:
+    return B.CreateAnd(Left, Right);
+  case Or:
+    return B.CreateOr(Left, Right);
+  case Xor:
+    return B.CreateXor(Left, Right);
+  case Mul:
+    return IsReal ? B.CreateFMul(Left, Right) : B.CreateMul(Left, Right);
+  default:
+    assert(Operator == Add && "the others are folded above");
+    return IsReal ? B.CreateFAdd(Left, Right) : B.CreateAdd(Left, Right);
+  }
 }
 
 Value *Reduction::isTouched(IRBuilderBase &B, Value *V, Value *Start) const {
   Type *Bits =
       Element->getWithNewType(B.getIntNTy(Element->getScalarSizeInBits()));
   return B.CreateICmpNE(B.CreateBitCast(V, Bits), B.CreateBitCast(Start, Bits));
-}
-
-bool kfe::schedule::isSectionReduction(const Value &Array) {
-  const auto *Parameter = dyn_cast<Argument>(&Array);
-  return Parameter && Parameter->hasAttribute("kfe.reduce");
-}
-
-bool kfe::schedule::hasSectionReduction(Function &Iteration) {
-  return any_of(Iteration.args(), isSectionReduction);
 }
 
 bool kfe::schedule::updatesCopiesInSteps(Function &F) {
@@ -281,8 +264,7 @@ void kfe::schedule::withLocalBins(KernelBuilder &B, ArrayRef<Argument *> Arrays,
   if (Arrays.empty())
     return Body();
   Argument &Array = *Arrays.front();
-  std::string Text = *accumulationOf(Array);
-  Reduction Operation(Text, B.getContext());
+  Reduction Operation(*accumulationOf(Array));
   Type *Element = Operation.element();
   unsigned Number = *numberIn(Role::Array, Array);
   uint64_t Size = Element->getScalarSizeInBits() / 8;

@@ -4,14 +4,11 @@
 #ifndef KFE_PASS_SCHEDULE_SECTIONS_H
 #define KFE_PASS_SCHEDULE_SECTIONS_H
 
-#include "pass/schedule/KernelRecord.h"
+#include "pass/ir/KernelRecord.h"
 
 namespace kfe::schedule {
 
 class KernelBuilder;
-
-bool isSectionReduction(const llvm::Value &Array);
-bool hasSectionReduction(llvm::Function &Iteration);
 
 /// Whether \p F updates a copy with a separate load and store. Lanes that did
 /// so in lockstep would lose each other's updates.

@@ -3,8 +3,8 @@
 #ifndef KFE_PASS_SCHEDULE_SHAPES_H
 #define KFE_PASS_SCHEDULE_SHAPES_H
 
-#include "pass/schedule/KernelRecord.h"
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/KernelRecord.h"
+#include "pass/ir/Optimiser.h"
 
 namespace kfe::schedule {
 

@@ -5,6 +5,7 @@
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// Up to this many elements between lanes, shuffles beat scalar accesses.

@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_STRIDED_H
 #define KFE_PASS_SCHEDULE_STRIDED_H
 
-#include "pass/schedule/Optimiser.h"
+#include "pass/ir/Optimiser.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 

@@ -1,8 +1,9 @@
 #include "pass/schedule/Tile.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/KernelBuilder.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// Half of the local memory that OpenCL guarantees.
@@ -64,8 +65,7 @@ Values kfe::schedule::combine(Emitter &B, Function &Iteration,
     return Values(Left.empty() ? Right : Left);
   Values Both(Left);
   append_range(Both, Right);
-  Value *Result = B.CreateCall(
-      cast<Function>(linkedGlobal(Iteration, "kfe.combine")), Both);
+  Value *Result = B.CreateCall(infoOf(Iteration).Combine, Both);
   Values Fields;
   for (unsigned Field : seq(Left.size()))
     Fields.push_back(B.CreateExtractValue(Result, Field));

@@ -6,7 +6,7 @@
 #ifndef KFE_PASS_SCHEDULE_TILE_H
 #define KFE_PASS_SCHEDULE_TILE_H
 
-#include "pass/schedule/Emitter.h"
+#include "pass/ir/Emitter.h"
 
 namespace kfe::schedule {
 

@@ -7,6 +7,7 @@
 #include "pass/schedule/Resume.h"
 
 using namespace llvm;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// A span of the interior has at most 2 to this power tiles.

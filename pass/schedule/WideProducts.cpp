@@ -1,5 +1,6 @@
 #include "pass/schedule/WideProducts.h"
-#include "pass/schedule/Emitter.h"
+#include "pass/ir/Emitter.h"
+#include "pass/ir/Operations.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -7,34 +8,16 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
-
-constexpr StringLiteral HighProductName = "kfe.math.mul_hi.i64";
 
 static bool isWideProduct(const Instruction &I) {
   return I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(128);
 }
 
-bool kfe::schedule::isHighProduct(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledFunction()->getName() == HighProductName;
-}
-
 static bool takesOneHalf(const User *U) {
   return isa<TruncInst>(U) ? U->getType()->getScalarSizeInBits() <= 64
                            : match(U, m_LShr(m_Value(), m_SpecificInt(64)));
-}
-
-static Value *highProduct(IRBuilderBase &B, Value *X, Value *Y) {
-  Type *Word = X->getType();
-  Module &M = *B.GetInsertBlock()->getModule();
-  auto *Callee = cast<Function>(
-      M.getOrInsertFunction(HighProductName, Word, Word, Word).getCallee());
-  Callee->setDoesNotAccessMemory();
-  Callee->setDoesNotThrow();
-  Callee->setWillReturn();
-  Callee->setSpeculatable();
-  return B.CreateCall(Callee, {X, Y});
 }
 
 void kfe::schedule::splitWideProducts(Function &F) {
@@ -50,7 +33,7 @@ void kfe::schedule::splitWideProducts(Function &F) {
     Value *Y = B.CreateTrunc(I.getOperand(1), B.getInt64Ty());
     for (User *Half : I.users())
       Half->replaceAllUsesWith(B.CreateZExtOrTrunc(
-          isa<TruncInst>(Half) ? B.CreateMul(X, Y) : highProduct(B, X, Y),
+          isa<TruncInst>(Half) ? B.CreateMul(X, Y) : createHighProduct(B, X, Y),
           Half->getType()));
   }
 }

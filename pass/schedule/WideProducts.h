@@ -11,8 +11,6 @@ namespace kfe::schedule {
 /// only used apart.
 void splitWideProducts(llvm::Function &F);
 
-bool isHighProduct(const llvm::Instruction &I);
-
 /// If \p Tile has such products, writes its scalar 64-bit selects with masks.
 void maskRandomSelects(llvm::Function &Tile);
 

@@ -10,10 +10,11 @@
 // empty; any other loop keeps its exits.
 
 #include "pass/schedule/Widen.h"
-#include "pass/schedule/Iteration.h"
+#include "pass/ir/Cloning.h"
+#include "pass/ir/Operations.h"
+#include "pass/ir/Optimiser.h"
 #include "pass/schedule/KernelBuilder.h"
 #include "pass/schedule/LaneEmitter.h"
-#include "pass/schedule/Optimiser.h"
 #include "pass/schedule/Sections.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -22,6 +23,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kfe;
 using namespace kfe::schedule;
 
 /// A block this short is cheaper to run than to test for.
@@ -37,7 +39,7 @@ static bool fitsLane(const Type *T) {
 static bool canWidenCall(const CallInst &Call, const LaneShapes &Shapes) {
   Intrinsic::ID ID = Call.getIntrinsicID();
   if (!ID)
-    return Call.getCalledFunction()->getName().starts_with("kfe.math.");
+    return mathBuiltinOf(Call).has_value();
   return isTriviallyVectorizable(ID) && all_of(Call.args(), [&](const Use &U) {
            return Shapes.isUniform(U) || !isVectorIntrinsicWithScalarOpAtArg(
                                              ID, U.getOperandNo(), nullptr);

@@ -5,5 +5,5 @@ kfe_add_llvm_library(KFETransfers
   PlaceTransfers.cpp
   Placement.cpp
   RuntimeCalls.cpp
-  WatchFrees.cpp)
-target_link_libraries(KFETransfers PRIVATE KFEAnnotations)
+  WatchFrees.cpp
+  USES KFEIR KFERanges)

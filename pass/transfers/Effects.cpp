@@ -1,4 +1,5 @@
 #include "pass/transfers/Effects.h"
+#include "pass/ir/Descriptors.h"
 #include "pass/transfers/LibraryCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,13 +17,13 @@ static Effect only(decltype(Effect::Kind) Kind) {
 }
 
 bool transfers::isNewLauncher(const Function &F) {
-  return F.hasFnAttribute("kfe.launcher") && !F.hasFnAttribute("kfe.placed");
+  return isLauncher(F) && !F.hasFnAttribute("kfe.placed");
 }
 
 Function *transfers::copyableCallee(const CallBase &Call) {
   Function *F = Call.getCalledFunction();
   if (!F || F->isDeclaration() || F->isInterposable() || F->isVarArg() ||
-      F->hasFnAttribute("kfe.launcher") || F->isPresplitCoroutine() ||
+      isLauncher(*F) || F->isPresplitCoroutine() ||
       F->hasFnAttribute(Attribute::Naked) || Call.isMustTailCall())
     return nullptr;
   // A table of label addresses would still lead into the original.

@@ -20,27 +20,14 @@ public:
   Touch widen(const Touch &T);
 
 private:
-  /// Inclusive bounds, as 128-bit integers.
-  struct Interval {
-    llvm::Value *Low, *High;
-  };
-
   bool isInvariant(const llvm::SCEV *S) const;
-  bool canBound(const llvm::SCEV *S) const;
   bool canBound(const Touch &T) const;
-  Interval bound(const llvm::SCEV *S);
-  Interval boundUnsigned(const llvm::SCEV *S);
-  Interval add(Interval A, Interval B);
-  Interval multiply(Interval A, Interval B);
-  Interval require(Interval Range, const llvm::APInt &Min,
-                   const llvm::APInt &Max);
+  llvm::Value *expand(const llvm::SCEV *Invariant);
 
   const llvm::Loop &L;
   llvm::ScalarEvolution &SE;
   llvm::SCEVExpander Expander;
-  llvm::IRBuilder<> Builder;
-  /// Whether nothing has wrapped round in the range that is being computed.
-  llvm::Value *IsExact = nullptr;
+  llvm::DenseMap<const llvm::SCEV *, llvm::Value *> Expanded;
 };
 
 } // namespace kfe::transfers

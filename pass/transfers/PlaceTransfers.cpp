@@ -3,7 +3,7 @@
 // those calls go to a "resident" version of the callee, which makes no such
 // promise. A function that only the module calls becomes its own.
 
-#include "pass/Passes.h"
+#include "pass/transfers/PlaceTransfers.h"
 #include "pass/transfers/Effects.h"
 #include "pass/transfers/Placement.h"
 #include "llvm/ADT/SetVector.h"

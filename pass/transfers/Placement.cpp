@@ -14,6 +14,7 @@
 
 #include "pass/transfers/Placement.h"
 #include "annotations/Annotations.h"
+#include "pass/ir/Descriptors.h"
 #include "pass/transfers/Effects.h"
 #include "pass/transfers/LoopRanges.h"
 #include "llvm/ADT/MapVector.h"
@@ -174,7 +175,7 @@ private:
         Branch && Branch->isConditional() &&
         Branch->getCondition() == LastLaunch &&
         isNewLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction()) &&
-        !cast<CallBase>(LastLaunch)->hasFnAttr("kfe.tentative");
+        !isTentativeLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction());
     for (auto [Index, Next] : enumerate(successors(&Block))) {
       bool Carries =
           HasData && !Next->isEHPad() && !(TestsLaunch && Index == 1);

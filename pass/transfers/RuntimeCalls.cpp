@@ -1,5 +1,6 @@
 #include "pass/transfers/RuntimeCalls.h"
 #include "annotations/Annotations.h"
+#include "pass/ir/Descriptors.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -164,27 +165,11 @@ void transfers::emitEndOfStays(Instruction &Free, const Release &R) {
 }
 
 static void lower(const DataDirective &Directive, Instruction &Marker) {
-  static_assert(int(DataDirective::Enter) == KFE_DATA_ENTER &&
-                int(DataDirective::Exit) == KFE_DATA_EXIT &&
-                int(DataDirective::UpdateHost) == KFE_DATA_UPDATE_HOST &&
-                int(DataDirective::UpdateDevice) == KFE_DATA_UPDATE_DEVICE);
-  static_assert(int(Direction::In) == KFE_IN &&
-                int(Direction::Out) == KFE_OUT &&
-                int(Direction::InOut) == KFE_INOUT &&
-                int(Direction::Scratch) == KFE_SCRATCH);
   IRBuilder<> Builder(&Marker);
   const Section &Memory = Directive.Clause.Memory;
-  Constant *Fields = ConstantStruct::getAnon(
-      {Builder.getInt64(Directive.Action),
-       Builder.getInt64(uint64_t(Directive.Clause.Way)),
-       Builder.CreateGlobalString(Memory.Name, "kfe.name"),
-       Builder.CreateGlobalString(Directive.Place.File, "kfe.file"),
-       Builder.getInt64(Directive.Place.Line)});
-  auto *Record = new GlobalVariable(
-      *Marker.getModule(), Fields->getType(), /*isConstant=*/true,
-      GlobalValue::PrivateLinkage, Fields, "kfe.directive");
   callRuntime(Builder, "kfe_data",
-              {Record, Memory.Base, Memory.Begin, Memory.Bytes});
+              {defineDirective(*Marker.getModule(), Directive), Memory.Base,
+               Memory.Begin, Memory.Bytes});
 }
 
 bool transfers::lowerDataDirectives(Module &M) {

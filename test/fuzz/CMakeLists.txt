@@ -6,6 +6,7 @@ endif()
 
 function(kfe_add_fuzzer name)
   add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE KFELLVM)
   target_compile_options(${name} PRIVATE -O0 -fsanitize=fuzzer,address)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer,address)

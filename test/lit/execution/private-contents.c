@@ -33,10 +33,27 @@ NOINLINE static void throughPointer(int n) {
   }
 }
 
+// The array is no larger than a scalar.
+static struct {
+  int scale;
+  short pair[2];
+} work = {3, {5, 7}};
+
+NOINLINE static void smallMember(int n) {
+#pragma kfe parallel private(work.pair)
+  for (int i = 0; i < n; i++) {
+    work.pair[x[i] % 2] += i;
+    y[i] = work.pair[0] * work.scale - work.pair[1];
+    work.pair[x[i] % 2] -= i;
+  }
+}
+
 int main(void) {
   for (int i = 0; i < N; i++)
     x[i] = randomBelow(1000);
   withBorders(N, 77);
+  PRINT_ARRAY(y);
+  smallMember(N);
   PRINT_ARRAY(y);
   throughPointer(N);
   PRINT_ARRAY(y);

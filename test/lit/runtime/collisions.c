@@ -34,7 +34,7 @@ __attribute__((noinline)) static void update(int n, int m, const unsigned *x,
 #pragma kfe parallel
   for (int i = 0; i < n; i++)
     if (i % 2 == 0)
-      y[i & 31] += x[i];
+      y[i | 3] += x[i];
 
   // These only look alike.
 #pragma kfe parallel

@@ -11,7 +11,7 @@ BLOCK = r"```(\w+)\n(.*?)```"
 def diagnostics(root):
     page = (root / "docs/diagnostics.md").read_text()
     examples = re.findall(r"### (kfe-\S+)\n.*?" + BLOCK, page, re.S)
-    source = (root / "pass/analyse/Refusal.cpp").read_text()
+    source = (root / "pass/analyse/loop/Refusal.cpp").read_text()
     known = {f"kfe-{name}" for name in re.findall(r'return \{\s*"([a-z-]+)"', source)}
     # A loop that never runs gets no warning.
     assert {example[0] for example in examples} == known - {"kfe-never-runs"}

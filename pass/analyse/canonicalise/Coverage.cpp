@@ -1,0 +1,274 @@
+// A forward data-flow analysis over one iteration finds the spans that have
+// surely been written at each point. A span that an inner loop moves along
+// without gaps stands, after that loop, for all that it has swept.
+
+#include "pass/analyse/canonicalise/Coverage.h"
+#include "pass/analyse/loop/Roots.h"
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+
+/// Byte offsets from the variable. It is empty unless Begin < End.
+struct Span {
+  const SCEV *Begin, *End;
+  bool operator==(const Span &) const = default;
+};
+using Spans = SmallVector<Span, 4>;
+
+class Coverage {
+public:
+  Coverage(Loop &L, Value &Variable, uint64_t Bytes,
+           FunctionAnalysisManager &FAM)
+      : Outer(L), Variable(Variable),
+        SE(FAM.getResult<ScalarEvolutionAnalysis>(*L.getHeader()->getParent())),
+        Loops(FAM.getResult<LoopAnalysis>(*L.getHeader()->getParent())),
+        Int64(Type::getInt64Ty(Variable.getContext())),
+        Whole{SE.getZero(Int64), SE.getConstant(Int64, Bytes)} {}
+
+  bool mayReadUnwritten();
+
+private:
+  struct Read {
+    Span Bytes;
+    BasicBlock *Block;
+    Spans Written;
+  };
+
+  bool derives(Value *V) const {
+    return V->getType()->isPointerTy() &&
+           is_contained(objectsOf(V), rootOf(&Variable));
+  }
+  std::optional<Span> spanAt(Value *Address, const SCEV *Length) const;
+  bool isAtMost(const SCEV *A, const SCEV *B) const {
+    return SE.isKnownNonNegative(SE.getMinusSCEV(B, A));
+  }
+  bool isAtMost(const SCEV *A, const SCEV *B, const BasicBlock &At) const;
+  const SCEV *fullIterations(const Loop &L) const;
+  void add(Spans &All, Span New) const;
+  void addSwept(Spans &All, const Loop &L, const SCEV *Iterations) const;
+  Spans writtenOnEdge(BasicBlock &From, BasicBlock &To) const;
+  void visit(Instruction &I, Spans &Written);
+  bool isCovered(Read &R) const;
+
+  Loop &Outer;
+  Value &Variable;
+  ScalarEvolution &SE;
+  LoopInfo &Loops;
+  Type *Int64;
+  Span Whole;
+  DenseMap<const BasicBlock *, Spans> WrittenAtEnd;
+  SmallVector<Read, 0> Reads;
+};
+
+} // namespace
+
+std::optional<Span> Coverage::spanAt(Value *Address, const SCEV *Length) const {
+  const SCEV *Offset =
+      SE.getMinusSCEV(SE.getSCEV(Address), SE.getSCEV(&Variable));
+  if (isa<SCEVCouldNotCompute>(Offset))
+    return std::nullopt;
+  return Span{Offset,
+              SE.getAddExpr(Offset, SE.getNoopOrZeroExtend(Length, Int64))};
+}
+
+/// How often the latch of \p L is reached, or null. For the usual counter it is
+/// the distance to the bound, which is negative where SCEV has a maximum with
+/// zero. That lets the counts of two loops cancel.
+const SCEV *Coverage::fullIterations(const Loop &L) const {
+  const SCEV *Count = SE.getBackedgeTakenCount(&L);
+  if (isa<SCEVCouldNotCompute>(Count) || !L.getLoopLatch() ||
+      SE.getTypeSizeInBits(Count->getType()) > 64)
+    return nullptr;
+  Count = SE.getNoopOrZeroExtend(Count, Int64);
+  if (L.getExitingBlock() == L.getLoopLatch())
+    return SE.getAddExpr(Count, SE.getOne(Int64));
+  auto *Branch = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
+  auto *Test = L.getExitingBlock() == L.getHeader() && Branch
+                   ? dyn_cast<ICmpInst>(Branch->getCondition())
+                   : nullptr;
+  if (!Test || !Test->isSigned() || !L.contains(Branch->getSuccessor(0)) ||
+      !Test->getOperand(0)->getType()->isIntegerTy())
+    return Count;
+  auto Wide = [&](unsigned Operand) {
+    return SE.getTruncateOrSignExtend(SE.getSCEV(Test->getOperand(Operand)),
+                                      Int64);
+  };
+  bool Rises = ICmpInst::isLT(Test->getPredicate()) ||
+               ICmpInst::isLE(Test->getPredicate());
+  const auto *Gap =
+      dyn_cast<SCEVAddRecExpr>(SE.getMinusSCEV(Wide(Rises), Wide(!Rises)));
+  if (!Gap || Gap->getLoop() != &L ||
+      !Gap->getStepRecurrence(SE)->isAllOnesValue())
+    return Count;
+  return SE.getAddExpr(Gap->getStart(),
+                       SE.getConstant(Int64, Test->isNonStrictPredicate()));
+}
+
+/// Whether A <= B whenever \p At runs, as seen at the ends of its loops.
+bool Coverage::isAtMost(const SCEV *A, const SCEV *B,
+                        const BasicBlock &At) const {
+  const SCEV *Gap = SE.getMinusSCEV(B, A);
+  while (!SE.isKnownNonNegative(Gap)) {
+    const auto *Moving = dyn_cast<SCEVAddRecExpr>(Gap);
+    if (!Moving || !Moving->isAffine() || !Moving->getLoop()->contains(&At))
+      return false;
+    const Loop &L = *Moving->getLoop();
+    const SCEV *Step = Moving->getStepRecurrence(SE),
+               *Count = fullIterations(L);
+    if (SE.isKnownNonNegative(Step))
+      Gap = Moving->getStart();
+    else if (Count && SE.isKnownNegative(Step) && L.getExitingBlock() &&
+             (L.isRotatedForm() ||
+              (L.getExitingBlock() == L.getHeader() && &At != L.getHeader())))
+      Gap = Moving->evaluateAtIteration(
+          SE.getMinusSCEV(Count, SE.getOne(Int64)), SE);
+    else
+      return false;
+  }
+  return true;
+}
+
+/// Adds \p New, joined to the spans that it adjoins.
+void Coverage::add(Spans &All, Span New) const {
+  constexpr size_t MaxSpans = 64;
+  auto Continues = [&](Span First, Span Second) {
+    return isAtMost(Second.Begin, First.End) &&
+           !isAtMost(Second.End, First.End);
+  };
+  for (const Span *Old = All.begin(); Old != All.end(); ++Old) {
+    Span Joined;
+    if (Continues(*Old, New) && !isAtMost(New.Begin, Old->Begin))
+      Joined = {Old->Begin, New.End};
+    else if (Continues(New, *Old) && !isAtMost(Old->Begin, New.Begin))
+      Joined = {New.Begin, Old->End};
+    else
+      continue;
+    All.erase(Old);
+    return add(All, Joined);
+  }
+  if (All.size() < MaxSpans && !is_contained(All, New))
+    All.push_back(New);
+}
+
+/// Adds what the first \p Iterations of \p L have written.
+void Coverage::addSwept(Spans &All, const Loop &L,
+                        const SCEV *Iterations) const {
+  if (!Iterations || !L.getLoopLatch())
+    return;
+  for (Span Each : WrittenAtEnd.lookup(L.getLoopLatch())) {
+    const auto *Begin = dyn_cast<SCEVAddRecExpr>(Each.Begin);
+    const SCEV *Width = SE.getMinusSCEV(Each.End, Each.Begin);
+    if (!SE.isLoopInvariant(Width, &L))
+      continue;
+    if (SE.isLoopInvariant(Each.Begin, &L) && SE.isKnownPositive(Iterations))
+      add(All, Each);
+    if (!Begin || Begin->getLoop() != &L || !Begin->isAffine())
+      continue;
+    const SCEV *First = Begin->getStart(), *Step = Begin->getStepRecurrence(SE);
+    const SCEV *Swept = SE.getMulExpr(Step, Iterations);
+    if (SE.isKnownPositive(Step) && isAtMost(Step, Width)) {
+      add(All, {First, SE.getAddExpr(First, Swept)});
+    } else if (SE.isKnownNegative(Step) &&
+               isAtMost(SE.getNegativeSCEV(Step), Width)) {
+      const SCEV *End = SE.getAddExpr(First, Width);
+      add(All, {SE.getAddExpr(End, Swept), End});
+    }
+  }
+}
+
+Spans Coverage::writtenOnEdge(BasicBlock &From, BasicBlock &To) const {
+  Spans Written = WrittenAtEnd.lookup(&From);
+  for (Loop *L = Loops.getLoopFor(&From); !L->contains(&To);
+       L = L->getParentLoop()) {
+    erase_if(Written, [&](Span Each) {
+      return !SE.isLoopInvariant(Each.Begin, L) ||
+             !SE.isLoopInvariant(Each.End, L);
+    });
+    addSwept(Written, *L, fullIterations(*L));
+  }
+  return Written;
+}
+
+void Coverage::visit(Instruction &I, Spans &Written) {
+  if (isa<GetElementPtrInst, PHINode, SelectInst, ICmpInst>(I) ||
+      I.isLifetimeStartOrEnd())
+    return;
+  auto *Bulk = dyn_cast<MemIntrinsic>(&I);
+  std::optional<Span> Target;
+  for (Use &Operand : I.operands()) {
+    if (!derives(Operand))
+      continue;
+    bool IsAddress =
+        addressOf(I) && Operand.getOperandNo() == addressOperand(I);
+    std::optional<Span> Bytes;
+    if (Bulk || IsAddress)
+      Bytes = spanAt(Operand, Bulk ? SE.getSCEV(Bulk->getLength())
+                                   : SE.getConstant(Int64, accessedBytes(I)));
+    if (Bulk ? Operand.getOperandNo() == 0 : IsAddress && isa<StoreInst>(I))
+      Target = Bytes;
+    else
+      Reads.push_back({Bytes.value_or(Whole), I.getParent(), Written});
+  }
+  if (Target)
+    add(Written, *Target);
+}
+
+bool Coverage::isCovered(Read &R) const {
+  auto Holds = [&](const SCEV *A, const SCEV *B) {
+    return isAtMost(A, B, *R.Block);
+  };
+  if (Holds(R.Bytes.End, Whole.Begin) || Holds(Whole.End, R.Bytes.Begin))
+    return true;
+  for (Loop *L = Loops.getLoopFor(R.Block); L != &Outer; L = L->getParentLoop())
+    addSwept(R.Written, *L,
+             SE.getAddRecExpr(SE.getZero(Int64), SE.getOne(Int64), L,
+                              SCEV::FlagNSW));
+  return any_of(R.Written, [&](Span Each) {
+    return (Holds(Each.Begin, Whole.Begin) ||
+            Holds(Each.Begin, R.Bytes.Begin)) &&
+           (Holds(Whole.End, Each.End) || Holds(R.Bytes.End, Each.End));
+  });
+}
+
+bool Coverage::mayReadUnwritten() {
+  LoopBlocksRPO Blocks(&Outer);
+  Blocks.perform(&Loops);
+  // An inner loop's exits may come before its latch, so each level of nesting
+  // needs a pass. Every pass errs towards too few spans.
+  unsigned Depth = 0;
+  for (Loop *L : Outer.getLoopsInPreorder())
+    Depth = std::max(Depth, L->getLoopDepth() - Outer.getLoopDepth());
+  for (unsigned Pass = 0; Pass <= Depth; ++Pass) {
+    Reads.clear();
+    for (BasicBlock *Block : Blocks) {
+      std::optional<Spans> Common;
+      Loop *Around = Loops.getLoopFor(Block);
+      for (BasicBlock *From : predecessors(Block)) {
+        if (Block == Outer.getHeader() ||
+            (Block == Around->getHeader() && Around->contains(From)))
+          continue;
+        Spans Written = writtenOnEdge(*From, *Block);
+        if (Common)
+          erase_if(Written,
+                   [&](Span Each) { return !is_contained(*Common, Each); });
+        Common = Written;
+      }
+      Spans Written = Common.value_or(Spans());
+      for (Instruction &I : *Block)
+        visit(I, Written);
+      WrittenAtEnd[Block] = Written;
+    }
+  }
+  return !all_of(Reads, [&](Read &R) { return isCovered(R); });
+}
+
+bool kfe::mayReadUnwritten(Loop &L, Value &Variable, uint64_t Bytes,
+                           FunctionAnalysisManager &FAM) {
+  return Coverage(L, Variable, Bytes, FAM).mayReadUnwritten();
+}

@@ -1,0 +1,236 @@
+#include "pass/analyse/dependence/Dependence.h"
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kfe;
+
+#define DEBUG_TYPE "kfe-dependence"
+
+/// A symbolic distance is compared with this many strides either way.
+constexpr int64_t MaxSymbolicDistance = 4;
+
+/// Whether \p V is made of \p L's counters by signed arithmetic that never
+/// wraps.
+static bool neverWraps(Value *V, const Loop &L, unsigned Depth = 0) {
+  if (L.isLoopInvariant(V))
+    return true;
+  auto *I = cast<Instruction>(V);
+  if (auto *Phi = dyn_cast<PHINode>(I))
+    return Phi->getParent() == L.getHeader() &&
+           match(Phi->getIncomingValueForBlock(L.getLoopLatch()),
+                 m_NSWAdd(m_Specific(Phi), m_ConstantInt()));
+  bool IsExact = isa<OverflowingBinaryOperator>(I)
+                     ? I->hasNoSignedWrap()
+                     : match(I, m_DisjointOr(m_Value(), m_Value()));
+  return IsExact && Depth < MaxAnalysisRecursionDepth &&
+         all_of(
+             I->operands(),
+             [&](Value *Part) { return neverWraps(Part, L, Depth + 1); });
+}
+
+/// ScalarEvolution seldom sees through the extension of an index, so that is
+/// done here.
+static const SCEV *offsetOf(Instruction &Access, const Loop &L,
+                            ScalarEvolution &SE) {
+  Value *Address = *addressUse(Access), *Narrow = nullptr;
+  auto *Indexed = dyn_cast<GetElementPtrInst>(Address);
+  if (!Indexed || Indexed->getNumIndices() != 1 ||
+      isa<GEPOperator>(Indexed->getPointerOperand()) ||
+      !L.isLoopInvariant(Indexed->getPointerOperand()) ||
+      !match(Indexed->getOperand(1), m_SExtLike(m_Value(Narrow))) ||
+      !neverWraps(Narrow, L))
+    return SE.removePointerBase(SE.getSCEV(Address));
+  const auto *Index = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Narrow));
+  Type *Wide = Indexed->getOperand(1)->getType();
+  const SCEV *Size = SE.getSizeOfExpr(Wide, Indexed->getSourceElementType());
+  if (!Index || !Index->isAffine())
+    return SE.removePointerBase(SE.getSCEV(Address));
+  // Constants come out of the extension, so that neighbours can be compared.
+  const SCEV *Start = Index->getStart(), *Shift = SE.getZero(Narrow->getType());
+  if (isa<SCEVAddExpr>(Start) && isa<SCEVConstant>(Start->operands()[0]))
+    Shift = Start->operands()[0];
+  else if (isa<SCEVConstant>(Start))
+    Shift = Start;
+  auto Widen = [&](const SCEV *S) {
+    return SE.getMulExpr(Size, SE.getSignExtendExpr(S, Wide));
+  };
+  return SE.getAddRecExpr(
+      SE.getAddExpr(Widen(SE.getMinusSCEV(Start, Shift)), Widen(Shift)),
+      Widen(Index->getStepRecurrence(SE)), Index->getLoop(), SCEV::FlagAnyWrap);
+}
+
+Subscript::Subscript(Instruction &Access, const Loop &L, ScalarEvolution &SE)
+    : L(&L), Bytes(accessedBytes(Access)), Offset(offsetOf(Access, L, SE)) {
+  assert(L.contains(&Access) && "the access is in another loop");
+  const SCEV *Rest = Offset;
+  bool MovesWithInnerLoop = false;
+  while (!SE.isLoopInvariant(Rest, &L)) {
+    const auto *Counter = dyn_cast<SCEVAddRecExpr>(Rest);
+    if (!Counter || !Counter->isAffine() ||
+        !SE.isLoopInvariant(Counter->getOperand(1), &L))
+      return;
+    if (Counter->getLoop() == &L)
+      Stride = Counter->getOperand(1);
+    else
+      MovesWithInnerLoop = true;
+    Rest = Counter->getStart();
+  }
+  if (!Stride)
+    Stride = SE.getZero(Offset->getType());
+  if (!MovesWithInnerLoop)
+    First = Rest;
+}
+
+static std::optional<int64_t> smallConstant(const SCEV *S) {
+  const auto *Number = dyn_cast<SCEVConstant>(S);
+  if (!Number || !Number->getAPInt().isSignedIntN(32))
+    return std::nullopt;
+  return Number->getAPInt().getSExtValue();
+}
+
+/// \p B starts \p Shift bytes after \p A, and both move by \p Stride.
+static Dependence testNumbers(const Subscript &A, const Subscript &B,
+                              int64_t Shift, int64_t Stride) {
+  // They overlap where Shift + Stride * Distance lies strictly between these.
+  const int64_t Below = -int64_t(B.Bytes), Above = A.Bytes;
+  if (Stride == 0)
+    return Below < Shift && Shift < Above ? Dependence{Dependence::Carried, 1}
+                                          : Dependence{Dependence::Independent};
+  int64_t Least = divideFloorSigned(Below - Shift, std::abs(Stride)) + 1;
+  int64_t Most = divideCeilSigned(Above - Shift, std::abs(Stride)) - 1;
+  if (Least > Most || (Least == 0 && Most == 0))
+    return {Dependence::Independent};
+  int64_t Nearest =
+      Most > 0 ? std::max<int64_t>(Least, 1) : std::min<int64_t>(Most, -1);
+  return {Dependence::Carried, Stride > 0 ? Nearest : -Nearest};
+}
+
+static Dependence testGap(const Subscript &A, const Subscript &B,
+                          const SCEV *Shift, int64_t Stride,
+                          ScalarEvolution &SE) {
+  // Extensions can hide a gap that would never be wide.
+  std::optional<int64_t> Low = smallConstant(
+      SE.getTruncateOrNoop(Shift, Type::getInt32Ty(SE.getContext())));
+  BasicBlock *Preheader = A.L->getLoopPreheader();
+  if (Stride == 0 || !Preheader ||
+      (Low && (*Low == 0 || testNumbers(A, B, *Low, Stride).Kind !=
+                                Dependence::Independent)) ||
+      !SCEVExpander(SE, "").isSafeToExpandAt(Shift, Preheader->getTerminator()))
+    return {Dependence::Unknown};
+  return {.Kind = Dependence::Conditional,
+          .Between = {Shift, uint64_t(std::abs(Stride)),
+                      std::max(A.Bytes, B.Bytes)}};
+}
+
+Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
+                               ScalarEvolution &SE) {
+  if (!A.Stride || A.Stride != B.Stride)
+    return {Dependence::Unknown};
+  const bool AreSimple = A.isSimple() && B.isSimple();
+  const SCEV *Shift = AreSimple ? SE.getMinusSCEV(B.First, A.First)
+                                : SE.getMinusSCEV(B.Offset, A.Offset);
+  std::optional<int64_t> KnownStride = smallConstant(A.Stride),
+                         KnownShift = smallConstant(Shift);
+  if (KnownStride && KnownShift) {
+    // Inner loops only add to the places where the two may meet.
+    Dependence Found = testNumbers(A, B, *KnownShift, *KnownStride);
+    return AreSimple || Found.Kind == Dependence::Carried ? Found
+                                                          : Dependence{};
+  }
+
+  for (int64_t Distance :
+       seq_inclusive(-MaxSymbolicDistance, MaxSymbolicDistance))
+    if (Distance != 0 &&
+        Shift == SE.getMulExpr(A.Stride, SE.getConstant(Shift->getType(),
+                                                        -Distance, true)))
+      return {Dependence::Carried, Distance};
+  if (!AreSimple)
+    return {Dependence::Unknown};
+  if (KnownStride)
+    return testGap(A, B, Shift, *KnownStride, SE);
+
+  // Whatever the stride is, it is enough that both lie within one.
+  if (KnownShift) {
+    int64_t Span = std::max<int64_t>(A.Bytes, *KnownShift + B.Bytes) -
+                   std::min<int64_t>(0, *KnownShift);
+    if (SE.getSignedRange(A.Stride).abs().getUnsignedMin().uge(Span))
+      return {Dependence::Independent};
+  }
+  return {Dependence::Unknown};
+}
+
+std::optional<SmallVector<Gap, 2>>
+kfe::proveIndependence(ArrayRef<Instruction *> Accesses, const Loop &L,
+                       ScalarEvolution &SE) {
+  SmallVector<Gap, 2> Gaps;
+  for (Instruction *Write : Accesses) {
+    if (!writesMemory(*Write))
+      continue;
+    Subscript Written(*Write, L, SE);
+    for (Instruction *Other : Accesses) {
+      Dependence Found = testDependence(Written, {*Other, L, SE}, SE);
+      LLVM_DEBUG(dbgs() << *Write << '\n'
+                        << *Other << "\n    ";
+                 Found.print(dbgs()));
+      if (Found.Kind == Dependence::Carried ||
+          Found.Kind == Dependence::Unknown)
+        return std::nullopt;
+      if (Found.Kind == Dependence::Conditional &&
+          !is_contained(Gaps, Found.Between))
+        Gaps.push_back(Found.Between);
+    }
+  }
+  return Gaps;
+}
+
+Value *kfe::areWide(ArrayRef<Gap> Gaps, const SCEV *Count, Instruction &Before,
+                    ScalarEvolution &SE) {
+  IRBuilder<> B(&Before);
+  SCEVExpander Expander(SE, "gap");
+  Value *Wide = B.getTrue();
+  for (const Gap &G : Gaps) {
+    Value *Last = B.CreateSub(Expander.expandCodeFor(Count, nullptr, &Before),
+                              B.getInt64(1));
+    Value *Reach = B.CreateAdd(B.CreateMul(Last, B.getInt64(G.Stride)),
+                               B.getInt64(G.AccessBytes));
+    // A guarded index may have wrapped, but its low bits are right.
+    Value *Bytes = B.CreateTrunc(
+        B.CreateFreeze(Expander.expandCodeFor(G.Bytes, nullptr, &Before)),
+        B.getInt32Ty());
+    Value *Width = B.CreateBinaryIntrinsic(Intrinsic::abs, Bytes, B.getFalse());
+    Value *Clears = B.CreateICmpUGE(B.CreateZExt(Width, B.getInt64Ty()), Reach);
+    // One may also step between the other's elements.
+    if (isPowerOf2_64(G.Stride) && G.Stride >= 2 * G.AccessBytes) {
+      Value *Phase = B.CreateAnd(Width, G.Stride - 1);
+      Clears = B.CreateOr(
+          Clears, B.CreateICmpULE(B.CreateSub(Phase, B.getInt32(G.AccessBytes)),
+                                  B.getInt32(G.Stride - 2 * G.AccessBytes)));
+    }
+    Wide = B.CreateAnd(Clears, Wide);
+  }
+  return Wide;
+}
+
+void Dependence::print(raw_ostream &Out) const {
+  switch (Kind) {
+  case Independent:
+    Out << "independent\n";
+    return;
+  case Conditional:
+    Out << "independent if the gap " << *Between.Bytes << " is wide\n";
+    return;
+  case Carried:
+    Out << "carried, at distance " << Distance << '\n';
+    return;
+  case Unknown:
+    Out << "unknown\n";
+    return;
+  }
+}

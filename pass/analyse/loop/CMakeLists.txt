@@ -1,0 +1,10 @@
+kfe_add_llvm_library(KFELoop
+  CountedLoop.cpp
+  ForwardSlice.cpp
+  HostLoops.cpp
+  Markers.cpp
+  Names.cpp
+  Refusal.cpp
+  Roots.cpp
+  ScratchLoop.cpp
+  USES KFEAnnotations KFESupport)

@@ -1,0 +1,169 @@
+#include "pass/analyse/loop/HostLoops.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static constexpr char OuterOnlyProperty[] = "kfe.outermost_only";
+static constexpr char OuterPrivatesAttribute[] = "kfe.outer-privates";
+
+bool kfe::isParallelWhenNested(const Loop &L) {
+  return isParallel(L) && !findOptionMDForLoop(&L, OuterOnlyProperty);
+}
+
+bool kfe::privatisesOuterMemory(const Function &F) {
+  return F.hasFnAttribute(OuterPrivatesAttribute);
+}
+
+void kfe::eraseLoopAnnotations(Function &F, LoopInfo &Loops) {
+  F.removeFnAttr(OuterPrivatesAttribute);
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (isParallel(*L))
+      eraseAnnotation(*L);
+}
+
+/// A listed scalar keeps its sequential value after the loop, so it cannot
+/// simply be replaced by a fresh variable if other code can see it.
+static bool isScalarSeenOutside(const Section &Private, const Loop &L) {
+  if (StringRef(Private.Name).ends_with("[:]"))
+    return false;
+  if (auto *Global = dyn_cast<GlobalVariable>(Private.Begin))
+    return !containsArray(Global->getValueType());
+  auto *Variable = dyn_cast<AllocaInst>(Private.Begin);
+  if (!Variable) {
+    auto *Bytes = dyn_cast<ConstantInt>(Private.Bytes);
+    return Bytes && Bytes->getZExtValue() <= sizeof(double);
+  }
+  return !Variable->isArrayAllocation() &&
+         !containsArray(Variable->getAllocatedType()) &&
+         any_of(Variable->users(), [&](User *U) {
+           auto *I = cast<Instruction>(U);
+           return !L.contains(I) && !isClauseCall(*I) &&
+                  !I->isLifetimeStartOrEnd();
+         });
+}
+
+/// Adds the clauses of \p Level, which is \p Into or a loop inside it.
+static void addClauses(HostLoop &Into, Loop &Level) {
+  LoopAnnotation Stated = readAnnotation(Level);
+  auto Privates = std::move(Stated.Privates);
+  Stated.Privates.clear();
+  erase_if(Stated.Reductions, [&](const ReductionClause &Clause) {
+    if (Clause.IsScalar)
+      Into.ReducedScalars.insert(Clause.Memory.Name);
+    return Clause.IsScalar;
+  });
+  if (Stated.Condition || Stated.InOrder || !Stated.Reductions.empty())
+    addStringMetadataToLoop(&Level, OuterOnlyProperty, 1);
+  if (&Level == Into.Sequential)
+    Into.Clauses = std::move(Stated);
+
+  for (const Section &Private : Privates) {
+    if (isScalarSeenOutside(Private, *Into.Sequential)) {
+      Into.PrivateScalars.insert(Private.Name);
+      continue;
+    }
+    if (!isa<AllocaInst>(Private.Begin))
+      Level.getHeader()->getParent()->addFnAttr(OuterPrivatesAttribute);
+    Into.Clauses.Privates.push_back(Private);
+  }
+}
+
+static void collect(Loop &L, std::vector<HostLoop> &Found) {
+  if (!isParallel(L)) {
+    for (Loop *Inner : L)
+      collect(*Inner, Found);
+    return;
+  }
+  Found.push_back({&L, {}, {}, {}});
+  for (Loop *Level : L.getLoopsInPreorder())
+    if (isParallel(*Level))
+      addClauses(Found.back(), *Level);
+}
+
+static SmallVector<Value **> operandsOf(MutableArrayRef<HostLoop> Loops) {
+  SmallVector<Value **> Operands;
+  auto Add = [&](Section &S) {
+    Operands.append({&S.Base, &S.Begin, &S.Bytes});
+  };
+  for (HostLoop &L : Loops) {
+    Operands.append({&L.Clauses.Condition, &L.Clauses.InOrder});
+    for (DataClause &Clause : L.Clauses.Data)
+      Add(Clause.Memory);
+    for (ReductionClause &Clause : L.Clauses.Reductions)
+      Add(Clause.Memory);
+    for_each(L.Clauses.Privates, Add);
+  }
+  return Operands;
+}
+
+/// Unlike SROA, this leaves the allocas that it cannot promote as they are, so
+/// the clauses still name them.
+static void promoteScalars(Function &F, DominatorTree &Dominators,
+                           std::vector<HostLoop> &Loops) {
+  SmallVector<Value **> Operands = operandsOf(Loops);
+  SmallVector<WeakTrackingVH> Tracked(make_pointee_range(Operands));
+  SmallPtrSet<Value *, 16> Named(from_range, make_pointee_range(Operands));
+  SmallVector<AllocaInst *> Scalars;
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Variable = dyn_cast<AllocaInst>(&I))
+      if (!Named.contains(Variable) && isAllocaPromotable(Variable))
+        Scalars.push_back(Variable);
+  PromoteMemToReg(Scalars, Dominators);
+  for (auto [Operand, Current] : zip(Operands, Tracked))
+    *Operand = Current;
+}
+
+/// Routes what the loops compute through phis at their exits. A later loop's
+/// clauses may use such a value too, so each gets a stand-in for a user.
+static void closeLoops(std::vector<HostLoop> &Found, DominatorTree &Dominators,
+                       LoopInfo &Loops) {
+  SmallVector<std::pair<Value **, Instruction *>> StandIns;
+  for (HostLoop &L : Found)
+    for (Value **Operand : operandsOf(L))
+      if (*Operand && L.Sequential->isLoopInvariant(*Operand))
+        StandIns.emplace_back(Operand,
+                              new FreezeInst(*Operand, "",
+                                             L.Sequential->getLoopPreheader()
+                                                 ->getTerminator()
+                                                 ->getIterator()));
+  for (HostLoop &L : Found)
+    formLCSSARecursively(*L.Sequential, Dominators, &Loops, nullptr);
+  for (auto [Operand, StandIn] : StandIns) {
+    *Operand = StandIn->getOperand(0);
+    StandIn->eraseFromParent();
+  }
+}
+
+std::vector<HostLoop> kfe::takeHostLoops(Function &F,
+                                         FunctionAnalysisManager &FAM) {
+  removeUnreachableBlocks(F);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+  nameValuesAfterVariables(F);
+
+  std::vector<HostLoop> Found;
+  for (Loop *L : reverse(Loops))
+    collect(*L, Found);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isClauseCall(I))
+      I.eraseFromParent();
+  promoteScalars(F, Dominators, Found);
+
+  for (HostLoop &L : Found) {
+    if (!L.Sequential->getLoopPreheader())
+      InsertPreheaderForLoop(L.Sequential, &Dominators, &Loops, nullptr, false);
+    formDedicatedExitBlocks(L.Sequential, &Dominators, &Loops, nullptr, false);
+  }
+  closeLoops(Found, Dominators, Loops);
+  return Found;
+}

@@ -1,0 +1,146 @@
+#include "pass/analyse/loop/Refusal.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+/// In both texts, {0} is the subject.
+struct Wording {
+  const char *Identifier, *Cause, *Fix;
+};
+} // namespace
+
+static Wording wordingOf(Reason Why) {
+  switch (Why) {
+  case Reason::OpaqueCall:
+    return {"opaque-call", "it calls '{0}', whose body is not visible",
+            "define it in this file or a header, or call it outside the loop"};
+  case Reason::InputOutput:
+    return {"io", "it does I/O through '{0}'",
+            "store the values in an array and do the I/O outside the loop"};
+  case Reason::Allocation:
+    return {"allocation", "it allocates or frees memory through '{0}'",
+            "allocate before the loop, or use an array of fixed size"};
+  case Reason::Recursion:
+    return {"recursion", "it calls '{0}', which is recursive",
+            "rewrite the recursion as a loop"};
+  case Reason::IndirectCall:
+    return {"indirect-call",
+            "it makes an indirect or virtual call through '{0}'",
+            "call the function by name, or pass it as a template argument"};
+  case Reason::InlineAssembly:
+    return {"inline-asm", "it contains inline assembly",
+            "write that step in C"};
+  case Reason::LongDouble:
+    return {"long-double",
+            "it computes with long double, or another floating-point type "
+            "that devices lack",
+            "use double or float"};
+  case Reason::EarlyExit:
+    return {
+        "early-exit",
+        "it can be left early, by break, return, goto or a second condition",
+        "run every iteration, and find the first match with a min "
+        "reduction"};
+  case Reason::Throw:
+    return {"throw", "it can be left early, by a throw or through '{0}'",
+            "set a flag and throw after the loop, or use [] instead of at()"};
+  case Reason::Uncounted:
+    return {"uncounted", "its number of iterations is not known when it starts",
+            "compare a counter that has a fixed step with a bound that the "
+            "loop does not change, and do not break out early"};
+  case Reason::CarriedScalar:
+    return {"carried-scalar",
+            "'{0}' is carried from one iteration to the next and is not a "
+            "reduction",
+            "only accumulate into it, or assign it before it is read in every "
+            "iteration"};
+  case Reason::Dependence:
+    return {"dependence",
+            "there is a dependence: one iteration writes an element of '{0}' "
+            "that another uses",
+            "write to a second array, or annotate a loop whose iterations are "
+            "independent"};
+  case Reason::SharedTemporary:
+    return {"shared-element",
+            "there is a dependence: every iteration writes the same element of "
+            "'{0}'",
+            "add private({0}) or a reduction clause, or make the update "
+            "'#pragma kfe atomic'"};
+  case Reason::SectionReduction:
+    return {"section-reduction",
+            "it uses '{0}' other than as its reduction clause says",
+            "only update its elements, by that name and with that operator"};
+  case Reason::UnknownExtent:
+    return {"unknown-extent",
+            "the part of '{0}' that it touches cannot be found before it runs",
+            "add a clause such as inout({0}[start:count])"};
+  case Reason::PrivatePointer:
+    return {"private-pointer",
+            "it keeps the address of its own variable '{0}' in memory",
+            "keep an index instead"};
+  case Reason::PrivateAlias:
+    return {
+        "private-alias",
+        "it can reach its private array '{0}' through a lambda or an object "
+        "that was made before it",
+        "make that in the loop's body"};
+  case Reason::PrivateContents:
+    return {"private-contents",
+            "it may read elements of its private array '{0}' that it has not "
+            "written, and the array is too large to copy in every iteration",
+            "declare the array in the loop's body"};
+  case Reason::PrivateResult:
+    return {"private-result",
+            "what it leaves in its private array '{0}' is read afterwards",
+            "give the loop an array of its own, declared in its body"};
+  case Reason::InOrder:
+    return {
+        "in-order",
+        "its schedule has one thread run several iterations in order, which "
+        "its atomics or private variables could show",
+        "remove the chunk size, or declare the variables in its body"};
+  case Reason::LibraryState:
+    return {"library-state",
+            "the program uses '{0}' to learn of its arithmetic, which a device "
+            "does not record there",
+            "test the results instead, as with isfinite"};
+  case Reason::VariableArray:
+    return {"variable-array", "the size of its array '{0}' is not a constant",
+            "give the array a fixed size"};
+  case Reason::Synchronisation:
+    return {"synchronisation", "it synchronises with other threads",
+            "use '#pragma kfe atomic' or a reduction"};
+  case Reason::Unsupported:
+    return {"unsupported", "it contains {0}, which kernels cannot express",
+            "move that out of the loop"};
+  case Reason::Limit:
+    return {"limit", "it has more than {0}", "split it into smaller loops"};
+  case Reason::NeverRuns:
+    return {"never-runs", "its body never runs", "remove the loop"};
+  }
+  llvm_unreachable("every reason has a wording");
+}
+
+char Refusal::ID;
+
+StringRef Refusal::identifier() const { return wordingOf(Why).Identifier; }
+
+void Refusal::log(raw_ostream &Stream) const {
+  Wording Text = wordingOf(Why);
+  Stream << formatv(/*Validate=*/false, Text.Cause, Subject);
+  if (Place && Place.getLine())
+    Stream << " (" << sys::path::filename(Place->getFilename()) << ':'
+           << Place.getLine() << ')';
+  Stream << "; " << formatv(/*Validate=*/false, Text.Fix, Subject) << " [kfe-"
+         << Text.Identifier << ']';
+}
+
+Error kfe::refuse(Reason Why, const Instruction *At, const Twine &Subject) {
+  return make_error<Refusal>(Why, At ? At->getDebugLoc() : DebugLoc(),
+                             Subject.str());
+}

@@ -1,0 +1,76 @@
+// The tables through which a host module describes its loops and kernels to
+// libkfe. The fields mean what those of the structs in kfe/abi.h do.
+
+#ifndef KFE_PASS_IR_DESCRIPTORS_H
+#define KFE_PASS_IR_DESCRIPTORS_H
+
+#include "annotations/Annotations.h"
+#include "kfe/check.h"
+#include "pass/ir/KernelRecord.h"
+#include "pass/ir/Record.h"
+
+namespace kfe {
+
+struct LoopDescriptor {
+  SourcePlace Place;
+  std::string Name;
+  /// If set, the rest is empty.
+  std::string Refusal = {};
+
+  llvm::GlobalVariable *Program = nullptr;
+  /// One for each level: the preferred size of a work-group, or 0.
+  llvm::SmallVector<uint64_t, KFE_MAX_LEVELS> Group = {};
+  /// Each array's name and flags.
+  llvm::SmallVector<std::pair<llvm::StringRef, uint64_t>> Arrays = {};
+  unsigned AccessCount = 0, ScalarCount = 0, StateCount = 0;
+  uint64_t Flags = 0;
+  llvm::Function *Combine = nullptr, *Inspector = nullptr;
+  llvm::SmallVector<uint8_t> InspectorScalars = {}, OrderFlags = {};
+  llvm::SmallVector<llvm::Constant *> Members = {};
+};
+
+/// Returns a kfe_loop.
+llvm::GlobalVariable *defineLoop(llvm::Module &M, const LoopDescriptor &Loop);
+
+/// The kfe_loop that points at \p Iteration's program, or null.
+llvm::GlobalVariable *loopOf(const llvm::Function &Iteration);
+
+template <typename Field>
+llvm::Constant *fieldOf(const llvm::GlobalVariable &Loop,
+                        Field kfe_loop::*Member) {
+  return Loop.getInitializer()->getAggregateElement(slotOf(Member));
+}
+
+struct VariantDescriptor {
+  /// The first has the variant's flags. The names are those in the source.
+  llvm::SmallVector<KernelRecord, 1> Kernels;
+  std::string Source;
+};
+
+/// A kfe_program is declared with its loop, and defined once it has kernels.
+llvm::GlobalVariable *declareProgram(llvm::Module &M, const llvm::Twine &Name);
+void defineProgram(llvm::GlobalVariable &Declaration,
+                   llvm::ArrayRef<VariantDescriptor> Variants,
+                   llvm::StringRef Refusal);
+
+/// Gives \p Loop a kfe_check.
+void defineCheck(llvm::GlobalVariable &Loop, llvm::Function &Iterate,
+                 llvm::ArrayRef<kfe_site> Sites);
+
+/// Returns a kfe_handover for a region with these kfe_loops.
+llvm::GlobalVariable *defineHandover(llvm::Module &M,
+                                     llvm::ArrayRef<llvm::Constant *> Loops);
+
+/// Returns a kfe_directive.
+llvm::GlobalVariable *defineDirective(llvm::Module &M,
+                                      const DataDirective &Directive);
+
+/// A launcher returns true if the device has taken its loop. A tentative one
+/// may also return false with data still on the device.
+void setLauncher(llvm::Function &F, bool IsTentative);
+bool isLauncher(const llvm::Function &F);
+bool isTentativeLauncher(const llvm::Function &F);
+
+} // namespace kfe
+
+#endif // KFE_PASS_IR_DESCRIPTORS_H

@@ -1,0 +1,239 @@
+#include "pass/ir/Iteration.h"
+#include "annotations/Format.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
+                               LineKey = "kfe.line", SourceKey = "kfe.source",
+                               ArraysKey = "kfe.arrays", SlotsKey = "kfe.slots",
+                               ProgramKey = "kfe.program",
+                               CombineKey = "kfe.combine";
+static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
+                               ReduceKey = "kfe.reduce";
+static constexpr StringLiteral AccessKey = "kfe.access",
+                               UnpredictableKey = "kfe.unpredictable";
+
+/// In the order of Role, and of SectionReduction::Kind.
+static constexpr StringLiteral RoleKeys[] = {
+    "kfe.index", "kfe.state", "kfe.array", "kfe.scalar", "kfe.extra"};
+static constexpr StringLiteral OperatorNames[] = {
+    "add",  "mul", "smin", "smax", "umin", "umax", "fmin",
+    "fmax", "and", "or",   "xor",  "land", "lor"};
+
+template <typename Number>
+static std::optional<Number> parseNumber(Attribute Stated) {
+  Number Parsed = 0;
+  if (Stated.getValueAsString().getAsInteger(10, Parsed))
+    return std::nullopt;
+  return Parsed;
+}
+
+template <typename Global>
+static Global *readLink(const Function &F, StringRef Key) {
+  MDNode *Link = F.getMetadata(Key);
+  return Link && Link->getNumOperands() == 1
+             ? mdconst::dyn_extract_or_null<Global>(Link->getOperand(0))
+             : nullptr;
+}
+
+static void writeLink(Function &F, StringRef Key, Constant *Target) {
+  F.setMetadata(
+      Key, Target ? MDNode::get(F.getContext(), ConstantAsMetadata::get(Target))
+                  : nullptr);
+}
+
+bool kfe::isIteration(const Function &F) {
+  return F.hasFnAttribute(NameKey) && !F.isDeclaration();
+}
+
+IterationInfo kfe::infoOf(const Function &F) {
+  auto Text = [&](StringRef Key) {
+    return F.getFnAttribute(Key).getValueAsString();
+  };
+  auto Number = [&](StringRef Key) {
+    return parseNumber<unsigned>(F.getFnAttribute(Key)).value_or(0);
+  };
+  return {.Name = Text(NameKey),
+          .File = Text(FileKey),
+          .Line = Number(LineKey),
+          .Source = Text(SourceKey),
+          .ArrayCount = Number(ArraysKey),
+          .SlotCount = Number(SlotsKey),
+          .Program = readLink<GlobalVariable>(F, ProgramKey),
+          .Combine = readLink<Function>(F, CombineKey)};
+}
+
+void kfe::writeInfo(Function &F, const IterationInfo &Info) {
+  F.addFnAttr(NameKey, Info.Name);
+  F.addFnAttr(FileKey, Info.File);
+  F.addFnAttr(LineKey, utostr(Info.Line));
+  F.addFnAttr(SourceKey, Info.Source);
+  F.addFnAttr(ArraysKey, utostr(Info.ArrayCount));
+  F.addFnAttr(SlotsKey, utostr(Info.SlotCount));
+  writeLink(F, ProgramKey, Info.Program);
+  writeLink(F, CombineKey, Info.Combine);
+}
+
+void kfe::inheritInfo(Function &Kernel, const Function &Iteration) {
+  IterationInfo Info = infoOf(Iteration);
+  Kernel.addFnAttr(FileKey, Info.File);
+  Kernel.addFnAttr(LineKey, utostr(Info.Line));
+  writeLink(Kernel, ProgramKey, Info.Program);
+}
+
+void kfe::eraseInfo(Function &F) {
+  for (StringRef Key :
+       {NameKey, FileKey, LineKey, SourceKey, ArraysKey, SlotsKey})
+    F.removeFnAttr(Key);
+  for (StringRef Key : {ProgramKey, CombineKey})
+    F.setMetadata(Key, nullptr);
+}
+
+static Attribute attributeOf(const Value &V, StringRef Key) {
+  const auto *Parameter = dyn_cast<Argument>(&V);
+  return Parameter ? Parameter->getAttributes().getAttribute(Key) : Attribute();
+}
+
+static void setAttribute(Argument &A, StringRef Key, const Twine &Text = "") {
+  A.addAttr(Attribute::get(A.getContext(), Key, Text.str()));
+}
+
+std::optional<unsigned> kfe::numberIn(Role Wanted, const Argument &A) {
+  return parseNumber<unsigned>(attributeOf(A, RoleKeys[unsigned(Wanted)]));
+}
+
+void kfe::setRole(Argument &A, Role Kind, unsigned Number) {
+  for (StringRef Key : RoleKeys)
+    A.getParent()->removeParamAttr(A.getArgNo(), Key);
+  setAttribute(A, RoleKeys[unsigned(Kind)], Twine(Number));
+}
+
+SmallVector<Argument *> kfe::parametersIn(Role Wanted, Function &F) {
+  SmallVector<Argument *> Found;
+  for (Argument &A : F.args())
+    if (numberIn(Wanted, A))
+      Found.push_back(&A);
+  return Found;
+}
+
+Argument *kfe::indexOf(Function &F, unsigned Level) {
+  for (Argument &A : F.args())
+    if (numberIn(Role::Index, A) == Level)
+      return &A;
+  return nullptr;
+}
+
+unsigned kfe::levelCount(Function &F) {
+  return parametersIn(Role::Index, F).size();
+}
+
+std::optional<uint64_t> kfe::constantCountOf(const Argument &Index) {
+  return parseNumber<uint64_t>(attributeOf(Index, CountKey));
+}
+
+void kfe::setConstantCount(Argument &Index, uint64_t Count) {
+  setAttribute(Index, CountKey, Twine(Count));
+}
+
+bool kfe::isPooled(const Value &Array) {
+  return attributeOf(Array, PooledKey).isValid();
+}
+
+void kfe::setPooled(Argument &Array) { setAttribute(Array, PooledKey); }
+
+bool kfe::isSectionReduction(const Value &Array) {
+  return attributeOf(Array, ReduceKey).isValid();
+}
+
+bool kfe::hasSectionReduction(Function &F) {
+  return any_of(F.args(), isSectionReduction);
+}
+
+std::optional<SectionReduction> kfe::sectionReductionOf(const Argument &Array) {
+  auto [Operator, Element] =
+      attributeOf(Array, ReduceKey).getValueAsString().split(':');
+  LLVMContext &Context = Array.getContext();
+  const auto *Name = find(OperatorNames, Operator);
+  Type *Parsed = StringSwitch<Type *>(Element)
+                     .Case("float", Type::getFloatTy(Context))
+                     .Case("double", Type::getDoubleTy(Context))
+                     .Case("i8", Type::getInt8Ty(Context))
+                     .Case("i16", Type::getInt16Ty(Context))
+                     .Case("i32", Type::getInt32Ty(Context))
+                     .Case("i64", Type::getInt64Ty(Context))
+                     .Default(nullptr);
+  if (Name == std::end(OperatorNames) || !Parsed)
+    return std::nullopt;
+  return SectionReduction{SectionReduction::Kind(Name - OperatorNames), Parsed};
+}
+
+void kfe::setSectionReduction(Argument &Array, SectionReduction Reduction) {
+  std::string Text;
+  raw_string_ostream(Text) << OperatorNames[Reduction.Operator] << ':'
+                           << *Reduction.Element;
+  setAttribute(Array, ReduceKey, Text);
+  assert(sectionReductionOf(Array) == Reduction && "no such element type");
+}
+
+void kfe::setIndependent(BranchInst &Backedge) {
+  LLVMContext &Context = Backedge.getContext();
+  MDNode *Property = MDNode::get(
+      Context, MDString::get(Context, kfe::format::ParallelProperty));
+  Backedge.setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(Context, nullptr, {}, Property));
+}
+
+bool kfe::isMarkedIndependent(const Loop &Inner) {
+  return findOptionMDForLoop(&Inner, kfe::format::ParallelProperty);
+}
+
+std::optional<unsigned> kfe::accessIndexOf(const Instruction &I) {
+  MDNode *Node = I.getMetadata(AccessKey);
+  if (!Node)
+    return std::nullopt;
+  return mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue();
+}
+
+void kfe::setAccessIndex(Instruction &I, unsigned Index) {
+  Constant *Number = ConstantInt::get(Type::getInt32Ty(I.getContext()), Index);
+  I.setMetadata(AccessKey,
+                MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
+}
+
+bool kfe::isUnpredictable(const Instruction &Branch) {
+  return Branch.hasMetadata(UnpredictableKey);
+}
+
+void kfe::setUnpredictable(Instruction &Branch) {
+  Branch.setMetadata(UnpredictableKey, MDNode::get(Branch.getContext(), {}));
+}
+
+SmallVector<Value *> kfe::returnedState(Function &F) {
+  SmallVector<Value *> State;
+  for (BasicBlock &Block : F) {
+    auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+    if (!Return || !Return->getReturnValue())
+      continue;
+    for (unsigned Field : seq(F.getReturnType()->getStructNumElements()))
+      State.push_back(FindInsertedValue(Return->getReturnValue(), Field));
+  }
+  return State;
+}
+
+Type *kfe::stateType(LLVMContext &Context, ArrayRef<Type *> Fields) {
+  return Fields.empty() ? Type::getVoidTy(Context)
+                        : StructType::get(Context, Fields);
+}
+
+void kfe::returnState(IRBuilderBase &B, ArrayRef<Value *> State) {
+  if (State.empty())
+    B.CreateRetVoid();
+  else
+    B.CreateAggregateRet(State.data(), State.size());
+}

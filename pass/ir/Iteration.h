@@ -1,0 +1,111 @@
+// Reads and writes iteration functions, which docs/kernel-ir.md describes.
+
+#ifndef KFE_PASS_IR_ITERATION_H
+#define KFE_PASS_IR_ITERATION_H
+
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/IRBuilder.h"
+#include <optional>
+
+namespace kfe {
+
+/// What an iteration function says about its loop.
+struct IterationInfo {
+  llvm::StringRef Name;
+  llvm::StringRef File = {};
+  unsigned Line = 0;
+  llvm::StringRef Source = {}; ///< The loop's first line.
+  /// The launch's totals, with those that the function does not take.
+  unsigned ArrayCount = 0, SlotCount = 0;
+  llvm::GlobalVariable *Program = nullptr;
+  /// Folds two states into one. Null if there is no state.
+  llvm::Function *Combine = nullptr;
+};
+
+/// Also true of the functions that the scheduler derives from one.
+bool isIteration(const llvm::Function &F);
+/// Of a kernel, it gives the place and the program.
+IterationInfo infoOf(const llvm::Function &F);
+void writeInfo(llvm::Function &F, const IterationInfo &Info);
+/// Gives \p Kernel the place and the program of \p Iteration.
+void inheritInfo(llvm::Function &Kernel, const llvm::Function &Iteration);
+/// Makes \p F an ordinary function.
+void eraseInfo(llvm::Function &F);
+
+// Parameters.
+
+/// What a parameter is for. Only the scheduler's own functions have Extra
+/// parameters, whose values their caller supplies.
+enum class Role { Index, State, Array, Scalar, Extra };
+
+/// The level, slot, array or extra that \p A stands for, if it has that role.
+std::optional<unsigned> numberIn(Role Wanted, const llvm::Argument &A);
+void setRole(llvm::Argument &A, Role Kind, unsigned Number);
+llvm::SmallVector<llvm::Argument *> parametersIn(Role Wanted,
+                                                 llvm::Function &F);
+
+llvm::Argument *indexOf(llvm::Function &F, unsigned Level);
+unsigned levelCount(llvm::Function &F);
+
+/// The iterations of \p Index's level, if they are the same at every launch.
+std::optional<uint64_t> constantCountOf(const llvm::Argument &Index);
+void setConstantCount(llvm::Argument &Index, uint64_t Count);
+
+/// Whether \p Array is a parameter that shares the pool's buffer.
+bool isPooled(const llvm::Value &Array);
+void setPooled(llvm::Argument &Array);
+
+/// How the work-items' copies of an array are folded into it.
+struct SectionReduction {
+  enum Kind {
+    Add,
+    Mul,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    FMin,
+    FMax,
+    And,
+    Or,
+    Xor,
+    LogicalAnd,
+    LogicalOr
+  } Operator;
+  llvm::Type *Element;
+
+  bool operator==(const SectionReduction &) const = default;
+};
+
+bool isSectionReduction(const llvm::Value &Array);
+bool hasSectionReduction(llvm::Function &F);
+/// Nothing if \p Array has none, or a malformed one.
+std::optional<SectionReduction> sectionReductionOf(const llvm::Argument &Array);
+void setSectionReduction(llvm::Argument &Array, SectionReduction Reduction);
+
+// The body.
+
+/// Says that the inner loop of \p Backedge has independent iterations.
+void setIndependent(llvm::BranchInst &Backedge);
+bool isMarkedIndependent(const llvm::Loop &Inner);
+
+/// Which of the launch's accesses \p I is.
+std::optional<unsigned> accessIndexOf(const llvm::Instruction &I);
+void setAccessIndex(llvm::Instruction &I, unsigned Index);
+
+/// Whether an inspector cannot tell which way \p Branch goes.
+bool isUnpredictable(const llvm::Instruction &Branch);
+void setUnpredictable(llvm::Instruction &Branch);
+
+/// The values that \p F returns as its new state.
+llvm::SmallVector<llvm::Value *> returnedState(llvm::Function &F);
+/// What a function with the state \p Fields returns.
+llvm::Type *stateType(llvm::LLVMContext &Context,
+                      llvm::ArrayRef<llvm::Type *> Fields);
+/// Ends the current block by returning \p State.
+void returnState(llvm::IRBuilderBase &B, llvm::ArrayRef<llvm::Value *> State);
+
+} // namespace kfe
+
+#endif // KFE_PASS_IR_ITERATION_H

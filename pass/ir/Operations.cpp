@@ -1,0 +1,68 @@
+#include "pass/ir/Operations.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+using namespace kfe;
+
+static constexpr StringLiteral MathPrefix = "kfe.math.";
+
+std::optional<StringRef> kfe::mathBuiltinOf(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
+  if (!Name.consume_front(MathPrefix))
+    return std::nullopt;
+  return Name.split('.').first;
+}
+
+FunctionCallee kfe::widenMathBuiltin(Function &Scalar, FunctionType *Wide) {
+  assert(Scalar.getName().starts_with(MathPrefix) && "not a math built-in");
+  auto [Stem, Element] = Scalar.getName().rsplit('.');
+  unsigned Lanes =
+      cast<FixedVectorType>(Wide->getReturnType())->getNumElements();
+  return Scalar.getParent()->getOrInsertFunction(
+      (Stem + ".v" + Twine(Lanes) + Element).str(), Wide,
+      AttributeList::get(Scalar.getContext(),
+                         Scalar.getAttributes().getFnAttrs(), {}, {}));
+}
+
+Value *kfe::createHighProduct(IRBuilderBase &B, Value *X, Value *Y) {
+  Type *Word = B.getInt64Ty();
+  auto *Callee = cast<Function>(
+      B.GetInsertBlock()
+          ->getModule()
+          ->getOrInsertFunction((MathPrefix + "mul_hi.i64").str(), Word, Word,
+                                Word)
+          .getCallee());
+  Callee->setDoesNotAccessMemory();
+  Callee->setDoesNotThrow();
+  Callee->setWillReturn();
+  Callee->setSpeculatable();
+  return B.CreateCall(Callee, {X, Y});
+}
+
+bool kfe::isHighProduct(const Value &V) {
+  return mathBuiltinOf(V) == "mul_hi" && !V.getType()->isVectorTy();
+}
+
+bool kfe::isTranscendental(const Value &V) {
+  static const Regex Names(
+      R"(^(llvm|kfe\.math)\.(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|.gamma))");
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && V.getType()->isFPOrFPVectorTy() &&
+         Names.match(Call->getCalledOperand()->getName());
+}
+
+unsigned kfe::scalarCost(const Instruction &I) {
+  constexpr unsigned Division = 5, MathCall = 20;
+  if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv)
+    return Division;
+  const auto *Call = dyn_cast<CallInst>(&I);
+  bool IsMath =
+      Call && I.getType()->isFPOrFPVectorTy() &&
+      !is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs,
+                     Intrinsic::minnum, Intrinsic::maxnum},
+                    Call->getIntrinsicID());
+  return IsMath ? MathCall : 1;
+}

@@ -1,0 +1,92 @@
+#include "pass/ir/Optimiser.h"
+#include "pass/ir/Operations.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfoImpl.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace kfe;
+
+namespace {
+/// With no target, LLVM takes `exp` for as cheap as an addition, and moves it
+/// out of the `if` that makes it rare.
+struct DeviceCosts : TargetTransformInfoImplCRTPBase<DeviceCosts> {
+  explicit DeviceCosts(const DataLayout &Layout)
+      : TargetTransformInfoImplCRTPBase(Layout) {}
+
+  InstructionCost getInstructionCost(const User *U,
+                                     ArrayRef<const Value *> Operands,
+                                     TTI::TargetCostKind Kind) const override {
+    if (Kind != TTI::TCK_CodeSize && isTranscendental(*U))
+      return scalarCost(*cast<Instruction>(U));
+    return TargetTransformInfoImplCRTPBase::getInstructionCost(U, Operands,
+                                                               Kind);
+  }
+};
+} // namespace
+
+static PipelineTuningOptions withoutVectorisers() {
+  PipelineTuningOptions Options;
+  Options.LoopVectorization = false;
+  Options.LoopInterleaving = false;
+  Options.SLPVectorization = false;
+  return Options;
+}
+
+struct Optimiser::Managers {
+  PassInstrumentationCallbacks Filters;
+  PassBuilder Builder{nullptr, withoutVectorisers(), std::nullopt, &Filters};
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+};
+
+Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
+  // Unswitching multiplies the size of a kernel. Drivers do what is worth it.
+  // VectorCombine rewrites shuffles by costs that only a real target has.
+  // LoopLoadElimination takes cubic time over a long body.
+  Own->Filters.registerShouldRunOptionalPassCallback(
+      [](StringRef Pass, const Any &) {
+        return !is_contained({"SimpleLoopUnswitchPass", "VectorCombinePass",
+                              "LoopLoadEliminationPass"},
+                             Pass);
+      });
+  TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
+  NoLibrary.disableAllFunctions();
+  Own->Functions.registerPass([&] { return TargetLibraryAnalysis(NoLibrary); });
+  Own->Functions.registerPass([] {
+    return TargetIRAnalysis([](const Function &F) {
+      return TargetTransformInfo(
+          std::make_unique<DeviceCosts>(F.getDataLayout()));
+    });
+  });
+  Own->Builder.registerLoopAnalyses(Own->Loops);
+  Own->Builder.registerFunctionAnalyses(Own->Functions);
+  Own->Builder.registerCGSCCAnalyses(Own->CallGraph);
+  Own->Builder.registerModuleAnalyses(Own->Modules);
+  Own->Builder.crossRegisterProxies(Own->Loops, Own->Functions, Own->CallGraph,
+                                    Own->Modules);
+}
+
+Optimiser::~Optimiser() = default;
+
+FunctionAnalysisManager &Optimiser::functionAnalyses() {
+  return Own->Functions;
+}
+
+void Optimiser::forget(Function &F) { Own->Functions.clear(F, F.getName()); }
+
+void Optimiser::run(Function &F, StringRef Pipeline) {
+  FunctionPassManager Passes;
+  cantFail(Own->Builder.parsePassPipeline(Passes, Pipeline));
+  forget(F);
+  Passes.run(F, Own->Functions);
+  forget(F);
+}
+
+void Optimiser::runO3(Module &Kernels) {
+  Own->Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3)
+      .run(Kernels, Own->Modules);
+  Own->Modules.clear();
+}

@@ -1,5 +1,0 @@
-kfe_add_llvm_library(KFEOpenMP
-  Fallback.cpp Handover.cpp Import.cpp Independence.cpp Libomp.cpp Nest.cpp
-  PrivateMemory.cpp Region.cpp Repairs.cpp Sequential.cpp Teams.cpp
-  ThreadState.cpp Threads.cpp Worksharing.cpp)
-target_link_libraries(KFEOpenMP PUBLIC KFEAnnotations KFEExtract)

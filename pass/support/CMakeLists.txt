@@ -1,0 +1,6 @@
+kfe_add_llvm_library(KFESupport
+  Conditions.cpp
+  Debugging.cpp
+  Functions.cpp
+  MemoryAccesses.cpp
+  SaveTemps.cpp)

@@ -1,0 +1,69 @@
+#include "pass/support/Functions.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace kfe;
+
+Function *kfe::createHostFunction(Function &Host, const Twine &Name,
+                                  FunctionType *Type) {
+  Function *F = Function::createWithDefaultAttr(Type, Function::InternalLinkage,
+                                                0, Name, Host.getParent());
+  F->setDoesNotThrow();
+  for (StringRef Key : {"target-cpu", "target-features", "tune-cpu"})
+    if (Host.hasFnAttribute(Key))
+      F->addFnAttr(Host.getFnAttribute(Key));
+  return F;
+}
+
+void kfe::limitCompileTime(Function &F, unsigned MaxOptimised) {
+  if (F.getInstructionCount() <= MaxOptimised)
+    return;
+  F.removeFnAttr(Attribute::OptimizeForSize);
+  F.addFnAttr(Attribute::NoInline);
+  F.addFnAttr(Attribute::OptimizeNone);
+  constexpr unsigned MaxBlockSize = 64;
+  SmallVector<Instruction *> Cuts;
+  for (BasicBlock &Block : F)
+    for (auto [Position, I] : enumerate(
+             make_range(Block.getFirstNonPHIOrDbgOrAlloca(), Block.end())))
+      if (Position % MaxBlockSize == MaxBlockSize - 1)
+        Cuts.push_back(&I);
+  // Last first, so that each split moves few instructions.
+  for (Instruction *Cut : reverse(Cuts))
+    Cut->getParent()->splitBasicBlock(Cut);
+
+  SmallVector<Instruction *> LongLived;
+  for (Instruction &I : instructions(F))
+    if (!isa<AllocaInst>(I) && I.isUsedOutsideOfBlock(I.getParent()))
+      LongLived.push_back(&I);
+  for (Instruction *I : LongLived)
+    DemoteRegToStack(*I);
+}
+
+CallInst *kfe::callRuntime(IRBuilderBase &Builder, StringRef Name, Type *Result,
+                           ArrayRef<Value *> Arguments) {
+  auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
+  CallInst *Call = Builder.CreateCall(
+      Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          Name, FunctionType::get(Result, Types, false)),
+      Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+void kfe::inlineAllCalls(Function &F) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  while (!Calls.empty()) {
+    InlineFunctionInfo Info;
+    (void)InlineFunction(*Calls.pop_back_val(), Info, /*MergeAttributes=*/false,
+                         /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+    append_range(Calls, Info.InlinedCallSites);
+  }
+}
