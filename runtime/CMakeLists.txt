@@ -23,7 +23,6 @@ add_library(KFERuntime OBJECT
   Runtime.cpp
   check/Check.cpp
   check/Claims.cpp
-  check/Holes.cpp
   check/Rehearsal.cpp
   check/Shadow.cpp
   device/BinaryCache.cpp
@@ -32,8 +31,6 @@ add_library(KFERuntime OBJECT
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp
-  dispatch/WaveKernel.cpp
-  dispatch/Waves.cpp
   memory/Aliases.cpp
   memory/Memory.cpp
   memory/Mirror.cpp
@@ -43,6 +40,7 @@ add_library(KFERuntime OBJECT
   memory/Stays.cpp
   memory/Views.cpp
   plan/Access.cpp
+  plan/Fingerprint.cpp
   plan/Footprints.cpp
   plan/Inspections.cpp
   plan/Inspector.cpp
@@ -50,20 +48,22 @@ add_library(KFERuntime OBJECT
   plan/Ledger.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
-  plan/Sweeps.cpp
   process/Allocator.cpp
   process/DriverThread.cpp
+  process/Libomp.cpp
   process/Streams.cpp
   process/Threads.cpp
   process/UnseenChild.cpp
   report/Formats.cpp
   report/Profile.cpp
-  support/Fingerprint.cpp
+  support/Holes.cpp
   support/HostMemory.cpp
-  support/Libomp.cpp
   support/Messages.cpp
   support/Ranges.cpp
-  support/Wavefront.cpp)
+  tiling/Sweeps.cpp
+  tiling/WaveKernel.cpp
+  tiling/Wavefront.cpp
+  tiling/Waves.cpp)
 target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)
 target_link_libraries(KFERuntime
   PUBLIC KFEDriverCalls Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}

@@ -6,6 +6,7 @@
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/FloatingPoint.h"
 #include "runtime/process/Streams.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <cerrno>
 #include <cstdio>

@@ -2,6 +2,7 @@
 
 #include "runtime/Turn.h"
 #include "runtime/plan/Policy.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 
 using namespace kfe::runtime;

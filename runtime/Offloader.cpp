@@ -1,12 +1,13 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
-#include "runtime/dispatch/WaveKernel.h"
 #include "runtime/plan/Footprints.h"
 #include "runtime/plan/Policy.h"
-#include "runtime/plan/Sweeps.h"
 #include "runtime/process/FloatingPoint.h"
-#include "runtime/support/Libomp.h"
+#include "runtime/process/Libomp.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include "runtime/tiling/Sweeps.h"
+#include "runtime/tiling/WaveKernel.h"
 
 using namespace kfe::runtime;
 

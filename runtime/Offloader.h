@@ -3,10 +3,10 @@
 #ifndef KFE_RUNTIME_OFFLOADER_H
 #define KFE_RUNTIME_OFFLOADER_H
 
-#include "runtime/dispatch/Waves.h"
 #include "runtime/memory/Aliases.h"
 #include "runtime/memory/Memory.h"
 #include "runtime/plan/Ledger.h"
+#include "runtime/tiling/Waves.h"
 #include <unordered_map>
 
 namespace kfe::runtime {

@@ -7,6 +7,7 @@
 #include "runtime/Runtime.h"
 #include "runtime/Turn.h"
 #include "runtime/process/DriverThread.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <utility>
 

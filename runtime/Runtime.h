@@ -6,7 +6,7 @@
 #include "runtime/Offloader.h"
 #include "runtime/memory/StaleWrites.h"
 #include "runtime/plan/Policy.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 
 namespace kfe::runtime {
 

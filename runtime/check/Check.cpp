@@ -1,5 +1,6 @@
 #include "runtime/check/Check.h"
 #include "runtime/check/Rehearsal.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 
 using namespace kfe::runtime;

@@ -3,8 +3,8 @@
 #ifndef KFE_RUNTIME_CHECK_CHECK_H
 #define KFE_RUNTIME_CHECK_CHECK_H
 
-#include "runtime/check/Holes.h"
 #include "runtime/plan/Plan.h"
+#include "runtime/support/Holes.h"
 #include <functional>
 
 namespace kfe::runtime {

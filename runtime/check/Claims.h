@@ -4,8 +4,8 @@
 #define KFE_RUNTIME_CHECK_CLAIMS_H
 
 #include "kfe/check.h"
-#include "runtime/check/Holes.h"
 #include "runtime/plan/Plan.h"
+#include "runtime/support/Holes.h"
 
 namespace kfe::runtime {
 

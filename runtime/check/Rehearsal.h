@@ -5,8 +5,8 @@
 #define KFE_RUNTIME_CHECK_REHEARSAL_H
 
 #include "runtime/check/Claims.h"
-#include "runtime/check/Holes.h"
 #include "runtime/check/Shadow.h"
+#include "runtime/support/Holes.h"
 #include <optional>
 
 namespace kfe::runtime {

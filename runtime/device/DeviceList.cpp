@@ -1,4 +1,5 @@
 #include "runtime/device/DeviceList.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <CL/cl_ext.h>
 #include <algorithm>

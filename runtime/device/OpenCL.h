@@ -3,17 +3,12 @@
 #ifndef KFE_RUNTIME_DEVICE_OPENCL_H
 #define KFE_RUNTIME_DEVICE_OPENCL_H
 
+#include "runtime/support/Errors.h"
 #include <CL/cl.h>
 #include <memory>
-#include <stdexcept>
 #include <string>
 
 namespace kfe::runtime {
-
-/// The driver failed, or there is none.
-struct DeviceError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 [[noreturn]] void throwDeviceError(cl_int Status, const char *Call);
 

@@ -1,7 +1,7 @@
 #include "runtime/device/Programs.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/UnseenChild.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 #include <climits>
 #include <cstring>
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 #include "runtime/dispatch/Dispatch.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 
 using namespace kfe::runtime;
 

@@ -1,4 +1,5 @@
 #include "runtime/memory/StaleWrites.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/support/Settings.h"
 #include <cstring>

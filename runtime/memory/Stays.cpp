@@ -1,4 +1,5 @@
 #include "runtime/memory/Stays.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <atomic>
 

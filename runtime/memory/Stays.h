@@ -4,7 +4,7 @@
 #define KFE_RUNTIME_MEMORY_STAYS_H
 
 #include "kfe/transfers.h"
-#include "runtime/check/Holes.h"
+#include "runtime/support/Holes.h"
 #include "runtime/support/Ranges.h"
 #include <functional>
 #include <map>

@@ -3,8 +3,8 @@
 #ifndef KFE_RUNTIME_PLAN_INSPECTIONS_H
 #define KFE_RUNTIME_PLAN_INSPECTIONS_H
 
+#include "runtime/plan/Fingerprint.h"
 #include "runtime/plan/Inspector.h"
-#include "runtime/support/Fingerprint.h"
 #include <functional>
 #include <list>
 #include <memory>

@@ -1,5 +1,5 @@
 #include "runtime/plan/Inspector.h"
-#include "runtime/support/Shares.h"
+#include "runtime/process/Chunks.h"
 #include <utility>
 #include <xxhash.h>
 
@@ -102,10 +102,10 @@ static Inspection inspectPart(const kfe_loop &Loop,
 Inspection kfe::runtime::runInspector(const kfe_loop &Loop,
                                       const struct kfe_launch &Launch) {
   std::vector<Inspection> Parts =
-      inShares(Launch.counts[0], Launch.work / WorkPerThread,
-               [&](uint64_t First, uint64_t Count) {
-                 return inspectPart(Loop, Launch, First, Count);
-               });
+      mapChunks(Launch.counts[0], Launch.work / WorkPerThread,
+                [&](uint64_t First, uint64_t Count) {
+                  return inspectPart(Loop, Launch, First, Count);
+                });
   Inspection Whole = std::move(Parts.front());
   for (const Inspection &Part : std::span(Parts).subspan(1)) {
     Whole.PoolLayout |= Part.PoolLayout;

@@ -1,5 +1,6 @@
 #include "runtime/plan/Plan.h"
 #include "runtime/plan/Overlap.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <optional>
 

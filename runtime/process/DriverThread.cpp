@@ -1,7 +1,7 @@
 #include "runtime/process/DriverThread.h"
-#include "runtime/device/OpenCL.h"
 #include "runtime/process/Allocator.h"
 #include "runtime/process/Threads.h"
+#include "runtime/support/Errors.h"
 #include <array>
 #include <cfenv>
 #include <csignal>

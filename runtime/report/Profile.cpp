@@ -1,5 +1,6 @@
 #include "runtime/report/Profile.h"
 #include "runtime/report/Formats.h"
+#include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/support/Settings.h"
 #include <algorithm>

@@ -1,5 +1,5 @@
 #include "runtime/support/HostMemory.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 #include <cerrno>
 #include <climits>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "runtime/support/Fingerprint.h"
+#include "runtime/plan/Fingerprint.h"
 #include <gtest/gtest.h>
 #include <random>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 #include "runtime/plan/Layout.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 #include "test/unit/runtime/Accesses.h"
 #include <gtest/gtest.h>
 

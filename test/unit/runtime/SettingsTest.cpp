@@ -1,5 +1,5 @@
 #include "runtime/device/DeviceList.h"
-#include "runtime/support/Messages.h"
+#include "runtime/support/Errors.h"
 #include <gtest/gtest.h>
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "runtime/support/Wavefront.h"
+#include "runtime/tiling/Wavefront.h"
 #include <algorithm>
 #include <gtest/gtest.h>
 #include <numeric>

@@ -1,10 +1,10 @@
 // Finds the launches that are worth interleaving with their neighbours.
 
-#ifndef KFE_RUNTIME_PLAN_SWEEPS_H
-#define KFE_RUNTIME_PLAN_SWEEPS_H
+#ifndef KFE_RUNTIME_TILING_SWEEPS_H
+#define KFE_RUNTIME_TILING_SWEEPS_H
 
 #include "runtime/plan/Layout.h"
-#include "runtime/support/Wavefront.h"
+#include "runtime/tiling/Wavefront.h"
 
 namespace kfe::runtime {
 
@@ -15,4 +15,4 @@ std::optional<Sweep> asSweep(const Plan &P, const Layout &Whole, uint64_t Work,
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_PLAN_SWEEPS_H
+#endif // KFE_RUNTIME_TILING_SWEEPS_H

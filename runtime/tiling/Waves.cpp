@@ -1,5 +1,5 @@
-#include "runtime/dispatch/Waves.h"
-#include "runtime/dispatch/WaveKernel.h"
+#include "runtime/tiling/Waves.h"
+#include "runtime/tiling/WaveKernel.h"
 
 using namespace kfe::runtime;
 

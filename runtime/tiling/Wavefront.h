@@ -1,8 +1,8 @@
 // Cuts a series of sweeps over the same arrays into tiles. A core takes a tile
 // through all the sweeps, each finding in the cache what the last left there.
 
-#ifndef KFE_RUNTIME_SUPPORT_WAVEFRONT_H
-#define KFE_RUNTIME_SUPPORT_WAVEFRONT_H
+#ifndef KFE_RUNTIME_TILING_WAVEFRONT_H
+#define KFE_RUNTIME_TILING_WAVEFRONT_H
 
 #include "runtime/support/Ranges.h"
 #include <array>
@@ -59,4 +59,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_SUPPORT_WAVEFRONT_H
+#endif // KFE_RUNTIME_TILING_WAVEFRONT_H

@@ -1,7 +1,7 @@
 // Hashes that tell whether some of the host's memory has changed.
 
-#ifndef KFE_RUNTIME_SUPPORT_FINGERPRINT_H
-#define KFE_RUNTIME_SUPPORT_FINGERPRINT_H
+#ifndef KFE_RUNTIME_PLAN_FINGERPRINT_H
+#define KFE_RUNTIME_PLAN_FINGERPRINT_H
 
 #include "runtime/support/Ranges.h"
 #include <array>
@@ -16,4 +16,4 @@ Fingerprint fingerprint(const RangeSet &Bytes, const RangeSet &Mapped);
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_SUPPORT_FINGERPRINT_H
+#endif // KFE_RUNTIME_PLAN_FINGERPRINT_H

@@ -1,4 +1,4 @@
-#include "runtime/dispatch/WaveKernel.h"
+#include "runtime/tiling/WaveKernel.h"
 #include "runtime/dispatch/Dispatch.h"
 
 using namespace kfe::runtime;

@@ -1,7 +1,7 @@
 // The program that takes tiles through several loops' kernels.
 
-#ifndef KFE_RUNTIME_DISPATCH_WAVEKERNEL_H
-#define KFE_RUNTIME_DISPATCH_WAVEKERNEL_H
+#ifndef KFE_RUNTIME_TILING_WAVEKERNEL_H
+#define KFE_RUNTIME_TILING_WAVEKERNEL_H
 
 #include "kfe/abi.h"
 #include <span>
@@ -28,4 +28,4 @@ waveSources(std::span<const kfe_variant *const> Variants);
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_DISPATCH_WAVEKERNEL_H
+#endif // KFE_RUNTIME_TILING_WAVEKERNEL_H

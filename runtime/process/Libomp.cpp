@@ -1,4 +1,4 @@
-#include "runtime/support/Libomp.h"
+#include "runtime/process/Libomp.h"
 #include "kfe/abi.h"
 #include <atomic>
 #include <dlfcn.h>

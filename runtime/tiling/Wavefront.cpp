@@ -8,7 +8,7 @@
 //                 111111221111111111122111111
 //   first sweep   111111111111111111111111111
 
-#include "runtime/support/Wavefront.h"
+#include "runtime/tiling/Wavefront.h"
 #include <optional>
 
 using namespace kfe::runtime;

@@ -1,4 +1,4 @@
-#include "runtime/check/Holes.h"
+#include "runtime/support/Holes.h"
 #include <bit>
 #include <ranges>
 

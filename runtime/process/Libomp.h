@@ -1,7 +1,7 @@
 // The threads of the program's OpenMP library, if it has one.
 
-#ifndef KFE_RUNTIME_SUPPORT_LIBOMP_H
-#define KFE_RUNTIME_SUPPORT_LIBOMP_H
+#ifndef KFE_RUNTIME_PROCESS_LIBOMP_H
+#define KFE_RUNTIME_PROCESS_LIBOMP_H
 
 namespace kfe::runtime {
 
@@ -14,4 +14,4 @@ bool isInParallelRegion();
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_SUPPORT_LIBOMP_H
+#endif // KFE_RUNTIME_PROCESS_LIBOMP_H

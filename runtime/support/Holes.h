@@ -1,7 +1,7 @@
 // For KFE_CHECK: finds the parts of `out` sections that nothing writes.
 
-#ifndef KFE_RUNTIME_CHECK_HOLES_H
-#define KFE_RUNTIME_CHECK_HOLES_H
+#ifndef KFE_RUNTIME_SUPPORT_HOLES_H
+#define KFE_RUNTIME_SUPPORT_HOLES_H
 
 #include "runtime/support/Ranges.h"
 #include <map>
@@ -40,4 +40,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_CHECK_HOLES_H
+#endif // KFE_RUNTIME_SUPPORT_HOLES_H

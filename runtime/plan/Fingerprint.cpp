@@ -1,6 +1,6 @@
-#include "runtime/support/Fingerprint.h"
+#include "runtime/plan/Fingerprint.h"
+#include "runtime/process/Chunks.h"
 #include "runtime/support/HostMemory.h"
-#include "runtime/support/Shares.h"
 #include <utility>
 #include <xxhash.h>
 
@@ -35,10 +35,10 @@ static Fingerprint hashInStreams(const char *Bytes, uint64_t Size) {
 }
 
 static void mixInPlace(Fingerprint &Hash, Range Bytes) {
-  auto Parts = inShares(Bytes.size(), Bytes.size() / BytesPerThread,
-                        [&](uint64_t First, uint64_t Count) {
-                          return hashInStreams(Bytes.pointer() + First, Count);
-                        });
+  auto Parts = mapChunks(Bytes.size(), Bytes.size() / BytesPerThread,
+                         [&](uint64_t First, uint64_t Count) {
+                           return hashInStreams(Bytes.pointer() + First, Count);
+                         });
   mix(Hash, Parts.data(), std::span(Parts).size_bytes());
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/plan/Sweeps.h"
+#include "runtime/tiling/Sweeps.h"
 
 using namespace kfe::runtime;
 

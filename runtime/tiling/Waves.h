@@ -1,10 +1,10 @@
 // Holds back time steps, and queues them as the tiles of one kernel.
 
-#ifndef KFE_RUNTIME_DISPATCH_WAVES_H
-#define KFE_RUNTIME_DISPATCH_WAVES_H
+#ifndef KFE_RUNTIME_TILING_WAVES_H
+#define KFE_RUNTIME_TILING_WAVES_H
 
 #include "runtime/dispatch/Dispatch.h"
-#include "runtime/support/Wavefront.h"
+#include "runtime/tiling/Wavefront.h"
 #include <deque>
 #include <map>
 
@@ -67,4 +67,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_DISPATCH_WAVES_H
+#endif // KFE_RUNTIME_TILING_WAVES_H
