@@ -21,9 +21,9 @@ add_library(KFERuntime OBJECT
   HostOrDevice.cpp
   Offloader.cpp
   Runtime.cpp
+  check/Assertions.cpp
   check/Check.cpp
-  check/Claims.cpp
-  check/Rehearsal.cpp
+  check/DryRun.cpp
   check/Shadow.cpp
   device/BinaryCache.cpp
   device/Device.cpp
@@ -35,35 +35,35 @@ add_library(KFERuntime OBJECT
   memory/Memory.cpp
   memory/Mirror.cpp
   memory/Mirrors.cpp
+  memory/PresentTable.cpp
   memory/Snapshot.cpp
   memory/StaleWrites.cpp
-  memory/Stays.cpp
   memory/Views.cpp
   plan/Access.cpp
+  plan/CostAccount.cpp
   plan/Fingerprint.cpp
   plan/Footprints.cpp
   plan/Inspections.cpp
   plan/Inspector.cpp
   plan/Layout.cpp
-  plan/Ledger.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
   process/Allocator.cpp
   process/DriverThread.cpp
+  process/HiddenChild.cpp
   process/Libomp.cpp
   process/Streams.cpp
   process/Threads.cpp
-  process/UnseenChild.cpp
   report/Formats.cpp
   report/Profile.cpp
-  support/Holes.cpp
   support/HostMemory.cpp
   support/Messages.cpp
   support/Ranges.cpp
+  support/WriteCoverage.cpp
+  tiling/SplitTiling.cpp
   tiling/Sweeps.cpp
-  tiling/WaveKernel.cpp
-  tiling/Wavefront.cpp
-  tiling/Waves.cpp)
+  tiling/TiledKernel.cpp
+  tiling/TimeTiler.cpp)
 target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)
 target_link_libraries(KFERuntime
   PUBLIC KFEDriverCalls Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}

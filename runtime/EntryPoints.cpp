@@ -31,7 +31,8 @@ using namespace kfe::runtime;
   _exit(EXIT_FAILURE);
 }
 
-/// No exception leaves libkfe, and it leaves no mark on the calling thread.
+/// Runs an entry point. No exception leaves libkfe, and the calling thread
+/// keeps its errno and floating-point flags.
 template <typename Action> static void guarded(Action Act) noexcept {
   int SavedErrno = errno, Cancellable;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Cancellable);

@@ -1,6 +1,6 @@
 // Sends each launch to the device or to the host, and says why.
 
-#include "runtime/Turn.h"
+#include "runtime/Locking.h"
 #include "runtime/plan/Policy.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
@@ -17,11 +17,11 @@ Runtime::HostUse Runtime::useOf(const kfe_loop &Loop,
 }
 
 void Runtime::prepareHostRun(const HostUse &Use) {
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   if (isOwner())
     endResidency();
-  prepare(Use.Read & Present.pinned(), KFE_TOUCH_READ);
-  prepare(Use.Written & Present.pinned(), KFE_TOUCH_WRITE);
+  prepareForHost(Use.Read & Present.ranges(), KFE_TOUCH_READ);
+  prepareForHost(Use.Written & Present.ranges(), KFE_TOUCH_WRITE);
   expectWrites(Use.Written);
 }
 
@@ -29,7 +29,8 @@ void Runtime::prepareHostRun(const HostUse &Use) {
 void Runtime::reportHostRun(LoopRecord &Record, const std::string &Reason) {
   profile().countHostRun(Record, Reason);
   OffloadMode Mode = settings().Offload;
-  // Under `require`, no thread may go on while another reports.
+  // Under `require` every thread throws, so that none runs the loop while the
+  // first is still printing the error.
   if (Mode == OffloadMode::Off ||
       (Record.Warned.exchange(true) && Mode != OffloadMode::Require))
     return;
@@ -40,7 +41,7 @@ void Runtime::reportHostRun(LoopRecord &Record, const std::string &Reason) {
                      "run on the device: " +
                      Reason);
   if (!IsChild) {
-    Turn Mine(*this);
+    ScopedLock Held(*this);
     if (Reason == DeviceProblem)
       return warnOfDevice();
   }
@@ -79,10 +80,10 @@ static bool isWorthReporting(kfe_host_cause Cause) {
 
 void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
   LoopRecord &Record = profile().recordOf(Loop);
-  Self.SmallLaunches = 0;
+  ThisThread.SmallLaunchBudget = 0;
   if (Cause == KFE_HOST_EMPTY)
     sync();
-  else if (hasConcernsHere())
+  else if (mayHaveDeviceData())
     prepareHostRun({{}, Range::everything()});
 
   const char *Reason = reasonFor(Cause, Loop);
@@ -95,13 +96,13 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
 
 bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
   // libomp's threads would not see what a data region keeps on the device.
-  if (minimumWork(settings()) == 0 || IsChild || hasStays())
+  if (minimumWork(settings()) == 0 || IsChild || hasPresentData())
     return false;
   uint64_t DeviceRuns = 0;
   for (kfe_loop *Loop : std::span(Point.loops, Point.loop_count))
     DeviceRuns += profile().recordOf(*Loop).DeviceRuns;
   std::lock_guard Guard(HandoverLock);
-  return isIdleRegion(Point, DeviceRuns, Count);
+  return shouldHandOver(Point, DeviceRuns, Count);
 }
 
 bool Runtime::prefersDevice(const kfe_loop &Loop,
@@ -111,19 +112,19 @@ bool Runtime::prefersDevice(const kfe_loop &Loop,
     return false;
   if (isLargeEnough(Loop, Launch.work, S))
     return true;
-  if (Self.SmallLaunches != 0) {
-    --Self.SmallLaunches;
+  if (ThisThread.SmallLaunchBudget != 0) {
+    --ThisThread.SmallLaunchBudget;
     return true;
   }
-  if (IsChild || !HasCopies || !hasStays())
+  if (IsChild || !HasCopies || !hasPresentData())
     return false;
   HostUse Use = useOf(Loop, Launch);
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   return Session && !Session->Target.sharesMemory() &&
-         Present.pinned().meets(Use.Read | Use.Written);
+         Present.ranges().meets(Use.Read | Use.Written);
 }
 
-/// Returns why the device does not take the loop, unless it does.
+/// Returns nothing if the device has taken the loop, and otherwise the reason.
 std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
                                           const struct kfe_launch &Launch,
                                           LoopRecord &Record) {
@@ -132,7 +133,7 @@ std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
   if (IsChild)
     return Refusal("OpenCL does not work in a forked child; run it in the "
                    "parent, or after exec");
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   if (IsExiting)
     return Refusal("the program is exiting, and the OpenCL driver may have "
                    "shut down; run it before main returns");
@@ -143,19 +144,19 @@ std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
     return Refusal(DeviceProblem);
   if (!Session->admit(Loop, Launch))
     return noGain();
-  Owner = &Self;
+  Owner = &ThisThread;
   publishFlags();
   try {
     Offloader::Outcome Done = Session->launch(Loop, Launch, Record);
-    Patience = reportsWorth(Done.ResidentBytes);
+    TouchBudget = touchBudget(Done.ResidentBytes);
     if (isLargeEnough(Loop, Launch.work, settings()))
-      Self.SmallLaunches = smallLaunchesWorth(Done.ResidentBytes);
+      ThisThread.SmallLaunchBudget = smallLaunchBudget(Done.ResidentBytes);
     if (settings().Check) {
-      RangeSet Staying = Done.Written & Present.pinned();
-      RangeSet Away = Session->Data.sureResultsIn(Staying);
-      prepare(Staying - Away, KFE_TOUCH_READ);
-      Stale.spoil(Away);
-      Stale.accept(Staying);
+      RangeSet Resident = Done.Written & Present.ranges();
+      RangeSet OnlyOnDevice = Session->Data.sureResultsIn(Resident);
+      prepareForHost(Resident - OnlyOnDevice, KFE_TOUCH_READ);
+      Stale.poison(OnlyOnDevice);
+      Stale.accept(Resident);
     }
     return std::nullopt;
   } catch (const Refusal &Why) {
@@ -168,7 +169,8 @@ std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
   return Refusal(DeviceProblem);
 }
 
-/// The members are launched next if this fails, and report for themselves.
+/// If this fails, generated code launches the member loops one by one, so there
+/// is nothing to report here.
 bool Runtime::launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                           LoopRecord &Record) {
   // Sections are checked loop by loop.
@@ -186,7 +188,7 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   LoopRecord &Record = profile().recordOf(Loop);
   if (IsNew && !IsChild) {
     checkDeviceSetting();
-    Turn Mine(*this);
+    ScopedLock Held(*this);
     if (Session)
       Session->Built.forgetAddresses(*Loop.program);
   }
@@ -196,9 +198,9 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
                      "a data region, whose contents are on the parent's "
                      "device; fork outside data regions");
 
-  if (settings().Check && hasStays()) {
+  if (settings().Check && hasPresentData()) {
     HostUse Use = useOf(Loop, Launch);
-    Turn Mine(*this);
+    ScopedLock Held(*this);
     Stale.verify(Use.Read | Use.Written, place(Loop.file, Loop.line),
                  "this loop would not see that on a device with its own "
                  "memory");
@@ -214,8 +216,8 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
       return true;
     }
   }
-  Self.SmallLaunches = 0;
-  if (hasConcernsHere())
+  ThisThread.SmallLaunchBudget = 0;
+  if (mayHaveDeviceData())
     prepareHostRun(useOf(Loop, Launch));
   if (Why && Why->IsQuiet)
     profile().countHostRun(Record, Why->what());

@@ -7,17 +7,16 @@
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/tiling/Sweeps.h"
-#include "runtime/tiling/WaveKernel.h"
+#include "runtime/tiling/TiledKernel.h"
 
 using namespace kfe::runtime;
 
 /// Beyond this, copying what the pieces share would outweigh any gain.
 constexpr uint64_t MaxPieces = 1 << 16;
 
-Offloader::Offloader(DeviceInfo Chosen, Stays &Present)
+Offloader::Offloader(DeviceInfo Chosen, PresentTable &Present)
     : Target(std::move(Chosen), settings()), Built(Target, settings()),
-      Data(Target, Present), TimeSteps(Target, Built),
-      Promised(Present.Promised) {}
+      Data(Target, Present), Tiler(Target, Built), Coverage(Present.Coverage) {}
 
 void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
   Data.touch(Host, Kind);
@@ -25,18 +24,18 @@ void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
     Inspected.forget(Host);
 }
 
-Ledger *Offloader::ledgerOf(const kfe_loop &Loop) {
+CostAccount *Offloader::accountOf(const kfe_loop &Loop) {
   if (!(Loop.flags & KFE_LOOP_THREADED) || !Target.sharesMemory() ||
       minimumWork(settings()) == 0)
     return nullptr;
   const bool IsFarFaster =
       Loop.program->variants[0].flags & KFE_VARIANT_FAR_FASTER;
-  return &Ledgers.try_emplace(&Loop, Target.info().ComputeUnits, IsFarFaster)
+  return &Accounts.try_emplace(&Loop, Target.info().ComputeUnits, IsFarFaster)
               .first->second;
 }
 
 bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {
-  Ledger *Account = ledgerOf(Loop);
+  CostAccount *Account = accountOf(Loop);
   return !Account ||
          (canBeatThreads(Loop, Launch, Target.info().ComputeUnits) &&
           !isInParallelRegion() && Account->admit(Launch.work, Target.idle()));
@@ -45,7 +44,7 @@ bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {
 std::shared_ptr<const Inspection>
 Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record) {
-  Ledger *Account = ledgerOf(Loop);
+  CostAccount *Account = accountOf(Loop);
   auto Fetch = [&](const RangeSet &Bytes) {
     if (Account && Bytes != Range::everything())
       Account->payForReading(Bytes.bytes());
@@ -56,7 +55,7 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
     return WasStale;
   };
   auto Run = [&] {
-    if (Account && !Account->affordInspection())
+    if (Account && !Account->tryPayForInspection())
       throw noGain();
     uint64_t Start = now();
     Inspection Result = runInspector(Loop, Launch);
@@ -66,20 +65,21 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
   return Inspected.get(Loop, Launch, {Fetch, Run});
 }
 
-/// Tries the cheaper proof first. Under `auto` a proof must also repay itself,
-/// which a rehearsal never does.
+/// Tries the cheaper proof first: the inspector's footprints, then a dry run.
+/// Under `auto` a proof must cost less than the device gains, which a dry run
+/// never does.
 void Offloader::proveIndependence(const Plan &P,
                                   const struct kfe_launch &Launch) {
-  const bool AtAnyPrice = minimumWork(settings()) == 0;
+  const bool AtAnyCost = minimumWork(settings()) == 0;
   std::optional<bool> AreSeparate = false;
   if (P.Inspected && P.Loop.levels == 1) {
-    Inspection::Footprints &Known = P.Inspected->Proofs[footprintInputs(P)];
+    Inspection::FootprintProof &Known = P.Inspected->Proofs[footprintInputs(P)];
     // Iterations that collide nearly always do so early.
     constexpr uint64_t Sample = 1024;
-    bool IsFirst = Known.Demand == 0;
-    Known.Demand += Launch.work;
-    bool MayFinish = AtAnyPrice || P.Whole.Count <= Sample ||
-                     repaysFootprints(Known.Demand, P.Whole.Count);
+    bool IsFirst = Known.RequestedWork == 0;
+    Known.RequestedWork += Launch.work;
+    bool MayFinish = AtAnyCost || P.Whole.Count <= Sample ||
+                     repaysFootprints(Known.RequestedWork, P.Whole.Count);
     if (!Known.AreSeparate && (MayFinish || IsFirst)) {
       bool SoFar =
           haveSeparateFootprints(P, Launch, MayFinish ? P.Whole.Count : Sample);
@@ -90,8 +90,8 @@ void Offloader::proveIndependence(const Plan &P,
   }
   if (AreSeparate == true)
     return;
-  if (AtAnyPrice)
-    return proveByRehearsal(
+  if (AtAnyCost)
+    return proveByDryRun(
         P, Launch, [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
   if (!AreSeparate || (P.Loop.flags & KFE_LOOP_THREADED))
     throw Refusal::quiet("proving its iterations independent would cost more "
@@ -171,7 +171,7 @@ std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
                                         const Job &J,
                                         const kfe_variant &Variant) const {
   if (!Data.useViews(L) || J.Counts[0] != P.Whole.Count || P.Loop.state_count ||
-      !canJoinWave(Variant))
+      !canTimeTile(Variant))
     return std::nullopt;
   return asSweep(P, L, J.Launch.work,
                  std::max<uint64_t>(Variant.kernels->tile[0], 1),
@@ -219,13 +219,13 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
 
   std::optional<Sweep> Pass = sweepOf(P, L, J, Chosen.Variant);
   if (!Pass)
-    Target.catchUp();
+    Target.queueDeferred();
 
-  Target.expect(double(Launch.work) * Part.Count / P.Whole.Count);
+  Target.addPendingWork(double(Launch.work) * Part.Count / P.Whole.Count);
   uint64_t Before = Target.kernelsQueued();
   try {
     if (Pass)
-      TimeSteps.hold(*Pass, J, Chosen);
+      Tiler.hold(*Pass, J, Chosen);
     else if (Target.info().Faults.CutsLoopsShort)
       dispatchWatched(J, Chosen, L);
     else
@@ -281,7 +281,7 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
                                      LoopRecord &Record) {
   checkSubnormals(Loop, Target.info());
   Plan P = makePlan(Loop, Launch,
-                    looseBytesWorth(Launch.work, Target.sharesMemory()),
+                    looseRangeLimit(Launch.work, Target.sharesMemory()),
                     [&] { return inspect(Loop, Launch, Record); });
   Layout Whole(P, P.Whole);
   const RangeSet Used = bytesUsed(P, Whole);
@@ -289,15 +289,17 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   if (MappedTwice.of(Whole.Written).meets(Used))
     throw Refusal("it writes a file through one mapping and uses it through "
                   "another; use one mapping in the loop");
-  // An OpenMP loop with a conflict may be valid, so that is no violation.
-  const bool ChecksWord = settings().Check && !(Loop.flags & KFE_LOOP_THREADED);
-  if (!P.Unproven.empty() && !ChecksWord)
+  // KFE_CHECK tests the independence of an annotated loop itself. An OpenMP
+  // loop with a conflict may be valid, so it still needs the proof.
+  const bool IsCheckedBelow =
+      settings().Check && !(Loop.flags & KFE_LOOP_THREADED);
+  if (!P.Unproven.empty() && !IsCheckedBelow)
     proveIndependence(P, Launch);
   if (settings().Check)
-    checkLaunch(P, Launch, Promised, Data.hasCopies(),
+    checkLaunch(P, Launch, Coverage, Data.hasCopies(),
                 [&](const RangeSet &Host) { touch(Host, KFE_TOUCH_READ); });
-  if (Target.info().IsCPU && quietenLibomp())
-    if (Ledger *Account = ledgerOf(Loop))
+  if (Target.info().IsCPU && putLibompToSleep())
+    if (CostAccount *Account = accountOf(Loop))
       Account->payForSleep();
 
   const bool Fits = Data.fits(Whole);

@@ -5,15 +5,15 @@
 
 #include "runtime/memory/Aliases.h"
 #include "runtime/memory/Memory.h"
-#include "runtime/plan/Ledger.h"
-#include "runtime/tiling/Waves.h"
+#include "runtime/plan/CostAccount.h"
+#include "runtime/tiling/TimeTiler.h"
 #include <unordered_map>
 
 namespace kfe::runtime {
 
 class Offloader {
 public:
-  Offloader(DeviceInfo Chosen, Stays &Present);
+  Offloader(DeviceInfo Chosen, PresentTable &Present);
 
   /// What a launch did.
   struct Outcome {
@@ -22,7 +22,7 @@ public:
     uint64_t ResidentBytes = 0;
   };
 
-  /// Whether to try launch(), and not leave an imported loop to libomp.
+  /// Whether to try launch(). If not, an imported loop is left to libomp.
   bool admit(const kfe_loop &Loop, const struct kfe_launch &Launch);
 
   /// Queues the loop on the device. If this throws Refusal or DeviceError, the
@@ -39,7 +39,7 @@ public:
 
 private:
   /// Null unless the device competes with libomp for \p Loop.
-  Ledger *ledgerOf(const kfe_loop &Loop);
+  CostAccount *accountOf(const kfe_loop &Loop);
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
@@ -53,11 +53,11 @@ private:
   void run(const Plan &P, const Layout &L, Slice Part,
            const struct kfe_launch &Launch, LoopRecord &Record);
 
-  Waves TimeSteps;
+  TimeTiler Tiler;
   Inspections Inspected;
   Aliases MappedTwice;
-  Holes &Promised;
-  std::unordered_map<const kfe_loop *, Ledger> Ledgers;
+  WriteCoverage &Coverage;
+  std::unordered_map<const kfe_loop *, CostAccount> Accounts;
 };
 
 } // namespace kfe::runtime

@@ -1,11 +1,12 @@
-// One lock guards the device, and one thread at a time owns what launches leave
-// behind outside data regions: results that the host has not seen, and copies
-// that are known to be current. Only the owner's host code reports what it
-// touches, so another thread that wants to launch first ends that residency.
+// One lock guards the device. Outside data regions, a launch leaves data
+// resident: results that the host has not fetched, and copies that are known to
+// be current. That is safe only while host code tells libkfe what it touches,
+// and only the thread that launched does so. So one thread at a time owns the
+// resident data, and another that wants to launch first ends the residency.
 // Threads that own nothing need no lock to run host code or small loops.
 
 #include "runtime/Runtime.h"
-#include "runtime/Turn.h"
+#include "runtime/Locking.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
@@ -20,17 +21,17 @@ Runtime &kfe::runtime::runtime() {
   return *NeverDestroyed;
 }
 
-bool Runtime::isOwner() const { return Owner == &Self; }
+bool Runtime::isOwner() const { return Owner == &ThisThread; }
 
-bool Runtime::hasConcernsHere() const {
-  return !IsChild && (isOwner() || hasStays());
+bool Runtime::mayHaveDeviceData() const {
+  return !IsChild && (isOwner() || hasPresentData());
 }
 
 void Runtime::publishFlags() {
   std::atomic_ref(kfe_is_resident)
       .store(Owner != nullptr, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
-      .store(Owner || hasStays() ? 0 : UnreportedWork,
+      .store(Owner || hasPresentData() ? 0 : UnreportedWork,
              std::memory_order_release);
 }
 
@@ -57,7 +58,7 @@ void Runtime::checkDeviceSetting() {
   if (settings().Device.empty() || settings().Offload == OffloadMode::Off)
     return;
   std::call_once(DeviceSettingChecked, [&] {
-    Turn Mine(*this);
+    ScopedLock Held(*this);
     open();
   });
 }
@@ -87,26 +88,28 @@ void Runtime::warnOfDevice() {
 }
 
 void Runtime::beforeExit() {
-  if (IsChild || Self.HasTurn)
+  if (IsChild || ThisThread.HoldsLock)
     return;
-  // This thread's thread-local objects are gone, and Oclgrind would use its
-  // own.
+  // This thread's thread-local objects are already destroyed, and Oclgrind
+  // needs some. A new thread has fresh ones.
   onDriverThread([this] {
-    Turn Mine(*this);
+    ScopedLock Held(*this);
     IsExiting = true;
     endResidency();
-    // A destructor may yet end a stay, and needs its data then.
+    // A later destructor may still exit a data region, and need its results.
     if (Session && !Session->Data.hasResults())
       Session.reset();
   });
 }
 
 void Runtime::beforeFork() {
-  // Drivers fork too, from any thread, while a launch waits with the lock.
-  Self.LeftDataForChild = !HasCopies;
-  if (!IsChild && HasCopies && !Self.HasTurn && Lock.try_lock()) {
-    prepare(Range::everything(), KFE_TOUCH_READ);
-    Self.LeftDataForChild = true;
+  // The child cannot use the device, so the parent fetches its results first.
+  // It must not wait for the lock: drivers fork too, from any thread, while a
+  // launch holds it.
+  ThisThread.LeftDataForChild = !HasCopies;
+  if (!IsChild && HasCopies && !ThisThread.HoldsLock && Lock.try_lock()) {
+    prepareForHost(Range::everything(), KFE_TOUCH_READ);
+    ThisThread.LeftDataForChild = true;
     Lock.unlock();
   }
 }
@@ -115,14 +118,14 @@ void Runtime::afterFork(bool InChild) {
   if (!InChild || IsChild)
     return;
   IsChild = true;
-  ChildLacksData = hasStays() && !Self.LeftDataForChild;
+  ChildLacksData = hasPresentData() && !ThisThread.LeftDataForChild;
   Owner = nullptr;
   kfe_stay_count = kfe_is_resident = 0;
 }
 
 // ---- Coherence ----
 
-void Runtime::prepare(const RangeSet &Host, kfe_touch_kind Kind) {
+void Runtime::prepareForHost(const RangeSet &Host, kfe_touch_kind Kind) {
   try {
     if (Session)
       Session->touch(Host, Kind);
@@ -130,7 +133,7 @@ void Runtime::prepare(const RangeSet &Host, kfe_touch_kind Kind) {
     abandon(Error);
   }
   if (Kind != KFE_TOUCH_READ)
-    Present.Blank -= Host;
+    Present.Undefined -= Host;
 }
 
 void Runtime::wait() {
@@ -148,15 +151,16 @@ void Runtime::wait() {
 
 void Runtime::endResidency() {
   wait();
-  prepare(RangeSet(Range::everything()) - Present.pinned(), KFE_TOUCH_WRITE);
+  prepareForHost(RangeSet(Range::everything()) - Present.ranges(),
+                 KFE_TOUCH_WRITE);
   Owner = nullptr;
 }
 
 void Runtime::sync() {
-  Self.SmallLaunches = 0;
+  ThisThread.SmallLaunchBudget = 0;
   if (!isOwner())
     return;
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   if (isOwner())
     endResidency();
 }
@@ -164,33 +168,35 @@ void Runtime::sync() {
 void Runtime::touch(Range Host, kfe_touch_kind Kind) {
   if (!isOwner())
     return;
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   if (Host == Range::everything())
     wait();
-  // Where memory is shared, a data region must not excuse a race either.
+  // With shared memory a kernel may still be using present data, so the host
+  // must wait for that too.
   bool IsShared = Session && Session->Target.sharesMemory();
   uint64_t Before = Session ? Session->Target.downloadsQueued() : 0;
-  prepare(IsShared ? Host : RangeSet(Host) - Present.pinned(), Kind);
-  spendPatience(Session && Session->Target.downloadsQueued() != Before
-                    ? ReportsPerDownload
+  prepareForHost(IsShared ? Host : RangeSet(Host) - Present.ranges(), Kind);
+  chargeTouches(Session && Session->Target.downloadsQueued() != Before
+                    ? TouchesPerDownload
                     : 1);
 }
 
-/// Host code that keeps reporting would be faster with everything back.
-void Runtime::spendPatience(uint64_t Reports) {
+/// Each call of kfe_touch costs time. Once the budget is spent, it is cheaper
+/// to fetch everything, after which host code makes no more calls.
+void Runtime::chargeTouches(uint64_t Touches) {
   if (!isOwner())
     return;
-  if (Patience < Reports)
+  if (TouchBudget < Touches)
     endResidency();
   else
-    Patience -= Reports;
+    TouchBudget -= Touches;
 }
 
 void Runtime::touchAnywhere(Range Host, kfe_touch_kind Kind) {
-  if (!hasConcernsHere())
+  if (!mayHaveDeviceData())
     return;
-  Turn Mine(*this);
-  prepare(Host, Kind);
+  ScopedLock Held(*this);
+  prepareForHost(Host, Kind);
   if (Kind != KFE_TOUCH_READ)
     expectWrites(Host);
 }
@@ -200,26 +206,26 @@ void Runtime::expectWrites(const RangeSet &Host) {
   if (!settings().Check)
     return;
   Stale.expect(Host);
-  Present.Promised.fill(Host);
+  Present.Coverage.markWritten(Host);
 }
 
 // ---- Data regions ----
 
 void Runtime::checkIsWritten(const kfe_directive &D, uint64_t Base,
                              Range Section) {
-  if (std::optional<uint64_t> Hole = Present.Promised.firstIn(Section))
+  if (std::optional<uint64_t> Gap = Present.Coverage.firstGapIn(Section))
     throw FatalError(place(D.file, D.line) +
                      ": KFE_CHECK: nothing has written " + quote(D.name) +
-                     " (at byte " + std::to_string(int64_t(*Hole - Base)) +
-                     ") since " + Present.at(*Hole).Place +
+                     " (at byte " + std::to_string(int64_t(*Gap - Base)) +
+                     ") since " + Present.at(*Gap).Place +
                      ", so the copy from the device is undefined there; write "
                      "the whole section, or make it 'inout'");
 }
 
-void Runtime::endStay(Range Bytes, kfe_touch_kind Kind) {
-  prepare(Bytes, Kind);
+void Runtime::removePresent(Range Bytes, kfe_touch_kind Kind) {
+  prepareForHost(Bytes, Kind);
   Stale.drop(Bytes);
-  Present.end(Bytes);
+  Present.remove(Bytes);
 }
 
 void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
@@ -227,7 +233,7 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
   bool Check = settings().Check;
   if (IsChild || Section.empty())
     return;
-  Turn Mine(*this);
+  ScopedLock Held(*this);
   if (Owner && !isOwner())
     endResidency();
   auto Verify = [&](const RangeSet &Bytes) {
@@ -235,17 +241,17 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
       Stale.verify(Bytes, place(D.file, D.line),
                    "the copy from the device would undo that");
   };
-  RangeSet Pinned = Present.pinned() & Section;
+  RangeSet PresentPart = Present.ranges() & Section;
   switch (D.action) {
   case KFE_DATA_ENTER:
     // The host may use a section that it has just entered without an update.
-    if (Pinned.empty())
-      prepare(Section, D.direction == KFE_SCRATCH ? KFE_TOUCH_OVERWRITE
-                                                  : KFE_TOUCH_READ);
+    if (PresentPart.empty())
+      prepareForHost(Section, D.direction == KFE_SCRATCH ? KFE_TOUCH_OVERWRITE
+                                                         : KFE_TOUCH_READ);
     if (Present.enter(D, Base, Section) && Check) {
       Stale.accept(Section);
-      if (Present.Blank.meets(Section))
-        Present.Promised.promise(Section);
+      if (Present.Undefined.meets(Section))
+        Present.Coverage.track(Section);
     }
     break;
   case KFE_DATA_EXIT:
@@ -254,41 +260,42 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
         Verify(Ended);
         checkIsWritten(D, Base, Section);
       }
-      endStay(Ended, D.direction == KFE_SCRATCH && Ended == Section
-                         ? KFE_TOUCH_OVERWRITE
-                         : KFE_TOUCH_WRITE);
+      removePresent(Ended, D.direction == KFE_SCRATCH && Ended == Section
+                               ? KFE_TOUCH_OVERWRITE
+                               : KFE_TOUCH_WRITE);
     }
     break;
   case KFE_DATA_UPDATE_HOST:
     if (Check && Session)
-      Verify(Session->Data.sureResultsIn(Pinned));
-    prepare(Pinned, KFE_TOUCH_READ);
+      Verify(Session->Data.sureResultsIn(PresentPart));
+    prepareForHost(PresentPart, KFE_TOUCH_READ);
     break;
   default:
-    prepare(Pinned, KFE_TOUCH_OVERWRITE);
+    prepareForHost(PresentPart, KFE_TOUCH_OVERWRITE);
     if (Check) {
-      Stale.accept(Pinned);
-      Present.Promised.fill(Pinned);
+      Stale.accept(PresentPart);
+      Present.Coverage.markWritten(PresentPart);
     }
   }
 }
 
 void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
-  // A program's own allocator also serves libkfe.
-  if (!Block || Self.HasTurn || !hasConcernsHere())
+  // libkfe's own calls of `free` can lead here, through a program's allocator.
+  if (!Block || ThisThread.HoldsLock || !mayHaveDeviceData())
     return;
   Range Bytes = Kind == KFE_RELEASE_FREE || Kind == KFE_RELEASE_REALLOC
                     ? heapBlockAt(Block)
                     : Range::at(Block, Size);
   if (!isOwner() && !Present.findIn(Bytes))
     return;
-  Turn Mine(*this);
-  kfe_touch_kind Fate = Kind == KFE_RELEASE_REALLOC || Kind == KFE_RELEASE_UNMAP
-                            ? KFE_TOUCH_WRITE
-                            : KFE_TOUCH_OVERWRITE;
+  ScopedLock Held(*this);
+  kfe_touch_kind Touch =
+      Kind == KFE_RELEASE_REALLOC || Kind == KFE_RELEASE_UNMAP
+          ? KFE_TOUCH_WRITE
+          : KFE_TOUCH_OVERWRITE;
   if (!Bytes.empty())
-    prepare(Bytes, Fate);
+    prepareForHost(Bytes, Touch);
   while (std::optional<Range> Ended = Present.findIn(Bytes))
-    endStay(*Ended, Bytes.empty() ? Fate : KFE_TOUCH_WRITE);
-  spendPatience(Bytes.empty() ? UINT64_MAX : 1);
+    removePresent(*Ended, Bytes.empty() ? Touch : KFE_TOUCH_WRITE);
+  chargeTouches(Bytes.empty() ? UINT64_MAX : 1);
 }

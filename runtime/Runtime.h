@@ -17,10 +17,11 @@ public:
   void runOnHost(kfe_loop &Loop, kfe_host_cause Cause);
   bool handOver(kfe_handover &Point, uint64_t Count);
 
-  /// For host code, which answers for its own use of data regions.
+  /// For host code. These leave present data alone, since the program moves
+  /// that with `update`.
   void sync();
   void touch(Range Host, kfe_touch_kind Kind);
-  /// For launchers, which must see the truth inside data regions too.
+  /// For launchers, which need current values inside data regions too.
   void touchAnywhere(Range Host, kfe_touch_kind Kind);
 
   void applyDirective(const kfe_directive &D, uint64_t Base, Range Section);
@@ -36,11 +37,12 @@ private:
   struct HostUse {
     RangeSet Read, Written;
   };
-  class Turn;
+  class ScopedLock;
 
   static HostUse useOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
   bool isOwner() const;
-  bool hasConcernsHere() const;
+  /// Whether memory that this thread uses may be on the device.
+  bool mayHaveDeviceData() const;
   bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
   bool launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record);
@@ -55,28 +57,33 @@ private:
   void open();
   void abandon(const std::exception &Cause);
   void warnOfDevice();
-  void prepare(const RangeSet &Host, kfe_touch_kind Kind);
+  void prepareForHost(const RangeSet &Host, kfe_touch_kind Kind);
+  /// Brings back everything outside data regions, and drops its copies.
   void endResidency();
   void wait();
   void expectWrites(const RangeSet &Host);
   void checkIsWritten(const kfe_directive &D, uint64_t Base, Range Section);
-  void endStay(Range Bytes, kfe_touch_kind Kind);
-  void spendPatience(uint64_t Reports);
+  void removePresent(Range Bytes, kfe_touch_kind Kind);
+  void chargeTouches(uint64_t Touches);
   void publishFlags();
 
   const uint64_t UnreportedWork = unreportedWork(settings());
   std::mutex Lock;
-  /// For every kfe_handover, so that a region need not wait for the device.
+  /// Guards every kfe_handover. It is separate so that an OpenMP region need
+  /// not wait for the device.
   std::mutex HandoverLock;
   /// The one thread whose launches have left anything outside data regions.
   std::atomic<const void *> Owner = nullptr;
-  /// How many more of the owner's reports are worth hearing.
-  uint64_t Patience = 0;
-  Stays Present;
+  /// How many more calls of kfe_touch the owner may make before everything is
+  /// fetched instead.
+  uint64_t TouchBudget = 0;
+  PresentTable Present;
   StaleWrites Stale{Present};
+  /// Null while no device is open.
   std::unique_ptr<Offloader> Session;
   /// Why no loop can use the device any more.
   std::string DeviceProblem;
+  /// Whether the session has mirrors, for threads that do not hold the lock.
   std::atomic<bool> HasCopies = false;
   std::once_flag DeviceSettingChecked;
   bool WarnedOfDevice = false, IsExiting = false;

@@ -1,5 +1,5 @@
 #include "runtime/check/Check.h"
-#include "runtime/check/Rehearsal.h"
+#include "runtime/check/DryRun.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 
@@ -13,39 +13,39 @@ static std::string iterationOf(const Event &E) {
          (E.Iteration.size() > 1 ? "(" + Numbers + ")" : Numbers);
 }
 
-static std::string elementOf(const Claims &Claimed, size_t Array,
+static std::string elementOf(const Assertions &Asserted, size_t Array,
                              uint64_t Address, uint64_t Size) {
-  const kfe_array &Named = Claimed.Loop.arrays[Array];
+  const kfe_array &Named = Asserted.Loop.arrays[Array];
   if (Named.flags & KFE_ARRAY_POOL)
     return "the element at address " + std::to_string(Address) + " of " +
            quote(Named.name);
-  auto Offset = static_cast<int64_t>(Address - Claimed.Launch.bases[Array]);
+  auto Offset = static_cast<int64_t>(Address - Asserted.Launch.bases[Array]);
   return "element " + std::to_string(Offset / static_cast<int64_t>(Size)) +
          " of " + quote(Named.name) + " (byte " + std::to_string(Offset) + ")";
 }
 
-static std::string describe(const Claims &Claimed, const Event &E) {
+static std::string describe(const Assertions &Asserted, const Event &E) {
   const kfe_site &Site = E.Site;
   const char *Verb = Site.flags == KFE_ACCESS_READ ? " reads " : " writes ";
   return iterationOf(E) +
          (Site.flags == KFE_ACCESS_SHARED ? " updates " : Verb) +
-         elementOf(Claimed, Site.array, E.Address, Site.size) + " at " +
+         elementOf(Asserted, Site.array, E.Address, Site.size) + " at " +
          place(Site.file, Site.line);
 }
 
-static std::string explain(const Claims &Claimed, const Violation &V) {
-  std::string Access = describe(Claimed, V.At);
+static std::string explain(const Assertions &Asserted, const Violation &V) {
+  std::string Access = describe(Asserted, V.At);
   if (V.Kind == Violation::Conflict)
     return "the iterations are not independent: " +
-           describe(Claimed, Rehearsal(Claimed).findPartner(V)) + ", and " +
-           Access +
-           (Claimed.Loop.flags & KFE_LOOP_THREADED
+           describe(Asserted, DryRun(Asserted).findEarlierAccess(V)) +
+           ", and " + Access +
+           (Asserted.Loop.flags & KFE_LOOP_THREADED
                 ? "; make the update atomic, or write to a separate array"
                 : "; make the update '#pragma kfe atomic', write to a separate "
                   "array, or remove '#pragma kfe parallel'");
 
   return Access +
-         (Claimed.Arrays[V.At.Site.array].HasClause
+         (Asserted.Arrays[V.At.Site.array].HasClause
               ? ", outside the stated section; widen the section, or "
                 "remove the clause"
               : ", outside the array or its reduction section; correct "
@@ -53,104 +53,104 @@ static std::string explain(const Claims &Claimed, const Violation &V) {
 }
 
 /// The size of the elements that the loop writes to \p Array.
-static uint64_t elementSize(const Claims &Claimed, size_t Array) {
-  for (const kfe_site &Site : Claimed.sites())
+static uint64_t elementSize(const Assertions &Asserted, size_t Array) {
+  for (const kfe_site &Site : Asserted.sites())
     if (Site.array == Array)
       return Site.size;
   return 1;
 }
 
-[[noreturn]] static void report(const Claims &Claimed,
+[[noreturn]] static void report(const Assertions &Asserted,
                                 const std::string &Fault) {
-  throw FatalError(place(Claimed.Loop.file, Claimed.Loop.line) +
+  throw FatalError(place(Asserted.Loop.file, Asserted.Loop.line) +
                    ": KFE_CHECK: " + Fault);
 }
 
-static void checkOutClauses(const Claims &Claimed, const Rehearsal &Finished) {
-  for (size_t Array = 0; Array < Claimed.Arrays.size(); ++Array) {
-    const RangeSet &Out = Claimed.Arrays[Array].Out;
-    Holes Promised;
+static void checkOutClauses(const Assertions &Asserted,
+                            const DryRun &Finished) {
+  for (size_t Array = 0; Array < Asserted.Arrays.size(); ++Array) {
+    const RangeSet &Out = Asserted.Arrays[Array].Out;
+    WriteCoverage Coverage;
     for (Range Part : Out)
-      Promised.promise(Part);
-    Promised.fill(Claimed.WrittenOnHost);
-    Finished.fill(Promised);
-    if (std::optional<uint64_t> Gap = Promised.firstIn(Out.hull()))
-      report(Claimed,
-             "no iteration writes " +
-                 elementOf(Claimed, Array, *Gap, elementSize(Claimed, Array)) +
-                 ", but its section is 'out'; make it 'inout'");
+      Coverage.track(Part);
+    Coverage.markWritten(Asserted.WrittenOnHost);
+    Finished.markWrites(Coverage);
+    if (std::optional<uint64_t> Gap = Coverage.firstGapIn(Out.hull()))
+      report(Asserted, "no iteration writes " +
+                           elementOf(Asserted, Array, *Gap,
+                                     elementSize(Asserted, Array)) +
+                           ", but its section is 'out'; make it 'inout'");
   }
 }
 
-static std::optional<Violation> rehearse(const Claims &Claimed,
-                                         bool KnowsValues, Holes &Promised) {
-  Rehearsal Trial(Claimed, KnowsValues);
-  std::optional<Violation> Found = Trial.run();
+static std::optional<Violation>
+dryRun(const Assertions &Asserted, bool KnowsValues, WriteCoverage &Coverage) {
+  DryRun Run(Asserted, KnowsValues);
+  std::optional<Violation> Found = Run.run();
   if (!Found) {
-    checkOutClauses(Claimed, Trial);
-    Trial.fill(Promised);
+    checkOutClauses(Asserted, Run);
+    Run.markWrites(Coverage);
   }
   return Found;
 }
 
-static RangeSet allowedBytes(const Claims &Claimed) {
+static RangeSet allowedBytes(const Assertions &Asserted) {
   RangeSet All;
-  for (const ArrayClaims &Array : Claimed.Arrays)
+  for (const ArrayAssertions &Array : Asserted.Arrays)
     All |= Array.Allowed;
   return All;
 }
 
-/// What decides the loop's addresses. Knowing no more spares the copy, from a
-/// device with its own memory, of the data that it only computes with.
-static RangeSet steeringBytes(const Claims &Claimed) {
-  RangeSet Steering;
-  for (const kfe_site &Site : Claimed.sites()) {
+/// The memory that decides the loop's addresses and branches. A dry run that
+/// ignores values needs nothing else, so other data can stay on the device.
+static RangeSet addressInputs(const Assertions &Asserted) {
+  RangeSet Inputs;
+  for (const kfe_site &Site : Asserted.sites()) {
     if (!Site.is_address_input)
       continue;
-    if (Claimed.Arrays[Site.array].IsWatched)
-      return allowedBytes(Claimed);
-    Steering |= Claimed.Arrays[Site.array].Allowed;
+    if (Asserted.Arrays[Site.array].IsWatched)
+      return allowedBytes(Asserted);
+    Inputs |= Asserted.Arrays[Site.array].Allowed;
   }
-  return Steering;
+  return Inputs;
 }
 
 void kfe::runtime::checkLaunch(const Plan &P, const struct kfe_launch &Launch,
-                               Holes &Promised, bool HasCopies,
+                               WriteCoverage &Coverage, bool HasCopies,
                                const Fetcher &Fetch) {
-  Claims Claimed(P, Launch);
-  const bool IsFilled = Claimed.fill(Promised);
-  if (P.Loop.member_count && !IsFilled)
-    throw Refusal("fused loops cannot be rehearsed");
-  if (!P.Loop.check || (IsFilled && Claimed.areProven()))
+  Assertions Asserted(P, Launch);
+  const bool AllWritesKnown = Asserted.markWrites(Coverage);
+  if (P.Loop.member_count && !AllWritesKnown)
+    throw Refusal("fused loops have no dry run");
+  if (!P.Loop.check || (AllWritesKnown && Asserted.areProven()))
     return;
-  Fetch(HasCopies ? steeringBytes(Claimed) : allowedBytes(Claimed));
-  if (!rehearse(Claimed, /*KnowsValues=*/false, Promised))
+  Fetch(HasCopies ? addressInputs(Asserted) : allowedBytes(Asserted));
+  if (!dryRun(Asserted, /*KnowsValues=*/false, Coverage))
     return;
-  Fetch(allowedBytes(Claimed));
+  Fetch(allowedBytes(Asserted));
   if (std::optional<Violation> Found =
-          rehearse(Claimed, /*KnowsValues=*/true, Promised))
-    report(Claimed, explain(Claimed, *Found));
+          dryRun(Asserted, /*KnowsValues=*/true, Coverage))
+    report(Asserted, explain(Asserted, *Found));
 }
 
-void kfe::runtime::proveByRehearsal(const Plan &P,
-                                    const struct kfe_launch &Launch,
-                                    const Fetcher &Fetch) {
+void kfe::runtime::proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
+                                 const Fetcher &Fetch) {
   if (!P.Loop.check)
     throw Refusal("its iterations may not be independent, and it was compiled "
                   "without the pass 'kfe-add-checks', which could tell");
-  Claims Claimed(P, Launch);
-  Fetch(allowedBytes(Claimed));
+  Assertions Asserted(P, Launch);
+  Fetch(allowedBytes(Asserted));
   for (bool KnowsValues : {false, true}) {
-    Rehearsal Trial(Claimed, KnowsValues);
-    std::optional<Violation> Found = Trial.run();
+    DryRun Run(Asserted, KnowsValues);
+    std::optional<Violation> Found = Run.run();
     if (Found && KnowsValues)
-      throw Refusal(explain(Claimed, *Found));
+      throw Refusal(explain(Asserted, *Found));
     if (Found)
       continue;
     // The launcher has read these once, for all iterations.
     for (size_t K : P.Unproven)
       if (const kfe_access &A = P.Accesses[K];
-          has(A, KFE_ACCESS_ON_HOST) && Trial.hasWritten(boundsOf(A)))
+          has(A, KFE_ACCESS_ON_HOST) && Run.hasWritten(boundsOf(A)))
         throw Refusal("one iteration writes an element of " +
                       quote(P.Loop.arrays[A.array].name) +
                       " that all of them read; read it before the loop");

@@ -4,7 +4,7 @@
 #define KFE_RUNTIME_CHECK_CHECK_H
 
 #include "runtime/plan/Plan.h"
-#include "runtime/support/Holes.h"
+#include "runtime/support/WriteCoverage.h"
 #include <functional>
 
 namespace kfe::runtime {
@@ -12,15 +12,16 @@ namespace kfe::runtime {
 /// Makes host memory current.
 using Fetcher = std::function<void(const RangeSet &)>;
 
-/// Throws FatalError if one is false. Fills in what the launch writes of \p
-/// Promised. \p HasCopies says that fetching may copy.
+/// Throws FatalError if an assertion is false. Marks what the launch writes in
+/// \p Coverage. With \p HasCopies, fetching costs a transfer, so it fetches as
+/// little as it can.
 void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
-                 Holes &Promised, bool HasCopies, const Fetcher &Fetch);
+                 WriteCoverage &Coverage, bool HasCopies, const Fetcher &Fetch);
 
-/// Rehearses the launch, and throws Refusal unless its iterations are
-/// independent on the present data.
-void proveByRehearsal(const Plan &P, const struct kfe_launch &Launch,
-                      const Fetcher &Fetch);
+/// Makes a dry run of the launch, and throws Refusal unless its iterations are
+/// independent on the current data.
+void proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
+                   const Fetcher &Fetch);
 
 } // namespace kfe::runtime
 

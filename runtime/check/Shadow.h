@@ -17,7 +17,8 @@ enum class Use : uint8_t {
   Shared
 };
 
-/// The history of one granule.
+/// The history of one granule: the largest unit, up to 8 bytes, that no access
+/// splits.
 struct History {
   /// The tick of the use that later ones are most likely to conflict with.
   uint64_t Time;

@@ -6,7 +6,8 @@ using namespace kfe::runtime;
 
 constexpr size_t MaxSpareBuffers = 32;
 constexpr uint64_t MaxSpareBytes = uint64_t(1) << 30;
-/// No core does this in much less than a quarter of a millisecond.
+/// This much work takes a core about a quarter of a millisecond or more, so
+/// napToSpreadWorkers() does not delay its end.
 constexpr double LongWorkPerUnit = 1 << 23;
 
 Device::Device(DeviceInfo Chosen, const Settings &S)
@@ -204,16 +205,16 @@ void Device::track(cl_event Event, LoopRecord *For, Activity What,
       {Owned<cl_event>(Event), {For, What, Bytes, {IsTimed ? now() : 0, 0}}});
 }
 
-void Device::catchUp() {
-  if (Postponed)
-    Postponed();
-  Postponed = nullptr;
+void Device::queueDeferred() {
+  if (Deferred)
+    Deferred();
+  Deferred = nullptr;
 }
 
 void Device::finish() {
   if (idle())
     return;
-  catchUp();
+  queueDeferred();
   if (std::exchange(PendingWork, 0) >= LongWorkPerUnit * Info.ComputeUnits &&
       Info.IsCPU && !Queued.empty())
     napToSpreadWorkers(Queued.back().Event.get());

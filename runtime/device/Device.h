@@ -79,12 +79,13 @@ public:
   void run(cl_kernel Kernel, const Geometry &Shape,
            std::span<LoopRecord *const> For);
 
-  /// Notes that \p QueueThem has launches in hand. finish() catches up with
-  /// them, and so must whoever queues another, before setting its arguments.
-  void postpone(std::function<void()> QueueThem) {
-    Postponed = std::move(QueueThem);
+  /// Notes that launches are being held back, which \p QueueThem will queue.
+  /// finish() calls queueDeferred(). So must whoever queues another launch,
+  /// before setting its arguments.
+  void defer(std::function<void()> QueueThem) {
+    Deferred = std::move(QueueThem);
   }
-  void catchUp();
+  void queueDeferred();
 
   /// Null, or the buffer in which kernels report loops that the driver cut.
   cl_mem cutFlag() const { return CutFlag.get(); }
@@ -92,10 +93,10 @@ public:
   bool hasCutLoops();
 
   /// Notes the estimated operations of a launch that is about to be queued.
-  void expect(double Work) { PendingWork += Work; }
+  void addPendingWork(double Work) { PendingWork += Work; }
   /// Waits for all commands, and throws if any has failed.
   void finish();
-  bool idle() const { return Queued.empty() && !Postponed; }
+  bool idle() const { return Queued.empty() && !Deferred; }
   size_t queueLength() const { return Queued.size(); }
   uint64_t kernelsQueued() const { return KernelsQueued; }
   uint64_t downloadsQueued() const { return DownloadsQueued; }
@@ -104,7 +105,7 @@ private:
   struct Command {
     Owned<cl_event> Event;
     TraceEvent Trace;
-    /// The trace gets this one of so many equal parts of the time.
+    /// A kernel that runs several loops gives each an equal part of its time.
     uint64_t Part = 0, Parts = 1;
   };
 
@@ -119,7 +120,7 @@ private:
   Owned<cl_context> Context;
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
-  std::function<void()> Postponed;
+  std::function<void()> Deferred;
   double PendingWork = 0;
   uint64_t KernelsQueued = 0, DownloadsQueued = 0;
   /// The most recently used first.

@@ -1,6 +1,6 @@
 #include "runtime/device/Programs.h"
 #include "runtime/process/DriverThread.h"
-#include "runtime/process/UnseenChild.h"
+#include "runtime/process/HiddenChild.h"
 #include "runtime/support/Errors.h"
 #include <climits>
 #include <cstring>
@@ -133,7 +133,7 @@ BuiltProgram Programs::fromBuilder(const Request &What,
   for (const std::string &Unit : What.Units)
     Input += Unit + '\0';
   const DeviceInfo &Info = Target.info();
-  std::optional<ChildResult> Result = runUnseen(
+  std::optional<ChildResult> Result = runHidden(
       {builderPath(), Info.PlatformName, Info.Name, What.Options, What.Shapes},
       Input);
   if (!Result)

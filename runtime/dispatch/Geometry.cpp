@@ -5,6 +5,7 @@ using namespace kfe::runtime;
 
 /// Spare chunks let a fast core take over from a slow one.
 constexpr uint64_t ChunksPerCore = 4;
+/// Few groups keep reduction results and temporary buffers small.
 constexpr uint64_t GroupsPerUnitWithState = 8;
 constexpr uint64_t DefaultGroupSize = 256;
 constexpr uint64_t MaxGroupsPerDimension = 65535;

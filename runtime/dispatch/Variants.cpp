@@ -8,7 +8,9 @@ constexpr uint64_t FreeCopyBytes = 16384;
 /// An atomic update costs about as much as filling and folding this many bytes.
 constexpr uint64_t CopyBytesPerOperation = 4;
 
-/// A variant with a limit of its own has an alternative, so it should gain.
+/// The largest private copy of an array that the variant may make. One with a
+/// limit of its own has an atomic alternative, so its copies must also cost
+/// less than the atomics would.
 static uint64_t copyLimit(const kfe_variant &Variant, const Job &J,
                           const DeviceInfo &Info) {
   if (Variant.max_copy_bytes == 0)
@@ -52,7 +54,8 @@ static Usage usageOf(const kfe_variant &Variant, const Job &J,
 
 Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
                                    Shape Wanted, Programs &Built) {
-  // The GPU shape's work-items are short.
+  // A driver that cuts long loops gets the GPU shape, whose work-items are
+  // short.
   bool IsLikeGPU = Info.IsGPU || !Info.IsCPU || Info.Faults.CutsLoopsShort;
   bool PreferGPU = Wanted == Shape::Auto ? IsLikeGPU : Wanted == Shape::GPU;
   const kfe_program &Program = *J.Loop.program;

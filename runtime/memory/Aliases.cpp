@@ -11,7 +11,7 @@ using namespace kfe::runtime;
 
 uint64_t kfe_has_mapped = 0;
 
-/// Reading the map takes as long as several launches do.
+/// Reading the map takes as long as several launches do, so it is kept.
 void Aliases::update(const RangeSet &Used) {
   std::atomic_ref HasMapped(kfe_has_mapped);
   if (!HasMapped.load() && Known.contains(Used))
@@ -19,7 +19,8 @@ void Aliases::update(const RangeSet &Used) {
   HasMapped = 0;
   std::ifstream Map("/proc/self/maps");
   read(Map);
-  // A loose extent may reach into holes.
+  // A loose range may include unmapped pages. They must not cause another read
+  // at each launch.
   Known |= Used;
 }
 

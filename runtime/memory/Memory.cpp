@@ -9,12 +9,12 @@ bool Memory::fits(const Layout &L) const {
   return useViews(L) || Copies.fits(L);
 }
 
-/// For arrays that a launch does not touch.
-cl_mem Memory::nothing() {
-  if (!Nothing)
-    Nothing = KFE_CL_CREATE(clCreateBuffer, Target.context(), CL_MEM_READ_WRITE,
-                            size_t(64), nullptr);
-  return Nothing.get();
+/// A buffer to pass for arrays that a launch does not touch.
+cl_mem Memory::placeholder() {
+  if (!Placeholder)
+    Placeholder = KFE_CL_CREATE(clCreateBuffer, Target.context(),
+                                CL_MEM_READ_WRITE, size_t(64), nullptr);
+  return Placeholder.get();
 }
 
 cl_mem Memory::table(uint64_t Pool, LoopRecord &For) {
@@ -63,7 +63,7 @@ void Memory::bind(const Plan &P, const Layout &L, Job &J) {
     } else if (Pool && (Flags & (KFE_ARRAY_POOL | KFE_ARRAY_POOLED))) {
       Array.Buffer = Locate(Pool).Buffer;
     } else if (!(Flags & KFE_ARRAY_HOST_ONLY)) {
-      Array.Buffer = nothing();
+      Array.Buffer = placeholder();
     }
   }
 }
@@ -80,7 +80,7 @@ void Memory::commit(const Layout &L, LoopRecord &For) {
     Copies.commit(*Moves, For);
     return;
   }
-  Present.Blank -= L.Written;
+  Present.Undefined -= L.Written;
   if (!Target.idle()) {
     InUse |= L.Separate;
     InUse |= L.Pool;

@@ -1,4 +1,4 @@
-// Keeps the host's and the device's ideas of memory in agreement.
+// Keeps the host's memory and the device's coherent.
 
 #ifndef KFE_RUNTIME_MEMORY_MEMORY_H
 #define KFE_RUNTIME_MEMORY_MEMORY_H
@@ -15,7 +15,7 @@ namespace kfe::runtime {
 /// scattered more widely than one buffer can reach.
 class Memory {
 public:
-  Memory(Device &Target, Stays &Present)
+  Memory(Device &Target, PresentTable &Present)
       : Target(Target), Present(Present), Shared(Target),
         Copies(Target, Present) {}
 
@@ -33,10 +33,12 @@ public:
   /// Prepares \p Host for the host's use.
   void touch(const RangeSet &Host, kfe_touch_kind Kind);
 
-  /// Whether the host lacks some result of a launch.
+  /// The part of \p Host that kernels have surely written in mirrors, and that
+  /// the host has not fetched.
   RangeSet sureResultsIn(const RangeSet &Host) const {
     return Copies.sureResultsIn(Host);
   }
+  /// Whether the host lacks some result of a launch in \p Host.
   bool hasResultsIn(const RangeSet &Host) const;
   bool hasResults() const { return hasResultsIn(Range::everything()); }
   bool hasCopies() const { return !Copies.empty(); }
@@ -45,18 +47,18 @@ public:
   }
 
 private:
-  cl_mem nothing();
+  cl_mem placeholder();
   cl_mem table(uint64_t Pool, LoopRecord &For);
 
   Device &Target;
-  Stays &Present;
+  PresentTable &Present;
   Views Shared;
   Mirrors Copies;
   /// What the bound launch moves, if it works in mirrors.
   std::optional<Traffic> Moves;
   /// What queued kernels do to the host's memory through views.
   RangeSet InUse, BeingWritten;
-  Owned<cl_mem> Nothing, EmptyTable;
+  Owned<cl_mem> Placeholder, EmptyTable;
 };
 
 } // namespace kfe::runtime

@@ -127,7 +127,7 @@ char *Mirror::shadow() {
   return Memory.Shadow.data();
 }
 
-void Mirror::snapshot(const RangeSet &Offsets) {
+void Mirror::fillShadow(const RangeSet &Offsets) {
   std::vector<HostRead> Reads;
   forEachHostRange(Offsets, [&](Range Host, uint64_t Offset) {
     Reads.push_back({shadow() + Offset, Host});
@@ -158,16 +158,17 @@ void Mirror::absorb(Mirror &Old) {
     LastWriter = Old.LastWriter;
 }
 
-bool Mirror::prepare(const Traffic &T, const RangeSet &Blank, LoopRecord &For) {
-  RangeSet Unset = toOffsets(Blank);
-  RangeSet Missing = toOffsets(T.Needed) - Valid - Unset;
+bool Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
+                     LoopRecord &For) {
+  RangeSet NoValue = toOffsets(Undefined);
+  RangeSet Missing = toOffsets(T.Needed) - Valid - NoValue;
   RangeSet Staged = Missing - toOffsets(T.SurelyRead);
   // Interleaved with staged bytes, the others are not worth separate transfers.
   if (Staged.count() > 2)
     Staged = Missing;
-  RangeSet ToCompare = toOffsets(T.MaybeWritten) - Written - Unset;
+  RangeSet ToCompare = toOffsets(T.MaybeWritten) - Written - NoValue;
   Staged |= Missing & ToCompare;
-  snapshot(Staged | (ToCompare - Shadowed));
+  fillShadow(Staged | (ToCompare - Shadowed));
 
   cl_mem Buffer = Memory.Buffer.get();
   forEachBlock(Missing - Staged, [&](Rows Block, const char *Host) {
@@ -185,14 +186,15 @@ bool Mirror::prepare(const Traffic &T, const RangeSet &Blank, LoopRecord &For) {
   return !Missing.empty();
 }
 
-void Mirror::commit(const Traffic &T, const RangeSet &Blank, LoopRecord &For) {
+void Mirror::commit(const Traffic &T, const RangeSet &Undefined,
+                    LoopRecord &For) {
   RangeSet Surely = toOffsets(T.SurelyWritten);
   RangeSet Maybe = toOffsets(T.MaybeWritten);
   if (Surely.empty() && Maybe.empty())
     return;
   LastWriter = &For;
   // Where the host holds no value, there is nothing to preserve.
-  Surely |= Maybe & toOffsets(Blank);
+  Surely |= Maybe & toOffsets(Undefined);
   Written |= Surely;
   Valid |= Surely;
   Shadowed -= Surely;

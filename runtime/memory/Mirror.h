@@ -1,4 +1,4 @@
-// A device buffer that stands in for some ranges of host memory.
+// A mirror is a device buffer that holds a copy of some ranges of host memory.
 
 #ifndef KFE_RUNTIME_MEMORY_MIRROR_H
 #define KFE_RUNTIME_MEMORY_MIRROR_H
@@ -35,11 +35,12 @@ public:
   void absorb(Mirror &Old);
 
   /// Queues the uploads that a launch needs. Returns whether there were any.
-  bool prepare(const Traffic &T, const RangeSet &Blank, LoopRecord &For);
+  bool prepare(const Traffic &T, const RangeSet &Undefined, LoopRecord &For);
   /// Notes that the launch has been queued.
-  void commit(const Traffic &T, const RangeSet &Blank, LoopRecord &For);
+  void commit(const Traffic &T, const RangeSet &Undefined, LoopRecord &For);
 
-  /// Brings the device's results in \p Host to the host, and returns where.
+  /// Brings the device's results in \p Host to the host. Returns the bytes that
+  /// it has overwritten whole.
   RangeSet writeBack(const RangeSet &Host);
   /// Drops the device's copy of \p Host, results included.
   void forget(const RangeSet &Host);
@@ -64,7 +65,7 @@ private:
   template <typename Visitor>
   void forEachBlock(const RangeSet &Offsets, Visitor Visit) const;
   char *shadow();
-  void snapshot(const RangeSet &Offsets);
+  void fillShadow(const RangeSet &Offsets);
   void writeBackChanges(const RangeSet &Offsets);
 
   Device &Target;

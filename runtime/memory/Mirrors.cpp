@@ -34,21 +34,21 @@ Mirror &Mirrors::at(uint64_t Address) const {
 
 void Mirrors::place(const Layout &L) {
   ++Launches;
-  if (!tryPlace(L, /*WholeStays=*/true)) {
+  if (!tryPlace(L, /*WholeSections=*/true)) {
     while (!All.empty())
       evict(*All.begin()->second);
-    tryPlace(L, /*WholeStays=*/false);
+    tryPlace(L, /*WholeSections=*/false);
   }
   InUse = meeting(L.Pool.empty() ? L.Separate : L.Separate | *L.Pool.begin());
 }
 
-bool Mirrors::tryPlace(const Layout &L, bool WholeStays) {
-  return tryPlace(L.Pool, WholeStays) &&
-         std::ranges::all_of(L.Separate,
-                             [&](Range R) { return tryPlace(R, WholeStays); });
+bool Mirrors::tryPlace(const Layout &L, bool WholeSections) {
+  return tryPlace(L.Pool, WholeSections) &&
+         std::ranges::all_of(
+             L.Separate, [&](Range R) { return tryPlace(R, WholeSections); });
 }
 
-bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
+bool Mirrors::tryPlace(const RangeSet &Group, bool WholeSections) {
   if (Group.empty())
     return true;
   auto First = Index.upper_bound(Group.hull().Begin);
@@ -57,10 +57,11 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
     return true;
   }
 
-  // Later launches will want the rest of a stay, so it gets its room now.
+  // Later launches will want the rest of a present section. Making room for it
+  // now saves merging mirrors then.
   RangeSet Covered = Group;
-  if (WholeStays)
-    for (Range Part : (Group & Present.pinned()))
+  if (WholeSections)
+    for (Range Part : (Group & Present.ranges()))
       Covered |= Present.at(Part.Begin).Bytes.hull(Part);
   std::vector<Mirror *> Merged;
   for (Mirror *Old : meeting(Covered)) {
@@ -81,7 +82,7 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
     auto Oldest = std::ranges::min_element(
         All, {}, [](const auto &Pair) { return Pair.first->LastUse; });
     if (Oldest == All.end() || Oldest->first->LastUse == Launches) {
-      if (WholeStays)
+      if (WholeSections)
         return false;
       break;
     }
@@ -103,7 +104,7 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeStays) {
 }
 
 void Mirrors::evict(Mirror &Victim) {
-  Present.filled(Victim.writeBack(Range::everything()));
+  Present.noteWriteBack(Victim.writeBack(Range::everything()));
   remove(Victim);
 }
 
@@ -117,7 +118,7 @@ void Mirrors::remove(Mirror &Victim) {
 void Mirrors::prepare(const Traffic &T, LoopRecord &For) {
   bool Uploading = false;
   for (Mirror *M : InUse)
-    Uploading |= M->prepare(T, Present.Blank, For);
+    Uploading |= M->prepare(T, Present.Undefined, For);
   // The host may change its memory as soon as the launch returns.
   if (Uploading)
     Target.finish();
@@ -125,12 +126,12 @@ void Mirrors::prepare(const Traffic &T, LoopRecord &For) {
 
 void Mirrors::commit(const Traffic &T, LoopRecord &For) {
   for (Mirror *M : InUse)
-    M->commit(T, Present.Blank, For);
+    M->commit(T, Present.Undefined, For);
 }
 
 void Mirrors::writeBack(const RangeSet &Host) {
   for (Mirror *M : meeting(Host))
-    Present.filled(M->writeBack(Host));
+    Present.noteWriteBack(M->writeBack(Host));
 }
 
 void Mirrors::forget(const RangeSet &Host) {

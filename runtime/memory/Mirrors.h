@@ -4,7 +4,7 @@
 #define KFE_RUNTIME_MEMORY_MIRRORS_H
 
 #include "runtime/memory/Mirror.h"
-#include "runtime/memory/Stays.h"
+#include "runtime/memory/PresentTable.h"
 #include <map>
 
 namespace kfe::runtime {
@@ -12,10 +12,12 @@ namespace kfe::runtime {
 /// No two mirrors cover the same byte, and together they fit the device.
 class Mirrors {
 public:
-  Mirrors(Device &Target, Stays &Present) : Target(Target), Present(Present) {}
+  Mirrors(Device &Target, PresentTable &Present)
+      : Target(Target), Present(Present) {}
 
   bool fits(const Layout &L) const;
-  /// Gives each range of a layout that fits a mirror, merging and evicting.
+  /// Gives each range of \p L a mirror, merging and evicting others as needed.
+  /// The layout must fit.
   void place(const Layout &L);
   Mirror &at(uint64_t Address) const;
 
@@ -33,13 +35,13 @@ public:
 
 private:
   std::vector<Mirror *> meeting(const RangeSet &Host) const;
-  bool tryPlace(const Layout &L, bool WholeStays);
-  bool tryPlace(const RangeSet &Group, bool WholeStays);
+  bool tryPlace(const Layout &L, bool WholeSections);
+  bool tryPlace(const RangeSet &Group, bool WholeSections);
   void evict(Mirror &Victim);
   void remove(Mirror &Victim);
 
   Device &Target;
-  Stays &Present;
+  PresentTable &Present;
   std::map<const Mirror *, std::unique_ptr<Mirror>> All;
   struct Entry {
     uint64_t Begin;

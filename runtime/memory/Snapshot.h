@@ -17,7 +17,8 @@ public:
   Snapshot(const Snapshot &) = delete;
   ~Snapshot() { Target.recycle(std::move(Saved)); }
 
-  /// Puts the old values back in the host's memory, which must be current.
+  /// Puts the old values back in the host's memory, which must be current. It
+  /// stores only the bytes that differ.
   void restore(LoopRecord &For);
 
 private:

@@ -7,12 +7,12 @@
 
 using namespace kfe::runtime;
 
-StaleWrites::StaleWrites(Stays &Present) : Present(Present) {
+StaleWrites::StaleWrites(PresentTable &Present) : Present(Present) {
   if (settings().Check)
-    Present.OnFilled = [this](const RangeSet &Bytes) { accept(Bytes); };
+    Present.OnWriteBack = [this](const RangeSet &Bytes) { accept(Bytes); };
 }
 
-void StaleWrites::spoil(const RangeSet &Bytes) {
+void StaleWrites::poison(const RangeSet &Bytes) {
   constexpr int Unlikely = 0xA5;
   for (Range Part : Bytes)
     std::memset(Part.pointer(), Unlikely, Part.size());
@@ -20,9 +20,9 @@ void StaleWrites::spoil(const RangeSet &Bytes) {
 
 template <typename Visitor>
 void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {
-  for (Range Rest : (Bytes & Present.pinned())) {
+  for (Range Rest : (Bytes & Present.ranges())) {
     while (!Rest.empty()) {
-      const Stay &S = Present.at(Rest.Begin);
+      const PresentEntry &S = Present.at(Rest.Begin);
       std::string &Copy = Copies[S.Bytes.Begin];
       Copy.resize(S.Bytes.size());
       Visit(S, Rest & S.Bytes, &Copy[Rest.Begin - S.Bytes.Begin]);
@@ -32,7 +32,7 @@ void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {
 }
 
 void StaleWrites::accept(const RangeSet &Bytes) {
-  forEachPart(Bytes, [](const Stay &, Range Part, char *Copy) {
+  forEachPart(Bytes, [](const PresentEntry &, Range Part, char *Copy) {
     std::memcpy(Copy, Part.pointer(), Part.size());
   });
 }
@@ -45,7 +45,7 @@ void StaleWrites::drop(Range Ended) {
 void StaleWrites::verify(const RangeSet &Bytes, const std::string &Where,
                          const char *User) {
   accept(std::exchange(Expected, {}));
-  forEachPart(Bytes, [&](const Stay &S, Range Part, const char *Copy) {
+  forEachPart(Bytes, [&](const PresentEntry &S, Range Part, const char *Copy) {
     if (std::memcmp(Copy, Part.pointer(), Part.size()) == 0)
       return;
     auto Changed = std::mismatch(Copy, Copy + Part.size(), Part.pointer());

@@ -3,22 +3,24 @@
 #ifndef KFE_RUNTIME_MEMORY_STALEWRITES_H
 #define KFE_RUNTIME_MEMORY_STALEWRITES_H
 
-#include "runtime/memory/Stays.h"
+#include "runtime/memory/PresentTable.h"
 
 namespace kfe::runtime {
 
-/// Keeps what the host's copy of each stay should hold, and compares.
+/// Keeps a copy of what the host's memory should hold for each present section,
+/// and compares the two.
 class StaleWrites {
 public:
-  explicit StaleWrites(Stays &Present);
+  explicit StaleWrites(PresentTable &Present);
 
-  /// The host's present contents of \p Bytes are legitimate.
+  /// Takes what the host now holds in \p Bytes as legitimate.
   void accept(const RangeSet &Bytes);
-  /// So is whatever the host writes to \p Bytes before the next verify().
-  void expect(const RangeSet &Bytes) { Expected |= Bytes & Present.pinned(); }
+  /// Also accepts whatever the host writes to \p Bytes before the next
+  /// verify().
+  void expect(const RangeSet &Bytes) { Expected |= Bytes & Present.ranges(); }
   /// Fills \p Bytes, whose values are only on the device, with a pattern. A
   /// host write then shows even if it stores what the host's copy last held.
-  static void spoil(const RangeSet &Bytes);
+  static void poison(const RangeSet &Bytes);
   void drop(Range Ended);
 
   /// Throws FatalError if the host has changed any of \p Bytes. \p Where and
@@ -30,7 +32,7 @@ private:
   template <typename Visitor>
   void forEachPart(const RangeSet &Bytes, Visitor Visit);
 
-  const Stays &Present;
+  const PresentTable &Present;
   std::map<uint64_t, std::string> Copies;
   RangeSet Expected;
 };

@@ -33,8 +33,8 @@ void Views::place(const Layout &L) {
   if (std::ranges::all_of(Wanted, IsCovered))
     return;
 
-  // Growing the views that are in the way lets launches on overlapping ranges
-  // settle on one.
+  // A new view takes in the old ones that it overlaps. Launches on overlapping
+  // ranges then end up sharing one, and stop replacing each other's.
   RangeSet Grown = Wanted;
   for (const View &V : All)
     if (Wanted.meets(V.Host))

@@ -7,7 +7,8 @@
 
 namespace kfe::runtime {
 
-/// A view holds no data, so it can be kept whatever becomes of the memory.
+/// A view is a buffer that wraps a range of host memory. It holds no data of
+/// its own, so it can be kept after that memory is changed or freed.
 class Views {
 public:
   explicit Views(Device &Target) : Target(Target) {}
@@ -28,7 +29,7 @@ private:
   bool fits(const RangeSet &Ranges) const;
 
   Device &Target;
-  /// They never overlap, which OpenCL leaves undefined.
+  /// Views never overlap, because OpenCL leaves that undefined.
   std::vector<View> All;
 };
 

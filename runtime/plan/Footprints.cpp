@@ -74,7 +74,7 @@ bool kfe::runtime::haveSeparateFootprints(const Plan &P,
         Touched.emplace_back(boundsOf(A, {Iteration, 1}), writes(A));
       }
     }
-    for (Walk &Done : Spans.OfAccess)
+    for (SpanCollector &Done : Spans.OfAccess)
       Done.clear();
 
     for (auto [Bytes, Writes] : Touched)

@@ -13,7 +13,7 @@ namespace kfe::runtime {
 bool haveSeparateFootprints(const Plan &P, const struct kfe_launch &Launch,
                             uint64_t Count);
 
-/// What that depends on, besides the plan's inspection.
+/// What that result depends on, besides the plan's inspection.
 std::vector<uint64_t> footprintInputs(const Plan &P);
 
 } // namespace kfe::runtime

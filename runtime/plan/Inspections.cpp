@@ -1,8 +1,10 @@
-// A result is trusted until libkfe hears of a write to the memory that the
-// inspector read, or stops hearing of writes at all. After that, a hash of that
-// memory can still show that nothing changed, at a fraction of the cost. The
-// memory may be gone by then, so the indices that steer other reads are read
-// with care. If they match, the loop will surely read the rest, which is most.
+// A result is trusted until its address inputs are written, or the residency
+// ends and writes are no longer reported. After that, a hash of the inputs can
+// still show that nothing changed, at a fraction of an inspection's cost.
+//
+// The program may have freed them by then, so the inner inputs are read in a
+// slower way that cannot fault. If they match, the loop will surely read the
+// same leaf inputs. Those are most of the bytes, and can be read directly.
 
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
@@ -16,7 +18,7 @@ constexpr size_t MaxEntries = 32;
 /// With this much work for each byte of indices, a hash goes unnoticed.
 constexpr uint64_t WorkPerCheapByte = 128;
 
-static bool steersLast(const kfe_access &A, const kfe_loop &Loop) {
+static bool isLeafInput(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_LEAF_INPUT) &&
          (A.flags & (KFE_ACCESS_INSPECTED | KFE_ACCESS_INSIDE)) &&
          !(Loop.arrays[A.array].flags & KFE_ARRAY_POOL);
@@ -34,7 +36,7 @@ static std::vector<uint64_t> inputsOf(const kfe_loop &Loop,
   return Inputs;
 }
 
-/// The indices that the launch vouches for, whatever memory holds.
+/// The address inputs that are surely mapped, whatever memory holds.
 static RangeSet mappedIndices(const kfe_loop &Loop,
                               const struct kfe_launch &Launch) {
   RangeSet Mapped;
@@ -49,21 +51,21 @@ bool Inspections::stillHolds(const Entry &E, const RangeSet &Mapped,
                              const InspectionHost &Host) {
   if (!E.Contents)
     return false;
-  Host.Fetch(E.Steering | E.Last);
-  return fingerprint(E.Steering, Mapped) == E.Contents->first &&
-         fingerprint(E.Last, E.Last) == E.Contents->second;
+  Host.Fetch(E.InnerInputs | E.LeafInputs);
+  return fingerprint(E.InnerInputs, Mapped) == E.Contents->first &&
+         fingerprint(E.LeafInputs, E.LeafInputs) == E.Contents->second;
 }
 
 void Inspections::run(Entry &E, const kfe_loop &Loop,
                       const struct kfe_launch &Launch,
                       const InspectionHost &Host) {
   auto Result = std::make_shared<Inspection>(Host.Inspect());
-  E.Steering = E.Last = {};
+  E.InnerInputs = E.LeafInputs = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
     const kfe_access &A = Launch.accesses[K];
     if (!has(A, KFE_ACCESS_ADDRESS_INPUT))
       continue;
-    RangeSet &Read = steersLast(A, Loop) ? E.Last : E.Steering;
+    RangeSet &Read = isLeafInput(A, Loop) ? E.LeafInputs : E.InnerInputs;
     if (Loop.arrays[A.array].flags & KFE_ARRAY_POOL)
       Read |= Result->Spans[K];
     else if (has(A, KFE_ACCESS_INSPECTED))
@@ -91,37 +93,39 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
   if (E.IsTrusted)
     return E.Result;
 
-  // Indices that steer nothing further can be read first and fetched after,
-  // when their range is known. That spares fetching everything.
+  // A stale leaf input cannot make the inspector read a wrong address. So one
+  // of unknown range is fetched after a first run has found the range, and the
+  // inspector runs again if it was stale. That spares fetching everything.
   RangeSet Needed;
   for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count)) {
     if (!has(A, KFE_ACCESS_ADDRESS_INPUT))
       continue;
     if (has(A, KFE_ACCESS_BOUNDED))
       Needed |= boundsOf(A);
-    else if (!steersLast(A, Loop))
+    else if (!isLeafInput(A, Loop))
       Needed = Range::everything();
   }
   Host.Fetch(Needed);
   E.Contents.reset();
   run(E, Loop, Launch, Host);
-  if (Host.Fetch(E.Last))
+  if (Host.Fetch(E.LeafInputs))
     run(E, Loop, Launch, Host);
 
   // Hashing is wasted on a loop that runs once, or whose indices keep changing.
   ++E.Runs;
   const bool IsCheap =
-      (E.Steering | E.Last).bytes() <= Launch.work / WorkPerCheapByte;
+      (E.InnerInputs | E.LeafInputs).bytes() <= Launch.work / WorkPerCheapByte;
   if (IsCheap || (E.Runs > 1 && std::has_single_bit(E.Runs)))
-    E.Contents = {fingerprint(E.Steering, mappedIndices(Loop, Launch)),
-                  fingerprint(E.Last, E.Last)};
+    E.Contents = {fingerprint(E.InnerInputs, mappedIndices(Loop, Launch)),
+                  fingerprint(E.LeafInputs, E.LeafInputs)};
   E.IsTrusted = true;
   return E.Result;
 }
 
 void Inspections::forget(const RangeSet &Changed) {
   for (Entry &E : Entries) {
-    if (E.IsTrusted && (E.Steering.meets(Changed) || E.Last.meets(Changed))) {
+    if (E.IsTrusted &&
+        (E.InnerInputs.meets(Changed) || E.LeafInputs.meets(Changed))) {
       E.IsTrusted = false;
       if (!E.Contents)
         E.Result.reset();

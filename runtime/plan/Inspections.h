@@ -1,4 +1,4 @@
-// Reuses the results of loops' inspectors while the indices stand.
+// Reuses the results of loops' inspectors while the indices are unchanged.
 
 #ifndef KFE_RUNTIME_PLAN_INSPECTIONS_H
 #define KFE_RUNTIME_PLAN_INSPECTIONS_H
@@ -32,9 +32,9 @@ private:
   struct Entry {
     std::vector<uint64_t> Inputs;
     std::shared_ptr<const Inspection> Result;
-    /// The memory that the inspector read: what decided its other reads, and
-    /// the rest.
-    RangeSet Steering, Last;
+    /// The address inputs, which are the memory that the inspector read. Inner
+    /// ones decide where it reads next. Leaf ones only go into its result.
+    RangeSet InnerInputs, LeafInputs;
     bool IsTrusted = false;
     uint64_t Runs = 0;
     /// Hashes of those two.

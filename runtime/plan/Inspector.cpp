@@ -5,7 +5,8 @@
 
 using namespace kfe::runtime;
 
-/// The least of a loop's operations that a thread of its own repays.
+/// With fewer of the loop's operations than this, a thread is not worth
+/// starting.
 constexpr uint64_t WorkPerThread = 1 << 22;
 
 static bool adjoins(Range A, Range B) {
@@ -27,7 +28,7 @@ static void extend(std::vector<Range> &List, Range Next) {
 }
 
 /// Tries the next run, the latest few, and the first.
-Walk::Run *Walk::guessRun(uint64_t Base) {
+SpanCollector::Run *SpanCollector::guessRun(uint64_t Base) {
   constexpr size_t Window = 16;
   const size_t End = std::min(Latest + 2, Runs.size());
   for (size_t Back = 1; Back <= std::min(End, Window); ++Back)
@@ -36,7 +37,7 @@ Walk::Run *Walk::guessRun(uint64_t Base) {
   return !Runs.empty() && Runs[0].Base == Base ? &Runs[Latest = 0] : nullptr;
 }
 
-void Walk::add(uint64_t Base, Range Touched) {
+void SpanCollector::add(uint64_t Base, Range Touched) {
   constexpr size_t MaxRuns = 1 << 21;
   if (Touched.empty())
     return;
@@ -52,18 +53,18 @@ void Walk::add(uint64_t Base, Range Touched) {
   Runs.push_back({Base, Touched});
 }
 
-void Walk::keep(const Run &Ended) {
+void SpanCollector::keep(const Run &Ended) {
   extend(Spans, Ended.Touched);
   extend(Layout, Ended.Touched.hull({Ended.Base, Ended.Base + 1}));
 }
 
-void Walk::flush() {
+void SpanCollector::flush() {
   for (const Run &Ended : Runs)
     keep(Ended);
   Runs.clear();
 }
 
-void Walk::clear() {
+void SpanCollector::clear() {
   Runs.clear();
   Spans.clear();
   Layout.clear();
@@ -91,7 +92,7 @@ static Inspection inspectPart(const kfe_loop &Loop,
   kfe_spans Spans;
   Spans.OfAccess.resize(Loop.access_count);
   Loop.inspect(&Launch, Part.Bounds.data(), &Spans, First, Count);
-  for (Walk &Done : Spans.OfAccess) {
+  for (SpanCollector &Done : Spans.OfAccess) {
     Done.flush();
     Part.PoolLayout |= RangeSet(std::move(Done.Layout));
     Part.Spans.emplace_back(std::move(Done.Spans));

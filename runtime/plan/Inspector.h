@@ -10,9 +10,10 @@
 
 namespace kfe::runtime {
 
-/// What one access touches through loaded pointers. A walk down the columns of
-/// a table of rows meets the same pointers in the same order again and again.
-class Walk {
+/// Collects the ranges that one access touches through loaded pointers. A walk
+/// down the columns of a table of rows meets the same pointers again and again,
+/// so adjacent ranges are joined into one run for each pointer.
+class SpanCollector {
 public:
   void add(uint64_t Base, Range Touched);
   /// Moves the runs to the lists.
@@ -20,7 +21,7 @@ public:
   void clear();
 
   std::vector<Range> Spans;
-  /// The spans, stretched to their pointers.
+  /// The spans, each extended to include the pointer that it was reached from.
   std::vector<Range> Layout;
 
 private:
@@ -39,7 +40,7 @@ private:
 
 /// Collects what an inspector reports through kfe_span and kfe_seen.
 struct kfe_spans {
-  std::vector<kfe::runtime::Walk> OfAccess;
+  std::vector<kfe::runtime::SpanCollector> OfAccess;
   /// Whether an inner loop may be skipped because another iteration has run it.
   bool SkipsRepeats = true;
 
@@ -57,16 +58,16 @@ struct Inspection {
   /// Per access. Spans are for the pool's accesses, and Bounds for the others.
   std::vector<kfe_range> Bounds;
   std::vector<RangeSet> Spans;
-  /// The spans, stretched to the pointers that they were reached from.
+  /// All spans, each extended to include the pointer that it was reached from.
   RangeSet PoolLayout;
 
   /// What is known of the iterations' footprints, by footprintInputs().
-  struct Footprints {
+  struct FootprintProof {
     std::optional<bool> AreSeparate;
-    /// The work of the launches that have asked.
-    uint64_t Demand = 0;
+    /// The total work of the launches that have needed this proof.
+    uint64_t RequestedWork = 0;
   };
-  mutable std::map<std::vector<uint64_t>, Footprints> Proofs;
+  mutable std::map<std::vector<uint64_t>, FootprintProof> Proofs;
 };
 
 /// The memory that it reads must be current on the host.

@@ -2,8 +2,9 @@
 
 using namespace kfe::runtime;
 
-/// An `out` clause speaks of the whole loop, and says nothing of a piece.
-static bool concernsDevice(const kfe_access &A, const Plan &P, Slice Part) {
+/// An `out` clause describes the whole loop, so a piece of it cannot rely on
+/// one.
+static bool appliesToDevice(const kfe_access &A, const Plan &P, Slice Part) {
   return !has(A, KFE_ACCESS_ON_HOST) &&
          !(has(A, KFE_ACCESS_OVERWRITES) && Part.Count < P.Whole.Count);
 }
@@ -13,7 +14,7 @@ Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
   for (size_t K = 0; K < P.Accesses.size(); ++K) {
     const kfe_access &A = P.Accesses[K];
     Range Bounds = boundsOf(A, Part);
-    if (Bounds.empty() || !concernsDevice(A, P, Part))
+    if (Bounds.empty() || !appliesToDevice(A, P, Part))
       continue;
     if (const RangeSet *Spans = P.spansOf(K)) {
       if (writes(A))
@@ -62,7 +63,7 @@ Traffic::Traffic(const Plan &P, Slice Part) {
       Needed |= *Spans;
       if (writes(A))
         MaybeWritten |= *Spans;
-    } else if (concernsDevice(A, P, Part) && !boundsOf(A).empty()) {
+    } else if (appliesToDevice(A, P, Part) && !boundsOf(A).empty()) {
       Direct.push_back(A);
     }
   }

@@ -57,8 +57,9 @@ Overlap meet(const Plan &P, size_t First, size_t Second, uint64_t Levels) {
   return Meets ? Overlap::Unknown : Overlap::Independent;
 }
 
-/// The harm that the write \p W may do to the access \p O.
-Overlap harm(const Plan &P, size_t W, size_t O) {
+/// Whether the write \p W conflicts with the access \p O in a way that keeps
+/// the loop off the device.
+Overlap hazardBetween(const Plan &P, size_t W, size_t O) {
   const kfe_access &Write = P.Accesses[W], &Other = P.Accesses[O];
   bool SameArray = Write.array == Other.array;
   if (has(Write, KFE_ACCESS_PRIVATE))
@@ -74,18 +75,20 @@ Overlap harm(const Plan &P, size_t W, size_t O) {
                      (P.Inspected && has(Other, KFE_ACCESS_ADDRESS_INPUT))))
     return meet(P, W, O, 0);
 
-  // Updates may meet, but stores to two arrays need not store the same value.
+  // Atomic updates may overlap. So may shared stores within one array, but
+  // stores to two arrays need not store the same value.
   uint64_t MayMeet = KFE_ACCESS_SHARED | (SameArray ? 0 : KFE_ACCESS_READ);
   if (has(Write, MayMeet) && has(Other, MayMeet))
     return Overlap::Independent;
-  // Nobody has given their word for the iterations of different loops.
+  // A directive asserts nothing about arrays that overlap, or about the
+  // iterations of different loops that have been fused.
   if (!SameArray || P.Loop.member_count)
     return meet(P, W, O, P.Loop.levels);
   // OpenMP promises nothing of two iterations that one thread runs.
   if ((P.Loop.flags & KFE_LOOP_THREADED) ||
       (W == O && has(Write, KFE_ACCESS_MAY_COLLIDE)))
     return meet(P, W, O, P.Loop.levels);
-  // Within one array, the user's word holds unless it is provably false.
+  // Within one array, the directive is trusted unless it is provably false.
   return isCertain(Write) && isCertain(Other) &&
                  meet(P, W, O, P.Loop.levels) == Overlap::Conflict
              ? Overlap::Conflict
@@ -104,7 +107,7 @@ std::optional<Hazard> findHazard(Plan &P) {
       if ((Other.flags & (KFE_ACCESS_OVERWRITES | KFE_ACCESS_PRIVATE)) ||
           !boundsOf(Write).meets(boundsOf(Other)))
         continue;
-      Overlap Kind = harm(P, W, O);
+      Overlap Kind = hazardBetween(P, W, O);
       if (Kind == Overlap::Unknown && Write.array == Other.array &&
           !P.Loop.member_count)
         P.Unproven.insert({W, O});
@@ -137,7 +140,8 @@ void refuseConflicts(const Plan &P) {
     for (size_t O = 0; O < P.Accesses.size(); ++O)
       if (has(P.Accesses[W], KFE_ACCESS_WRITE) && isCertain(P.Accesses[W]) &&
           has(P.Accesses[O], KFE_ACCESS_ADDRESS_INPUT) &&
-          isCertain(P.Accesses[O]) && harm(P, W, O) == Overlap::Conflict)
+          isCertain(P.Accesses[O]) &&
+          hazardBetween(P, W, O) == Overlap::Conflict)
         throw Refusal(explain(P, {W, O, Overlap::Conflict}));
 }
 

@@ -10,15 +10,15 @@
 
 namespace kfe::runtime {
 
-/// A launch whose accesses are all bounded and, but for the unproven ones,
-/// overlap in no harmful way.
+/// A launch whose accesses are all bounded. Apart from the unproven ones, they
+/// cause no dependence between iterations.
 struct Plan {
   const kfe_loop &Loop;
   Slice Whole;
   std::vector<kfe_access> Accesses;
   std::shared_ptr<const Inspection> Inspected;
-  /// Accesses through which iterations may conflict, with nobody's word that
-  /// they do not. Their formulas do not tell.
+  /// Accesses through which iterations may conflict. Their formulas do not
+  /// tell, and no directive asserts that they are independent.
   std::set<size_t> Unproven = {};
 
   /// The bytes of access \p K if it goes through the pool, or null.
@@ -29,9 +29,9 @@ struct Plan {
   }
 };
 
-/// Calls \p Inspect only if the accesses' own bounds will not do. A range that
-/// may reach outside its object does, if it is at most \p LooseBytes long.
-/// Throws Refusal.
+/// Calls \p Inspect only if the accesses' own bounds are not good enough. A
+/// loose range, which may reach outside its object, is good enough up to a
+/// length of \p LooseBytes. Throws Refusal.
 Plan makePlan(
     const kfe_loop &Loop, const struct kfe_launch &Launch, uint64_t LooseBytes,
     const std::function<std::shared_ptr<const Inspection>()> &Inspect);

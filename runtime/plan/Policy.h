@@ -58,30 +58,31 @@ inline bool canBeatThreads(const kfe_loop &Loop,
 /// Counts a visit to \p Point, and returns whether the region has done without
 /// the device for long enough to go back to libomp. Its loops have had
 /// \p DeviceRuns so far, and the next one has \p Count iterations.
-inline bool isIdleRegion(kfe_handover &Point, uint64_t DeviceRuns,
-                         uint64_t Count) {
-  constexpr uint64_t Patience = 32, RetryPeriod = 128;
+inline bool shouldHandOver(kfe_handover &Point, uint64_t DeviceRuns,
+                           uint64_t Count) {
+  constexpr uint64_t MaxIdleVisits = 32, RetryPeriod = 128;
   if (DeviceRuns != Point.device_runs || Count / 2 > Point.largest_count) {
     Point.device_runs = DeviceRuns;
     Point.largest_count = std::max(Point.largest_count, Count);
     Point.idle_visits = 0;
   }
   ++Point.idle_visits;
-  return Point.idle_visits > Patience && Point.idle_visits % RetryPeriod != 0;
+  return Point.idle_visits > MaxIdleVisits &&
+         Point.idle_visits % RetryPeriod != 0;
 }
 
 /// A small launch is cheaper than fetching \p ResidentBytes for a host run, but
 /// a long series of them is not. Returns how many are.
-inline uint64_t smallLaunchesWorth(uint64_t ResidentBytes) {
+inline uint64_t smallLaunchBudget(uint64_t ResidentBytes) {
   return ResidentBytes / (16 << 10);
 }
 
 /// How many host accesses after a launch are cheaper to hear of, one by one,
 /// than it is to fetch everything. One that needs a download counts as many.
-inline uint64_t reportsWorth(uint64_t ResidentBytes) {
+inline uint64_t touchBudget(uint64_t ResidentBytes) {
   return (1 << 14) + ResidentBytes / 256;
 }
-constexpr uint64_t ReportsPerDownload = 128;
+constexpr uint64_t TouchesPerDownload = 128;
 
 /// Whether launches with \p Work in all are worth a look at the footprint of
 /// each of their \p Iterations.
@@ -92,7 +93,7 @@ inline bool repaysFootprints(uint64_t Work, uint64_t Iterations) {
 
 /// How long a range that may reach outside its object can be, before inspecting
 /// it is cheaper than taking it whole.
-inline uint64_t looseBytesWorth(uint64_t Work, bool SharesMemory) {
+inline uint64_t looseRangeLimit(uint64_t Work, bool SharesMemory) {
   uint64_t Free = SharesMemory ? 64 << 20 : 16 << 10;
   return Work > Free / 8 ? Work * (Work >> 60 ? 1 : 8) : Free;
 }

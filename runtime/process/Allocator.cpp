@@ -15,7 +15,7 @@
 #include <utility>
 
 using namespace kfe::runtime;
-using Asker = RuntimeAllocations::Asker;
+using Caller = RuntimeAllocations::Caller;
 
 namespace {
 
@@ -79,23 +79,24 @@ private:
 constinit Arena Reserved;
 
 /// The other models of thread-local storage call malloc.
-[[gnu::tls_model("initial-exec")]] thread_local Asker Current = Asker::Unknown;
+[[gnu::tls_model("initial-exec")]] thread_local Caller Current =
+    Caller::Unknown;
 
 } // namespace
 
 RuntimeAllocations::RuntimeAllocations()
-    : Outer(std::exchange(Current, Asker::Runtime)) {}
+    : Outer(std::exchange(Current, Caller::Runtime)) {}
 
 RuntimeAllocations::~RuntimeAllocations() { Current = Outer; }
 
-static bool isRuntimeAsking() {
-  if (Current == Asker::Unknown) {
+static bool isCalledByRuntime() {
+  if (Current == Caller::Unknown) {
     char Name[16] = "";
     prctl(PR_GET_NAME, Name);
-    Current = std::strcmp(Name, DriverThreadName) == 0 ? Asker::Runtime
-                                                       : Asker::Program;
+    Current = std::strcmp(Name, DriverThreadName) == 0 ? Caller::Runtime
+                                                       : Caller::Program;
   }
-  return Current == Asker::Runtime;
+  return Current == Caller::Runtime;
 }
 
 static Header &headerOf(void *Address) {
@@ -105,7 +106,7 @@ static Header &headerOf(void *Address) {
 void *kfe_allocate(uint64_t Count, uint64_t Size, uint64_t Alignment) {
   Size = multiplySaturating(Count, Size);
   Alignment = std::max(Alignment, sizeof(Header));
-  if (!isRuntimeAsking() || std::max(Size, Alignment) > Arena::Size)
+  if (!isCalledByRuntime() || std::max(Size, Alignment) > Arena::Size)
     return nullptr;
   uint64_t Bytes = std::bit_ceil(std::max<uint64_t>(Size, 1) + Alignment);
   char *Block = Reserved.take(Bytes);

@@ -11,14 +11,14 @@ namespace kfe::runtime {
 /// While one lives, what its thread allocates is not the program's.
 class RuntimeAllocations {
 public:
-  enum class Asker : uint8_t { Unknown, Program, Runtime };
+  enum class Caller : uint8_t { Unknown, Program, Runtime };
 
   RuntimeAllocations();
   RuntimeAllocations(const RuntimeAllocations &) = delete;
   ~RuntimeAllocations();
 
 private:
-  Asker Outer;
+  Caller Outer;
 };
 
 } // namespace kfe::runtime

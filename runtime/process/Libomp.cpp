@@ -15,9 +15,9 @@ bool kfe::runtime::isInParallelRegion() {
   return InParallel && InParallel();
 }
 
-/// A thread learns how long to spin at the end of a region, so this runs an
-/// empty one.
-bool kfe::runtime::quietenLibomp() {
+/// libomp's threads read their spin time at the end of a region, so this runs
+/// an empty region with that time set to zero.
+bool kfe::runtime::putLibompToSleep() {
   if (!std::atomic_ref(kfe_has_forked).exchange(0) || isInParallelRegion())
     return false;
   using Region = void(int *, int *);

@@ -7,7 +7,7 @@ namespace kfe::runtime {
 
 /// After a region, libomp's threads spin for 200 ms on cores that a CPU device
 /// needs. Returns whether any had to be put to sleep.
-bool quietenLibomp();
+bool putLibompToSleep();
 
 /// Whether this thread is one of a team that is at work.
 bool isInParallelRegion();

@@ -23,6 +23,7 @@ struct Range {
   bool empty() const { return End <= Begin; }
   uint64_t size() const { return empty() ? 0 : End - Begin; }
   char *pointer() const { return reinterpret_cast<char *>(Begin); }
+  /// Whether the two have a byte in common.
   bool meets(Range Other) const { return !(*this & Other).empty(); }
   bool contains(Range Other) const {
     return Begin <= Other.Begin && Other.End <= End;
@@ -40,7 +41,7 @@ struct Range {
   bool operator==(const Range &) const = default;
 };
 
-/// A set of bytes, kept as rising ranges that neither meet nor touch.
+/// A set of bytes, kept as ranges in rising order with gaps between them.
 class RangeSet {
 public:
   RangeSet() = default;

@@ -2,27 +2,27 @@
 
 using namespace kfe::runtime;
 
-/// Less stays in the cores' own caches anyway.
+/// Less data than this stays in the cores' own caches without tiling.
 constexpr uint64_t FewestBytesPerCore = 1 << 20;
-/// A slice, and what the later sweeps trail behind it, fit a core's cache.
+/// Small enough that a slice of every held sweep fits a core's cache.
 constexpr uint64_t SliceBytes = 64 << 10;
 /// With more, a loop does not wait for memory.
 constexpr uint64_t MaxOperationsPerByte = 8;
 
-static Stream streamOf(const kfe_access &A, uint64_t Count) {
-  Stream Still{boundsOf(A), 0, boundsOf(A), writes(A)};
+static SweepAccess sweepAccessOf(const kfe_access &A, uint64_t Count) {
+  SweepAccess Fixed{boundsOf(A), 0, boundsOf(A), writes(A)};
   if (!has(A, KFE_ACCESS_AFFINE) || A.axis_count == 0 || A.axes[0].stride <= 0)
-    return Still;
+    return Fixed;
   __int128 Low = A.origin, High = Low + A.size;
   for (const kfe_axis &Axis : axesOf(A).subspan(1))
     (Axis.stride < 0 ? Low : High) += __int128(Axis.stride) * (Axis.count - 1);
   // A guarded access may formally leave the address space.
   if (Low < 0 || High + __int128(A.axes[0].stride) * Count > INT64_MAX)
-    return Still;
+    return Fixed;
   return {{uint64_t(Low), uint64_t(High)},
           uint64_t(A.axes[0].stride),
-          Still.All,
-          Still.Writes};
+          Fixed.All,
+          Fixed.Writes};
 }
 
 std::optional<Sweep> kfe::runtime::asSweep(const Plan &P, const Layout &Whole,
@@ -38,6 +38,6 @@ std::optional<Sweep> kfe::runtime::asSweep(const Plan &P, const Layout &Whole,
   Sweep Found{{}, int64_t(Count), int64_t(Length), Bytes};
   for (const kfe_access &A : P.Accesses)
     if (!(A.flags & (KFE_ACCESS_ON_HOST | KFE_ACCESS_OVERWRITES)))
-      Found.Streams.push_back(streamOf(A, Count));
+      Found.Accesses.push_back(sweepAccessOf(A, Count));
   return Found;
 }

@@ -12,7 +12,7 @@ extern "C" {
 enum kfe_touch_kind {
   KFE_TOUCH_READ,
   KFE_TOUCH_WRITE,    /* may read or write any of it */
-  KFE_TOUCH_OVERWRITE /* its present contents will never be read */
+  KFE_TOUCH_OVERWRITE /* its current contents will never be read */
 };
 
 /* While this is zero, no thread needs kfe_sync or kfe_touch. */
@@ -57,11 +57,12 @@ enum kfe_release_kind {
   KFE_RELEASE_UNMAP    /* `size` is the block's, and the contents matter */
 };
 
-/* A block's life is about to end: so do its stays, and results that are pending
- * in it are dropped. */
+/* A block's life is about to end. Its sections leave the present table, and
+ * results that are pending in it are dropped. */
 void kfe_release(void *block, uint64_t size, uint64_t kind);
 
-/* While this and kfe_is_resident are zero, no thread needs kfe_release. */
+/* The number of sections in the present table. While this and kfe_is_resident
+ * are zero, no thread needs kfe_release. */
 extern uint64_t kfe_stay_count;
 
 #ifdef __cplusplus

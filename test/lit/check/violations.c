@@ -11,7 +11,7 @@
 // RUN: %{fails} overrun 2>&1 | FileCheck %s --check-prefix=BEYOND
 // RUN: %{fails} region 2>&1 | FileCheck %s --check-prefix=REGION
 // RUN: %{fails} fused 2>&1 | FileCheck %s --check-prefix=FUSED
-// RUN: %{fails} stay 2>&1 | FileCheck %s --check-prefix=STAY
+// RUN: %{fails} enter 2>&1 | FileCheck %s --check-prefix=ENTER
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,13 +117,13 @@ static void fused(int n, const int *to, int *odd, int *all) {
   // FUSED: nothing has written 'odd' (at byte 12)
 }
 
-static void stay(int n, int *edged) {
+static void enter(int n, int *edged) {
 #pragma kfe enter scratch(edged[0 : n])
 #pragma kfe parallel
   for (int i = 0; i < n - 1; i++)
     edged[i] = i;
 #pragma kfe exit out(edged[0 : n])
-  // STAY: .c:[[#@LINE-1]]: KFE_CHECK: nothing has written 'edged' (at byte 396) since {{.*}}.c:[[#@LINE-5]],
+  // ENTER: .c:[[#@LINE-1]]: KFE_CHECK: nothing has written 'edged' (at byte 396) since {{.*}}.c:[[#@LINE-5]],
 }
 
 int main(int argc, char **argv) {
@@ -156,6 +156,6 @@ int main(int argc, char **argv) {
     region(n, to, a);
   if (!strcmp(argv[1], "fused"))
     fused(n, to, a, b);
-  if (!strcmp(argv[1], "stay"))
-    stay(n, a);
+  if (!strcmp(argv[1], "enter"))
+    enter(n, a);
 }

@@ -1,14 +1,14 @@
 add_executable(RuntimeTests
   AliasesTest.cpp
   BinaryCacheTest.cpp
+  CostAccountTest.cpp
   FingerprintTest.cpp
   GeometryTest.cpp
-  LedgerTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
   RangesTest.cpp
   SettingsTest.cpp
-  WavefrontTest.cpp)
+  SplitTilingTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE KFERuntime GTest::gtest_main)
 set_target_properties(RuntimeTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

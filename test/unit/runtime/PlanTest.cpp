@@ -88,7 +88,7 @@ TEST_F(PlanTest, FieldsThatFillAStructNeedNoUpload) {
   EXPECT_EQ(One.Needed, RangeSet(Range{Start, Start + 796}));
 }
 
-TEST_F(PlanTest, TakesNobodysWordForAnOpenMPLoop) {
+TEST_F(PlanTest, DoesNotTrustAnOpenMPLoop) {
   kfe_access Store = affine(0, Write, 0, Dense);
   kfe_access Gather = Store;
   Gather.flags = Read | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE;

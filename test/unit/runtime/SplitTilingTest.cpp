@@ -1,4 +1,4 @@
-#include "runtime/tiling/Wavefront.h"
+#include "runtime/tiling/SplitTiling.h"
 #include <algorithm>
 #include <gtest/gtest.h>
 #include <numeric>
@@ -29,7 +29,7 @@ struct Stencil {
 
   Sweep sweep() const {
     auto Moving = [&](uint64_t Begin, bool Writes) {
-      return Stream{
+      return SweepAccess{
           {Begin, Begin + 1}, Step, {Begin, Begin + Count * Step}, Writes};
     };
     Sweep S{
@@ -37,7 +37,7 @@ struct Stencil {
         Count,
         1};
     if (Range One{fixed(), fixed() + 1}; ReadsFixed)
-      S.Streams.push_back({One, 0, One, false});
+      S.Accesses.push_back({One, 0, One, false});
     return S;
   }
 };
@@ -61,14 +61,14 @@ Stencil timeStep(uint64_t Number) {
 
 } // namespace
 
-TEST(WavefrontTest, GivesWhatRunningInOrderGives) {
+TEST(SplitTilingTest, GivesWhatRunningInOrderGives) {
   std::mt19937 Dice(7); // NOLINT(bugprone-random-generator-seed): repeatable.
   size_t Longest = 0;
   for (int Trial = 0; Trial < 2000; ++Trial) {
     std::vector<uint64_t> Want(3 * ArrayLength);
     std::iota(Want.begin(), Want.end(), 0);
     std::vector<uint64_t> Got = Want;
-    Wavefront Front(1 + Dice() % 4);
+    SplitTiling Tiling(1 + Dice() % 4);
     std::vector<Stencil> Loops;
     for (int Launch = 0; Launch < 20; ++Launch) {
       uint64_t To = Dice() % 3;
@@ -78,12 +78,12 @@ TEST(WavefrontTest, GivesWhatRunningInOrderGives) {
                    int64_t(Dice() % 11) - 5,
                    Dice() % 16 == 0,
                    int64_t(Rows - Dice() % 3 * 9)};
-      if (!Front.tryAdd(Loop.sweep()))
+      if (!Tiling.tryAdd(Loop.sweep()))
         continue;
       Loop.run(Want, 0, Loop.Count);
       Loops.push_back(Loop);
     }
-    for (std::vector<Tile> &Tiles : Front.phases()) {
+    for (std::vector<Tile> &Tiles : Tiling.phases()) {
       std::ranges::shuffle(Tiles, Dice);
       for (const Tile &T : Tiles)
         runTile(T, Loops, int64_t(1 + Dice() % 9), Got);
@@ -94,21 +94,21 @@ TEST(WavefrontTest, GivesWhatRunningInOrderGives) {
   EXPECT_EQ(Longest, 16U);
 }
 
-TEST(WavefrontTest, LeavesWedgesNoWiderThanNeeded) {
-  Wavefront Front(2);
+TEST(SplitTilingTest, LeavesWedgesNoWiderThanNeeded) {
+  SplitTiling Tiling(2);
   for (uint64_t Step = 0; Step < 5; ++Step)
-    ASSERT_TRUE(Front.tryAdd(timeStep(Step).sweep()));
-  auto [Tiles, Wedges] = Front.phases();
+    ASSERT_TRUE(Tiling.tryAdd(timeStep(Step).sweep()));
+  auto [Tiles, Wedges] = Tiling.phases();
   EXPECT_EQ(Tiles.size(), 2U);
   ASSERT_EQ(Wedges.size(), 1U);
   EXPECT_EQ(Wedges[0].back().Begin, 96);
   EXPECT_EQ(Wedges[0].back().End, 104);
 }
 
-TEST(WavefrontTest, StopsBeforeWedgesFillHalfATile) {
-  Wavefront Front(10);
+TEST(SplitTilingTest, StopsBeforeWedgesFillHalfATile) {
+  SplitTiling Tiling(10);
   uint64_t Steps = 0;
-  while (Front.tryAdd(timeStep(Steps).sweep()))
+  while (Tiling.tryAdd(timeStep(Steps).sweep()))
     ++Steps;
   EXPECT_EQ(Steps, 6U);
 }

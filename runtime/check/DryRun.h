@@ -1,12 +1,12 @@
-// Runs a loop on the host, in order and without changing the program's memory,
-// until an iteration does what the user has ruled out.
+// A dry run executes a loop on the host, in order and without changing the
+// program's memory, until an iteration violates one of the user's assertions.
 
-#ifndef KFE_RUNTIME_CHECK_REHEARSAL_H
-#define KFE_RUNTIME_CHECK_REHEARSAL_H
+#ifndef KFE_RUNTIME_CHECK_DRYRUN_H
+#define KFE_RUNTIME_CHECK_DRYRUN_H
 
-#include "runtime/check/Claims.h"
+#include "runtime/check/Assertions.h"
 #include "runtime/check/Shadow.h"
-#include "runtime/support/Holes.h"
+#include "runtime/support/WriteCoverage.h"
 #include <optional>
 
 namespace kfe::runtime {
@@ -27,20 +27,21 @@ struct Violation {
   History Before = {};
 };
 
-class Rehearsal {
+class DryRun {
 public:
   /// Without \p KnowsValues, every store is taken to change its element. That
   /// is much quicker, but a conflict that it finds may be harmless.
-  explicit Rehearsal(const Claims &Claimed, bool KnowsValues = true);
+  explicit DryRun(const Assertions &Asserted, bool KnowsValues = true);
 
   std::optional<Violation> run();
 
-  /// Runs a fresh rehearsal as far as the earlier half of \p Conflict. That way
-  /// no cell has to hold an iteration's numbers or a source line.
-  Event findPartner(const Violation &Conflict);
+  /// Finds the earlier access of \p Conflict by running up to it; call it
+  /// instead of run(). Repeating the work saves storing an iteration's numbers
+  /// and a source line in every cell.
+  Event findEarlierAccess(const Violation &Conflict);
 
-  /// After run(): fills in what was written.
-  void fill(Holes &Promised) const;
+  /// After run(): marks what was written.
+  void markWrites(WriteCoverage &Coverage) const;
   /// After run(): whether any of \p Bytes was written.
   bool hasWritten(Range Bytes) const;
 
@@ -55,7 +56,7 @@ private:
   };
 
   struct Probe;
-  using Watcher = void *(*)(Rehearsal &, const Probe &, uint64_t Address,
+  using Watcher = void *(*)(DryRun &, const Probe &, uint64_t Address,
                             const void *Value);
 
   /// A site, and the allowed range that it last touched.
@@ -73,21 +74,21 @@ private:
   bool isConcurrent(uint64_t Time, uint64_t Depth) const;
   bool record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const;
   bool recordRun(const Probe &P, Range Bytes) const;
-  bool aim(uint64_t Number, Range Bytes);
+  bool selectWindow(uint64_t Number, Range Bytes);
   void *moveWindow(uint64_t Number, uint64_t Address, const void *Value);
   template <typename Granule>
   void *watch(const Probe &P, uint64_t Address, const void *Value);
   template <typename Granule, uint64_t Flags>
-  static void *watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
+  static void *watchOne(DryRun &R, const Probe &P, uint64_t Address,
                         const void *Value);
   template <typename Granule>
-  static void *watchUpdate(Rehearsal &R, const Probe &P, uint64_t Address,
+  static void *watchUpdate(DryRun &R, const Probe &P, uint64_t Address,
                            const void *Value);
   template <typename Granule> Watcher watcherFor(const kfe_site &Site) const;
   void *stop(Violation::Form Kind, const kfe_site &Site, uint64_t Address,
              const Cell *Before = nullptr, uint64_t Byte = 0);
 
-  const Claims &Claimed;
+  const Assertions &Asserted;
   const bool KnowsValues;
   Shadow Copy;
   std::vector<Probe> Probes;
@@ -101,4 +102,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_CHECK_REHEARSAL_H
+#endif // KFE_RUNTIME_CHECK_DRYRUN_H

@@ -2,7 +2,7 @@
 // SIGCHLD, but only until it calls exec. So such a child stands in between: it
 // shares the program's memory, starts the command, and waits for it.
 
-#include "runtime/process/UnseenChild.h"
+#include "runtime/process/HiddenChild.h"
 #include "runtime/support/HostMemory.h"
 #include <csignal>
 #include <fcntl.h>
@@ -28,7 +28,7 @@ struct MemoryFile {
   int Descriptor = memfd_create("kfe", MFD_CLOEXEC);
 };
 
-struct Errand {
+struct ChildCommand {
   std::vector<char *> Arguments;
   MemoryFile Input, Output;
   std::optional<int> WaitStatus;
@@ -37,8 +37,8 @@ struct Errand {
 } // namespace
 
 /// The child in between. Its signals and descriptors are its own.
-static int runErrand(void *Argument) {
-  Errand &Job = *static_cast<Errand *>(Argument);
+static int runCommand(void *Argument) {
+  ChildCommand &Job = *static_cast<ChildCommand *>(Argument);
   std::signal(SIGCHLD, SIG_DFL);
   // The files may have any numbers, if the program has closed its own.
   int Input = fcntl(Job.Input.Descriptor, F_DUPFD, 3);
@@ -56,9 +56,9 @@ static int runErrand(void *Argument) {
 }
 
 std::optional<ChildResult>
-kfe::runtime::runUnseen(std::vector<std::string> Command,
+kfe::runtime::runHidden(std::vector<std::string> Command,
                         std::string_view Input) {
-  Errand Job;
+  ChildCommand Job;
   for (std::string &Argument : Command)
     Job.Arguments.push_back(Argument.data());
   Job.Arguments.push_back(nullptr);
@@ -68,7 +68,7 @@ kfe::runtime::runUnseen(std::vector<std::string> Command,
 
   constexpr uint64_t StackBytes = 256 << 10;
   Pages Stack(StackBytes);
-  pid_t Between = __clone(runErrand, Stack.data() + StackBytes,
+  pid_t Between = __clone(runCommand, Stack.data() + StackBytes,
                           CLONE_VM | CLONE_VFORK, &Job);
   if (Between < 0 || waitpid(Between, nullptr, __WCLONE) < 0 || !Job.WaitStatus)
     return std::nullopt;

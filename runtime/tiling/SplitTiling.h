@@ -1,8 +1,9 @@
 // Cuts a series of sweeps over the same arrays into tiles. A core takes a tile
-// through all the sweeps, each finding in the cache what the last left there.
+// through all the sweeps, so each sweep finds in the cache what the one before
+// left there.
 
-#ifndef KFE_RUNTIME_TILING_WAVEFRONT_H
-#define KFE_RUNTIME_TILING_WAVEFRONT_H
+#ifndef KFE_RUNTIME_TILING_SPLITTILING_H
+#define KFE_RUNTIME_TILING_SPLITTILING_H
 
 #include "runtime/support/Ranges.h"
 #include <array>
@@ -10,7 +11,7 @@
 namespace kfe::runtime {
 
 /// Iteration k of a sweep touches at most First.shifted(k * Step) & All.
-struct Stream {
+struct SweepAccess {
   Range First;
   uint64_t Step;
   Range All;
@@ -19,7 +20,7 @@ struct Stream {
 
 /// A launch, seen along its outermost level.
 struct Sweep {
-  std::vector<Stream> Streams;
+  std::vector<SweepAccess> Accesses;
   int64_t Count;
   /// How many iterations to run at a time.
   int64_t SliceLength;
@@ -27,20 +28,21 @@ struct Sweep {
 };
 
 /// The iterations [Begin, End) of a sweep, which run Lag behind the front.
-struct Stretch {
+struct TilePart {
   int64_t Begin, End, Lag;
 };
 
-/// A stretch of each sweep. The front moves by any fixed step, and at each
-/// position the sweeps, in order, run the iterations that it has uncovered.
-using Tile = std::vector<Stretch>;
+/// One part of each sweep. A wavefront moves through the tile by any fixed
+/// step. At each position the sweeps, in order, run the iterations that it has
+/// passed.
+using Tile = std::vector<TilePart>;
 
-class Wavefront {
+class SplitTiling {
 public:
-  explicit Wavefront(uint64_t Cores) : Cores(int64_t(Cores)) {}
+  explicit SplitTiling(uint64_t Cores) : Cores(int64_t(Cores)) {}
 
-  /// Appends \p Next, unless it cannot follow the others closely. The first
-  /// always can.
+  /// Appends \p Next, unless it shares no array with the others or its
+  /// dependences on them reach too far. The first sweep is always accepted.
   bool tryAdd(const Sweep &Next);
   void clear() { Members.clear(); }
 
@@ -59,4 +61,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_TILING_WAVEFRONT_H
+#endif // KFE_RUNTIME_TILING_SPLITTILING_H

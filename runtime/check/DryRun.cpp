@@ -1,51 +1,53 @@
-// A clock ticks whenever an iteration of any parallel loop begins. An earlier
-// access might have run at the same time as the present one if it falls, for
-// some parallel loop in progress, between the start of that loop and the start
-// of its present trip. A cell keeps the time of one earlier use, and replaces
-// it only when that use is ordered before the present one: what could conflict
-// with the old use can then conflict with the new.
+// A logical clock ticks whenever an iteration of any parallel loop begins. An
+// earlier access is concurrent with the current one if it belongs to an earlier
+// iteration of a parallel loop that is still running: that is, if its time lies
+// between the start of that loop and the start of its current iteration. A cell
+// of the shadow keeps the time of just one earlier use. It is replaced only by
+// a use that is ordered after it, since whatever could conflict with the old
+// use can then conflict with the new.
 //
-// Most accesses never come here. One to memory that the loop cannot write only
-// has to stay in its window. So has one that steps through consecutive elements
-// in an inner loop, once all of them have been recorded together.
+// Most accesses never call this file. Generated code tests each against its
+// site's window, a range that it may use freely. Memory that the loop cannot
+// write is always in a window. So is a run of consecutive elements in an inner
+// loop, once all of them have been recorded together.
 
-#include "runtime/check/Rehearsal.h"
+#include "runtime/check/DryRun.h"
 #include <array>
 #include <bit>
 #include <cstring>
 
 using namespace kfe::runtime;
 
-static Shadow shadowFor(const Claims &Claimed) {
+static Shadow shadowFor(const Assertions &Asserted) {
   RangeSet Watched;
-  for (const ArrayClaims &Array : Claimed.Arrays)
+  for (const ArrayAssertions &Array : Asserted.Arrays)
     if (Array.IsWatched)
       Watched |= Array.Allowed;
   uint64_t Multiples = sizeof(uint64_t);
-  for (const kfe_site &Site : Claimed.sites())
-    if (Claimed.Arrays[Site.array].IsWatched)
+  for (const kfe_site &Site : Asserted.sites())
+    if (Asserted.Arrays[Site.array].IsWatched)
       Multiples |= Site.size | Site.alignment;
   return {Watched, static_cast<unsigned>(std::countr_zero(Multiples)),
-          Claimed.Launch.work};
+          Asserted.Launch.work};
 }
 
-Rehearsal::Rehearsal(const Claims &Claimed, bool KnowsValues)
-    : Claimed(Claimed), KnowsValues(KnowsValues), Copy(shadowFor(Claimed)),
-      Windows(Claimed.sites().size()), Levels(1) {
-  for (const kfe_site &Site : Claimed.sites()) {
+DryRun::DryRun(const Assertions &Asserted, bool KnowsValues)
+    : Asserted(Asserted), KnowsValues(KnowsValues), Copy(shadowFor(Asserted)),
+      Windows(Asserted.sites().size()), Levels(1) {
+  for (const kfe_site &Site : Asserted.sites()) {
     Probes.push_back({.Site = Site});
     Levels.resize(std::max<size_t>(Levels.size(), Site.depth + 1));
   }
 }
 
-void Rehearsal::beginTrip(uint64_t Depth, uint64_t Trip) {
+void DryRun::beginTrip(uint64_t Depth, uint64_t Trip) {
   if (Depth >= Levels.size())
     return;
   ++Clock;
   Levels[Depth] = {Trip == 0 ? Clock : Levels[Depth].Began, Clock, Trip};
 }
 
-inline bool Rehearsal::isConcurrent(uint64_t Time, uint64_t Depth) const {
+inline bool DryRun::isConcurrent(uint64_t Time, uint64_t Depth) const {
   for (const Level &L : std::span(Levels).first(Depth + 1))
     if (Time < L.TripBegan)
       return Time >= L.Began;
@@ -54,7 +56,7 @@ inline bool Rehearsal::isConcurrent(uint64_t Time, uint64_t Depth) const {
 
 /// Notes a use of \p C, or returns false if it conflicts with an earlier one.
 [[gnu::always_inline]] inline bool
-Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
+DryRun::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
   History New = C.get();
   if (New.Kind == Use::None) {
     C.set({Clock, Kind, Stores, !Stores});
@@ -77,10 +79,10 @@ Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
   return true;
 }
 
-[[gnu::noinline]] void *Rehearsal::stop(Violation::Form Kind,
-                                        const kfe_site &Site, uint64_t Address,
-                                        const Cell *Before, uint64_t Byte) {
-  std::vector Iteration(Indices, Indices + Claimed.Loop.levels);
+[[gnu::noinline]] void *DryRun::stop(Violation::Form Kind, const kfe_site &Site,
+                                     uint64_t Address, const Cell *Before,
+                                     uint64_t Byte) {
+  std::vector Iteration(Indices, Indices + Asserted.Loop.levels);
   for (const Level &Inner : std::span(Levels).subspan(1, Site.depth))
     Iteration.push_back(Inner.Trip);
   Found = {Kind,
@@ -92,8 +94,8 @@ Rehearsal::record(Cell &C, Use Kind, bool Stores, uint64_t Depth) const {
 
 /// An access to memory that the loop may write.
 template <typename Granule>
-[[gnu::noinline]] void *Rehearsal::watch(const Probe &P, uint64_t Address,
-                                         const void *Value) {
+[[gnu::noinline]] void *DryRun::watch(const Probe &P, uint64_t Address,
+                                      const void *Value) {
   const kfe_site &Site = P.Site;
   const bool Reads = Site.flags == KFE_ACCESS_READ;
   if (Sought && Clock == Sought->Before.Time &&
@@ -125,8 +127,8 @@ template <typename Granule>
 /// watch() for one granule, with the two common cases first: the first use of
 /// an element, and the next use by the iteration that made the last.
 template <typename Granule, uint64_t Flags>
-void *Rehearsal::watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
-                          const void *Value) {
+void *DryRun::watchOne(DryRun &R, const Probe &P, uint64_t Address,
+                       const void *Value) {
   constexpr bool Stores = Flags == KFE_ACCESS_WRITE;
   const uint64_t Offset = Address - P.Window.Host.Begin;
   char *Values = P.Window.Values + Offset;
@@ -150,8 +152,8 @@ void *Rehearsal::watchOne(Rehearsal &R, const Probe &P, uint64_t Address,
 
 /// The same for updates, most of which meet only other updates.
 template <typename Granule>
-void *Rehearsal::watchUpdate(Rehearsal &R, const Probe &P, uint64_t Address,
-                             const void *Value) {
+void *DryRun::watchUpdate(DryRun &R, const Probe &P, uint64_t Address,
+                          const void *Value) {
   const uint64_t Offset = Address - P.Window.Host.Begin;
   if (P.Window.Cells[Offset / sizeof(Granule)].get().Kind == Use::Shared)
     return P.Window.Values + Offset;
@@ -159,7 +161,7 @@ void *Rehearsal::watchUpdate(Rehearsal &R, const Probe &P, uint64_t Address,
 }
 
 template <typename Granule>
-Rehearsal::Watcher Rehearsal::watcherFor(const kfe_site &Site) const {
+DryRun::Watcher DryRun::watcherFor(const kfe_site &Site) const {
   if (Site.size == sizeof(Granule) && !Sought) {
     if (Site.flags != KFE_ACCESS_SHARED)
       return Site.flags == KFE_ACCESS_READ
@@ -169,13 +171,13 @@ Rehearsal::Watcher Rehearsal::watcherFor(const kfe_site &Site) const {
     if (Levels.size() == 1)
       return watchUpdate<Granule>;
   }
-  return [](Rehearsal &R, const Probe &P, uint64_t Address, const void *Value) {
+  return [](DryRun &R, const Probe &P, uint64_t Address, const void *Value) {
     return R.watch<Granule>(P, Address, Value);
   };
 }
 
-inline void *Rehearsal::access(uint64_t Number, uint64_t Address,
-                               const void *Value) {
+inline void *DryRun::access(uint64_t Number, uint64_t Address,
+                            const void *Value) {
   const Probe &P = Probes[Number];
   if (Address - P.Window.Host.Begin >= P.Starts) [[unlikely]]
     return moveWindow(Number, Address, Value);
@@ -184,10 +186,10 @@ inline void *Rehearsal::access(uint64_t Number, uint64_t Address,
 }
 
 /// Points a site at the allowed range that holds \p Bytes, if one does.
-bool Rehearsal::aim(uint64_t Number, Range Bytes) {
+bool DryRun::selectWindow(uint64_t Number, Range Bytes) {
   Probe &P = Probes[Number];
-  const ArrayClaims &Array = Claimed.Arrays[P.Site.array];
-  if (Claimed.Loop.arrays[P.Site.array].flags & KFE_ARRAY_POOL_TABLE) {
+  const ArrayAssertions &Array = Asserted.Arrays[P.Site.array];
+  if (Asserted.Loop.arrays[P.Site.array].flags & KFE_ARRAY_POOL_TABLE) {
     P.Window = {Range::everything()};
   } else {
     std::span<const Range> Near = Array.Allowed.meeting(Bytes);
@@ -196,8 +198,8 @@ bool Rehearsal::aim(uint64_t Number, Range Bytes) {
     P.Window = Array.IsWatched ? Copy.view(Near[0]) : Shadow::View{Near[0]};
   }
   static constexpr std::array Choosers = {
-      &Rehearsal::watcherFor<uint8_t>, &Rehearsal::watcherFor<uint16_t>,
-      &Rehearsal::watcherFor<uint32_t>, &Rehearsal::watcherFor<uint64_t>};
+      &DryRun::watcherFor<uint8_t>, &DryRun::watcherFor<uint16_t>,
+      &DryRun::watcherFor<uint32_t>, &DryRun::watcherFor<uint64_t>};
   P.Starts = P.Window.Host.size() - P.Site.size + 1;
   if (P.Window.Values)
     P.Watch = (this->*Choosers[Copy.Shift])(P.Site);
@@ -206,17 +208,17 @@ bool Rehearsal::aim(uint64_t Number, Range Bytes) {
   return true;
 }
 
-[[gnu::noinline]] void *Rehearsal::moveWindow(uint64_t Number, uint64_t Address,
-                                              const void *Value) {
+[[gnu::noinline]] void *DryRun::moveWindow(uint64_t Number, uint64_t Address,
+                                           const void *Value) {
   const kfe_site &Site = Probes[Number].Site;
-  if (!aim(Number, {Address, Address + Site.size}))
+  if (!selectWindow(Number, {Address, Address + Site.size}))
     return stop(Violation::Outside, Site, Address);
   return access(Number, Address, Value);
 }
 
-/// Granules with one history get one new history, so this halves \p Bytes only
-/// until that holds.
-bool Rehearsal::recordRun(const Probe &P, Range Bytes) const {
+/// Records a run of accesses at once. Cells that have equal histories get equal
+/// new ones, so this halves \p Bytes until each part is uniform.
+bool DryRun::recordRun(const Probe &P, Range Bytes) const {
   const uint64_t Offset = Bytes.Begin - P.Window.Host.Begin;
   const uint64_t Count = Bytes.size() >> Copy.Shift;
   Cell *Cells = P.Window.Cells + (Offset >> Copy.Shift);
@@ -237,17 +239,19 @@ bool Rehearsal::recordRun(const Probe &P, Range Bytes) const {
   return true;
 }
 
-/// If anything is amiss, the window stays shut and single accesses find what.
-void Rehearsal::beginRun(uint64_t Number, Range Bytes) {
+/// If the run holds a violation, its window stays closed. The accesses then
+/// come one by one, which finds the exact one.
+void DryRun::beginRun(uint64_t Number, Range Bytes) {
   Probe &P = Probes[Number];
-  if (KnowsValues || !Claimed.Arrays[P.Site.array].IsWatched)
+  if (KnowsValues || !Asserted.Arrays[P.Site.array].IsWatched)
     return;
   kfe_window &Open = Windows[Number];
   const uint64_t Starts = Bytes.size() - P.Site.size + 1;
   if (P.RunTime == Clock && Open.begin == Bytes.Begin && Open.starts == Starts)
     return;
   Open = {};
-  if (Bytes.empty() || !(P.Window.Host.contains(Bytes) || aim(Number, Bytes)) ||
+  if (Bytes.empty() ||
+      !(P.Window.Host.contains(Bytes) || selectWindow(Number, Bytes)) ||
       !recordRun(P, Bytes))
     return;
   P.RunTime = Clock;
@@ -255,9 +259,9 @@ void Rehearsal::beginRun(uint64_t Number, Range Bytes) {
           reinterpret_cast<uint64_t>(P.Window.Values) - P.Window.Host.Begin};
 }
 
-std::optional<Violation> Rehearsal::run() {
-  const kfe_loop &Loop = Claimed.Loop;
-  const struct kfe_launch &Launch = Claimed.Launch;
+std::optional<Violation> DryRun::run() {
+  const kfe_loop &Loop = Asserted.Loop;
+  const struct kfe_launch &Launch = Asserted.Launch;
   // On the host, an offset into the pool is the address itself.
   static constexpr uint64_t IdentityTable[] = {1, 0, 0};
   std::vector Bases(Launch.bases, Launch.bases + Loop.array_count);
@@ -281,32 +285,32 @@ std::optional<Violation> Rehearsal::run() {
   return Found;
 }
 
-Event Rehearsal::findPartner(const Violation &Conflict) {
+Event DryRun::findEarlierAccess(const Violation &Conflict) {
   Sought = &Conflict;
   return run().value_or(Conflict).At;
 }
 
-void Rehearsal::fill(Holes &Promised) const {
+void DryRun::markWrites(WriteCoverage &Coverage) const {
   const uint64_t Granule = uint64_t(1) << Copy.Shift;
-  for (const ArrayClaims &Array : Claimed.Arrays)
+  for (const ArrayAssertions &Array : Asserted.Arrays)
     for (Range Part : Array.Allowed) {
-      if (!Array.IsWatched || !Promised.firstIn(Part))
+      if (!Array.IsWatched || !Coverage.firstGapIn(Part))
         continue;
       Shadow::View View = Copy.view(Part);
       uint64_t Begin = View.Host.Begin, At = Begin;
       for (; At < Part.End; At += Granule)
         if (!(View.Cells++)->get().IsWritten) {
           if (Begin != At)
-            Promised.fill(Range{Begin, At}, Array.Width);
+            Coverage.markWritten(Range{Begin, At}, Array.Width);
           Begin = At + Granule;
         }
-      Promised.fill(Range{Begin, At}, Array.Width);
+      Coverage.markWritten(Range{Begin, At}, Array.Width);
     }
 }
 
-bool Rehearsal::hasWritten(Range Bytes) const {
+bool DryRun::hasWritten(Range Bytes) const {
   const uint64_t Granule = uint64_t(1) << Copy.Shift;
-  for (const ArrayClaims &Array : Claimed.Arrays)
+  for (const ArrayAssertions &Array : Asserted.Arrays)
     for (Range Part : (Array.IsWatched ? Array.Allowed & Bytes : RangeSet())) {
       Shadow::View View = Copy.view(Part);
       for (uint64_t At = View.Host.Begin; At < Part.End; At += Granule)
@@ -318,15 +322,14 @@ bool Rehearsal::hasWritten(Range Bytes) const {
 
 void *kfe_check_access(kfe_checker *Checker, uint64_t Site, uint64_t Address,
                        const void *Value) {
-  return reinterpret_cast<Rehearsal *>(Checker)->access(Site, Address, Value);
+  return reinterpret_cast<DryRun *>(Checker)->access(Site, Address, Value);
 }
 
 void kfe_check_run(kfe_checker *Checker, uint64_t Site, uint64_t Begin,
                    uint64_t Bytes) {
-  reinterpret_cast<Rehearsal *>(Checker)->beginRun(Site,
-                                                   {Begin, Begin + Bytes});
+  reinterpret_cast<DryRun *>(Checker)->beginRun(Site, {Begin, Begin + Bytes});
 }
 
 void kfe_check_trip(kfe_checker *Checker, uint64_t Depth, uint64_t Trip) {
-  reinterpret_cast<Rehearsal *>(Checker)->beginTrip(Depth, Trip);
+  reinterpret_cast<DryRun *>(Checker)->beginTrip(Depth, Trip);
 }

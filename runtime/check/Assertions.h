@@ -1,18 +1,18 @@
 // What the user has asserted about one launch.
 
-#ifndef KFE_RUNTIME_CHECK_CLAIMS_H
-#define KFE_RUNTIME_CHECK_CLAIMS_H
+#ifndef KFE_RUNTIME_CHECK_ASSERTIONS_H
+#define KFE_RUNTIME_CHECK_ASSERTIONS_H
 
 #include "kfe/check.h"
 #include "runtime/plan/Plan.h"
-#include "runtime/support/Holes.h"
+#include "runtime/support/WriteCoverage.h"
 
 namespace kfe::runtime {
 
-struct ArrayClaims {
+struct ArrayAssertions {
   /// The bytes that the loop may touch through this array.
   RangeSet Allowed;
-  /// What its clauses state, and what they promise to write.
+  /// The sections of all its clauses, and those of its `out` clauses.
   RangeSet Stated, Out;
   /// The size of its widest aligned access.
   uint64_t Width = 1;
@@ -21,15 +21,16 @@ struct ArrayClaims {
   bool IsWatched = false;
 };
 
-struct Claims {
-  Claims(const Plan &P, const struct kfe_launch &Launch);
+struct Assertions {
+  Assertions(const Plan &P, const struct kfe_launch &Launch);
 
-  /// Whether the accesses' formulas show that all of it is true.
+  /// Whether the accesses' formulas prove every assertion, so that no dry run
+  /// is needed.
   bool areProven() const;
 
-  /// Fills in what the formulas show to be written. Returns whether that is all
-  /// that the launch can fill.
-  bool fill(Holes &Promised) const;
+  /// Marks the bytes that the formulas show to be written. Returns false if the
+  /// launch may write other tracked bytes too.
+  bool markWrites(WriteCoverage &Coverage) const;
 
   /// A fused loop has none.
   std::span<const kfe_site> sites() const {
@@ -41,11 +42,11 @@ struct Claims {
   const Plan &P;
   const kfe_loop &Loop;
   const struct kfe_launch &Launch;
-  std::vector<ArrayClaims> Arrays;
+  std::vector<ArrayAssertions> Arrays;
   /// What the launcher writes after the loop.
   RangeSet WrittenOnHost;
 };
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_CHECK_CLAIMS_H
+#endif // KFE_RUNTIME_CHECK_ASSERTIONS_H

@@ -1,6 +1,6 @@
 // RUN: kfe-cc -O2 %{flags} %s %S/Inputs/frees.c -o %t
 //
-// Freeing an array ends its stay, even in a file with no annotations.
+// A freed array leaves the present table, even in a file with no annotations.
 // RUN: %{copy} %t free | FileCheck %s --check-prefix=FREE
 // FREE: 0 1 2
 //
@@ -40,10 +40,10 @@ int main(int argc, char **argv) {
     printf("outer exit %u\n", a[1]);
   } else if (!strcmp(argv[1], "overlap")) {
 #pragma kfe enter in(a[0 : 50])
-    // OVERLAP: error: {{.*}}stays.c:[[@LINE+1]]: the section of 'a' partly
+    // OVERLAP: error: {{.*}}present-data.c:[[@LINE+1]]: the section of 'a' partly
 #pragma kfe enter in(a[40 : 20])
   } else {
-    // STALE: the host wrote to 'a' (at byte 28) {{.*}}stays.c:[[@LINE+1]]
+    // STALE: the host wrote to 'a' (at byte 28) {{.*}}present-data.c:[[@LINE+1]]
 #pragma kfe data inout(a[0 : 100])
     {
       blend(100, a, a);

@@ -1,4 +1,4 @@
-#include "runtime/support/Holes.h"
+#include "runtime/support/WriteCoverage.h"
 #include <bit>
 #include <ranges>
 
@@ -14,17 +14,17 @@ static auto meeting(auto &Sections, Range Bytes) {
          });
 }
 
-void Holes::promise(Range Bytes) {
+void WriteCoverage::track(Range Bytes) {
   Sections[Bytes.End] = {
       Bytes, std::vector<uint64_t>(divideUp(Bytes.size(), WordBits))};
 }
 
-void Holes::fill(const RangeSet &Written, uint64_t Width) {
+void WriteCoverage::markWritten(const RangeSet &Written, uint64_t Width) {
   for (Range Part : Written)
-    fill(Part, Width);
+    markWritten(Part, Width);
 }
 
-void Holes::fill(Range Written, uint64_t Width) {
+void WriteCoverage::markWritten(Range Written, uint64_t Width) {
   for (Section &S : meeting(Sections, Written)) {
     S.Width = std::max(S.Width, Width);
     for (Range Bits = (Written & S.Bytes).shifted(-S.Bytes.Begin);
@@ -38,7 +38,7 @@ void Holes::fill(Range Written, uint64_t Width) {
   }
 }
 
-uint64_t Holes::Section::find(uint64_t From, bool Wanted) const {
+uint64_t WriteCoverage::Section::find(uint64_t From, bool Wanted) const {
   for (uint64_t Bit = From - Bytes.Begin; Bit < Bytes.size();
        Bit = alignUp(Bit + 1, WordBits)) {
     uint64_t Word = IsWritten[Bit / WordBits];
@@ -48,7 +48,7 @@ uint64_t Holes::Section::find(uint64_t From, bool Wanted) const {
   return Bytes.End;
 }
 
-std::optional<uint64_t> Holes::firstIn(Range Bytes) const {
+std::optional<uint64_t> WriteCoverage::firstGapIn(Range Bytes) const {
   for (const Section &S : meeting(Sections, Bytes))
     for (Range Rest = Bytes & S.Bytes; !Rest.empty();) {
       uint64_t Gap = S.find(Rest.Begin, false);

@@ -1,4 +1,4 @@
-#include "runtime/tiling/WaveKernel.h"
+#include "runtime/tiling/TiledKernel.h"
 #include "runtime/dispatch/Dispatch.h"
 
 using namespace kfe::runtime;
@@ -11,20 +11,20 @@ constexpr const char *AsFunction = R"(#define kernel static
 #define get_global_size(dimension) 1UL
 )";
 
-constexpr const char *WaveBody = R"(
+constexpr const char *TiledKernelBody = R"(
   long sweeps = table[0], step = table[1];
   global const long *tile = table + 2 + get_global_id(0) * (2 + 4 * sweeps);
   for (long front = tile[0]; front < tile[1]; front += step)
     for (long sweep = 0; sweep < sweeps; sweep++) {
-      global const long *stretch = tile + 2 + 4 * sweep;
-      global const long *call = table + stretch[3];
-      long first = max(stretch[0], front - stretch[2]);
-      long count = min(stretch[1], front - stretch[2] + step) - first;
+      global const long *part = tile + 2 + 4 * sweep;
+      global const long *call = table + part[3];
+      long first = max(part[0], front - part[2]);
+      long count = min(part[1], front - part[2] + step) - first;
       if (count > 0)
         switch (call[0]) {
 )";
 
-bool kfe::runtime::canJoinWave(const kfe_variant &Variant) {
+bool kfe::runtime::canTimeTile(const kfe_variant &Variant) {
   return Variant.kernel_count == 1 &&
          !(Variant.flags & (KFE_VARIANT_GPU | KFE_VARIANT_LONG_CHUNKS)) &&
          std::ranges::all_of(
@@ -65,7 +65,7 @@ static std::string stepSource(const std::string &Step,
 }
 
 std::vector<std::string>
-kfe::runtime::waveSources(std::span<const kfe_variant *const> Variants) {
+kfe::runtime::tiledKernelSources(std::span<const kfe_variant *const> Variants) {
   std::vector<std::string> Units;
   std::string Prototypes, Cases, Parameters, Buffers;
   for (const kfe_variant *Variant : Variants) {
@@ -76,13 +76,13 @@ kfe::runtime::waveSources(std::span<const kfe_variant *const> Variants) {
     Cases += "        case " + Number + ": ";
     Cases += Step + "(call + 1, buffers, first, count); break;\n";
   }
-  for (size_t Number = 0; Number < WaveBuffers; ++Number) {
+  for (size_t Number = 0; Number < TiledKernelBuffers; ++Number) {
     Parameters += ", global char *b" + std::to_string(Number);
     Buffers += "b" + std::to_string(Number) + ", ";
   }
-  Units.push_back(Prototypes + "kernel void " + WaveKernelName +
+  Units.push_back(Prototypes + "kernel void " + TiledKernelName +
                   "(global const long *table" + Parameters +
                   ") {\n  global char *buffers[] = {" + Buffers + "};" +
-                  WaveBody + Cases + "        }\n    }\n}\n");
+                  TiledKernelBody + Cases + "        }\n    }\n}\n");
   return Units;
 }

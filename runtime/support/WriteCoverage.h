@@ -1,7 +1,7 @@
 // For KFE_CHECK: finds the parts of `out` sections that nothing writes.
 
-#ifndef KFE_RUNTIME_SUPPORT_HOLES_H
-#define KFE_RUNTIME_SUPPORT_HOLES_H
+#ifndef KFE_RUNTIME_SUPPORT_WRITECOVERAGE_H
+#define KFE_RUNTIME_SUPPORT_WRITECOVERAGE_H
 
 #include "runtime/support/Ranges.h"
 #include <map>
@@ -9,20 +9,21 @@
 
 namespace kfe::runtime {
 
-/// Keeps a bit for each byte that has been promised a value.
-class Holes {
+/// Keeps a bit for each byte of the tracked sections: whether it has been
+/// written.
+class WriteCoverage {
 public:
-  /// \p Bytes must not meet an earlier promise.
-  void promise(Range Bytes);
-  void drop(Range Promised) { Sections.erase(Promised.End); }
+  /// \p Bytes must not overlap a tracked section.
+  void track(Range Bytes);
+  void untrack(Range Tracked) { Sections.erase(Tracked.End); }
 
   /// Notes stores of \p Width bytes each. A shorter gap in their section is
   /// taken for a struct's padding.
-  void fill(const RangeSet &Written, uint64_t Width = 1);
-  void fill(Range Written, uint64_t Width = 1);
+  void markWritten(const RangeSet &Written, uint64_t Width = 1);
+  void markWritten(Range Written, uint64_t Width = 1);
 
-  /// The start of the first hole in \p Bytes.
-  std::optional<uint64_t> firstIn(Range Bytes) const;
+  /// The first tracked byte of \p Bytes that is unwritten, padding aside.
+  std::optional<uint64_t> firstGapIn(Range Bytes) const;
 
 private:
   struct Section {
@@ -40,4 +41,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_SUPPORT_HOLES_H
+#endif // KFE_RUNTIME_SUPPORT_WRITECOVERAGE_H

@@ -1,4 +1,4 @@
-#include "runtime/memory/Stays.h"
+#include "runtime/memory/PresentTable.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <atomic>
@@ -7,29 +7,29 @@ using namespace kfe::runtime;
 
 uint64_t kfe_stay_count = 0;
 
-Stay *Stays::containing(const kfe_directive &D, Range Section) {
+PresentEntry *PresentTable::containing(const kfe_directive &D, Range Section) {
   auto Next = Table.upper_bound(Section.Begin);
   if (Next == Table.end() || !Next->second.Bytes.meets(Section))
     return nullptr;
-  Stay &Present = Next->second;
-  if (!Present.Bytes.contains(Section))
+  PresentEntry &Entry = Next->second;
+  if (!Entry.Bytes.contains(Section))
     throw FatalError(place(D.file, D.line) + ": the section of " +
                      quote(D.name) + " partly overlaps that of " +
-                     quote(Present.Name) + ", which is present since " +
-                     Present.Place +
+                     quote(Entry.Name) + ", which is present since " +
+                     Entry.Place +
                      "; make one lie within the other, and enter the larger "
                      "first");
-  return &Present;
+  return &Entry;
 }
 
-bool Stays::enter(const kfe_directive &D, uint64_t Base, Range Section) {
-  if (Stay *Present = containing(D, Section)) {
-    ++Present->Count;
+bool PresentTable::enter(const kfe_directive &D, uint64_t Base, Range Section) {
+  if (PresentEntry *Entry = containing(D, Section)) {
+    ++Entry->RefCount;
     return false;
   }
-  Pinned |= Section;
+  Ranges |= Section;
   if (D.direction == KFE_OUT || D.direction == KFE_SCRATCH)
-    Blank |= Section;
+    Undefined |= Section;
   std::lock_guard Guard(TableLock);
   Table[Section.End] = {Section, Base, 1, D.name, place(D.file, D.line)};
   ByBase.emplace(Base, Section);
@@ -37,26 +37,26 @@ bool Stays::enter(const kfe_directive &D, uint64_t Base, Range Section) {
   return true;
 }
 
-Range Stays::exit(const kfe_directive &D, Range Section) {
-  Stay *Present = containing(D, Section);
-  return Present && --Present->Count == 0 ? Present->Bytes : Range{};
+Range PresentTable::exit(const kfe_directive &D, Range Section) {
+  PresentEntry *Entry = containing(D, Section);
+  return Entry && --Entry->RefCount == 0 ? Entry->Bytes : Range{};
 }
 
-void Stays::end(Range Bytes) {
-  Pinned -= Bytes;
-  Blank -= Bytes;
-  Promised.drop(Bytes);
+void PresentTable::remove(Range Bytes) {
+  Ranges -= Bytes;
+  Undefined -= Bytes;
+  Coverage.untrack(Bytes);
   std::lock_guard Guard(TableLock);
   auto Found = Table.find(Bytes.End);
-  auto Entry = ByBase.lower_bound(Found->second.Base);
-  while (Entry->second != Bytes)
-    ++Entry;
-  ByBase.erase(Entry);
+  auto SameBase = ByBase.lower_bound(Found->second.Base);
+  while (SameBase->second != Bytes)
+    ++SameBase;
+  ByBase.erase(SameBase);
   Table.erase(Found);
   std::atomic_ref(kfe_stay_count).store(Table.size());
 }
 
-std::optional<Range> Stays::findIn(Range Block) const {
+std::optional<Range> PresentTable::findIn(Range Block) const {
   std::lock_guard Guard(TableLock);
   if (Block.empty()) {
     auto Found = ByBase.find(Block.Begin);
@@ -68,6 +68,6 @@ std::optional<Range> Stays::findIn(Range Block) const {
   return Next->second.Bytes;
 }
 
-const Stay &Stays::at(uint64_t Address) const {
+const PresentEntry &PresentTable::at(uint64_t Address) const {
   return Table.upper_bound(Address)->second;
 }

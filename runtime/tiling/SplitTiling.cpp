@@ -8,20 +8,21 @@
 //                 111111221111111111122111111
 //   first sweep   111111111111111111111111111
 
-#include "runtime/tiling/Wavefront.h"
+#include "runtime/tiling/SplitTiling.h"
 #include <optional>
 
 using namespace kfe::runtime;
 
 /// More would save little more traffic, and widen the wedges.
 constexpr size_t MaxSweeps = 16;
-/// Spare tiles let a fast core take over from a slow one. They are worth their
-/// wedges if they are this many times as wide.
+/// Spare tiles let a fast core take over from a slow one. Each adds a wedge, so
+/// a tile must be at least WedgesPerSpareTile times as wide as one.
 constexpr int64_t MaxTilesPerCore = 4, WedgesPerSpareTile = 16;
 
 namespace {
 
-struct Reach {
+/// The range of dependence distances between two sweeps, in iterations.
+struct Distance {
   int64_t Least, Most;
 };
 
@@ -29,26 +30,27 @@ int64_t divideDown(int64_t Value, int64_t Divisor) {
   return Value / Divisor - (Value % Divisor < 0);
 }
 
-std::optional<Reach> reachOf(const Stream &Later, const Stream &Earlier) {
+std::optional<Distance> distanceOf(const SweepAccess &Later,
+                                   const SweepAccess &Earlier) {
   auto Step = int64_t(Later.Step);
   if (Step == 0 || Later.Step != Earlier.Step)
     return std::nullopt;
   auto Below = int64_t(Later.First.Begin - Earlier.First.End);
   auto Above = int64_t(Later.First.End - Earlier.First.Begin);
-  return Reach{divideDown(Below, Step) + 1, divideDown(Above - 1, Step)};
+  return Distance{divideDown(Below, Step) + 1, divideDown(Above - 1, Step)};
 }
 
 } // namespace
 
-bool Wavefront::tryAdd(const Sweep &Next) {
+bool SplitTiling::tryAdd(const Sweep &Next) {
   Member New{Next};
   bool SharesAnArray = false;
   for (const Member &Earlier : Members)
-    for (const Stream &Theirs : Earlier.Streams)
-      for (const Stream &Own : Next.Streams) {
+    for (const SweepAccess &Theirs : Earlier.Accesses)
+      for (const SweepAccess &Own : Next.Accesses) {
         if (!Own.All.meets(Theirs.All))
           continue;
-        std::optional<Reach> Conflicts = reachOf(Own, Theirs);
+        std::optional<Distance> Conflicts = distanceOf(Own, Theirs);
         SharesAnArray |= Conflicts.has_value();
         if (!Own.Writes && !Theirs.Writes)
           continue;
@@ -68,7 +70,7 @@ bool Wavefront::tryAdd(const Sweep &Next) {
   return true;
 }
 
-std::array<std::vector<Tile>, 2> Wavefront::phases() const {
+std::array<std::vector<Tile>, 2> SplitTiling::phases() const {
   int64_t Wedge = 1;
   for (const Member &M : Members)
     Wedge = std::max(Wedge, M.Lead + M.Lag);

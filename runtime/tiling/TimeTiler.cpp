@@ -1,5 +1,5 @@
-#include "runtime/tiling/Waves.h"
-#include "runtime/tiling/WaveKernel.h"
+#include "runtime/tiling/TimeTiler.h"
+#include "runtime/tiling/TiledKernel.h"
 
 using namespace kfe::runtime;
 
@@ -11,11 +11,11 @@ static size_t positionOf(const T &Wanted, const std::vector<T> &List) {
   return std::ranges::find(List, Wanted) - List.begin();
 }
 
-void Waves::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
+void TimeTiler::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
   if (!Pending.empty() || J.FlushesSubnormals != FlushesSubnormals ||
-      !Front.tryAdd(Pass)) {
-    Target.catchUp();
-    Front.tryAdd(Pass);
+      !Tiling.tryAdd(Pass)) {
+    Target.queueDeferred();
+    Tiling.tryAdd(Pass);
   }
   FlushesSubnormals = J.FlushesSubnormals;
   Held.push_back({J.Loop,
@@ -25,65 +25,66 @@ void Waves::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
                   J.Arrays,
                   {J.Launch.scalars, J.Launch.scalars + J.Loop.scalar_count},
                   Pass});
-  Target.postpone([this] { run(); });
+  Target.defer([this] { run(); });
 }
 
-Waves::Cast Waves::cast() const {
-  // A wave may start at any loop of a time step, and should get one program.
-  std::vector<const Step *> Steps;
+TimeTiler::Resources TimeTiler::collectResources() const {
+  // The held jobs may start at any loop of a time step. Sorting gives each such
+  // rotation the same program.
+  std::vector<const HeldJob *> Steps;
   Steps.reserve(Held.size());
-  for (const Step &S : Held)
+  for (const HeldJob &S : Held)
     Steps.push_back(&S);
-  std::ranges::sort(Steps, {}, [](const Step *S) {
+  std::ranges::sort(Steps, {}, [](const HeldJob *S) {
     return std::pair(S->Loop.line, &S->Loop);
   });
-  Cast Members;
-  for (const Step *S : Steps) {
-    if (!std::ranges::count(Members.Programs, &S->Chosen.Program)) {
-      Members.Programs.push_back(&S->Chosen.Program);
-      Members.Variants.push_back(&S->Chosen.Variant);
-      Members.Records.push_back(&S->Record);
+  Resources Used;
+  for (const HeldJob *S : Steps) {
+    if (!std::ranges::count(Used.Programs, &S->Chosen.Program)) {
+      Used.Programs.push_back(&S->Chosen.Program);
+      Used.Variants.push_back(&S->Chosen.Variant);
+      Used.Records.push_back(&S->Record);
     }
     for (const JobArray &Array : S->Arrays)
-      if (!std::ranges::count(Members.Buffers, Array.Buffer))
-        Members.Buffers.push_back(Array.Buffer);
+      if (!std::ranges::count(Used.Buffers, Array.Buffer))
+        Used.Buffers.push_back(Array.Buffer);
   }
-  return Members;
+  return Used;
 }
 
 /// Null unless the held loops repeat, and have swept enough to repay a program.
-cl_kernel Waves::worthwhileKernel(const Cast &Members) {
-  if (Held.size() < 2 * Members.Programs.size() ||
-      Members.Buffers.size() > WaveBuffers)
+cl_kernel TimeTiler::worthwhileKernel(const Resources &Used) {
+  if (Held.size() < 2 * Used.Programs.size() ||
+      Used.Buffers.size() > TiledKernelBuffers)
     return nullptr;
-  History &Past = Histories[Members.Programs];
-  for (const Step &S : Held)
+  History &Past = Histories[Used.Programs];
+  for (const HeldJob &S : Held)
     Past.BytesSwept += S.Pass.Bytes;
   if (Past.BytesSwept < RepayingBytes)
     return nullptr;
-  if (!Past.Wave) {
+  if (!Past.Tiled) {
     kfe_kernel Kernel = {};
-    Kernel.name = WaveKernelName;
-    Past.Wave = &Built.get(waveSources(Members.Variants), {&Kernel, 1},
-                           {FlushesSubnormals, {LaunchShape(Geometry())}},
-                           *Members.Records.front());
+    Kernel.name = TiledKernelName;
+    Past.Tiled = &Built.get(tiledKernelSources(Used.Variants), {&Kernel, 1},
+                            {FlushesSubnormals, {LaunchShape(Geometry())}},
+                            *Used.Records.front());
   }
-  return Past.Wave->Failure.empty() ? Past.Wave->Kernels.front().Handle.get()
-                                    : nullptr;
+  return Past.Tiled->Failure.empty() ? Past.Tiled->Kernels.front().Handle.get()
+                                     : nullptr;
 }
 
-std::vector<uint64_t> Waves::tableFor(std::span<const Tile> Tiles,
-                                      const Cast &Members) const {
+std::vector<uint64_t> TimeTiler::tableFor(std::span<const Tile> Tiles,
+                                          const Resources &Used) const {
   const size_t CallsBegin = 2 + Tiles.size() * (2 + 4 * Held.size());
   std::vector<uint64_t> Calls, CallOfStep;
   int64_t SliceLength = 1;
-  for (const Step &S : Held) {
+  for (const HeldJob &S : Held) {
     SliceLength = std::max(SliceLength, S.Pass.SliceLength);
     CallOfStep.push_back(CallsBegin + Calls.size());
-    Calls.push_back(positionOf(&S.Chosen.Program, Members.Programs));
+    Calls.push_back(positionOf(&S.Chosen.Program, Used.Programs));
     for (const kfe_parameter &P : parametersOf(*S.Chosen.Variant.kernels))
       if (P.kind == KFE_PARAM_BUFFER)
-        Calls.push_back(positionOf(S.Arrays[P.index].Buffer, Members.Buffers));
+        Calls.push_back(positionOf(S.Arrays[P.index].Buffer, Used.Buffers));
       else if (P.kind == KFE_PARAM_OFFSET)
         Calls.push_back(S.Arrays[P.index].Offset);
       else
@@ -94,7 +95,7 @@ std::vector<uint64_t> Waves::tableFor(std::span<const Tile> Tiles,
   auto Append = [&](auto... Words) { (Table.push_back(Words), ...); };
   for (const Tile &T : Tiles) {
     int64_t First = INT64_MAX, Limit = 0;
-    for (const Stretch &S : T) {
+    for (const TilePart &S : T) {
       First = std::min(First, S.Begin + S.Lag);
       Limit = std::max(Limit, S.End + S.Lag);
     }
@@ -106,20 +107,20 @@ std::vector<uint64_t> Waves::tableFor(std::span<const Tile> Tiles,
   return Table;
 }
 
-void Waves::runTiles(std::span<const Tile> Tiles, cl_kernel Wave,
-                     const Cast &Members) {
+void TimeTiler::runTiles(std::span<const Tile> Tiles, cl_kernel Tiled,
+                         const Resources &Used) {
   Owned<cl_mem> Table =
-      Target.constant(tableFor(Tiles, Members), *Members.Records.front());
-  std::vector<cl_mem> Arguments = Members.Buffers;
+      Target.constant(tableFor(Tiles, Used), *Used.Records.front());
+  std::vector<cl_mem> Arguments = Used.Buffers;
   Arguments.insert(Arguments.begin(), Table.get());
-  Arguments.resize(1 + WaveBuffers);
+  Arguments.resize(1 + TiledKernelBuffers);
   for (cl_uint Position = 0; Position < Arguments.size(); ++Position)
-    KFE_CL(clSetKernelArg, Wave, Position, sizeof(cl_mem),
+    KFE_CL(clSetKernelArg, Tiled, Position, sizeof(cl_mem),
            static_cast<const void *>(&Arguments[Position]));
-  Target.run(Wave, {.Groups = {Tiles.size(), 1, 1}}, Members.Records);
+  Target.run(Tiled, {.Groups = {Tiles.size(), 1, 1}}, Used.Records);
 }
 
-void Waves::runAlone(const Step &S) {
+void TimeTiler::runAlone(const HeldJob &S) {
   struct kfe_launch Launch = {};
   std::ranges::copy(S.Counts, Launch.counts);
   Launch.scalars = S.Scalars.data();
@@ -127,24 +128,24 @@ void Waves::runAlone(const Step &S) {
            Target);
 }
 
-void Waves::plan() {
-  Cast Members = cast();
-  cl_kernel Wave = worthwhileKernel(Members);
-  if (!Wave) {
-    for (const Step &S : Held)
+void TimeTiler::plan() {
+  Resources Used = collectResources();
+  cl_kernel Tiled = worthwhileKernel(Used);
+  if (!Tiled) {
+    for (const HeldJob &S : Held)
       Pending.emplace_back([this, &S] { runAlone(S); });
     return;
   }
-  for (const std::vector<Tile> &Tiles : Front.phases())
+  for (const std::vector<Tile> &Tiles : Tiling.phases())
     if (!Tiles.empty())
-      Pending.emplace_back([=, this] { runTiles(Tiles, Wave, Members); });
+      Pending.emplace_back([=, this] { runTiles(Tiles, Tiled, Used); });
 }
 
-void Waves::run() {
+void TimeTiler::run() {
   if (Pending.empty())
     plan();
   for (; !Pending.empty(); Pending.pop_front())
     Pending.front()();
   Held.clear();
-  Front.clear();
+  Tiling.clear();
 }

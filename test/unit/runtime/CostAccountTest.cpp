@@ -1,4 +1,4 @@
-#include "runtime/plan/Ledger.h"
+#include "runtime/plan/CostAccount.h"
 #include "runtime/plan/Policy.h"
 #include <gtest/gtest.h>
 
@@ -12,25 +12,27 @@ constexpr int Launches = 10000;
 /// libkfe would for an admitted one.
 int deviceRuns(uint64_t Work, bool IsAwaited, auto Runs,
                bool IsFarFaster = false) {
-  Ledger Account(2, IsFarFaster);
+  CostAccount Account(2, IsFarFaster);
   int Count = 0;
   for (int Launch = 0; Launch < Launches; ++Launch)
     Count += Account.admit(Work, IsAwaited) && Runs(Account);
   return Count;
 }
 
-bool plainly(Ledger &) { return true; }
+bool plainly(CostAccount &) { return true; }
 
-TEST(Ledger, AWaitNeedsMoreWorkThanAQueuedLaunch) {
+TEST(CostAccount, AWaitNeedsMoreWorkThanAQueuedLaunch) {
   EXPECT_LT(deviceRuns(1 << 22, false, plainly), Launches / 10);
   EXPECT_EQ(deviceRuns(1 << 23, false, plainly), Launches);
   EXPECT_LT(deviceRuns(1 << 23, true, plainly), Launches / 20);
   EXPECT_EQ(deviceRuns(1 << 25, true, plainly), Launches);
 }
 
-TEST(Ledger, SpinningThreadsAndHashedIndicesCount) {
-  auto Sleeps = [](Ledger &Account) { return Account.payForSleep(), true; };
-  auto Hashes = [](Ledger &Account) {
+TEST(CostAccount, SpinningThreadsAndHashedIndicesCount) {
+  auto Sleeps = [](CostAccount &Account) {
+    return Account.payForSleep(), true;
+  };
+  auto Hashes = [](CostAccount &Account) {
     return Account.payForReading(1 << 22), true;
   };
   EXPECT_EQ(deviceRuns(1 << 24, true, plainly), Launches);
@@ -38,32 +40,38 @@ TEST(Ledger, SpinningThreadsAndHashedIndicesCount) {
   EXPECT_LT(deviceRuns(1 << 24, true, Hashes), Launches / 20);
 }
 
-TEST(Ledger, AnInspectionMustBeReused) {
+TEST(CostAccount, AnInspectionMustBeReused) {
   int Needed = 2;
-  auto Reuses = [&](Ledger &Account) {
+  auto Reuses = [&](CostAccount &Account) {
     if (Needed == 0)
       return true;
-    bool IsInspected = Account.affordInspection();
+    bool IsInspected = Account.tryPayForInspection();
     Needed -= IsInspected;
     return IsInspected;
   };
-  auto Repeats = [](Ledger &Account) { return Account.affordInspection(); };
+  auto Repeats = [](CostAccount &Account) {
+    return Account.tryPayForInspection();
+  };
   EXPECT_GT(deviceRuns(1 << 30, true, Reuses), Launches - 200);
   EXPECT_LT(deviceRuns(1 << 30, true, Repeats), 20);
 
-  Ledger Once(2, false);
-  EXPECT_FALSE(Once.admit(1 << 30, true) && Once.affordInspection());
+  CostAccount Once(2, false);
+  EXPECT_FALSE(Once.admit(1 << 30, true) && Once.tryPayForInspection());
 }
 
-TEST(Ledger, AFarFasterKernelAffordsMore) {
-  auto Sleeps = [](Ledger &Account) { return Account.payForSleep(), true; };
-  auto Repeats = [](Ledger &Account) { return Account.affordInspection(); };
+TEST(CostAccount, AFarFasterKernelAffordsMore) {
+  auto Sleeps = [](CostAccount &Account) {
+    return Account.payForSleep(), true;
+  };
+  auto Repeats = [](CostAccount &Account) {
+    return Account.tryPayForInspection();
+  };
   EXPECT_EQ(deviceRuns(1 << 24, true, Sleeps, true), Launches);
   EXPECT_LT(deviceRuns(1 << 22, true, Sleeps, true), Launches / 20);
   EXPECT_LT(deviceRuns(1 << 30, true, Repeats, true), 20);
 
-  Ledger Once(2, true);
-  EXPECT_TRUE(Once.admit(1 << 30, true) && Once.affordInspection());
+  CostAccount Once(2, true);
+  EXPECT_TRUE(Once.admit(1 << 30, true) && Once.tryPayForInspection());
 }
 
 TEST(Policy, EveryCoreNeedsSeveralTiles) {
@@ -85,7 +93,7 @@ TEST(Policy, ARegionIsHandedOverWhileItDoesWithoutTheDevice) {
   auto HandedOver = [&](int Visits, uint64_t DeviceRuns, uint64_t Count) {
     int Total = 0;
     for (int Visit = 0; Visit < Visits; ++Visit)
-      Total += isIdleRegion(Point, DeviceRuns, Count);
+      Total += shouldHandOver(Point, DeviceRuns, Count);
     return Total;
   };
   EXPECT_EQ(HandedOver(40, 0, 100), 8);

@@ -1,4 +1,4 @@
-#include "runtime/check/Claims.h"
+#include "runtime/check/Assertions.h"
 #include "runtime/plan/Overlap.h"
 
 using namespace kfe::runtime;
@@ -8,7 +8,7 @@ static bool isOnDevice(const kfe_access &A) {
          !boundsOf(A).empty();
 }
 
-Claims::Claims(const Plan &P, const struct kfe_launch &Launch)
+Assertions::Assertions(const Plan &P, const struct kfe_launch &Launch)
     : P(P), Loop(P.Loop), Launch(Launch), Arrays(Loop.array_count) {
   RangeSet Written;
   for (size_t K = 0; K < P.Accesses.size(); ++K) {
@@ -21,7 +21,7 @@ Claims::Claims(const Plan &P, const struct kfe_launch &Launch)
   }
   for (const kfe_section &S :
        std::span(Launch.sections, Launch.section_count)) {
-    ArrayClaims &Array = Arrays[S.array];
+    ArrayAssertions &Array = Arrays[S.array];
     Array.HasClause = true;
     Range Bytes = {S.begin, S.begin + S.bytes};
     Array.Stated |= Bytes;
@@ -31,7 +31,7 @@ Claims::Claims(const Plan &P, const struct kfe_launch &Launch)
   for (const kfe_site &Site : sites())
     Arrays[Site.array].Width =
         std::max(Arrays[Site.array].Width, std::min(Site.size, Site.alignment));
-  for (ArrayClaims &Array : Arrays) {
+  for (ArrayAssertions &Array : Arrays) {
     if (Array.HasClause)
       Array.Allowed = Array.Allowed & Array.Stated;
     Array.IsWatched = Array.Allowed.meets(Written);
@@ -49,27 +49,28 @@ static bool areIndependent(const Plan &P) {
   return true;
 }
 
-bool Claims::fill(Holes &Promised) const {
-  Promised.fill(WrittenOnHost);
+bool Assertions::markWrites(WriteCoverage &Coverage) const {
+  Coverage.markWritten(WrittenOnHost);
   RangeSet Unsure;
   for (const kfe_access &A : P.Accesses) {
-    if (!writes(A) || !isOnDevice(A) || !Promised.firstIn(boundsOf(A)))
+    if (!writes(A) || !isOnDevice(A) || !Coverage.firstGapIn(boundsOf(A)))
       continue;
     if (Footprint Bytes = footprintOf(A, P.Whole); Bytes.IsExact)
-      Promised.fill(Bytes.Bytes, Arrays[A.array].Width);
+      Coverage.markWritten(Bytes.Bytes, Arrays[A.array].Width);
     else
       Unsure |= Bytes.Bytes;
   }
-  return std::ranges::none_of(
-      Unsure, [&](Range Part) { return Promised.firstIn(Part).has_value(); });
+  return std::ranges::none_of(Unsure, [&](Range Part) {
+    return Coverage.firstGapIn(Part).has_value();
+  });
 }
 
-bool Claims::areProven() const {
+bool Assertions::areProven() const {
   RangeSet Written = WrittenOnHost;
   for (const kfe_access &A : P.Accesses) {
     if (!isOnDevice(A))
       continue;
-    const ArrayClaims &Array = Arrays[A.array];
+    const ArrayAssertions &Array = Arrays[A.array];
     // The bounds of an access that is not certain may come from the clause.
     bool Trusts = Array.HasClause || has(A, KFE_ACCESS_SHARED);
     if (Trusts && !(isCertain(A) && Array.Allowed.contains(boundsOf(A))))
@@ -79,7 +80,7 @@ bool Claims::areProven() const {
         Written |= Bytes.Bytes;
   }
   return std::ranges::all_of(Arrays,
-                             [&](const ArrayClaims &Array) {
+                             [&](const ArrayAssertions &Array) {
                                return Written.contains(Array.Out);
                              }) &&
          std::ranges::none_of(sites(),

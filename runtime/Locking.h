@@ -1,0 +1,44 @@
+// The runtime's lock, and the state that each thread keeps without it.
+
+#ifndef KFE_RUNTIME_LOCKING_H
+#define KFE_RUNTIME_LOCKING_H
+
+#include "runtime/Runtime.h"
+
+namespace kfe::runtime {
+
+struct ThreadState {
+  /// How many more small launches go to the device because their data is there.
+  uint64_t SmallLaunchBudget = 0;
+  bool HoldsLock = false, LeftDataForChild = false;
+};
+inline thread_local ThreadState ThisThread;
+
+inline bool hasPresentData() {
+  return std::atomic_ref(kfe_stay_count).load() != 0;
+}
+
+/// Holds the runtime's lock. On release it updates the flags that generated
+/// code and other threads read without the lock.
+class Runtime::ScopedLock {
+public:
+  explicit ScopedLock(Runtime &R) : R(R) {
+    R.Lock.lock();
+    ThisThread.HoldsLock = true;
+  }
+  ScopedLock(const ScopedLock &) = delete;
+  ~ScopedLock() {
+    R.publishFlags();
+    R.HasCopies.store(R.Session && R.Session->Data.hasCopies(),
+                      std::memory_order_relaxed);
+    ThisThread.HoldsLock = false;
+    R.Lock.unlock();
+  }
+
+private:
+  Runtime &R;
+};
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_LOCKING_H
