@@ -40,7 +40,6 @@ add_library(KFERuntime OBJECT
   memory/StaleWrites.cpp
   memory/Views.cpp
   plan/Access.cpp
-  plan/CostAccount.cpp
   plan/Fingerprint.cpp
   plan/Footprints.cpp
   plan/Inspections.cpp
@@ -48,6 +47,7 @@ add_library(KFERuntime OBJECT
   plan/Layout.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
+  policy/CostAccount.cpp
   process/Allocator.cpp
   process/DriverThread.cpp
   process/HiddenChild.cpp

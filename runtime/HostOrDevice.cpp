@@ -1,7 +1,9 @@
 // Sends each launch to the device or to the host, and says why.
 
 #include "runtime/Locking.h"
-#include "runtime/plan/Policy.h"
+#include "runtime/policy/LaunchSize.h"
+#include "runtime/policy/OpenMP.h"
+#include "runtime/policy/Residency.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 
@@ -96,7 +98,7 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
 
 bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
   // libomp's threads would not see what a data region keeps on the device.
-  if (minimumWork(settings()) == 0 || IsChild || hasPresentData())
+  if (offloadsAtAnyCost(settings()) || IsChild || hasPresentData())
     return false;
   uint64_t DeviceRuns = 0;
   for (kfe_loop *Loop : std::span(Point.loops, Point.loop_count))

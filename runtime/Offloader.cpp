@@ -1,7 +1,9 @@
 #include "runtime/Offloader.h"
 #include "runtime/check/Check.h"
 #include "runtime/plan/Footprints.h"
-#include "runtime/plan/Policy.h"
+#include "runtime/policy/InspectionCost.h"
+#include "runtime/policy/LaunchSize.h"
+#include "runtime/policy/OpenMP.h"
 #include "runtime/process/FloatingPoint.h"
 #include "runtime/process/Libomp.h"
 #include "runtime/support/Errors.h"
@@ -10,9 +12,6 @@
 #include "runtime/tiling/TiledKernel.h"
 
 using namespace kfe::runtime;
-
-/// Beyond this, copying what the pieces share would outweigh any gain.
-constexpr uint64_t MaxPieces = 1 << 16;
 
 Offloader::Offloader(DeviceInfo Chosen, PresentTable &Present)
     : Target(std::move(Chosen), settings()), Built(Target, settings()),
@@ -26,7 +25,7 @@ void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
 
 CostAccount *Offloader::accountOf(const kfe_loop &Loop) {
   if (!(Loop.flags & KFE_LOOP_THREADED) || !Target.sharesMemory() ||
-      minimumWork(settings()) == 0)
+      offloadsAtAnyCost(settings()))
     return nullptr;
   const bool IsFarFaster =
       Loop.program->variants[0].flags & KFE_VARIANT_FAR_FASTER;
@@ -70,19 +69,17 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
 /// never does.
 void Offloader::proveIndependence(const Plan &P,
                                   const struct kfe_launch &Launch) {
-  const bool AtAnyCost = minimumWork(settings()) == 0;
+  const bool AtAnyCost = offloadsAtAnyCost(settings());
   std::optional<bool> AreSeparate = false;
   if (P.Inspected && P.Loop.levels == 1) {
     Inspection::FootprintProof &Known = P.Inspected->Proofs[footprintInputs(P)];
-    // Iterations that collide nearly always do so early.
-    constexpr uint64_t Sample = 1024;
     bool IsFirst = Known.RequestedWork == 0;
     Known.RequestedWork += Launch.work;
-    bool MayFinish = AtAnyCost || P.Whole.Count <= Sample ||
-                     repaysFootprints(Known.RequestedWork, P.Whole.Count);
+    bool MayFinish =
+        AtAnyCost || repaysFootprints(Known.RequestedWork, P.Whole.Count);
     if (!Known.AreSeparate && (MayFinish || IsFirst)) {
-      bool SoFar =
-          haveSeparateFootprints(P, Launch, MayFinish ? P.Whole.Count : Sample);
+      bool SoFar = haveSeparateFootprints(
+          P, Launch, MayFinish ? P.Whole.Count : FootprintSample);
       if (MayFinish || !SoFar)
         Known.AreSeparate = SoFar;
     }

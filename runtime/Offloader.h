@@ -5,7 +5,7 @@
 
 #include "runtime/memory/Aliases.h"
 #include "runtime/memory/Memory.h"
-#include "runtime/plan/CostAccount.h"
+#include "runtime/policy/CostAccount.h"
 #include "runtime/tiling/TimeTiler.h"
 #include <unordered_map>
 

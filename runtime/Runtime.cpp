@@ -7,6 +7,7 @@
 
 #include "runtime/Runtime.h"
 #include "runtime/Locking.h"
+#include "runtime/policy/Residency.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
@@ -31,7 +32,7 @@ void Runtime::publishFlags() {
   std::atomic_ref(kfe_is_resident)
       .store(Owner != nullptr, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
-      .store(Owner || hasPresentData() ? 0 : UnreportedWork,
+      .store(Owner || hasPresentData() ? 0 : InlineThreshold,
              std::memory_order_release);
 }
 

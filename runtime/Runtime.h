@@ -5,7 +5,7 @@
 
 #include "runtime/Offloader.h"
 #include "runtime/memory/StaleWrites.h"
-#include "runtime/plan/Policy.h"
+#include "runtime/policy/LaunchSize.h"
 #include "runtime/support/Errors.h"
 
 namespace kfe::runtime {
@@ -67,7 +67,7 @@ private:
   void chargeTouches(uint64_t Touches);
   void publishFlags();
 
-  const uint64_t UnreportedWork = unreportedWork(settings());
+  const uint64_t InlineThreshold = inlineThreshold(settings());
   std::mutex Lock;
   /// Guards every kfe_handover. It is separate so that an OpenMP region need
   /// not wait for the device.

@@ -8,15 +8,13 @@
 
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
+#include "runtime/policy/InspectionCost.h"
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 using namespace kfe::runtime;
 
 constexpr size_t MaxEntries = 32;
-/// With this much work for each byte of indices, a hash goes unnoticed.
-constexpr uint64_t WorkPerCheapByte = 128;
 
 static bool isLeafInput(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_LEAF_INPUT) &&
@@ -111,11 +109,9 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
   if (Host.Fetch(E.LeafInputs))
     run(E, Loop, Launch, Host);
 
-  // Hashing is wasted on a loop that runs once, or whose indices keep changing.
   ++E.Runs;
-  const bool IsCheap =
-      (E.InnerInputs | E.LeafInputs).bytes() <= Launch.work / WorkPerCheapByte;
-  if (IsCheap || (E.Runs > 1 && std::has_single_bit(E.Runs)))
+  if (isWorthHashing((E.InnerInputs | E.LeafInputs).bytes(), Launch.work,
+                     E.Runs))
     E.Contents = {fingerprint(E.InnerInputs, mappedIndices(Loop, Launch)),
                   fingerprint(E.LeafInputs, E.LeafInputs)};
   E.IsTrusted = true;

@@ -1,13 +1,11 @@
 #include "runtime/plan/Plan.h"
 #include "runtime/plan/Overlap.h"
+#include "runtime/policy/InspectionCost.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <optional>
 
 using namespace kfe::runtime;
-
-/// Without an inspector, a loose range is worth taking whole up to this size.
-constexpr uint64_t MaxLooseBytes = uint64_t(256) << 20;
 
 namespace {
 

@@ -6,6 +6,7 @@ add_executable(RuntimeTests
   GeometryTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
+  PolicyTest.cpp
   RangesTest.cpp
   SettingsTest.cpp
   SplitTilingTest.cpp)

@@ -1,5 +1,4 @@
-#include "runtime/plan/CostAccount.h"
-#include "runtime/plan/Policy.h"
+#include "runtime/policy/CostAccount.h"
 #include <gtest/gtest.h>
 
 using namespace kfe::runtime;
@@ -72,36 +71,6 @@ TEST(CostAccount, AFarFasterKernelAffordsMore) {
 
   CostAccount Once(2, true);
   EXPECT_TRUE(Once.admit(1 << 30, true) && Once.tryPayForInspection());
-}
-
-TEST(Policy, EveryCoreNeedsSeveralTiles) {
-  kfe_kernel Kernel{};
-  Kernel.tile[0] = 16;
-  kfe_variant Variant{nullptr, &Kernel, 1, 0, 0};
-  kfe_program Program{nullptr, &Variant, 1};
-  kfe_loop Loop{};
-  Loop.program = &Program;
-  Loop.levels = 1;
-  struct kfe_launch Launch{};
-  Launch.counts[0] = 128;
-  EXPECT_TRUE(canBeatThreads(Loop, Launch, 2));
-  EXPECT_FALSE(canBeatThreads(Loop, Launch, 8));
-}
-
-TEST(Policy, ARegionIsHandedOverWhileItDoesWithoutTheDevice) {
-  kfe_handover Point{};
-  auto HandedOver = [&](int Visits, uint64_t DeviceRuns, uint64_t Count) {
-    int Total = 0;
-    for (int Visit = 0; Visit < Visits; ++Visit)
-      Total += shouldHandOver(Point, DeviceRuns, Count);
-    return Total;
-  };
-  EXPECT_EQ(HandedOver(40, 0, 100), 8);
-  // A device run, or a much longer loop, makes it wait again.
-  EXPECT_EQ(HandedOver(40, 1, 100), 8);
-  EXPECT_EQ(HandedOver(40, 1, 1000), 8);
-  // It still tries the device now and then.
-  EXPECT_EQ(HandedOver(256, 1, 1000), 254);
 }
 
 } // namespace

@@ -9,8 +9,8 @@
 // lose at most that share. Only counted events enter, never a clock, so every
 // run of a program decides alike.
 
-#ifndef KFE_RUNTIME_PLAN_COSTACCOUNT_H
-#define KFE_RUNTIME_PLAN_COSTACCOUNT_H
+#ifndef KFE_RUNTIME_POLICY_COSTACCOUNT_H
+#define KFE_RUNTIME_POLICY_COSTACCOUNT_H
 
 #include <cstdint>
 
@@ -54,4 +54,4 @@ private:
 
 } // namespace kfe::runtime
 
-#endif // KFE_RUNTIME_PLAN_COSTACCOUNT_H
+#endif // KFE_RUNTIME_POLICY_COSTACCOUNT_H

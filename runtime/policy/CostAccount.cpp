@@ -1,4 +1,4 @@
-#include "runtime/plan/CostAccount.h"
+#include "runtime/policy/CostAccount.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>

@@ -1,0 +1,28 @@
+// How long data is worth keeping on the device while the program does small
+// things with it. The more there is to fetch, the longer.
+
+#ifndef KFE_RUNTIME_POLICY_RESIDENCY_H
+#define KFE_RUNTIME_POLICY_RESIDENCY_H
+
+#include <cstdint>
+
+namespace kfe::runtime {
+
+/// A small launch is cheaper than fetching \p ResidentBytes for a host run, but
+/// a long series of them is not. Returns how many go to the device.
+inline uint64_t smallLaunchBudget(uint64_t ResidentBytes) {
+  return ResidentBytes / (16 << 10);
+}
+
+/// How many calls of kfe_touch after a launch are cheaper than fetching all of
+/// its \p ResidentBytes.
+inline uint64_t touchBudget(uint64_t ResidentBytes) {
+  return (1 << 14) + ResidentBytes / 256;
+}
+
+/// A call that needs a download counts as this many.
+constexpr uint64_t TouchesPerDownload = 128;
+
+} // namespace kfe::runtime
+
+#endif // KFE_RUNTIME_POLICY_RESIDENCY_H
