@@ -17,13 +17,18 @@ target_link_libraries(KFEDriverCalls PUBLIC OpenCL::OpenCL)
 
 # The objects are a target of their own so that unit tests can reach inside.
 add_library(KFERuntime OBJECT
+  Coherence.cpp
+  DataRegions.cpp
   EntryPoints.cpp
+  Execution.cpp
   HostOrDevice.cpp
+  HostRuns.cpp
   Offloader.cpp
   Runtime.cpp
   check/Assertions.cpp
   check/Check.cpp
   check/DryRun.cpp
+  check/Independence.cpp
   check/Shadow.cpp
   device/BinaryCache.cpp
   device/Device.cpp

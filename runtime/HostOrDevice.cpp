@@ -1,4 +1,5 @@
-// Sends each launch to the device or to the host, and says why.
+// Sends each launch to the device or to the host. The thresholds that decide
+// are in policy/.
 
 #include "runtime/Locking.h"
 #include "runtime/policy/LaunchSize.h"
@@ -8,93 +9,6 @@
 #include "runtime/support/Messages.h"
 
 using namespace kfe::runtime;
-
-Runtime::HostUse Runtime::useOf(const kfe_loop &Loop,
-                                const struct kfe_launch &Launch) {
-  HostUse Use;
-  for (const kfe_access &A : std::span(Launch.accesses, Loop.access_count))
-    (writes(A) ? Use.Written : Use.Read) |=
-        has(A, KFE_ACCESS_BOUNDED) ? boundsOf(A) : Range::everything();
-  return Use;
-}
-
-void Runtime::prepareHostRun(const HostUse &Use) {
-  ScopedLock Held(*this);
-  if (isOwner())
-    endResidency();
-  prepareForHost(Use.Read & Present.ranges(), KFE_TOUCH_READ);
-  prepareForHost(Use.Written & Present.ranges(), KFE_TOUCH_WRITE);
-  expectWrites(Use.Written);
-}
-
-/// For a host run that the user did not ask for.
-void Runtime::reportHostRun(LoopRecord &Record, const std::string &Reason) {
-  profile().countHostRun(Record, Reason);
-  OffloadMode Mode = settings().Offload;
-  // Under `require` every thread throws, so that none runs the loop while the
-  // first is still printing the error.
-  if (Mode == OffloadMode::Off ||
-      (Record.Warned.exchange(true) && Mode != OffloadMode::Require))
-    return;
-  std::string Where = place(Record.File.c_str(), Record.Line);
-  if (Mode == OffloadMode::Require)
-    throw FatalError(Where +
-                     ": KFE_OFFLOAD is 'require', but this loop cannot "
-                     "run on the device: " +
-                     Reason);
-  if (!IsChild) {
-    ScopedLock Held(*this);
-    if (Reason == DeviceProblem)
-      return warnOfDevice();
-  }
-  warn(Where + ": this loop runs on the host: " + Reason);
-}
-
-static const char *reasonFor(kfe_host_cause Cause, const kfe_loop &Loop) {
-  switch (Cause) {
-  case KFE_HOST_EMPTY:
-    return "it has no iterations";
-  case KFE_HOST_IF_FALSE:
-    return "its 'if' clause is false";
-  case KFE_HOST_UNCOUNTED:
-    return "its counter wraps round or never reaches the bound; use a wider "
-           "type, or '<'";
-  case KFE_HOST_ROUNDING:
-    return "the program has changed the rounding mode or enabled "
-           "floating-point traps, which a device cannot follow; restore the "
-           "defaults around the loop";
-  case KFE_HOST_IN_ORDER:
-    return "its team or its schedule runs its iterations in an order that its "
-           "private variables or atomics could show; use several threads and "
-           "no chunk size, or declare the variables in its body";
-  default:
-    return Loop.refusal;
-  }
-}
-
-static bool isWorthReporting(kfe_host_cause Cause) {
-  // The compiler has given its own warning.
-  if (Cause == KFE_HOST_REFUSED)
-    return settings().Offload == OffloadMode::Require;
-  return Cause != KFE_HOST_EMPTY && Cause != KFE_HOST_IF_FALSE &&
-         Cause != KFE_HOST_HANDED_OVER;
-}
-
-void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
-  LoopRecord &Record = profile().recordOf(Loop);
-  ThisThread.SmallLaunchBudget = 0;
-  if (Cause == KFE_HOST_EMPTY)
-    sync();
-  else if (mayHaveDeviceData())
-    prepareHostRun({{}, Range::everything()});
-
-  const char *Reason = reasonFor(Cause, Loop);
-  if (isWorthReporting(Cause) && (!Record.Warned || settings().profiles() ||
-                                  settings().Offload == OffloadMode::Require))
-    reportHostRun(Record, Reason);
-  else
-    profile().countHostRun(Record, Reason);
-}
 
 bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
   // libomp's threads would not see what a data region keeps on the device.

@@ -43,7 +43,10 @@ private:
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
-  void proveIndependence(const Plan &P, const struct kfe_launch &Launch);
+  static bool flushesSubnormals(const kfe_loop &Loop);
+  void checkSubnormals(const kfe_loop &Loop) const;
+
+  // Execution.cpp
   void runInPieces(const Plan &P, const struct kfe_launch &Launch,
                    LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;

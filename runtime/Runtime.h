@@ -39,33 +39,42 @@ private:
   };
   class ScopedLock;
 
-  static HostUse useOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
-  bool isOwner() const;
-  /// Whether memory that this thread uses may be on the device.
-  bool mayHaveDeviceData() const;
+  // Runtime.cpp
+  void checkDeviceSetting();
+  // These need the lock.
+  void open();
+  void abandon(const std::exception &Cause);
+  void warnOfDevice();
+
+  // HostOrDevice.cpp
   bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
   bool launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
                    LoopRecord &Record);
   std::optional<Refusal> tryLaunch(kfe_loop &Loop,
                                    const struct kfe_launch &Launch,
                                    LoopRecord &Record);
-  void checkDeviceSetting();
+
+  // HostRuns.cpp
+  static HostUse useOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
   void prepareHostRun(const HostUse &Use);
   void reportHostRun(LoopRecord &Record, const std::string &Reason);
 
-  // The rest need the lock.
-  void open();
-  void abandon(const std::exception &Cause);
-  void warnOfDevice();
+  // Coherence.cpp
+  bool isOwner() const;
+  /// Whether memory that this thread uses may be on the device.
+  bool mayHaveDeviceData() const;
+  // These need the lock.
   void prepareForHost(const RangeSet &Host, kfe_touch_kind Kind);
   /// Brings back everything outside data regions, and drops its copies.
   void endResidency();
   void wait();
   void expectWrites(const RangeSet &Host);
-  void checkIsWritten(const kfe_directive &D, uint64_t Base, Range Section);
-  void removePresent(Range Bytes, kfe_touch_kind Kind);
   void chargeTouches(uint64_t Touches);
   void publishFlags();
+
+  // DataRegions.cpp. These need the lock.
+  void checkIsWritten(const kfe_directive &D, uint64_t Base, Range Section);
+  void removePresent(Range Bytes, kfe_touch_kind Kind);
 
   const uint64_t InlineThreshold = inlineThreshold(settings());
   std::mutex Lock;

@@ -1,0 +1,113 @@
+// Makes memory current for the host, and ends the residency of data.
+//
+// One lock guards the device. Outside data regions, a launch leaves data
+// resident: results that the host has not fetched, and copies that are known to
+// be current. That is safe only while host code tells libkfe what it touches,
+// and only the thread that launched does so. So one thread at a time owns the
+// resident data, and another that wants to launch first ends the residency.
+// Threads that own nothing need no lock to run host code or small loops.
+
+#include "runtime/Locking.h"
+#include "runtime/policy/Residency.h"
+
+using namespace kfe::runtime;
+
+uint64_t kfe_min_work = 0, kfe_is_resident = 0;
+
+bool Runtime::isOwner() const { return Owner == &ThisThread; }
+
+bool Runtime::mayHaveDeviceData() const {
+  return !IsChild && (isOwner() || hasPresentData());
+}
+
+void Runtime::publishFlags() {
+  std::atomic_ref(kfe_is_resident)
+      .store(Owner != nullptr, std::memory_order_release);
+  std::atomic_ref(kfe_min_work)
+      .store(Owner || hasPresentData() ? 0 : InlineThreshold,
+             std::memory_order_release);
+}
+
+void Runtime::prepareForHost(const RangeSet &Host, kfe_touch_kind Kind) {
+  try {
+    if (Session)
+      Session->touch(Host, Kind);
+  } catch (const DeviceError &Error) {
+    abandon(Error);
+  }
+  if (Kind != KFE_TOUCH_READ)
+    Present.Undefined -= Host;
+}
+
+void Runtime::wait() {
+  try {
+    if (!Session)
+      return;
+    Session->Target.finish();
+    // Building may have made the driver register exit handlers of its own.
+    if (!IsExiting && Session->Built.saveNew())
+      closeDeviceAtExit();
+  } catch (const DeviceError &Error) {
+    abandon(Error);
+  }
+}
+
+void Runtime::endResidency() {
+  wait();
+  prepareForHost(RangeSet(Range::everything()) - Present.ranges(),
+                 KFE_TOUCH_WRITE);
+  Owner = nullptr;
+}
+
+void Runtime::sync() {
+  ThisThread.SmallLaunchBudget = 0;
+  if (!isOwner())
+    return;
+  ScopedLock Held(*this);
+  if (isOwner())
+    endResidency();
+}
+
+void Runtime::touch(Range Host, kfe_touch_kind Kind) {
+  if (!isOwner())
+    return;
+  ScopedLock Held(*this);
+  if (Host == Range::everything())
+    wait();
+  // With shared memory a kernel may still be using present data, so the host
+  // must wait for that too.
+  bool IsShared = Session && Session->Target.sharesMemory();
+  uint64_t Before = Session ? Session->Target.downloadsQueued() : 0;
+  prepareForHost(IsShared ? Host : RangeSet(Host) - Present.ranges(), Kind);
+  chargeTouches(Session && Session->Target.downloadsQueued() != Before
+                    ? TouchesPerDownload
+                    : 1);
+}
+
+/// Each call of kfe_touch costs time. Once the budget is spent, it is cheaper
+/// to fetch everything, after which host code makes no more calls.
+void Runtime::chargeTouches(uint64_t Touches) {
+  if (!isOwner())
+    return;
+  if (TouchBudget < Touches)
+    endResidency();
+  else
+    TouchBudget -= Touches;
+}
+
+void Runtime::touchAnywhere(Range Host, kfe_touch_kind Kind) {
+  if (!mayHaveDeviceData())
+    return;
+  ScopedLock Held(*this);
+  prepareForHost(Host, Kind);
+  if (Kind != KFE_TOUCH_READ)
+    expectWrites(Host);
+}
+
+/// For KFE_CHECK: KFE's own host code may write \p Host.
+void Runtime::expectWrites(const RangeSet &Host) {
+  if (!settings().Check)
+    return;
+  Stale.expect(Host);
+  Present.Coverage.markWritten(Host);
+}
