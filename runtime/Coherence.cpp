@@ -9,6 +9,7 @@
 
 #include "runtime/Locking.h"
 #include "runtime/policy/Residency.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -21,6 +22,7 @@ bool Runtime::mayHaveDeviceData() const {
 }
 
 void Runtime::publishFlags() {
+  assert(ThisThread.HoldsLock);
   std::atomic_ref(kfe_is_resident)
       .store(Owner != nullptr, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
@@ -40,6 +42,7 @@ void Runtime::prepareForHost(const RangeSet &Host, kfe_touch_kind Kind) {
 }
 
 void Runtime::wait() {
+  assert(ThisThread.HoldsLock);
   try {
     if (!Session)
       return;
@@ -53,6 +56,7 @@ void Runtime::wait() {
 }
 
 void Runtime::endResidency() {
+  assert(ThisThread.HoldsLock);
   wait();
   prepareForHost(RangeSet(Range::everything()) - Present.ranges(),
                  KFE_TOUCH_WRITE);

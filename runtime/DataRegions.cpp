@@ -4,6 +4,7 @@
 #include "runtime/Locking.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -19,6 +20,7 @@ void Runtime::checkIsWritten(const kfe_directive &D, uint64_t Base,
 }
 
 void Runtime::removePresent(Range Bytes, kfe_touch_kind Kind) {
+  assert(ThisThread.HoldsLock);
   prepareForHost(Bytes, Kind);
   Stale.drop(Bytes);
   Present.remove(Bytes);

@@ -7,6 +7,7 @@
 #include "runtime/policy/Residency.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -60,6 +61,7 @@ std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
     return Refusal(DeviceProblem);
   if (!Session->admit(Loop, Launch))
     return noGain();
+  assert((!Owner || isOwner()) && "another thread still has resident data");
   Owner = &ThisThread;
   publishFlags();
   try {

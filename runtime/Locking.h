@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_LOCKING_H
 
 #include "runtime/Runtime.h"
+#include <cassert>
 
 namespace kfe::runtime {
 
@@ -23,6 +24,7 @@ inline bool hasPresentData() {
 class Runtime::ScopedLock {
 public:
   explicit ScopedLock(Runtime &R) : R(R) {
+    assert(!ThisThread.HoldsLock && "the lock is not recursive");
     R.Lock.lock();
     ThisThread.HoldsLock = true;
   }

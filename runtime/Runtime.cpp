@@ -5,6 +5,7 @@
 #include "runtime/process/DriverThread.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include <cassert>
 #include <utility>
 
 using namespace kfe::runtime;
@@ -15,6 +16,7 @@ Runtime &kfe::runtime::runtime() {
 }
 
 void Runtime::open() {
+  assert(ThisThread.HoldsLock);
   if (Session || !DeviceProblem.empty())
     return;
   try {

@@ -14,6 +14,7 @@
 #include "runtime/check/DryRun.h"
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 using namespace kfe::runtime;
@@ -260,6 +261,8 @@ void DryRun::beginRun(uint64_t Number, Range Bytes) {
 }
 
 std::optional<Violation> DryRun::run() {
+  assert(Asserted.Loop.check && Clock == 0 &&
+         "a dry run needs an iteration function, and runs once");
   const kfe_loop &Loop = Asserted.Loop;
   const struct kfe_launch &Launch = Asserted.Launch;
   // On the host, an offset into the pool is the address itself.

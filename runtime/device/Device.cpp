@@ -1,6 +1,7 @@
 #include "runtime/device/Device.h"
 #include "runtime/device/Compiler.h"
 #include "runtime/process/DriverThread.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -65,6 +66,8 @@ Storage Device::allocate(uint64_t Bytes) {
 }
 
 void Device::recycle(Storage Unused) {
+  assert(Unused.Buffer && Unused.Bytes <= LentBytes &&
+         "the storage must come from allocate()");
   LentBytes -= Unused.Bytes;
   SpareBytes += Unused.Bytes;
   Spare.push_front(std::move(Unused));
@@ -102,6 +105,7 @@ cl_mem Device::resultBuffer(uint64_t Bytes) {
 }
 
 const uint64_t *Device::awaitResults(uint64_t Bytes, LoopRecord &For) {
+  assert(Bytes <= ResultPages.range().size() && "call resultBuffer() first");
   if (!SharesMemory)
     download(Results.get(), {{0, Bytes}}, ResultPages.data(), For);
   finish();
@@ -119,6 +123,9 @@ template <typename Plain, typename Rectangular, typename Byte>
 static cl_int transfer(Plain *CopyRange, Rectangular *CopyRows,
                        cl_command_queue Queue, cl_mem Buffer, Rows Where,
                        Byte *Host, cl_event &Event) {
+  assert(!Where.First.empty() && Where.Count != 0 && "an empty transfer");
+  assert((Where.Count == 1 || Where.First.size() <= Where.Pitch) &&
+         "rows must not overlap");
   if (Where.Count == 1)
     return CopyRange(Queue, Buffer, CL_FALSE, Where.First.Begin,
                      Where.First.size(), Host, 0, nullptr, &Event);
@@ -158,6 +165,8 @@ void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {
 
 void Device::run(cl_kernel ToRun, const Geometry &Shape,
                  std::span<LoopRecord *const> For) {
+  assert(Shape.items() != 0 && "an empty NDRange");
+  assert(!For.empty() && "nothing would own the kernel's event");
   size_t Items[3];
   for (unsigned D = 0; D < 3; ++D)
     Items[D] = Shape.Groups[D] * Shape.GroupSize[D];

@@ -1,5 +1,6 @@
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/support/Errors.h"
+#include <cassert>
 #include <map>
 
 using namespace kfe::runtime;
@@ -41,6 +42,7 @@ private:
   uint64_t valueOf(const kfe_parameter &P, const Geometry &G) {
     switch (P.kind) {
     case KFE_PARAM_BUFFER:
+      assert(J.Arrays[P.index].Buffer && "the job must be bound");
       return bits(J.Arrays[P.index].Buffer);
     case KFE_PARAM_OFFSET:
       return J.Arrays[P.index].Offset;
@@ -101,6 +103,7 @@ private:
 
 static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
                        uint64_t *State) {
+  assert(Chosen.Program.Kernels.size() == Chosen.Variant.kernel_count);
   // Everything that can fail early does so before the first kernel is queued,
   // while the host can still take the loop over.
   Arguments Args(J, Target);

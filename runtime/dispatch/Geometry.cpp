@@ -1,5 +1,6 @@
 #include "runtime/dispatch/Dispatch.h"
 #include <bit>
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -137,6 +138,7 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
                             MaxGroupsPerDimension});
     MaxGroups /= G.Groups[I];
   }
+  assert(G.items() <= MaxItems && "temporary buffers would be too large");
   return G;
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/memory/Memory.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -27,6 +28,7 @@ cl_mem Memory::table(uint64_t Pool, LoopRecord &For) {
 }
 
 void Memory::bind(const Plan &P, const Layout &L, Job &J) {
+  assert(J.Arrays.size() == L.Arrays.size() && "the layout must be the job's");
   if (Target.queueLength() >= MaxQueueLength)
     Target.finish();
   if (Target.idle()) {

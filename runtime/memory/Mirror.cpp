@@ -14,6 +14,7 @@
 // be filled from the host later, if it is ever needed.
 
 #include "runtime/memory/Mirror.h"
+#include <cassert>
 #include <cstring>
 
 using namespace kfe::runtime;
@@ -49,6 +50,8 @@ Mirror::Mirror(Device &Target, RangeSet Ranges)
 Location Mirror::locate(uint64_t Address) const {
   auto Found = std::ranges::partition_point(
       Segments, [&](const Segment &S) { return S.Host.End <= Address; });
+  assert(Found != Segments.end() && Found->Host.Begin <= Address &&
+         "the mirror must cover the address");
   return {Memory.Buffer.get(), Found->Shift};
 }
 
@@ -60,6 +63,11 @@ cl_mem Mirror::table(LoopRecord &For) {
     Table = Target.constant(Words, For);
   }
   return Table.get();
+}
+
+bool Mirror::isConsistent() const {
+  return Valid.contains(Written | MaybeWritten) &&
+         !Written.meets(MaybeWritten) && Shadowed.contains(MaybeWritten);
 }
 
 RangeSet Mirror::toOffsets(const RangeSet &Host) const {
@@ -137,6 +145,7 @@ void Mirror::fillShadow(const RangeSet &Offsets) {
 }
 
 void Mirror::absorb(Mirror &Old) {
+  assert(Covered.contains(Old.Covered) && "contents would be lost");
   for (const Segment &From : Old.Segments) {
     uint64_t Move = locate(From.Host.Begin).Shift - From.Shift;
     RangeSet Whole = From.Host.shifted(From.Shift);
@@ -156,6 +165,7 @@ void Mirror::absorb(Mirror &Old) {
   }
   if (Old.hasResults())
     LastWriter = Old.LastWriter;
+  assert(isConsistent());
 }
 
 bool Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
@@ -200,6 +210,7 @@ void Mirror::commit(const Traffic &T, const RangeSet &Undefined,
   Shadowed -= Surely;
   MaybeWritten |= Maybe;
   MaybeWritten -= Written;
+  assert(isConsistent());
 }
 
 bool Mirror::hasResultsIn(const RangeSet &Host) const {
@@ -222,6 +233,7 @@ RangeSet Mirror::writeBack(const RangeSet &Host) {
   if (Surely.empty() && Maybe.empty())
     return {};
   RangeSet Updated = sureResultsIn(Host);
+  assert(LastWriter && isConsistent());
   // What a failed kernel left behind must not reach the host.
   Target.finish();
   forEachBlock(Surely, [&](Rows Block, char *To) {

@@ -59,6 +59,8 @@ private:
     uint64_t Shift;
   };
 
+  /// Every result is valid, is of one kind, and has a shadow if it needs one.
+  bool isConsistent() const;
   RangeSet toOffsets(const RangeSet &Host) const;
   template <typename Visitor>
   void forEachHostRange(const RangeSet &Offsets, Visitor Visit) const;

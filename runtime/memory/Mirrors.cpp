@@ -1,4 +1,5 @@
 #include "runtime/memory/Mirrors.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -29,15 +30,20 @@ std::vector<Mirror *> Mirrors::meeting(const RangeSet &Host) const {
 }
 
 Mirror &Mirrors::at(uint64_t Address) const {
-  return *Index.upper_bound(Address)->second.Owner;
+  auto Found = Index.upper_bound(Address);
+  assert(Found != Index.end() && Found->second.Begin <= Address &&
+         "no mirror covers the address");
+  return *Found->second.Owner;
 }
 
 void Mirrors::place(const Layout &L) {
+  assert(fits(L) && "the launch must be cut into pieces first");
   ++Launches;
   if (!tryPlace(L, /*WholeSections=*/true)) {
     while (!All.empty())
       evict(*All.begin()->second);
-    tryPlace(L, /*WholeSections=*/false);
+    [[maybe_unused]] bool IsPlaced = tryPlace(L, /*WholeSections=*/false);
+    assert(IsPlaced && "a layout that fits must fit an empty device");
   }
   InUse = meeting(L.Pool.empty() ? L.Separate : L.Separate | *L.Pool.begin());
 }
@@ -95,6 +101,7 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeSections) {
     New->absorb(*Old);
   for (Mirror *Old : Merged)
     remove(*Old);
+  assert(meeting(New->covered()).empty() && "mirrors must not overlap");
   for (Range R : New->covered())
     Index[R.End] = {R.Begin, New.get()};
   Bytes += New->bytes();

@@ -2,6 +2,7 @@
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <atomic>
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -27,6 +28,8 @@ bool PresentTable::enter(const kfe_directive &D, uint64_t Base, Range Section) {
     ++Entry->RefCount;
     return false;
   }
+  assert(!Section.empty() && !Ranges.meets(Section) &&
+         "entries must not overlap");
   Ranges |= Section;
   if (D.direction == KFE_OUT || D.direction == KFE_SCRATCH)
     Undefined |= Section;
@@ -48,6 +51,8 @@ void PresentTable::remove(Range Bytes) {
   Coverage.untrack(Bytes);
   std::lock_guard Guard(TableLock);
   auto Found = Table.find(Bytes.End);
+  assert(Found != Table.end() && Found->second.Bytes == Bytes &&
+         "only a whole entry can be removed");
   auto SameBase = ByBase.lower_bound(Found->second.Base);
   while (SameBase->second != Bytes)
     ++SameBase;
@@ -69,5 +74,7 @@ std::optional<Range> PresentTable::findIn(Range Block) const {
 }
 
 const PresentEntry &PresentTable::at(uint64_t Address) const {
+  assert(Ranges.contains(Range{Address, Address + 1}) &&
+         "the address must be present");
   return Table.upper_bound(Address)->second;
 }

@@ -1,4 +1,5 @@
 #include "runtime/memory/Views.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -26,6 +27,7 @@ bool Views::fits(const Layout &L) const { return fits(rangesFor(L)); }
 
 void Views::place(const Layout &L) {
   RangeSet Wanted = rangesFor(L);
+  assert(fits(Wanted) && "the launch needs mirrors");
   auto IsCovered = [&](Range R) {
     return std::ranges::any_of(
         All, [&](const View &V) { return V.Host.contains(R); });
@@ -56,9 +58,11 @@ void Views::place(const Layout &L) {
 }
 
 template <typename List> static auto &viewAt(List &All, uint64_t Address) {
-  return *std::ranges::find_if(All, [&](const auto &V) {
+  auto Found = std::ranges::find_if(All, [&](const auto &V) {
     return V.Host.contains({Address, Address + 1});
   });
+  assert(Found != All.end() && "no view covers the address");
+  return *Found;
 }
 
 Location Views::locate(uint64_t Address) const {

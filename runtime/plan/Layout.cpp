@@ -1,4 +1,5 @@
 #include "runtime/plan/Layout.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -10,6 +11,8 @@ static bool appliesToDevice(const kfe_access &A, const Plan &P, Slice Part) {
 }
 
 Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
+  assert(Part.Count != 0 && Part.First + Part.Count <= P.Whole.Count &&
+         "a piece must be part of its launch");
   bool PoolIsWritten = false;
   for (size_t K = 0; K < P.Accesses.size(); ++K) {
     const kfe_access &A = P.Accesses[K];
@@ -53,6 +56,7 @@ Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
     else
       Separate.append(Merged);
   }
+  assert(!Separate.meets(Pool) && "a byte must have one place on the device");
 }
 
 Traffic::Traffic(const Plan &P, Slice Part) {

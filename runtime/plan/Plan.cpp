@@ -3,6 +3,7 @@
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include <cassert>
 #include <optional>
 
 using namespace kfe::runtime;
@@ -26,6 +27,7 @@ bool isTooLoose(const kfe_access &A, uint64_t Limit) {
 
 void takeBounds(Plan &P, std::shared_ptr<const Inspection> Result) {
   P.Inspected = std::move(Result);
+  assert(P.Inspected && "a trusted inspection must keep its result");
   for (size_t K = 0; K < P.Accesses.size(); ++K) {
     kfe_access &A = P.Accesses[K];
     if (const RangeSet *Spans = P.spansOf(K)) {
@@ -148,6 +150,9 @@ void refuseConflicts(const Plan &P) {
 Plan kfe::runtime::makePlan(
     const kfe_loop &Loop, const struct kfe_launch &Launch, uint64_t LooseBytes,
     const std::function<std::shared_ptr<const Inspection>()> &Inspect) {
+  assert(Loop.levels >= 1 && Loop.levels <= KFE_MAX_LEVELS);
+  assert(!std::count(Launch.counts, Launch.counts + Loop.levels, 0) &&
+         "an empty loop is not launched");
   Plan P{Loop,
          {0, Launch.counts[0]},
          {Launch.accesses, Launch.accesses + Loop.access_count},

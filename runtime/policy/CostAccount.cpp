@@ -1,5 +1,6 @@
 #include "runtime/policy/CostAccount.h"
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -27,7 +28,9 @@ constexpr double BackOff = 1.0 / 4, LowestHostShare = HostShare / 256;
 CostAccount::CostAccount(uint64_t Cores, bool IsFarFaster)
     : Cores(Cores), Balance(Credit * Cores),
       DeviceShare(IsFarFaster ? FarFasterShare : UsualShare),
-      HasFreeInspection(IsFarFaster), RetryShare(HostShare) {}
+      HasFreeInspection(IsFarFaster), RetryShare(HostShare) {
+  assert(Cores != 0);
+}
 
 /// From the second inspection on, a result is reused while the indices are
 /// unchanged. If more are needed, the indices keep changing, so the price

@@ -1,4 +1,5 @@
 #include "runtime/support/Ranges.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -25,6 +26,8 @@ Range RangeSet::hull() const {
 void RangeSet::append(Range Next) {
   if (Next.empty())
     return;
+  assert((empty() || Ranges.back().Begin <= Next.Begin) &&
+         "ranges must be appended in order");
   if (empty() || Ranges.back().End < Next.Begin)
     Ranges.push_back(Next);
   else

@@ -1,5 +1,6 @@
 #include "runtime/support/WriteCoverage.h"
 #include <bit>
+#include <cassert>
 #include <ranges>
 
 using namespace kfe::runtime;
@@ -15,6 +16,8 @@ static auto meeting(auto &Sections, Range Bytes) {
 }
 
 void WriteCoverage::track(Range Bytes) {
+  assert(!Bytes.empty() && meeting(Sections, Bytes).empty() &&
+         "tracked sections must not overlap");
   Sections[Bytes.End] = {
       Bytes, std::vector<uint64_t>(divideUp(Bytes.size(), WordBits))};
 }

@@ -9,6 +9,7 @@
 //   first sweep   111111111111111111111111111
 
 #include "runtime/tiling/SplitTiling.h"
+#include <cassert>
 #include <optional>
 
 using namespace kfe::runtime;
@@ -71,6 +72,7 @@ bool SplitTiling::tryAdd(const Sweep &Next) {
 }
 
 std::array<std::vector<Tile>, 2> SplitTiling::phases() const {
+  assert(!Members.empty() && "there is nothing to tile");
   int64_t Wedge = 1;
   for (const Member &M : Members)
     Wedge = std::max(Wedge, M.Lead + M.Lag);

@@ -1,5 +1,6 @@
 #include "runtime/tiling/TimeTiler.h"
 #include "runtime/tiling/TiledKernel.h"
+#include <cassert>
 
 using namespace kfe::runtime;
 
@@ -12,10 +13,13 @@ static size_t positionOf(const T &Wanted, const std::vector<T> &List) {
 }
 
 void TimeTiler::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
+  assert(canTimeTile(Chosen.Variant) && J.Loop.state_count == 0);
+  assert(J.First == 0 && "only whole launches are tiled");
   if (!Pending.empty() || J.FlushesSubnormals != FlushesSubnormals ||
       !Tiling.tryAdd(Pass)) {
     Target.queueDeferred();
-    Tiling.tryAdd(Pass);
+    [[maybe_unused]] bool IsAdded = Tiling.tryAdd(Pass);
+    assert(IsAdded && "the first sweep is always accepted");
   }
   FlushesSubnormals = J.FlushesSubnormals;
   Held.push_back({J.Loop,
@@ -94,6 +98,7 @@ std::vector<uint64_t> TimeTiler::tableFor(std::span<const Tile> Tiles,
   std::vector<uint64_t> Table = {Held.size(), uint64_t(SliceLength)};
   auto Append = [&](auto... Words) { (Table.push_back(Words), ...); };
   for (const Tile &T : Tiles) {
+    assert(T.size() == Held.size() && "a tile has a part of each held job");
     int64_t First = INT64_MAX, Limit = 0;
     for (const TilePart &S : T) {
       First = std::min(First, S.Begin + S.Lag);
