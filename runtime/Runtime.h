@@ -87,7 +87,7 @@ private:
   /// fetched instead.
   uint64_t TouchBudget = 0;
   PresentTable Present;
-  StaleWrites Stale{Present};
+  StaleWrites Stale{Present, settings()};
   /// Null while no device is open.
   std::unique_ptr<Offloader> Session;
   /// Why no loop can use the device any more.

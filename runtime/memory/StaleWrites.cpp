@@ -1,14 +1,14 @@
 #include "runtime/memory/StaleWrites.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
-#include "runtime/support/Settings.h"
 #include <cstring>
 #include <utility>
 
 using namespace kfe::runtime;
 
-StaleWrites::StaleWrites(PresentTable &Present) : Present(Present) {
-  if (settings().Check)
+StaleWrites::StaleWrites(PresentTable &Present, const Settings &S)
+    : Present(Present) {
+  if (S.Check)
     Present.OnWriteBack = [this](const RangeSet &Bytes) { accept(Bytes); };
 }
 

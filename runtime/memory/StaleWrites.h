@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_MEMORY_STALEWRITES_H
 
 #include "runtime/memory/PresentTable.h"
+#include "runtime/support/Settings.h"
 
 namespace kfe::runtime {
 
@@ -11,7 +12,9 @@ namespace kfe::runtime {
 /// and compares the two.
 class StaleWrites {
 public:
-  explicit StaleWrites(PresentTable &Present);
+  /// If \p S asks for checks, results that come back are accepted as they
+  /// arrive.
+  StaleWrites(PresentTable &Present, const Settings &S);
 
   /// Takes what the host now holds in \p Bytes as legitimate.
   void accept(const RangeSet &Bytes);

@@ -4,9 +4,11 @@ add_executable(RuntimeTests
   CostAccountTest.cpp
   FingerprintTest.cpp
   GeometryTest.cpp
+  MemoryTest.cpp
   OverlapTest.cpp
   PlanTest.cpp
   PolicyTest.cpp
+  PresentTableTest.cpp
   RangesTest.cpp
   SettingsTest.cpp
   SplitTilingTest.cpp)
