@@ -64,7 +64,7 @@ static Error addLibraries(LLJIT &JIT, const Module &Program,
   SmallVector<std::string> Standard = {"libm.so.6", "libgcc_s.so.1",
                                        "libstdc++.so.6"};
   if (usesOpenMP(Program))
-    Standard.push_back("libomp.so.5");
+    Standard.push_back(KFE_LIBOMP);
   for (const std::string &Name : Standard)
     if (Error Failure = loadLibrary(Name).takeError())
       return Failure;

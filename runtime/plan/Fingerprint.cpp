@@ -4,7 +4,7 @@
 #include <utility>
 #include <xxhash.h>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h> // three times as fast, with AVX2
 #endif
 

@@ -13,8 +13,10 @@ config.test_source_root = os.path.dirname(__file__)
 
 lib = os.path.join(config.kfe_build, "lib")
 plugin = os.path.join(lib, "KFE.so")
+# conda-forge keeps FileCheck, `not` and their kin here.
+llvm_utilities = os.path.join(os.path.dirname(config.llvm_tools), "libexec", "llvm")
 config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(config.kfe_build, "bin"), config.llvm_tools, os.environ["PATH"]]
+    [os.path.join(config.kfe_build, "bin"), config.llvm_tools, llvm_utilities, os.environ["PATH"]]
 )
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 # These choose the OpenCL implementation under test.
