@@ -14,6 +14,7 @@
 #include "pass/import/openmp/OpenMP.h"
 #include "pass/ir/Verifier.h"
 #include "pass/schedule/SchedulePass.h"
+#include "pass/schedule/StepPasses.h"
 #include "pass/support/Debugging.h"
 #include "pass/support/SaveTemps.h"
 #include "pass/transfers/PlaceTransfers.h"
@@ -144,5 +145,5 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
       Add(Passes);
       return true;
     }
-  return false;
+  return schedule::addStepPassNamed(Name, Passes);
 }

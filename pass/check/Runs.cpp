@@ -1,6 +1,6 @@
 #include "pass/check/Runs.h"
 #include "pass/ir/Cloning.h"
-#include "pass/schedule/Prepare.h"
+#include "pass/schedule/transform/Normalise.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

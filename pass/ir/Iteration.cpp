@@ -12,7 +12,8 @@ static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
                                LineKey = "kfe.line", SourceKey = "kfe.source",
                                ArraysKey = "kfe.arrays", SlotsKey = "kfe.slots",
                                ProgramKey = "kfe.program",
-                               CombineKey = "kfe.combine";
+                               CombineKey = "kfe.combine",
+                               TransformedKey = "kfe.transformed";
 static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
                                ReduceKey = "kfe.reduce";
 static constexpr StringLiteral AccessKey = "kfe.access",
@@ -50,6 +51,12 @@ static void writeLink(Function &F, StringRef Key, Constant *Target) {
 bool kfe::isIteration(const Function &F) {
   return F.hasFnAttribute(NameKey) && !F.isDeclaration();
 }
+
+bool kfe::isTransformed(const Function &F) {
+  return F.hasFnAttribute(TransformedKey);
+}
+
+void kfe::setTransformed(Function &F) { F.addFnAttr(TransformedKey); }
 
 IterationInfo kfe::infoOf(const Function &F) {
   auto Text = [&](StringRef Key) {

@@ -33,6 +33,11 @@ void inheritInfo(llvm::Function &Kernel, const llvm::Function &Iteration);
 /// Makes \p F an ordinary function.
 void eraseInfo(llvm::Function &F);
 
+/// Whether `opt` has run one of the scheduler's transformations on \p F. It may
+/// then run several iterations, or only some, so it cannot be scheduled.
+bool isTransformed(const llvm::Function &F);
+void setTransformed(llvm::Function &F);
+
 // Parameters.
 
 /// What a parameter is for. Only the scheduler's own functions have Extra

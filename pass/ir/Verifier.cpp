@@ -141,6 +141,10 @@ void Verifier::verifyDescriptor(const GlobalVariable &Loop) {
 }
 
 bool Verifier::verifyIteration() {
+  require(!isTransformed(F), "a transformation's result cannot be scheduled; "
+                             "give kfe-schedule what kfe-extract made");
+  if (!IsValid)
+    return false;
   require(Info.Program, "it must name its program");
   unsigned Levels = levelCount(F);
   require(Levels >= 1 && Levels <= KFE_MAX_LEVELS &&

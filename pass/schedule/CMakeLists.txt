@@ -1,36 +1,16 @@
+# Each folder uses only those above it.
+add_subdirectory(target)
+add_subdirectory(analyse)
+add_subdirectory(emit)
+add_subdirectory(transform)
+add_subdirectory(vectorise)
+add_subdirectory(plan)
+add_subdirectory(cpu)
+add_subdirectory(gpu)
+
 kfe_add_llvm_library(KFESchedule
-  Atomics.cpp
-  Boxes.cpp
-  CPUShape.cpp
-  ChosenMath.cpp
-  Cohorts.cpp
-  Columns.cpp
-  Cost.cpp
-  Defer.cpp
-  GPUShape.cpp
-  GroupLoops.cpp
-  InnerLanes.cpp
-  InnerLoop.cpp
-  Interior.cpp
-  Jam.cpp
-  KernelBuilder.cpp
-  LaneEmitter.cpp
-  LaneMemory.cpp
-  LaneShapes.cpp
-  Levels.cpp
-  LocalTiles.cpp
-  Narrow.cpp
-  Outline.cpp
-  Planner.cpp
-  Powers.cpp
-  Prepare.cpp
-  Resume.cpp
+  Catalogue.cpp
+  Iterations.cpp
   SchedulePass.cpp
-  Sections.cpp
-  SharedDivisor.cpp
-  Strided.cpp
-  Tile.cpp
-  Tiling.cpp
-  WideProducts.cpp
-  Widen.cpp
-  USES KFEBuiltins KFEDependence KFEIR KFERanges KFEReductions)
+  StepPasses.cpp
+  USES KFECPUShape KFEGPUShape)

@@ -3,124 +3,128 @@
 
 #include "pass/schedule/SchedulePass.h"
 #include "pass/ir/Iteration.h"
-#include "pass/ir/Operations.h"
-#include "pass/schedule/Sections.h"
-#include "pass/schedule/Shapes.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InstIterator.h"
+#include "pass/schedule/Catalogue.h"
+#include "pass/schedule/Iterations.h"
+#include "pass/schedule/cpu/CPUPlan.h"
+#include "pass/schedule/gpu/GPUPlan.h"
+#include "pass/schedule/plan/Rules.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): how LLVM does it.
+#define DEBUG_TYPE "kfe-schedule"
+
+STATISTIC(NumTuned, "Number of tuned variants");
+STATISTIC(NumPlain, "Number of plain variants");
+
+// NOLINTBEGIN(bugprone-throwing-static-initialization): how LLVM does it.
 static cl::opt<bool> Tunes(
     "kfe-tune", cl::init(true),
     cl::desc("Build tuned variants of each loop, as well as the plain ones"));
+static cl::list<std::string>
+    Disabled("kfe-disable", cl::CommaSeparated, cl::value_desc("name,..."),
+             cl::desc("Plan without these transformations and rules"));
+static cl::list<std::string> Printed(
+    "kfe-print-after", cl::CommaSeparated, cl::value_desc("name,..."),
+    cl::desc(
+        "Print the result whenever a planner tries these transformations"));
+static cl::opt<bool> PrintsPlans("kfe-print-plan",
+                                 cl::desc("Print the plan of each variant"));
+// NOLINTEND(bugprone-throwing-static-initialization)
 
-/// Drops what is true of the host's memory but not of the device's.
-static void forgetHostFacts(Function &Iteration) {
-  stripDebugInfo(Iteration);
-  for (Instruction &I : instructions(Iteration)) {
-    // An array's base may lie outside its buffer.
-    if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
-      Address->setNoWrapFlags(GEPNoWrapFlags::none());
-    if (isa<AllocaInst>(I))
-      I.setMetadata("kfe.private", MDNode::get(I.getContext(), {}));
-    Use *Address = addressUse(I);
-    if (!Address || I.isAtomic())
-      continue;
-    // Buffers and copies keep the alignment of elements, not of whole arrays.
-    uint64_t Size = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-    setLoadStoreAlignment(&I, commonAlignment(getLoadStoreAlignment(&I),
-                                              std::min<uint64_t>(Size, 8)));
-  }
+/// Returns the names that \p Option lists, and reports those not in \p Known.
+static StringSet<> readNames(const cl::list<std::string> &Option,
+                             ArrayRef<StringRef> Known, LLVMContext &Context) {
+  StringSet<> Names;
+  for (const std::string &Name : Option)
+    if (is_contained(Known, Name))
+      Names.insert(Name);
+    else
+      Context.emitError("kfe: -" + Option.ArgStr + " has the unknown name '" +
+                        Name + "'; use one of " + join(Known, ", "));
+  return Names;
 }
 
-/// InstCombine would turn these into masks and shifts, losing the flags.
-static void skipNarrowCounters(Function &Iteration) {
-  for (Instruction &I : instructions(Iteration)) {
-    Value *Wide = nullptr;
-    if ((match(&I, m_SExtLike(m_NSWTrunc(m_Value(Wide)))) ||
-         match(&I, m_ZExt(m_NUWTrunc(m_Value(Wide))))) &&
-        Wide->getType() == I.getType())
-      I.replaceAllUsesWith(Wide);
-  }
+static Switches readSwitches(LLVMContext &Context) {
+  SmallVector<StringRef> Known;
+  for (const CatalogueEntry &Entry : catalogue())
+    Known.push_back(Entry.Kind.Name);
+  Switches Asked;
+  Asked.Printed = readNames(Printed, Known, Context);
+  append_range(Known, rule::All);
+  Asked.Disabled = readNames(Disabled, Known, Context);
+  return Asked;
 }
 
-static void remark(Function &Iteration, StringRef Text) {
-  LLVMContext &Context = Iteration.getContext();
+namespace {
+
+/// Builds the variants of one loop, best first.
+class VariantBuilder {
+public:
+  VariantBuilder(Function &Iteration, const Switches &Asked)
+      : Iteration(Iteration), Asked(Asked) {}
+
+  template <typename Plan>
+  void buildShape(const Target &Device, uint64_t ShapeFlags, StringRef Suffix,
+                  std::optional<Plan> (*PlanTuned)(Transformer &),
+                  Plan (*PlanPlain)(Transformer &));
+
+private:
+  Function &Iteration;
+  const Switches &Asked;
+  Optimiser Passes;
+  int64_t VariantCount = 0;
+};
+
+} // namespace
+
+template <typename Plan>
+void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
+                                StringRef Suffix,
+                                std::optional<Plan> (*PlanTuned)(Transformer &),
+                                Plan (*PlanPlain)(Transformer &)) {
+  Transformer Recipes(Iteration, {Device, Passes, Asked});
+  auto Build = [&](const Plan &Chosen, StringRef Ending) {
+    KernelRecord Record;
+    Record.Name = (infoOf(Iteration).Name + Suffix + Ending).str();
+    Record.Variant = ++VariantCount;
+    Record.VariantFlags = ShapeFlags | Chosen.Traits.Flags;
+    Record.MaxCopyBytes = Chosen.Traits.MaxCopyBytes;
+    if (PrintsPlans)
+      Chosen.print(errs() << Record.Name << ": ");
+    buildKernels(Chosen, Recipes, Record);
+  };
+
+  std::optional<Plan> Tuned = Tunes ? PlanTuned(Recipes) : std::nullopt;
+  if (Tuned) {
+    Build(*Tuned, "");
+    ++NumTuned;
+  }
+  const Plan Plain = PlanPlain(Recipes);
+  Build(Plain, Tuned ? "_plain" : "");
+  ++NumPlain;
+
   OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
                             &Iteration.getEntryBlock());
-  Remark << Text;
-  Context.diagnose(Remark);
-}
-
-static void buildVariants(Function &Iteration, Optimiser &Passes) {
-  forgetHostFacts(Iteration);
-  skipNarrowCounters(Iteration);
-  KernelRecord Record;
-  StringRef Name = infoOf(Iteration).Name;
-  // The loop's own name goes to the first kernel of the CPU shape.
-  auto Next = [&](const Twine &Suffix) {
-    ++Record.Variant;
-    Record.Name = (Name + Suffix).str();
-    return Record;
-  };
-  std::optional<std::string> Tuned;
-  if (Tunes)
-    Tuned = buildTunedCPUVariant(Iteration, Next(""), Passes);
-  std::string Plain =
-      buildPlainCPUVariant(Iteration, Next(Tuned ? "_plain" : ""));
-  remark(Iteration, Tuned.value_or(Plain));
-
-  Record.VariantFlags = KFE_VARIANT_GPU;
-  if (Tunes)
-    Tuned = buildTunedGPUVariant(Iteration, Next("_gpu"), Passes);
-  Plain = buildPlainGPUVariant(Iteration, Next(Tuned ? "_gpu_plain" : "_gpu"),
-                               Passes);
-  remark(Iteration, Tuned.value_or(Plain));
+  Remark << Tuned.value_or(Plain).summary();
+  Iteration.getContext().diagnose(Remark);
 }
 
 PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
-  SmallVector<Function *> Iterations(
-      make_pointer_range(make_filter_range(M, isIteration)));
-  if (Iterations.empty())
+  if (none_of(M, isIteration))
     return PreservedAnalyses::all();
-
-  // The names of values end up in the OpenCL C.
-  LLVMContext &Context = M.getContext();
-  bool DiscardedNames = Context.shouldDiscardValueNames();
-  Context.setDiscardValueNames(false);
-  for (Function *Iteration : Iterations) {
-    if (Function *Combine = infoOf(*Iteration).Combine)
-      stripDebugInfo(*Combine);
-    Optimiser Passes;
-    buildVariants(*Iteration, Passes);
-  }
-  Context.setDiscardValueNames(DiscardedNames);
-
-  // Tile functions keep the attribute of the iteration that they came from.
-  SetVector<Function *> Inlined;
-  for (Function &F : make_filter_range(M, isIteration)) {
-    Inlined.insert(&F);
-    if (Function *Combine = infoOf(F).Combine)
-      Inlined.insert(Combine);
-  }
-  if (Function *Lookup = M.getFunction(PoolLookupName))
-    Inlined.insert(Lookup);
-  auto &Analyses =
-      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  for (Function *F : Inlined)
-    F->dropAllReferences();
-  for (Function *F : Inlined) {
-    Analyses.clear(*F, F->getName());
-    F->eraseFromParent();
-  }
+  const Switches Asked = readSwitches(M.getContext());
+  forEachIteration(M, [&](Function &Iteration) {
+    VariantBuilder Variants(Iteration, Asked);
+    Variants.buildShape(CPUTarget, 0, "", planTunedCPU, planPlainCPU);
+    Variants.buildShape(GPUTarget, KFE_VARIANT_GPU, "_gpu", planTunedGPU,
+                        planPlainGPU);
+  });
+  eraseIterations(M, AM);
   return PreservedAnalyses::none();
 }

@@ -19,7 +19,7 @@ NOINLINE static void forces(int n) {
   INEXACT(mass, n);
   INEXACT(force, n);
   INEXACT(fading, n);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes, guarded work queued
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: bins by key in lanes, guarded work queued
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 0;
@@ -36,7 +36,7 @@ NOINLINE static void forces(int n) {
   SHOW(force);
 
   // The test reads the sum, so the sum cannot wait.
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes, contiguous
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: bins by key in lanes, contiguous
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 1;
@@ -60,7 +60,7 @@ NOINLINE static void bins(int n, int side) {
   INEXACT(y, n);
   INEXACT(field, (side + 3) * (side + 3));
   RANDOM(int, depth, (side + 3) * (side + 3), 4, 1);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: cohorts in lanes
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: bins by key in lanes
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     long row = (y[i] - 0.5f) * side;

@@ -1,0 +1,46 @@
+#include "pass/schedule/Catalogue.h"
+#include "pass/schedule/cpu/Transformations.h"
+#include "pass/schedule/gpu/Transformations.h"
+#include "pass/schedule/transform/Transformations.h"
+#include "pass/schedule/vectorise/Transformations.h"
+
+using namespace llvm;
+using namespace kfe::schedule;
+
+ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
+  // In the order in which recipes use them.
+  static const CatalogueEntry All[] = {
+      {DemoteShortLevel},
+      {Normalise},
+      {SplitWideProducts},
+      {GuardMath},
+      {ExpandPowers},
+      {PrivatiseAtomics},
+      {FuseSectionUpdates},
+      {PromoteInnerLoop},
+      {PromoteColumnLoops},
+      {BinByKey},
+      {VectoriseInnerLoops},
+      {DeferGuardedWork},
+      {PeelBoundaries},
+      {UnrollShortLoops},
+      {Vectorise},
+      {ShareDivisors},
+      {NarrowIntegers},
+      {UnrollAndJam},
+      {ShareLoads},
+      {BlockInnerLoop},
+      {InterleaveAccesses},
+      {MaskSelects},
+      {ShareInnerLoops, GPUTarget},
+      {StageInLocalMemory, GPUTarget},
+  };
+  return All;
+}
+
+const CatalogueEntry *kfe::schedule::findTransformation(StringRef Name) {
+  const auto *Found = find_if(catalogue(), [&](const CatalogueEntry &Entry) {
+    return Entry.Kind.Name == Name;
+  });
+  return Found == catalogue().end() ? nullptr : Found;
+}

@@ -1,0 +1,59 @@
+// Rough costs, for choosing where to put the lanes.
+
+#ifndef KFE_PASS_SCHEDULE_ANALYSE_COST_H
+#define KFE_PASS_SCHEDULE_ANALYSE_COST_H
+
+#include "pass/ir/Optimiser.h"
+#include "pass/schedule/analyse/LaneShapes.h"
+#include "pass/schedule/target/Target.h"
+
+namespace kfe::schedule {
+
+/// Up to this many elements between lanes, shuffles beat scalar accesses.
+constexpr int64_t MaxInterleavedStride = 4;
+
+/// For one iteration, in units of a simple scalar instruction.
+struct Cost {
+  double Scalar = 0;
+  double InLanes = 0;
+  /// What the lanes' accesses cost as they stand, with no blocking.
+  double Memory = 0;
+  /// Whether it gathers, or always calls the math library. A host compiler
+  /// leaves such a loop scalar.
+  bool StaysScalarOnHost = false;
+  /// Whether it calls a slow math function under a condition. One lane that
+  /// needs the call then makes all of them wait.
+  bool GuardsSlowMath = false;
+
+  /// The cost in lanes, as a share of the scalar one.
+  double share() const { return InLanes / std::max(Scalar, 1.0); }
+  void print(llvm::raw_ostream &OS) const;
+};
+
+Cost estimateCost(const LaneShapes &Shapes, const Target &Device,
+                  Optimiser &Passes);
+
+/// The iterations that an inner loop is assumed to have.
+double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+/// The product of the expected counts of the loops around \p Block.
+double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
+                    llvm::ScalarEvolution &SE);
+
+/// Whether each lane walks its own row, which may all map to one cache set.
+bool walksSeparateRows(const LaneShapes &Shapes, const Target &Device);
+
+/// Whether data decides when each lane leaves a loop that accesses memory or
+/// divides. If only a few lanes stay long, masked vector code is several times
+/// slower than scalar code.
+bool mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes);
+
+/// Enough to fill two registers, or one where more would thrash the cache.
+unsigned chooseLaneCount(const LaneShapes &Shapes, const Target &Device);
+
+/// Whether some iterations may take much longer than others.
+bool isUneven(llvm::Function &F);
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_ANALYSE_COST_H

@@ -1,0 +1,64 @@
+// Inner loops whose iterations are independent, by annotation or by proof.
+
+#ifndef KFE_PASS_SCHEDULE_ANALYSE_INNERLOOP_H
+#define KFE_PASS_SCHEDULE_ANALYSE_INNERLOOP_H
+
+#include "pass/analyse/dependence/Dependence.h"
+#include "llvm/Analysis/IVDescriptors.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace kfe::schedule {
+
+struct InnerReduction {
+  llvm::PHINode *Phi;
+  /// None if it has Replaces instead.
+  llvm::RecurKind Kind;
+  /// For `if (e < x) x = e` and its kin: how e compares with x.
+  llvm::CmpInst::Predicate Replaces = llvm::CmpInst::BAD_FCMP_PREDICATE;
+  /// A floating-point sum whose terms must be added in their order.
+  bool IsOrdered = false;
+
+  /// What extra lanes start from, given the loop's starting value.
+  llvm::Value *neutral(llvm::Value *Start) const;
+  llvm::Value *fold(llvm::IRBuilderBase &B, llvm::Value *Left,
+                    llvm::Value *Right) const;
+};
+
+/// A counted loop that carries only counters and reductions.
+struct InnerLoop {
+  llvm::Loop *L;
+  const llvm::SCEV *Count; ///< An i64, and at least 1.
+  llvm::SmallVector<llvm::PHINode *, 2> Counters;
+  llvm::SmallVector<InnerReduction, 2> Reductions;
+  /// The iterations are independent only if no access crosses these.
+  llvm::SmallVector<Gap, 0> Gaps;
+
+  llvm::Value *startOf(const llvm::PHINode *Phi) const {
+    return Phi->getIncomingValueForBlock(L->getLoopPreheader());
+  }
+  llvm::Value *nextOf(const llvm::PHINode *Phi) const {
+    return Phi->getIncomingValueForBlock(L->getLoopLatch());
+  }
+  bool hasOrderedSum() const;
+
+  /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
+  /// for a value from outside the loop.
+  llvm::Value *
+  counterAt(llvm::IRBuilderBase &B, llvm::PHINode *Counter, llvm::Value *Index,
+            llvm::function_ref<llvm::Value *(llvm::Value *)> Outer) const;
+
+  /// Makes the loop's copy under \p Copy run iteration \p Index and no other.
+  void runOnly(llvm::Value *Index,
+               llvm::function_ref<llvm::Value *(llvm::Value *)> Copy) const;
+};
+
+/// \p L must be in a function that was prepared for disjoint arrays.
+std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
+                                          llvm::ScalarEvolution &SE,
+                                          unsigned MaxGaps = 0);
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_ANALYSE_INNERLOOP_H

@@ -1,0 +1,8 @@
+kfe_add_llvm_library(KFECPUShape
+  BinByKey.cpp
+  Bins.cpp
+  CPUKernel.cpp
+  CPUPlan.cpp
+  TileCover.cpp
+  VectoriseInnerLoops.cpp
+  USES KFEPlan)

@@ -1,0 +1,198 @@
+// A tile walks along a rectangle in spans. It runs as much of a span as it can,
+// and hands the rest to the next tile: the rows left over, or the full height
+// where the span is too narrow or lies on a boundary. Each tile is called from
+// one place, which keeps kernels small.
+
+#include "pass/schedule/cpu/TileCover.h"
+#include "pass/schedule/emit/KernelBuilder.h"
+#include "pass/schedule/emit/Lowering.h"
+#include "pass/schedule/transform/BlockInnerLoop.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::schedule;
+
+/// A span of the interior has at most 2 to this power tiles.
+constexpr unsigned SpanBits = 8;
+
+TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
+                     ArrayRef<Value *> Start, const TileCaller::LiveIns &LiveIn)
+    : B(B), Plan(Plan), First(Recipes.follow(Plan.Tiles.front().Steps).body()),
+      Single(Recipes.follow(Plan.Tiles.back().Steps).function()) {
+  assert(Plan.Tiles.back().Rows == 1 && Plan.Tiles.back().Columns == 1 &&
+         "the last tile must take whatever is left");
+  for (const Tile &Each : Plan.Tiles)
+    Callers.emplace_back(B,
+                         lowerForKernel(Recipes.follow(Each.Steps).function()),
+                         Start, LiveIn);
+  for (uint64_t Stream = 1; Stream < Plan.Streams; ++Stream)
+    Callers.emplace_back(B, lowerForKernel(*First.F), Start, LiveIn);
+}
+
+void TileCover::reserveScratch(KernelBuilder &Kernel) {
+  if (!Plan.Depth)
+    return;
+  uint64_t Tiles = Plan.StripTiles * Plan.BlockRows / Plan.Tiles.front().Rows;
+  Memory = Kernel.scratch(Tiles * First.SavedBytes, "saved");
+  Panel = Kernel.scratch(Plan.StripTiles * First.PanelBytes, "panel");
+}
+
+Values TileCover::at(Value *Row, Value *Column) const {
+  Values Point = Indices;
+  if (Plan.RowLevel)
+    Point[*Plan.RowLevel] = Row;
+  Point[Plan.ColumnLevel] = Column;
+  return Point;
+}
+
+Values TileCover::box(Range Rows, Range Columns) {
+  Values Corners = at(Rows.Begin, Columns.Begin);
+  Value *LastRow = B.CreateSub(Rows.End, B.getInt64(1));
+  append_range(Corners, at(LastRow, B.CreateSub(Columns.End, B.getInt64(1))));
+  return Corners;
+}
+
+/// The end of the longest span of whole tiles that passes the interior test, by
+/// binary search. \p Columns holds whole tiles.
+Value *TileCover::interiorEnd(Range Rows, Range Columns) {
+  uint64_t Width = Plan.Tiles.front().Columns;
+  auto Passes = [&](Value *End) {
+    Value *Inside = Callers.front().evaluate(*First.InteriorTest,
+                                             at(Rows.Begin, Columns.Begin),
+                                             box(Rows, {Columns.Begin, End}));
+    return B.CreateAnd(Inside, B.CreateICmpSLE(End, Columns.End));
+  };
+  Value *OneTile = B.add(Columns.Begin, Width);
+  AllocaInst *End = B.variable(B.getInt64Ty(), "interior_end");
+  B.CreateStore(Columns.Begin, End);
+  B.ifThen(Passes(OneTile), [&] {
+    B.CreateStore(OneTile, End);
+    B.loop(B.getInt64(0), B.getInt64(SpanBits), 1, "probe", [&](Value *Probe) {
+      Value *Known = B.read(End);
+      Value *Further = B.add(
+          Known, B.CreateLShr(B.getInt64(Width << (SpanBits - 1)), Probe));
+      B.CreateStore(B.CreateSelect(Passes(Further), Further, Known), End);
+    });
+    B.keepRolled();
+  });
+  return B.read(End);
+}
+
+void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
+  const Tile &Size = Plan.Tiles.front();
+  assert(Memory && "reserveScratch() has not been called");
+  AllocaInst *Pending = B.variable(B.getInt8Ty(), "pending");
+  AllocaInst *Saved = B.variable(B.getInt64Ty(), "saved");
+  Extras.resize(BlockExtraEnd);
+  Extras[BlockPending] = Pending;
+  auto RunTile = [&](Value *Row, Value *Strip, Value *Column) {
+    Value *Place =
+        B.CreateExactUDiv(B.CreateSub(Column, Strip), B.getInt64(Size.Columns));
+    Extras[BlockPanel] =
+        B.CreatePtrAdd(Panel, B.multiply(Place, First.PanelBytes));
+    Extras[BlockSaved] = B.CreatePtrAdd(Memory, B.read(Saved));
+    B.CreateStore(B.add(B.read(Saved), First.SavedBytes), Saved);
+    auto Call = [&](bool Fills) {
+      Extras[BlockFillsPanel] = B.getInt1(Fills);
+      Callers.front().call(at(Row, Column), Extras);
+    };
+    B.ifThen(
+        First.PanelBytes ? B.CreateICmpEQ(Row, Rows.Begin) : B.getFalse(),
+        [&] { Call(true); }, [&] { Call(false); });
+  };
+
+  uint64_t StripWidth = Plan.StripTiles * Size.Columns;
+  Value *Never = B.getInt64(INT64_MAX);
+  B.loop(Columns.Begin, Columns.End, StripWidth, "strip", [&](Value *Strip) {
+    Value *StripEnd = B.min(B.add(Strip, StripWidth), Columns.End);
+    B.advance(B.getInt64(0), Never, "block", [&](Value *From) {
+      Extras[BlockStart] = From;
+      B.CreateStore(B.getInt8(0), Pending);
+      B.CreateStore(B.getInt64(0), Saved);
+      B.loop(Rows.Begin, Rows.End, Size.Rows, "row", [&](Value *Row) {
+        B.loop(Strip, StripEnd, Size.Columns, "column",
+               [&](Value *Column) { RunTile(Row, Strip, Column); });
+        B.keepRolled();
+      });
+      Value *Next = B.add(From, Plan.Depth);
+      return B.CreateSelect(B.CreateIsNull(B.read(Pending)), Never, Next);
+    });
+  });
+}
+
+/// Each stream has its own state, which meets iterations in their order.
+void TileCover::runStreams(Value *Row, Range Columns) {
+  Value *Length = B.CreateExactUDiv(B.CreateSub(Columns.End, Columns.Begin),
+                                    B.getInt64(Plan.Streams), "stream_length");
+  B.loop(Columns.Begin, B.add(Columns.Begin, Length),
+         Plan.Tiles.front().Columns / Plan.Streams, "column",
+         [&](Value *Column) {
+           Callers.front().call(at(Row, Column));
+           for (TileCaller &Further : drop_begin(Callers, Plan.Tiles.size())) {
+             Column = B.add(Column, Length);
+             Further.call(at(Row, Column));
+           }
+         });
+}
+
+/// Both ranges hold whole tiles.
+void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
+  const Tile &Size = Plan.Tiles[Number];
+  Values Extras;
+  if (Number == 0 && First.InteriorTest)
+    Extras = box(Rows, Columns);
+  if (Number == 0 && Plan.Depth)
+    return runBlocks(Rows, Columns, Extras);
+  if (Number == 0 && Plan.Streams > 1)
+    return runStreams(Rows.Begin, Columns);
+  B.loop(Columns.Begin, Columns.End, Size.Columns, "column",
+         [&](Value *Column) {
+           B.loop(Rows.Begin, Rows.End, Size.Rows, "row", [&](Value *Row) {
+             Callers[Number].call(at(Row, Column), Extras);
+           });
+         });
+  // Unrolling a remainder would only make the kernel bigger.
+  if (Number != 0)
+    B.keepRolled();
+}
+
+void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
+  const Tile &Size = Plan.Tiles[Number];
+  Range WholeRows{Rows.Begin, B.wholeEnd(Rows.Begin, Rows.End, Size.Rows)};
+  Value *WholeEnd = B.wholeEnd(Columns.Begin, Columns.End, Size.Columns);
+  bool IsTested = Number == 0 && First.InteriorTest;
+  if (!IsTested && (Size.Rows == 1 || Size.Columns == 1)) {
+    runTiles(Number, WholeRows, {Columns.Begin, WholeEnd});
+    if (Size.Rows != 1)
+      coverFrom(Number + 1, {WholeRows.End, Rows.End}, Columns);
+    else if (Size.Columns != 1)
+      coverFrom(Number + 1, Rows, {WholeEnd, Columns.End});
+    return;
+  }
+  B.advance(Columns.Begin, Columns.End, "span", [&](Value *Begin) {
+    Value *End = IsTested ? interiorEnd(WholeRows, {Begin, WholeEnd})
+                          : B.max(Begin, WholeEnd);
+    Value *IsEdge = B.CreateICmpEQ(End, Begin);
+    runTiles(Number, WholeRows, {Begin, End});
+    End = B.CreateSelect(IsEdge, B.min(B.add(Begin, Size.Columns), Columns.End),
+                         End);
+    Value *FirstRow = B.CreateSelect(IsEdge, Rows.Begin, WholeRows.End);
+    B.ifThen(B.CreateICmpSLT(FirstRow, Rows.End), [&] {
+      coverFrom(Number + 1, {Size.Rows == 1 ? Rows.Begin : FirstRow, Rows.End},
+                {Begin, End});
+    });
+    return End;
+  });
+}
+
+void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns) {
+  Indices.assign(Fixed.begin(), Fixed.end());
+  coverFrom(0, Rows, Columns);
+}
+
+Values TileCover::total() {
+  Values Total;
+  for (TileCaller &Caller : Callers)
+    Total = combine(B, Single, Total, Caller.total());
+  return Total;
+}

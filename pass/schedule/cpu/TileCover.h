@@ -1,0 +1,53 @@
+// Covers a rectangle of iterations with the tiles of a plan.
+
+#ifndef KFE_PASS_SCHEDULE_CPU_TILECOVER_H
+#define KFE_PASS_SCHEDULE_CPU_TILECOVER_H
+
+#include "pass/schedule/emit/TileCaller.h"
+#include "pass/schedule/plan/Tiling.h"
+#include "pass/schedule/transform/Transformer.h"
+
+namespace kfe::schedule {
+
+/// Emits the loops that run a tiling's tiles.
+class TileCover {
+public:
+  struct Range {
+    llvm::Value *Begin, *End;
+  };
+
+  TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
+            llvm::ArrayRef<llvm::Value *> Start,
+            const TileCaller::LiveIns &LiveIn);
+
+  /// Takes the scratch memory that a blocked inner loop needs.
+  void reserveScratch(KernelBuilder &Kernel);
+
+  /// Runs a rectangle. \p Fixed has the indices of the other levels.
+  void cover(llvm::ArrayRef<llvm::Value *> Fixed, Range Rows, Range Columns);
+
+  /// The state of everything that was run.
+  Values total();
+
+private:
+  void coverFrom(unsigned Number, Range Rows, Range Columns);
+  void runTiles(unsigned Number, Range Rows, Range Columns);
+  void runStreams(llvm::Value *Row, Range Columns);
+  void runBlocks(Range Rows, Range Columns, Values Extras);
+  llvm::Value *interiorEnd(Range Rows, Range Columns);
+  Values box(Range Rows, Range Columns);
+  Values at(llvm::Value *Row, llvm::Value *Column) const;
+
+  Emitter &B;
+  const Tiling &Plan;
+  const Body &First;
+  llvm::Function &Single;
+  /// One for each tile, then one for each further stream.
+  llvm::SmallVector<TileCaller, 4> Callers;
+  Values Indices;
+  llvm::Value *Memory = nullptr, *Panel = nullptr;
+};
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_CPU_TILECOVER_H

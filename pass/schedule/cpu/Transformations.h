@@ -1,0 +1,20 @@
+// The transformations that only the CPU shape uses.
+
+#ifndef KFE_PASS_SCHEDULE_CPU_TRANSFORMATIONS_H
+#define KFE_PASS_SCHEDULE_CPU_TRANSFORMATIONS_H
+
+#include "pass/schedule/transform/Transformation.h"
+
+namespace kfe::schedule {
+
+/// Makes the function run the members of a bin: iterations that may be far
+/// apart, but whose inner loops run alike. Its index then counts the members,
+/// and its Extra parameters are their list and the words of their Key.
+extern const Transformation BinByKey;
+
+/// Puts lanes across each independent inner loop that gains by them.
+extern const Transformation VectoriseInnerLoops;
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_CPU_TRANSFORMATIONS_H

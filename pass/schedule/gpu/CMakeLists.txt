@@ -1,0 +1,6 @@
+kfe_add_llvm_library(KFEGPUShape
+  GPUKernel.cpp
+  GPUPlan.cpp
+  ShareInnerLoops.cpp
+  StageInLocalMemory.cpp
+  USES KFEPlan)

@@ -1,0 +1,46 @@
+// Plans for the GPU shape, and the kernels that they describe.
+
+#ifndef KFE_PASS_SCHEDULE_GPU_GPUPLAN_H
+#define KFE_PASS_SCHEDULE_GPU_GPUPLAN_H
+
+#include "pass/ir/KernelRecord.h"
+#include "pass/schedule/plan/Variant.h"
+
+namespace kfe::schedule {
+
+struct GPUPlan {
+  /// How iterations are mapped to work-items.
+  enum Mapping {
+    Items,     ///< A work-item runs one iteration at a time.
+    LocalBins, ///< The same, with atomic updates gathered in local memory.
+    Rows,      ///< A work-item runs Copies rows of one column.
+    Blocks,    ///< A group runs a block, with its operands in local memory.
+    Groups     ///< A group runs one iteration at a time.
+  } Kind;
+  /// The level of each dimension of the NDRange.
+  llvm::SmallVector<unsigned, KFE_MAX_LEVELS> Levels;
+  /// Runs one iteration.
+  Recipe Single = {};
+  /// For Rows and Blocks: runs a work-item's share of a whole tile.
+  Recipe Tiled = {};
+  /// Along each tiled dimension, the work-items of a group and the iterations
+  /// of a work-item.
+  unsigned Side = 0, Copies = 1;
+  VariantTraits Traits = {};
+
+  std::string summary() const;
+  void print(llvm::raw_ostream &OS) const;
+};
+
+/// Runs the iteration function as it is, and suits every launch.
+GPUPlan planPlainGPU(Transformer &Recipes);
+/// Returns nothing if tuning would gain nothing.
+std::optional<GPUPlan> planTunedGPU(Transformer &Recipes);
+
+/// \p Record has the variant's name, number and traits.
+void buildKernels(const GPUPlan &Plan, Transformer &Recipes,
+                  const KernelRecord &Record);
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_GPU_GPUPLAN_H

@@ -1,0 +1,27 @@
+// The transformations that only the GPU shape uses. All work-items of a group
+// must call their results together.
+
+#ifndef KFE_PASS_SCHEDULE_GPU_TRANSFORMATIONS_H
+#define KFE_PASS_SCHEDULE_GPU_TRANSFORMATIONS_H
+
+#include "pass/schedule/transform/Transformation.h"
+
+namespace kfe::schedule {
+
+/// Deals out the iterations of each inner loop among the work-items of a group,
+/// which have the same indices and state.
+extern const Transformation ShareInnerLoops;
+
+/// The most work-items that may share an iteration, all along dimension 0.
+inline unsigned sharingItems(const Target &Device) {
+  return Device.GroupSize / 2;
+}
+
+/// Loads the operands that a row or column of a work-group shares into local
+/// memory, a block at a time. The group has `side` work-items along dimension
+/// 0, which runs the level `x`, and along dimension 1 if that runs a level `y`.
+extern const Transformation StageInLocalMemory;
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_GPU_TRANSFORMATIONS_H

@@ -1,0 +1,334 @@
+// The vector body is repeated along a second level if that shares loads (a
+// contraction or a stencil) or turns strided accesses into squares (a
+// transposition). Failing that, it is repeated along its own level, to hide the
+// latency of its accumulators or of memory.
+
+#include "pass/schedule/plan/TilePlanner.h"
+#include "pass/ir/Iteration.h"
+#include "pass/schedule/emit/Strided.h"
+#include "pass/schedule/plan/Rules.h"
+#include "pass/schedule/transform/Transformations.h"
+#include "pass/schedule/transform/UnrollAndJam.h"
+#include "pass/schedule/vectorise/Transformations.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::schedule;
+
+/// A driver takes too long to build a bigger tile.
+constexpr unsigned MaxTileInstructions = 1600;
+
+/// A contraction's blocks are this many tiles high, and its strips this wide.
+/// Packing a panel pays the more, the more rows use it.
+constexpr uint64_t ContractionBlockTiles = 40, PackedBlockTiles = 88;
+constexpr uint64_t ContractionStripTiles = 4;
+constexpr unsigned TransposedBlockRows = 256;
+constexpr double MaxStencilLoadShare = 0.6;
+constexpr unsigned MaxStreams = 4, MaxStreamingInstructions = 32;
+/// An interchanged loop reads this many rows at a time, this many tiles wide.
+constexpr unsigned StripDepth = 8, StripTiles = 64;
+/// Loads this many bytes apart defeat the prefetcher.
+constexpr unsigned DistantBytes = 1024;
+constexpr unsigned InterleavedRows = 4;
+constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
+
+static bool isVectorLoad(Instruction &I) {
+  return I.getType()->isVectorTy() && (isa<LoadInst>(I) || asStrided(I));
+}
+
+static bool inLoop(const Instruction &I, const LaneShapes &Shapes) {
+  return Shapes.loops().getLoopFor(I.getParent());
+}
+
+/// The vectors that loops load and that all iterations of the level share.
+static unsigned sharedLoads(const LaneShapes &Shapes) {
+  return count_if(instructions(Shapes.function()), [&](Instruction &I) {
+    return isVectorLoad(I) && Shapes.isUniform(&I) && inLoop(I, Shapes);
+  });
+}
+
+/// The most registers that one loop, or the state, carries for one copy.
+static unsigned carriedRegisters(const LaneShapes &Shapes,
+                                 const Target &Device) {
+  auto Count = [&](auto &&Carried) {
+    unsigned Registers = 0;
+    for (Value &V : Carried)
+      if (V.getType()->isVectorTy() && !Shapes.isUniform(&V))
+        Registers += divideCeil(V.getType()->getPrimitiveSizeInBits(),
+                                Device.VectorBits);
+    return Registers;
+  };
+  unsigned Most = Count(Shapes.function().args());
+  for (Loop *L : Shapes.loops().getLoopsInPreorder())
+    Most = std::max(Most, Count(L->getHeader()->phis()));
+  return Most;
+}
+
+static std::optional<Candidate> repeat(const Candidate &One, unsigned Level,
+                                       unsigned Copies, unsigned Distance = 1) {
+  if (Copies < 2 ||
+      One.function().getInstructionCount() * Copies > MaxTileInstructions)
+    return std::nullopt;
+  return One.then(UnrollAndJam(Level, Copies, Distance));
+}
+
+std::optional<Candidate>
+kfe::schedule::jamStencil(const Candidate &Row, unsigned Level,
+                          function_ref<bool(Instruction &)> IsLoad,
+                          double MaxShare) {
+  auto Loads = [&](const Candidate &C) {
+    return count_if(instructions(C.function()), IsLoad);
+  };
+  if (Loads(Row) < 3 || !Row.environment().allows(rule::StencilRows))
+    return std::nullopt;
+  std::optional<Candidate> Jammed = repeat(Row, Level, StencilRows);
+  if (!Jammed)
+    return std::nullopt;
+  Candidate Shared = Jammed->thenAnyOf(ShareLoads());
+  if (Loads(Shared) > StencilRows * Loads(Row) * MaxShare)
+    return std::nullopt;
+  return Shared;
+}
+
+Tiling kfe::schedule::scalarTiling(const Candidate &Iteration) {
+  Tiling Plan;
+  Plan.ColumnLevel = levelCount(Iteration.function()) - 1;
+  Plan.Tiles.push_back({Iteration.recipe()});
+  return Plan;
+}
+
+Tiling kfe::schedule::interleavedTiling(const Candidate &Iteration) {
+  Tiling Plan = scalarTiling(Iteration);
+  if (!Iteration.environment().allows(rule::InterleaveIterations))
+    return Plan;
+  Function &F = Iteration.function();
+  bool IsShort =
+      F.size() == 1 && F.getInstructionCount() <= MaxShortInstructions;
+  unsigned Copies = IsShort ? ShortCopies
+                    : sharedLoads(LaneShapes(F, Plan.ColumnLevel))
+                        ? InterleavedRows
+                        : 1;
+  if (auto Jammed = repeat(Iteration, Plan.ColumnLevel, Copies)) {
+    Plan.Tiles.insert(Plan.Tiles.begin(), {Jammed->recipe(), 1, Copies});
+    Plan.Notes.push_back(formatv("{0} iterations a step", Copies));
+  }
+  return Plan;
+}
+
+namespace {
+
+class VectorPlanner {
+public:
+  explicit VectorPlanner(const LaneChoice &Choice)
+      : Choice(Choice), Env(Choice.General.environment()),
+        Shapes(Choice.Interior.function(), Choice.Level),
+        Lanes(chooseLaneCount(Shapes, Env.Device)),
+        Wide(inLanes(Choice.Interior, Choice.Level, Lanes)), First(Wide),
+        Columns(Lanes) {}
+
+  Tiling run(Blocking Allowed);
+
+private:
+  // Each of these rules returns whether it has chosen the first tile.
+  bool blockContraction(const LaneShapes &Rows);
+  bool blockTransposition(const LaneShapes &Rows);
+  bool blockStencil(const LaneShapes &Rows);
+  bool splitIntoStreams();
+  void repeatColumns();
+
+  bool walksDownColumns();
+  void useRows(const Candidate &Jammed, unsigned Level, unsigned Count);
+  bool blockInnerLoop(uint64_t Depth, uint64_t Strip);
+  bool isPeeled() const { return Wide.body().InteriorTest; }
+
+  const LaneChoice &Choice;
+  const Environment &Env;
+  const LaneShapes Shapes;
+  const unsigned Lanes;
+  const Candidate Wide; ///< One vector.
+
+  Candidate First;
+  uint64_t RowCount = 1, Columns;
+  /// Tiles as high as the first, for the columns that it leaves over.
+  SmallVector<Tile, 2> Narrower;
+  Tiling Plan;
+};
+
+} // namespace
+
+static Tile finishTile(const Candidate &Vector, uint64_t Rows,
+                       uint64_t Columns) {
+  return {Vector.thenAnyOf(InterleaveAccesses()).recipe(), Rows, Columns};
+}
+
+void VectorPlanner::useRows(const Candidate &Jammed, unsigned Level,
+                            unsigned Count) {
+  First = Jammed;
+  Plan.BlockRows = RowCount = Count;
+  Plan.RowLevel = Level;
+  Plan.Notes.push_back(
+      formatv("{0} rows of level {1} in registers", Count, Level));
+}
+
+bool VectorPlanner::blockInnerLoop(uint64_t Depth, uint64_t Strip) {
+  auto Blocked =
+      First.then(BlockInnerLoop(Depth, Plan.RowLevel.value_or(NoLevel)));
+  if (!Blocked)
+    return false;
+  First = *Blocked;
+  Plan.Depth = Depth;
+  Plan.StripTiles = Strip;
+  return true;
+}
+
+bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
+  const Target &Device = Env.Device;
+  const unsigned Level = Rows.level(), Shared = sharedLoads(Rows);
+  if (!Shared || !Env.allows(rule::RegisterTiles))
+    return false;
+  // The other quarter of the registers is for the operands.
+  unsigned Accumulators = Device.VectorRegisters * 3 / 4;
+  unsigned Count = Accumulators / std::max(carriedRegisters(Rows, Device), 2U);
+  std::optional<Candidate> Jammed = repeat(Wide, Level, Count);
+  if (!Jammed)
+    return false;
+  useRows(*Jammed, Level, Count);
+
+  // A strip's panels fill the cache. A shared vector takes two registers.
+  uint64_t StripBytes =
+      ContractionStripTiles * Shared * 2 * Device.VectorBits / 8;
+  bool IsBlocked = blockInnerLoop(divideCeil(Device.CacheBytes, StripBytes),
+                                  ContractionStripTiles);
+  bool IsPacked = First.body().PanelBytes != 0;
+  if (IsBlocked)
+    Plan.Notes.push_back(IsPacked ? "cache blocks with packed operands"
+                                  : "cache blocks");
+  Plan.BlockRows *= IsPacked ? PackedBlockTiles : ContractionBlockTiles;
+
+  // One row at a time, the last columns would wait for each addition.
+  if (!isPeeled())
+    if (auto Half = repeat(inLanes(Choice.Interior, Choice.Level, Lanes / 2),
+                           Level, Count))
+      Narrower.push_back(finishTile(*Half, Count, Lanes / 2));
+  if (auto Column = repeat(Choice.General, Level, Count))
+    Narrower.push_back({Column->recipe(), Count});
+  return true;
+}
+
+bool VectorPlanner::blockTransposition(const LaneShapes &Rows) {
+  const unsigned Side = Env.Device.lanes();
+  if (!Env.allows(rule::TransposeBlocks) ||
+      none_of(instructions(Rows.function()),
+              [&](Instruction &I) { return formsSquares(I, Rows, Side); }))
+    return false;
+  std::optional<Candidate> Jammed = repeat(Wide, Rows.level(), Side);
+  if (!Jammed)
+    return false;
+  useRows(*Jammed, Rows.level(), Side);
+  Plan.BlockRows = TransposedBlockRows;
+  Plan.Notes.push_back("blocked transposition");
+  return true;
+}
+
+bool VectorPlanner::blockStencil(const LaneShapes &Rows) {
+  auto Jammed =
+      jamStencil(Wide, Rows.level(), isVectorLoad, MaxStencilLoadShare);
+  if (Jammed)
+    useRows(*Jammed, Rows.level(), StencilRows);
+  return Jammed.has_value();
+}
+
+/// A short body on few arrays waits for nothing but memory, which is fastest
+/// when it is read in several places at once.
+bool VectorPlanner::splitIntoStreams() {
+  Function &F = Wide.function();
+  if (!Env.allows(rule::Streams) || levelCount(F) != 1 || isPeeled() ||
+      F.size() != 1 || F.getInstructionCount() > MaxStreamingInstructions)
+    return false;
+  unsigned Arrays = count_if(parametersIn(Role::Array, F), [&](Argument *A) {
+    return any_of(accessesOf(*A), [](Instruction *I) {
+      return I->getAccessType()->isVectorTy();
+    });
+  });
+  if (Arrays == 0 || Env.Device.Streams / Arrays < 2)
+    return false;
+  Plan.Streams = bit_floor(std::min(Env.Device.Streams / Arrays, MaxStreams));
+  Columns *= Plan.Streams;
+  Plan.Notes.push_back(formatv("{0} streams", Plan.Streams));
+  return true;
+}
+
+/// Whether the inner loop takes a little from each of many distant rows.
+bool VectorPlanner::walksDownColumns() {
+  Function &F = Wide.function();
+  LaneShapes Along(F, Choice.Level);
+  ScalarEvolution &SE = Env.Passes.get<ScalarEvolutionAnalysis>(F);
+  return levelCount(F) == 1 && any_of(instructions(F), [&](Instruction &I) {
+           auto *Load = dyn_cast<LoadInst>(&I);
+           if (!Load || !isVectorLoad(I) || Along.isUniform(&I) ||
+               !inLoop(I, Along))
+             return false;
+           const auto *Walk =
+               dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand()));
+           const auto *Stride =
+               Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE))
+                    : nullptr;
+           return !Stride || Stride->getAPInt().abs().uge(DistantBytes);
+         });
+}
+
+void VectorPlanner::repeatColumns() {
+  const Target &Device = Env.Device;
+  bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
+  unsigned Wanted = Interchanges ? Device.VectorRegisters / 2 : Device.Latency;
+  unsigned Carried =
+      carriedRegisters(LaneShapes(Wide.function(), Choice.Level), Device);
+  unsigned Copies =
+      Carried && Env.allows(rule::InterleaveVectors) ? Wanted / Carried : 1;
+  if (auto Jammed = repeat(Wide, Choice.Level, Copies, Lanes)) {
+    First = *Jammed;
+    Columns *= Copies;
+    Plan.Notes.push_back(formatv("{0} vectors a step", Copies));
+  }
+  if (Interchanges && blockInnerLoop(StripDepth, StripTiles))
+    Plan.Notes.push_back("inner loop interchanged over strips");
+}
+
+Tiling VectorPlanner::run(Blocking Allowed) {
+  Plan.ColumnLevel = Choice.Level;
+  Plan.Notes.push_back(
+      formatv("{0} lanes across level {1}", Lanes, Choice.Level));
+  if (isPeeled())
+    Plan.Notes.push_back("boundaries peeled");
+
+  Function &F = Wide.function();
+  if (F.getReturnType()->isVoidTy())
+    for (unsigned Level : reverse(seq(levelCount(F)))) {
+      if (Level == Choice.Level)
+        continue;
+      LaneShapes Rows(F, Level);
+      if (blockContraction(Rows) || blockTransposition(Rows) ||
+          blockStencil(Rows))
+        break;
+    }
+  if (!Plan.RowLevel && Allowed == Blocking::All &&
+      !walksSeparateRows(Shapes, Env.Device) && !splitIntoStreams())
+    repeatColumns();
+
+  Plan.Tiles.push_back(finishTile(First, RowCount, Columns));
+  if (unsigned Few = Env.Device.lanes(); isPeeled())
+    Plan.Tiles.push_back(
+        finishTile(inLanes(Choice.General, Choice.Level, Few), 1, Few));
+  else if (RowCount * Columns != Lanes)
+    Plan.Tiles.push_back(finishTile(Wide, 1, Lanes));
+  append_range(Plan.Tiles, Narrower);
+  Plan.Tiles.push_back({Choice.General.recipe()});
+  return std::move(Plan);
+}
+
+Tiling kfe::schedule::vectorTiling(const LaneChoice &Lanes, Blocking Allowed) {
+  return VectorPlanner(Lanes).run(Allowed);
+}

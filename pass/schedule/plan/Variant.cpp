@@ -1,0 +1,42 @@
+#include "pass/schedule/plan/Variant.h"
+#include "pass/schedule/transform/Transformations.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::schedule;
+
+/// This many stores may be the fields of a struct, which are best done
+/// together.
+constexpr int ManyStores = 2;
+
+void VariantTraits::print(raw_ostream &OS) const {
+  static constexpr std::pair<uint64_t, StringLiteral> Names[] = {
+      {KFE_VARIANT_DISJOINT, "disjoint"},
+      {KFE_VARIANT_LONG_CHUNKS, "long-chunks"},
+      {KFE_VARIANT_FASTER, "faster"},
+      {KFE_VARIANT_FAR_FASTER, "far-faster"},
+      {KFE_VARIANT_MAY_LOSE, "may-lose"}};
+  OS << "  flags:";
+  for (auto [Flag, Name] : Names)
+    if (Flags & Flag)
+      OS << ' ' << Name;
+  OS << '\n';
+  if (MaxCopyBytes)
+    OS << "  copies: up to " << MaxCopyBytes << " bytes\n";
+}
+
+bool kfe::schedule::gainsFromDisjointArrays(const Candidate &Source) {
+  Function &F = Source.function();
+  return !Source.environment().Passes.get<LoopAnalysis>(F).empty() ||
+         count_if(instructions(F), IsaPred<StoreInst>) >= ManyStores ||
+         any_of(instructions(F), IsaPred<AtomicRMWInst>);
+}
+
+std::optional<Candidate> kfe::schedule::prepare(const Candidate &Source,
+                                                bool Disjoint) {
+  std::optional<Candidate> Normal = Source.then(Normalise(Disjoint));
+  if (!Normal)
+    return std::nullopt;
+  return Normal->thenAnyOf({SplitWideProducts(), GuardMath()});
+}

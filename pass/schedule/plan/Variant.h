@@ -1,0 +1,28 @@
+// What the plans of both shapes have in common.
+
+#ifndef KFE_PASS_SCHEDULE_PLAN_VARIANT_H
+#define KFE_PASS_SCHEDULE_PLAN_VARIANT_H
+
+#include "pass/schedule/transform/Transformer.h"
+
+namespace kfe::schedule {
+
+/// What a plan tells the runtime about its variant.
+struct VariantTraits {
+  uint64_t Flags = 0; ///< Of kfe_variant_flags.
+  /// If not zero, the most bytes that the copies of an array may have.
+  uint64_t MaxCopyBytes = 0;
+
+  void print(llvm::raw_ostream &OS) const;
+};
+
+/// Whether tuning should assume that no written array overlaps another.
+bool gainsFromDisjointArrays(const Candidate &Source);
+
+/// The first steps of every tuned recipe, which give the normal form. Fails if
+/// the iteration is too big or too odd to tune.
+std::optional<Candidate> prepare(const Candidate &Source, bool Disjoint);
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_PLAN_VARIANT_H

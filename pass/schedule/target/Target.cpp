@@ -1,0 +1,30 @@
+#include "pass/schedule/target/Target.h"
+
+using namespace kfe::schedule;
+
+/// An x86 core with AVX2.
+const Target kfe::schedule::CPUTarget{.Name = "CPU",
+                                      .VectorBits = 256,
+                                      .VectorRegisters = 16,
+                                      .Latency = 4,
+                                      .CacheBytes = 256 << 10,
+                                      .Streams = 6,
+                                      .GatherCost = 1.5,
+                                      .ScatterCost = 2,
+                                      .MaskedCost = 3,
+                                      .AtomicCost = 4,
+                                      .PrivateBytes = 32 << 10};
+
+/// Each lane of a gather takes a transaction of its own, and each lane of a
+/// scatter two, since a partial write reads first. The local memory is the
+/// least that OpenCL guarantees.
+const Target kfe::schedule::GPUTarget{.Name = "GPU",
+                                      .VectorBits = 256,
+                                      .Latency = 4,
+                                      .GatherCost = 1,
+                                      .ScatterCost = 2,
+                                      .AtomicCost = 4,
+                                      .PrivateBytes = 1 << 10,
+                                      .LocalBytes = 32 << 10,
+                                      .WarpSize = 32,
+                                      .GroupSize = 256};

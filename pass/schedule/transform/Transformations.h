@@ -1,0 +1,82 @@
+// The transformations of scalar code, and of loops in any code.
+
+#ifndef KFE_PASS_SCHEDULE_TRANSFORM_TRANSFORMATIONS_H
+#define KFE_PASS_SCHEDULE_TRANSFORM_TRANSFORMATIONS_H
+
+#include "pass/schedule/transform/Transformation.h"
+
+namespace kfe::schedule {
+
+// Preparation.
+
+/// Rotates inner loops, hoists their invariants and gives the normal form. With
+/// `disjoint`, the result is right only if no written array overlaps another.
+extern const Transformation Normalise;
+
+/// Unrolls the short loops of constant length.
+extern const Transformation UnrollShortLoops;
+
+// Arithmetic.
+
+/// Puts a branch back around a call such as `sin` that a select may discard, so
+/// that lanes skip the call when none of them needs it.
+extern const Transformation GuardMath;
+
+/// Computes each `powf` of ordinary numbers by short series in `double`.
+extern const Transformation ExpandPowers;
+
+/// Computes the halves of a 128-bit product apart, which lanes can do.
+extern const Transformation SplitWideProducts;
+
+/// Writes the 64-bit selects of modular arithmetic with masks, so that they do
+/// not become branches. Only for the CPU shape.
+extern const Transformation MaskSelects;
+
+// Accumulation into arrays.
+
+/// Makes a section reduction of each array that only takes atomic updates of
+/// one operator.
+extern const Transformation PrivatiseAtomics;
+
+/// Rewrites each load, addition and store on a section reduction as one atomic
+/// update, which lanes do one after another.
+extern const Transformation FuseSectionUpdates;
+
+// The boundary between parallel levels and inner loops.
+
+/// Makes an inner loop of the last level, if it is too short to fill a vector.
+extern const Transformation DemoteShortLevel;
+
+/// Makes a level of an independent inner loop that is the whole body, and that
+/// runs equally often in every iteration.
+extern const Transformation PromoteInnerLoop;
+
+/// Fuses the loops that write a row's columns, and makes a level of them, if a
+/// contraction results.
+extern const Transformation PromoteColumnLoops;
+
+// Tiles.
+
+/// Removes the bounds checks, clamps and wrap-arounds that matter to lanes
+/// along `level`. The function and its InteriorTest take a box of iterations as
+/// Extra parameters: the first index of each level, and then the last of each.
+extern const Transformation PeelBoundaries;
+
+/// Interleaves `copies` runs of the function, each `step` iterations of `level`
+/// after the last. What does not depend on the level is done once.
+extern const Transformation UnrollAndJam;
+
+/// Removes the loads that repeat an earlier one, as jammed copies' often do.
+extern const Transformation ShareLoads;
+
+/// Makes the one inner loop run at most `depth` iterations in a call, so that
+/// the caller can block it for the cache. Vectors that all iterations of the
+/// level `pack` load alike are copied to a contiguous panel.
+extern const Transformation BlockInnerLoop;
+
+/// Queues the work behind a floating-point test, and does it in batches.
+extern const Transformation DeferGuardedWork;
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_TRANSFORM_TRANSFORMATIONS_H

@@ -1,0 +1,29 @@
+// Whole-body vectorisation, and the transformations of vector code.
+
+#ifndef KFE_PASS_SCHEDULE_VECTORISE_TRANSFORMATIONS_H
+#define KFE_PASS_SCHEDULE_VECTORISE_TRANSFORMATIONS_H
+
+#include "pass/schedule/transform/Transformation.h"
+
+namespace kfe::schedule {
+
+/// Runs `lanes` consecutive iterations of `level` at once, one to a lane.
+extern const Transformation Vectorise;
+
+/// Turns 32-bit divisions whose lanes have the same divisor into products.
+extern const Transformation ShareDivisors;
+
+/// Does arithmetic on bytes in 16 bits, where C promoted it to 32 and the
+/// result provably fits, so that a register holds twice the lanes.
+extern const Transformation NarrowIntegers;
+
+/// Makes accesses whose lanes are a few elements apart, such as the fields of a
+/// struct, with whole vectors and shuffles.
+extern const Transformation InterleaveAccesses;
+
+/// Whether vectorise would apply at the level that \p Shapes describes.
+bool canVectorise(const LaneShapes &Shapes, const Target &Device);
+
+} // namespace kfe::schedule
+
+#endif // KFE_PASS_SCHEDULE_VECTORISE_TRANSFORMATIONS_H
