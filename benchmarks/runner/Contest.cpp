@@ -67,6 +67,7 @@ public:
     if (Field.empty())
       enterBuild(Load.recipes().front());
     enterBuilds(Compiler::KFE);
+    enterAblations();
 
     if (How.Seconds > 0)
       wakeCompiler();
@@ -102,6 +103,18 @@ private:
     for (const Recipe &Build : Load.recipes())
       if (Build.With == With && isWanted(Build.Name))
         enterBuild(Build);
+  }
+
+  void enterAblations() {
+    if (How.Without.empty())
+      return;
+    const std::string Usual = Program.kernels();
+    for (const std::string &Name : How.Without) {
+      Recipe Build{
+          "without-" + Name, Compiler::KFE, {"-mllvm", "-kfe-disable=" + Name}};
+      if (Program.kernels(Build.Flags) != Usual)
+        enterBuild(Build);
+    }
   }
 
   void enterRivals() {

@@ -15,6 +15,8 @@ namespace kfe::bench {
 struct Rules {
   /// The contestants to run beside KFE; all, if empty.
   std::set<std::string> Against;
+  /// Transformations and rules, for a build of KFE without each.
+  std::set<std::string> Without;
   /// Roughly how long to time each contestant; at zero, results are only
   /// checked.
   double Seconds = 0.5;

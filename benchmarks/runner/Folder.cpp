@@ -105,12 +105,14 @@ Path Folder::buildProgram(const Recipe &How) const {
   return Library;
 }
 
-std::string Folder::kernels() const {
+std::string Folder::kernels(const std::vector<std::string> &Flags) const {
   std::string Kernels;
   for (const Path &Source : sources()) {
-    compile(Compiler::KFE, isCXX(Source),
-            {"-w", "-c", Source, "-o", product("discarded.o"), "-mllvm",
-             "-kfe-save-temps=" + Products.string()});
+    std::vector<std::string> Arguments = Flags;
+    Arguments.insert(Arguments.end(),
+                     {"-w", "-c", Source, "-o", product("discarded.o"),
+                      "-mllvm", "-kfe-save-temps=" + Products.string()});
+    compile(Compiler::KFE, isCXX(Source), Arguments);
     Path Saved = product(Source.stem().string() + ".cl");
     if (fs::exists(Saved))
       Kernels += readFile(Saved);

@@ -40,7 +40,7 @@ public:
   Path buildProgram(const Recipe &How) const;
 
   /// The OpenCL C that KFE makes of the program.
-  std::string kernels() const;
+  std::string kernels(const std::vector<std::string> &Flags = {}) const;
 
 private:
   void compile(Compiler With, bool IsCXX,

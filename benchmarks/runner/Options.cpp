@@ -23,6 +23,8 @@ with no FOLDER, KFE's own are run.
   --size=LIST       of usual, odd, tenfold, quick (default: the first three)
   --against=LIST    the contestants to run beside KFE, such as sequential,
                     openmp, portable, tuned (default: all)
+  --without=LIST    for each of these transformations that changes a program's
+                    kernels, add a contestant: KFE with it switched off
   --seconds=TIME    about how long to time each contestant (default: 0.5)
   --quick           check results at a small size, and time nothing
   --json=FILE       write every measurement
@@ -96,6 +98,8 @@ Options parseOptions(int Count, char **Arguments) {
        [&] { Given.SizesToRun = parseSizes(optarg); }},
       {"against", required_argument,
        [&] { Given.How.Against = splitList(optarg); }},
+      {"without", required_argument,
+       [&] { Given.How.Without = splitList(optarg); }},
       {"seconds", required_argument,
        [&] { Given.How.Seconds = parseSeconds(optarg); }},
       {"quick", no_argument,
