@@ -124,7 +124,7 @@ Value *kfe::mayCollide(StoreInst &Store, const ScratchLoop &Copy,
     Values = Math.min(Values, SizeOf(View.rangeOf(Index), 0));
   // A guard lets about one iteration through for each value that it compares.
   for (ICmpInst *Guard : Guards) {
-    IndexRanges Before(Copy, Loops, Math, *Guard->getParent());
+    IndexRanges Before(Copy.FAM, Loops, Math, *Guard->getParent());
     for (Value *Side : Guard->operands()) {
       if (!Side->getType()->isIntegerTy() ||
           Side->getType()->getIntegerBitWidth() > 64)

@@ -197,7 +197,7 @@ void ExtentFinder::describeDeviceAccess(Access &A) {
   FlatAddress Address(*A.I);
   BasicBlock *Block = A.I->getParent();
   IndexRanges &View =
-      Views.try_emplace(Block, Copy, Loops, Math, *Block).first->second;
+      Views.try_emplace(Block, Copy.FAM, Loops, Math, *Block).first->second;
   AffineForm Form = View.formOf(Address.Index);
   Interval Index = View.rangeOf(Address.Index);
 

@@ -74,7 +74,7 @@ Value *Estimator::countByRange(Loop &L) {
     if (!Loops.inductionOf(Phi))
       continue;
     Interval Range =
-        IndexRanges(Copy, Loops, Math, *L.getLoopLatch()).rangeOf(&Phi);
+        IndexRanges(Copy.FAM, Loops, Math, *L.getLoopLatch()).rangeOf(&Phi);
     if (!Math.isUnbounded(Range))
       return Math.extend(
           Math.shiftRight(

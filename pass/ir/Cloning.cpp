@@ -28,6 +28,8 @@ Function *kfe::cloneWithExtras(Function &F, ArrayRef<Type *> Extras,
   SmallVector<ReturnInst *> Returns;
   CloneFunctionInto(New, &F, Map, CloneFunctionChangeType::LocalChangesOnly,
                     Returns);
+  // The clone has taken the visibility of F, which may not be internal.
+  New->setLinkage(GlobalValue::InternalLinkage);
   for (Argument &Extra : drop_begin(New->args(), F.arg_size()))
     setRole(Extra, Role::Extra, FirstExtra++);
   return New;

@@ -25,10 +25,9 @@ public:
     return functionAnalyses().getResult<Analysis>(F);
   }
   void forget(llvm::Function &F);
-
-private:
   llvm::FunctionAnalysisManager &functionAnalyses();
 
+private:
   struct Managers;
   std::unique_ptr<Managers> Own;
 };

@@ -65,12 +65,17 @@ struct PrinterPass : Stage<PrinterPass> {
 } // namespace
 
 static void takePlaceOf(Function &F, const Body &Result) {
+  auto MoveHere = [&](Function &New) {
+    auto &Functions = F.getParent()->getFunctionList();
+    Functions.splice(F.getIterator(), Functions, New.getIterator());
+    New.setLinkage(F.getLinkage());
+  };
+  MoveHere(*Result.F);
   Result.F->takeName(&F);
   setTransformed(*Result.F);
-  for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"),
-                                {Result.LevelCounter, ".count"},
-                                {Result.Key, ".key"}})
+  for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"), {Result.LevelCounter, ".count"}, {Result.Key, ".key"}})
     if (Helper) {
+      MoveHere(*Helper);
       Helper->setName(Result.F->getName() + Suffix);
       eraseInfo(*Helper);
     }

@@ -23,11 +23,11 @@ static bool isIndex(const Value *V) {
   return V->getType()->isIntegerTy() && widthOf(V) <= 64;
 }
 
-IndexRanges::IndexRanges(const ScratchLoop &Copy, const CountedNest &Loops,
+IndexRanges::IndexRanges(FunctionAnalysisManager &FAM, const CountedNest &Loops,
                          IntervalBuilder &Math, const BasicBlock &Block,
                          unsigned Depth)
-    : Copy(Copy), Loops(Loops), Math(Math), Block(Block), Depth(Depth) {
-  Conditions Known = conditionsAt(Block, Copy.get<DominatorTreeAnalysis>());
+    : FAM(FAM), Loops(Loops), Math(Math), Block(Block), Depth(Depth) {
+  Conditions Known = conditionsAt(Block, get<DominatorTreeAnalysis>());
   // A counted loop's own test adds nothing to its count.
   erase_if(Known, [&](Condition C) {
     return any_of(make_second_range(Loops.Counted), [&](const CountedLoop &L) {
@@ -175,7 +175,7 @@ AffineForm IndexRanges::formOfArithmetic(Instruction &I) {
 }
 
 AffineForm IndexRanges::formOfCounter(PHINode &Phi) {
-  Loop *L = Copy.get<LoopAnalysis>().getLoopFor(Phi.getParent());
+  Loop *L = get<LoopAnalysis>().getLoopFor(Phi.getParent());
   const Induction *Counter = Loops.inductionOf(Phi);
   if (!Counter || !Loops.Counted.contains(L) ||
       !Loops.outermost().isLoopInvariant(Counter->Step))

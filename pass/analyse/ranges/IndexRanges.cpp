@@ -29,7 +29,7 @@ Interval IndexRanges::rangeOf(Value *V) {
   if (Loops.outermost().isLoopInvariant(V))
     return Math.exactly(Form.Constant);
   Interval Sum = Math.add(rangeOf(Form.Scaled), Math.exactly(Form.Constant));
-  Interval Static = Math.of(staticRange(V, Copy.F->getDataLayout()));
+  Interval Static = Math.of(staticRange(V, Block.getDataLayout()));
   return Math.choose(
       Math.IR.CreateAnd(Form.Holds, Math.contains(Math.ofType(64), Sum)),
       Math.intersect(Sum, Static), Static);
@@ -44,14 +44,14 @@ Interval IndexRanges::unsignedRangeOf(Value *V) {
 Interval IndexRanges::rangeOf(Unknown Which) {
   if (auto *L = dyn_cast<Loop *>(Which)) {
     const CountedLoop &Counted = Loops.Counted.find(L)->second;
-    bool InBody = Counted.isInBody(Block, Copy.get<DominatorTreeAnalysis>());
+    bool InBody = Counted.isInBody(Block, get<DominatorTreeAnalysis>());
     return {Math.wide(0), Math.subtract(Math.extend(Counted.Count, 128, false),
                                         Math.wide(InBody))};
   }
   auto *I = cast<Instruction *>(Which);
   if (auto Found = Ranges.find(I); Found != Ranges.end())
     return Found->second;
-  Interval Range = Math.of(staticRange(I, Copy.F->getDataLayout()));
+  Interval Range = Math.of(staticRange(I, Block.getDataLayout()));
   SaveAndRestore Deeper(Depth, Depth + 1);
   if (Depth <= MaxDepth) {
     Interval All = Math.ofType(I->getType()->getIntegerBitWidth());
@@ -122,21 +122,21 @@ replacementsOf(PHINode &Phi, const Loop &L, const LoopInfo &All) {
 Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
   if (auto Found = Math.Carried.find(&Phi); Found != Math.Carried.end())
     return Found->second;
-  Loop &L = *Copy.get<LoopAnalysis>().getLoopFor(Phi.getParent());
+  Loop &L = *get<LoopAnalysis>().getLoopFor(Phi.getParent());
   Math.Carried[&Phi] = Math.ofType(Phi.getType()->getIntegerBitWidth());
   if (!L.isLoopSimplifyForm() || Depth > MaxDepth / 2)
     return Math.Carried[&Phi];
   // The answer serves every block, so it must not rest on this one's guards.
-  IndexRanges Before(Copy, Loops, Math, *L.getLoopPreheader(), Depth);
+  IndexRanges Before(FAM, Loops, Math, *L.getLoopPreheader(), Depth);
   Interval Guess = Before.rangeOfCounter(Phi);
   Math.Carried[&Phi] = Guess;
-  IndexRanges Again(Copy, Loops, Math, *L.getLoopLatch(), Depth);
+  IndexRanges Again(FAM, Loops, Math, *L.getLoopLatch(), Depth);
   Again.assume(conditionsOfEdge(*L.getLoopLatch(), *L.getHeader()));
   Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
   Interval Start =
       Before.rangeOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));
   Interval Inputs = Math.unite(Start, Again.rangeOf(Next));
-  if (auto Others = replacementsOf(Phi, L, Copy.get<LoopAnalysis>())) {
+  if (auto Others = replacementsOf(Phi, L, get<LoopAnalysis>())) {
     Interval Any = Start;
     for (Value *Other : *Others)
       Any = Math.unite(Any, Again.rangeOf(Other));
@@ -150,7 +150,7 @@ Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
 Interval IndexRanges::rangeOfAtomicCounter(AtomicRMWInst &Update) {
   Value *Address = Update.getPointerOperand();
   bool Subtracts = Update.getOperation() == AtomicRMWInst::Sub;
-  bool IsAlone = none_of(instructions(*Copy.F), [&](Instruction &Other) {
+  bool IsAlone = none_of(instructions(*Block.getParent()), [&](const Instruction &Other) {
     return &Other != &Update && writesMemory(Other) &&
            rootOf(addressOf(Other)) == rootOf(Address);
   });
@@ -159,7 +159,7 @@ Interval IndexRanges::rangeOfAtomicCounter(AtomicRMWInst &Update) {
     return Math.ofType(64);
 
   Interval Total = rangeOf(Update.getValOperand());
-  for (Loop *L = Copy.get<LoopAnalysis>().getLoopFor(Update.getParent()); L;
+  for (Loop *L = get<LoopAnalysis>().getLoopFor(Update.getParent()); L;
        L = L->getParentLoop()) {
     if (!Loops.Counted.contains(L))
       return Math.ofType(64);
@@ -185,7 +185,7 @@ Interval IndexRanges::rangeOfMinMax(MinMaxIntrinsic &Call) {
 /// The exact result's bounds, which may lie outside the instruction's type.
 Interval IndexRanges::rangeOfOperation(Instruction &I) {
   Interval All = Math.ofType(64);
-  if (isa<PHINode>(I) && Copy.get<LoopAnalysis>().isLoopHeader(I.getParent()))
+  if (isa<PHINode>(I) && get<LoopAnalysis>().isLoopHeader(I.getParent()))
     return rangeOfCarried(cast<PHINode>(I));
   if (isa<PHINode, SelectInst>(I))
     return rangeOfChoice(I);

@@ -6,7 +6,6 @@
 #define KFE_PASS_ANALYSE_RANGES_INDEXRANGES_H
 
 #include "pass/analyse/loop/CountedLoop.h"
-#include "pass/analyse/loop/ScratchLoop.h"
 #include "pass/analyse/ranges/Intervals.h"
 #include "pass/support/Conditions.h"
 #include "llvm/ADT/MapVector.h"
@@ -35,7 +34,7 @@ struct AffineForm {
 /// there taken into account.
 class IndexRanges {
 public:
-  IndexRanges(const ScratchLoop &Copy, const CountedNest &Loops,
+  IndexRanges(llvm::FunctionAnalysisManager &FAM, const CountedNest &Loops,
               IntervalBuilder &Math, const llvm::BasicBlock &Block,
               unsigned Depth = 0);
 
@@ -86,7 +85,11 @@ private:
   Interval rangeOfMinMax(llvm::MinMaxIntrinsic &Call);
   Interval rangeOfOperation(llvm::Instruction &I);
 
-  const ScratchLoop &Copy;
+  template <typename Analysis> const typename Analysis::Result &get() const {
+    return FAM.getResult<Analysis>(*Loops.outermost().getHeader()->getParent());
+  }
+
+  llvm::FunctionAnalysisManager &FAM;
   const CountedNest &Loops;
   IntervalBuilder &Math;
   const llvm::BasicBlock &Block;
