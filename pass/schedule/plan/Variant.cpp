@@ -17,7 +17,7 @@ void VariantTraits::print(raw_ostream &OS) const {
       {KFE_VARIANT_FASTER, "faster"},
       {KFE_VARIANT_FAR_FASTER, "far-faster"},
       {KFE_VARIANT_MAY_LOSE, "may-lose"}};
-  OS << "  flags:";
+  OS << (Flags ? "  flags:" : "  flags: none");
   for (auto [Flag, Name] : Names)
     if (Flags & Flag)
       OS << ' ' << Name;

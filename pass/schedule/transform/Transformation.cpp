@@ -68,6 +68,8 @@ raw_ostream &kfe::schedule::operator<<(raw_ostream &OS, const Step &S) {
 }
 
 std::string kfe::schedule::toPipeline(ArrayRef<Step> Steps) {
+  if (Steps.empty())
+    return "no-op-module";
   std::string Text;
   raw_string_ostream OS(Text);
   interleave(Steps, OS, ",");

@@ -98,6 +98,7 @@ struct Transformation {
 };
 
 llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, const Step &S);
+/// The empty recipe is `no-op-module`, which `opt` knows.
 std::string toPipeline(llvm::ArrayRef<Step> Steps);
 
 } // namespace kfe::schedule

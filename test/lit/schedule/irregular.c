@@ -1,4 +1,4 @@
-// Cohorts, cut-off tests and 128-bit products give the sequential bits.
+// Bins by key, cut-off tests and 128-bit products give the sequential bits.
 
 // RUN: clang %{expect}
 // RUN: %{tuned} | FileCheck %s
@@ -53,7 +53,7 @@ NOINLINE static void forces(int n) {
   SHOW(fading);
 }
 
-// The key is two words, from floats of both signs. With few cells the cohorts
+// The key is two words, from floats of both signs. With few cells the bins
 // fill up, and with many they evict each other. The update must happen once.
 NOINLINE static void bins(int n, int side) {
   INEXACT(x, n);

@@ -35,6 +35,21 @@ def tutorial(root):
             subprocess.run(["bash", "-ec", code], check=True, stderr=subprocess.STDOUT)
 
 
+def walkthrough(root):
+    """The lines of each listing must be in the output of the commands before it, in order."""
+    for language, code in re.findall(BLOCK, (root / "docs/walkthrough.md").read_text(), re.S):
+        if language == "c":
+            Path("dot.c").write_text(code)
+        elif language == "sh":
+            output = subprocess.check_output(["bash", "-ec", code], stderr=subprocess.STDOUT)
+            lines = iter(re.sub(r", !dbg !\d+", "", output.decode()).splitlines())
+        else:
+            for shown in code.splitlines():
+                pattern = ".*".join(map(re.escape, shown.split("…")))
+                assert any(re.fullmatch(pattern, line) for line in lines), shown
+                print(shown)
+
+
 def reference(root):
     """Every other listing must compile cleanly, which for a loop means that it is offloaded."""
     strict = ["-c", "-O1", "-Werror", "-o", "example.o"]
@@ -45,7 +60,7 @@ def reference(root):
         "opencl": ["clang", "-fsyntax-only", "-cl-std=CL1.2", "-xcl"],
     }
     for page in sorted((root / "docs").glob("*.md")):
-        if page.stem in ("diagnostics", "tutorial"):
+        if page.stem in ("diagnostics", "tutorial", "walkthrough"):
             continue
         for language, code in re.findall(BLOCK, page.read_text(), re.S):
             if language in compilers:
@@ -53,5 +68,5 @@ def reference(root):
                 subprocess.run([*compilers[language], "-"], input=code, text=True, check=True)
 
 
-pages = {"diagnostics": diagnostics, "tutorial": tutorial, "reference": reference}
+pages = {page.__name__: page for page in (diagnostics, tutorial, walkthrough, reference)}
 pages[sys.argv[1]](Path(sys.argv[2]))
