@@ -139,7 +139,7 @@ Options parseOptions(int Count, char **Arguments) {
   Given.Roots.assign(Arguments + optind, Arguments + Count);
   if (Given.Roots.empty())
     for (const char *Group :
-         {"classic", "further", "applications", "overheads"})
+         {"classic", "further", "applications", "idioms", "overheads"})
       Given.Roots.push_back(bundled(Group));
   return Given;
 }

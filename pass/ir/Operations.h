@@ -28,7 +28,7 @@ bool isHighProduct(const llvm::Value &V);
 bool isTranscendental(const llvm::Value &V);
 
 /// The time that \p I takes in scalar code, in simple instructions. The
-/// estimate of a launch's work, the scheduler and LLVM's passes all use it.
+/// estimate of a launch's work and the scheduler both use it.
 unsigned scalarCost(const llvm::Instruction &I);
 
 } // namespace kfe

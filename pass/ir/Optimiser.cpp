@@ -9,7 +9,8 @@ using namespace kfe;
 
 namespace {
 /// With no target, LLVM takes `exp` for as cheap as an addition, and moves it
-/// out of the `if` that makes it rare.
+/// out of the `if` that makes it rare. SimplifyCFG would move one instruction
+/// of any valid cost.
 struct DeviceCosts : TargetTransformInfoImplCRTPBase<DeviceCosts> {
   explicit DeviceCosts(const DataLayout &Layout)
       : TargetTransformInfoImplCRTPBase(Layout) {}
@@ -17,8 +18,8 @@ struct DeviceCosts : TargetTransformInfoImplCRTPBase<DeviceCosts> {
   InstructionCost getInstructionCost(const User *U,
                                      ArrayRef<const Value *> Operands,
                                      TTI::TargetCostKind Kind) const override {
-    if (Kind != TTI::TCK_CodeSize && isTranscendental(*U))
-      return scalarCost(*cast<Instruction>(U));
+    if (Kind == TTI::TCK_SizeAndLatency && isTranscendental(*U))
+      return InstructionCost::getInvalid();
     return TargetTransformInfoImplCRTPBase::getInstructionCost(U, Operands,
                                                                Kind);
   }

@@ -21,7 +21,6 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {PromoteColumnLoops},
       {BinByKey},
       {VectoriseInnerLoops},
-      {DeferGuardedWork},
       {PeelBoundaries},
       {UnrollShortLoops},
       {Vectorise},

@@ -10,6 +10,7 @@
 #include "pass/support/Conditions.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PointerUnion.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 namespace kfe {
 

@@ -81,15 +81,6 @@ static CPUPlan planAcrossLevel(const LaneChoice &Lanes) {
   return Plan;
 }
 
-static CPUPlan planWithoutLanes(const Candidate &Normal) {
-  std::optional<Candidate> Deferred = Normal.then(DeferGuardedWork());
-  if (!Deferred)
-    return {interleavedTiling(Normal)};
-  CPUPlan Plan{scalarTiling(*Deferred)};
-  Plan.Cover.Notes.push_back("guarded work queued");
-  return Plan;
-}
-
 /// Succeeds if bins cost less than \p RivalShare of scalar code.
 static std::optional<CPUPlan> planAcrossBins(const Candidate &Normal,
                                              double RivalShare) {
@@ -102,7 +93,7 @@ static std::optional<CPUPlan> planAcrossBins(const Candidate &Normal,
   if (!canVectorise(Shapes, Env.Device) ||
       Estimate.share() >= BinFill * RivalShare)
     return std::nullopt;
-  CPUPlan Plan = planWithoutLanes(Normal);
+  CPUPlan Plan{interleavedTiling(Normal)};
   Plan.Binned =
       inLanes(*Members, 0, BinLanes).thenAnyOf(InterleaveAccesses()).recipe();
   Plan.Traits.Flags = speedFlagsOf(Estimate);
@@ -130,7 +121,7 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   if (Disjoint && shareOf(Lanes) > GoodShare)
     Plan = planWithinIterations(Normal, shareOf(Lanes));
   if (!Plan)
-    Plan = Lanes ? planAcrossLevel(*Lanes) : planWithoutLanes(Normal);
+    Plan = Lanes ? planAcrossLevel(*Lanes) : CPUPlan{interleavedTiling(Normal)};
   if (Normal.environment().allows(rule::UnevenChunks) &&
       isUneven(Normal.function()))
     Plan->Rounds = UnevenRounds;

@@ -25,8 +25,6 @@ TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
     Callers.emplace_back(B,
                          lowerForKernel(Recipes.follow(Each.Steps).function()),
                          Start, LiveIn);
-  for (uint64_t Stream = 1; Stream < Plan.Streams; ++Stream)
-    Callers.emplace_back(B, lowerForKernel(*First.F), Start, LiveIn);
 }
 
 void TileCover::reserveScratch(KernelBuilder &Kernel) {
@@ -120,21 +118,6 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   });
 }
 
-/// Each stream has its own state, which meets iterations in their order.
-void TileCover::runStreams(Value *Row, Range Columns) {
-  Value *Length = B.CreateExactUDiv(B.CreateSub(Columns.End, Columns.Begin),
-                                    B.getInt64(Plan.Streams), "stream_length");
-  B.loop(Columns.Begin, B.add(Columns.Begin, Length),
-         Plan.Tiles.front().Columns / Plan.Streams, "column",
-         [&](Value *Column) {
-           Callers.front().call(at(Row, Column));
-           for (TileCaller &Further : drop_begin(Callers, Plan.Tiles.size())) {
-             Column = B.add(Column, Length);
-             Further.call(at(Row, Column));
-           }
-         });
-}
-
 /// Both ranges hold whole tiles.
 void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
@@ -143,8 +126,6 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
     return runBlocks(Rows, Columns, Extras);
-  if (Number == 0 && Plan.Streams > 1)
-    return runStreams(Rows.Begin, Columns);
   B.loop(Columns.Begin, Columns.End, Size.Columns, "column",
          [&](Value *Column) {
            B.loop(Rows.Begin, Rows.End, Size.Rows, "row", [&](Value *Row) {

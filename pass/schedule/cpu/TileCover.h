@@ -32,7 +32,6 @@ public:
 private:
   void coverFrom(unsigned Number, Range Rows, Range Columns);
   void runTiles(unsigned Number, Range Rows, Range Columns);
-  void runStreams(llvm::Value *Row, Range Columns);
   void runBlocks(Range Rows, Range Columns, Values Extras);
   llvm::Value *interiorEnd(Range Rows, Range Columns);
   Values box(Range Rows, Range Columns);
@@ -42,7 +41,6 @@ private:
   const Tiling &Plan;
   const Body &First;
   llvm::Function &Single;
-  /// One for each tile, then one for each further stream.
   llvm::SmallVector<TileCaller, 4> Callers;
   Values Indices;
   llvm::Value *Memory = nullptr, *Panel = nullptr;

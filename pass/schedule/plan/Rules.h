@@ -14,8 +14,6 @@ constexpr llvm::StringLiteral RegisterTiles = "register-tiles";
 constexpr llvm::StringLiteral TransposeBlocks = "transpose-blocks";
 /// Jam rows that load each other's neighbours.
 constexpr llvm::StringLiteral StencilRows = "stencil-rows";
-/// Walk a chunk in several places at once.
-constexpr llvm::StringLiteral Streams = "streams";
 /// Jam vectors to hide the latency of their accumulators.
 constexpr llvm::StringLiteral InterleaveVectors = "interleave-vectors";
 /// Move an inner loop that walks down columns outside a strip of them.
@@ -28,9 +26,8 @@ constexpr llvm::StringLiteral UnevenChunks = "uneven-chunks";
 constexpr llvm::StringLiteral LocalHistograms = "local-histograms";
 
 constexpr llvm::StringLiteral All[] = {
-    RegisterTiles,     TransposeBlocks,   StencilRows,          Streams,
-    InterleaveVectors, InterchangeStrips, InterleaveIterations, UnevenChunks,
-    LocalHistograms};
+    RegisterTiles,     TransposeBlocks,      StencilRows,  InterleaveVectors,
+    InterchangeStrips, InterleaveIterations, UnevenChunks, LocalHistograms};
 
 } // namespace kfe::schedule::rule
 

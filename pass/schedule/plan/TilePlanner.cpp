@@ -1,7 +1,7 @@
 // The vector body is repeated along a second level if that shares loads (a
 // contraction or a stencil) or turns strided accesses into squares (a
 // transposition). Failing that, it is repeated along its own level, to hide the
-// latency of its accumulators or of memory.
+// latency of its accumulators.
 
 #include "pass/schedule/plan/TilePlanner.h"
 #include "pass/ir/Iteration.h"
@@ -27,7 +27,6 @@ constexpr uint64_t ContractionBlockTiles = 40, PackedBlockTiles = 88;
 constexpr uint64_t ContractionStripTiles = 4;
 constexpr unsigned TransposedBlockRows = 256;
 constexpr double MaxStencilLoadShare = 0.6;
-constexpr unsigned MaxStreams = 4, MaxStreamingInstructions = 32;
 /// An interchanged loop reads this many rows at a time, this many tiles wide.
 constexpr unsigned StripDepth = 8, StripTiles = 64;
 /// Loads this many bytes apart defeat the prefetcher.
@@ -136,7 +135,6 @@ private:
   bool blockContraction(const LaneShapes &Rows);
   bool blockTransposition(const LaneShapes &Rows);
   bool blockStencil(const LaneShapes &Rows);
-  bool splitIntoStreams();
   void repeatColumns();
 
   bool walksDownColumns();
@@ -241,26 +239,6 @@ bool VectorPlanner::blockStencil(const LaneShapes &Rows) {
   return Jammed.has_value();
 }
 
-/// A short body on few arrays waits for nothing but memory, which is fastest
-/// when it is read in several places at once.
-bool VectorPlanner::splitIntoStreams() {
-  Function &F = Wide.function();
-  if (!Env.allows(rule::Streams) || levelCount(F) != 1 || isPeeled() ||
-      F.size() != 1 || F.getInstructionCount() > MaxStreamingInstructions)
-    return false;
-  unsigned Arrays = count_if(parametersIn(Role::Array, F), [&](Argument *A) {
-    return any_of(accessesOf(*A), [](Instruction *I) {
-      return I->getAccessType()->isVectorTy();
-    });
-  });
-  if (Arrays == 0 || Env.Device.Streams / Arrays < 2)
-    return false;
-  Plan.Streams = bit_floor(std::min(Env.Device.Streams / Arrays, MaxStreams));
-  Columns *= Plan.Streams;
-  Plan.Notes.push_back(formatv("{0} streams", Plan.Streams));
-  return true;
-}
-
 /// Whether the inner loop takes a little from each of many distant rows.
 bool VectorPlanner::walksDownColumns() {
   Function &F = Wide.function();
@@ -315,7 +293,7 @@ Tiling VectorPlanner::run(Blocking Allowed) {
         break;
     }
   if (!Plan.RowLevel && Allowed == Blocking::All &&
-      !walksSeparateRows(Shapes, Env.Device) && !splitIntoStreams())
+      !walksSeparateRows(Shapes, Env.Device))
     repeatColumns();
 
   Plan.Tiles.push_back(finishTile(First, RowCount, Columns));

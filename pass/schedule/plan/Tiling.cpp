@@ -5,8 +5,6 @@ using namespace kfe::schedule;
 
 void Tiling::print(raw_ostream &OS) const {
   OS << "  columns: level " << ColumnLevel;
-  if (Streams > 1)
-    OS << ", in " << Streams << " streams";
   if (RowLevel)
     OS << "\n  rows: level " << *RowLevel << ", in blocks of " << BlockRows;
   if (Depth)

@@ -28,9 +28,6 @@ struct Tiling {
   uint64_t Depth = 0;
   /// The columns of tiles that all do one block before any does the next.
   uint64_t StripTiles = 1;
-  /// A run of columns is cut into this many parts, which are walked side by
-  /// side. The tile's Columns count a call for each.
-  uint64_t Streams = 1;
 
   /// What was chosen, for remarks and the kernel's comment.
   llvm::SmallVector<std::string, 4> Notes;

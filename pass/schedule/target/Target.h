@@ -22,8 +22,6 @@ struct Target {
   unsigned Latency;
   /// The cache that a core has to itself.
   uint64_t CacheBytes = 0;
-  /// A core reads memory fastest in this many places at once.
-  unsigned Streams = 0;
 
   /// A load and a store whose lanes are far apart.
   double GatherCost, ScatterCost;

@@ -1,6 +1,5 @@
 kfe_add_llvm_library(KFETransform
   BlockInnerLoop.cpp
-  DeferGuardedWork.cpp
   DemoteShortLevel.cpp
   ExpandPowers.cpp
   GuardMath.cpp

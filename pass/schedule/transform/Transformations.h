@@ -74,9 +74,6 @@ extern const Transformation ShareLoads;
 /// level `pack` load alike are copied to a contiguous panel.
 extern const Transformation BlockInnerLoop;
 
-/// Queues the work behind a floating-point test, and does it in batches.
-extern const Transformation DeferGuardedWork;
-
 } // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_TRANSFORM_TRANSFORMATIONS_H

@@ -39,7 +39,22 @@ NOINLINE static void nested(int n) {
   SHOW(x);
 }
 
+// The driver's function is only for what the series cannot do.
+// CHECK-LABEL: kernel void power
+// CHECK: if ({{!?}}{{any|all}}_of8
+// CHECK-NEXT: pow(
+NOINLINE static void power(int n) {
+  INEXACT(x, n);
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    x[i] = powf(x[i], 2.2f);
+  for (int i = 0; i < n; i++)
+    x[i] = roundf(x[i] * 16);
+  SHOW(x);
+}
+
 int main(void) {
   one_call(1003);
   nested(1003);
+  power(1003);
 }

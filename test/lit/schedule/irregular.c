@@ -19,7 +19,7 @@ NOINLINE static void forces(int n) {
   INEXACT(mass, n);
   INEXACT(force, n);
   INEXACT(fading, n);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: bins by key in lanes, guarded work queued
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: bins by key in lanes
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 0;
@@ -84,7 +84,7 @@ NOINLINE static void lists(int n) {
   RANDOM(int, near, n * 2 * ROOM, n, 1);
   INEXACT(at, n);
   INEXACT(force, n);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: guarded work queued
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: interleaved chunks
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 0;

@@ -165,19 +165,19 @@ NOINLINE static void channels(int n) {
   PRINT(total);
 }
 
-// Every stream holds the greatest value, and the first place must win.
-NOINLINE static void streams(int n) {
+// Several lanes hold the greatest value, and the first place must win.
+NOINLINE static void firstPlace(int n) {
   RANDOM(int, x, n, 40, 1);
   RANDOM(int, y, n, 1000, 1);
   int best = -1, place = -1;
-  // CHECK: [[#@LINE+2]]:{{.*}} 4 streams
+  // CHECK: [[#@LINE+2]]:{{.*}} 16 lanes
 #pragma kfe parallel
   for (int i = 0; i < n; i++)
     if (x[i] > best) {
       best = x[i];
       place = i;
     }
-  // CHECK: [[#@LINE+2]]:{{.*}} 2 streams
+  // CHECK: [[#@LINE+2]]:{{.*}} 16 lanes
 #pragma kfe parallel
   for (int i = 0; i < n; i++)
     y[i] += x[i] * place + best;
@@ -197,5 +197,5 @@ int main(void) {
     histogram(n, 48);
     channels(n);
   }
-  streams(4099);
+  firstPlace(4099);
 }

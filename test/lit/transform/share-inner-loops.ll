@@ -8,9 +8,10 @@
 ; CHECK-NOT: noalias
 ; CHECK: @kfe.local_id(i32 0)
 ; CHECK: @kfe.barrier
+; CHECK: [[FIRST:%.*]] = icmp eq i64 %{{.*}}, 0
+; CHECK-NEXT: br i1 [[FIRST]]
+; CHECK: store i32 %total, ptr addrspace(1)
 ; CHECK: store i64 {{.*}} addrspace(3)
-; CHECK: icmp eq i64 %{{.*}}, 0
-; CHECK: store i32 {{.*}} addrspace(1)
 define void @sum(
     i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %a,
     ptr addrspace(1) "kfe.array"="1" %y, i64 "kfe.scalar"="0" %n)

@@ -5,7 +5,7 @@
 ; CHECK-LABEL: @sum(
 ; CHECK: phi <16 x i32>
 ; CHECK: load <16 x i32>
-; CHECK: store i32
+; CHECK: add <16 x i32>
 define void @sum(
     i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %a,
     ptr addrspace(1) "kfe.array"="1" %y, i64 "kfe.scalar"="0" %n)

@@ -74,12 +74,12 @@ std::optional<Claim> claimOfSCEVRanges(ParsedFunction &F) {
   if (!SCEVRanges::canBound(Result, F.evolution(), BoundBits, ParameterOf))
     return std::nullopt;
   IntervalBuilder Math(F.launch(), BoundBits);
-  SCEVRanges Ranges(
-      Math, F.evolution(), [&](const SCEV *S) -> std::optional<Interval> {
-        Argument *Parameter = ParameterOf(S);
-        return Parameter ? std::optional(Math.exactly(Parameter))
-                         : std::nullopt;
-      });
+  SCEVRanges Ranges(Math, F.evolution(),
+                    [&](const SCEV *S) -> std::optional<Interval> {
+                      Argument *Parameter = ParameterOf(S);
+                      return Parameter ? std::optional(Math.exactly(Parameter))
+                                       : std::nullopt;
+                    });
   Interval Range = Ranges.of(Result);
   return Claim{Range, Ranges.conditions()};
 }
@@ -91,8 +91,8 @@ Evaluator launchWith(ParsedFunction &F, int64_t N, int64_t P) {
 std::optional<Bounds> boundsAt(Evaluator Launch, const Claim &Made) {
   if (Launch(Made.Holds)->isZero())
     return std::nullopt;
-  return Bounds(Launch(Made.Range.Low)->getSExtValue(),
-                Launch(Made.Range.High)->getSExtValue());
+  return Bounds(Launch(Made.Range.Low)->truncSSat(64).getSExtValue(),
+                Launch(Made.Range.High)->truncSSat(64).getSExtValue());
 }
 
 using Analysis = std::optional<Claim> (*)(ParsedFunction &);
@@ -144,12 +144,14 @@ private:
       return formatv("{0} = call i32 @llvm.{1}.i32(i32 {2}, i32 {3})", Name,
                      pick({"smin", "smax", "umin", "umax"}), Operand, Other);
     case 1:
-      return formatv("{0} = {1} i32 {2}, {3}", Name,
-                     pick({"sdiv", "udiv", "srem", "urem", "shl", "lshr", "ashr"}),
-                     Operand, pick({1, 2, 3, 7, 30}));
+      return formatv(
+          "{0} = {1} i32 {2}, {3}", Name,
+          pick({"sdiv", "udiv", "srem", "urem", "shl", "lshr", "ashr"}),
+          Operand, pick({1, 2, 3, 7, 30}));
     case 2:
-      return formatv("{0}.low = trunc i32 {1} to i8\n{0} = {2} i8 {0}.low to i32",
-                     Name, Operand, pick({"sext", "zext"}));
+      return formatv(
+          "{0}.low = trunc i32 {1} to i8\n{0} = {2} i8 {0}.low to i32", Name,
+          Operand, pick({"sext", "zext"}));
     case 3:
       return formatv("{0} = {1} i32 {2}, {3}", Name, pick({"and", "or", "xor"}),
                      Operand, Other);
@@ -177,7 +179,7 @@ TEST_P(RandomLoops, StayWithinTheirBounds) {
     auto Range = Made ? boundsAt(launchWith(F, N, P), *Made) : std::nullopt;
     if (!Range)
       continue;
-    NarrowClaims += Range->second - Range->first < 1000;
+    NarrowClaims += double(Range->second) - double(Range->first) < 1000;
     for (int64_t I : seq(N)) {
       Evaluator Iteration = launchWith(F, N, P).set(F.value("i"), I);
       if (Iteration(F.value("taken"))->isZero())
@@ -235,8 +237,8 @@ TEST(IndexRanges, FollowTheSignOfAFactorAtTheLaunch) {
 }
 
 TEST(IndexRanges, UseTheGuardAroundAnAccess) {
-  std::string Text = loopAround("%result = add nsw i32 %i, -1",
-                                "%taken = icmp sgt i32 %i, 0");
+  std::string Text =
+      loopAround("%result = add nsw i32 %i, -1", "%taken = icmp sgt i32 %i, 0");
   EXPECT_EQ(boundsOf(claimOfIndexRanges, Text, 10, 0), Bounds(0, 8));
 }
 
