@@ -25,10 +25,13 @@ static bool report(Function &F, const Twine &Problem) {
 static bool checkForm(Function &F, Form Expected, const Twine &Pass) {
   if (Expected == Form::Untransformed && isTransformed(F))
     return report(F, "has been transformed; run " + Pass + " first");
-  if ((Expected == Form::SimpleLoops && !hasSimpleLoops(F)) ||
-      (Expected == Form::Normal && !isNormal(F)))
-    return report(F, "is not in the form that " + Pass +
+  if (Expected == Form::SimpleLoops && !hasSimpleLoops(F))
+    return report(F, "lacks the simple loops that " + Pass +
                          " needs; run kfe-normalise before it");
+  if (Expected == Form::Normal && !isNormal(F))
+    return report(
+        F, "is not the scalar normal form that " + Pass +
+               " needs; run it after kfe-normalise, and before kfe-vectorise");
   return true;
 }
 
@@ -73,7 +76,9 @@ static void takePlaceOf(Function &F, const Body &Result) {
   MoveHere(*Result.F);
   Result.F->takeName(&F);
   setTransformed(*Result.F);
-  for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"), {Result.LevelCounter, ".count"}, {Result.Key, ".key"}})
+  for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"),
+                                {Result.LevelCounter, ".count"},
+                                {Result.Key, ".key"}})
     if (Helper) {
       MoveHere(*Helper);
       Helper->setName(Result.F->getName() + Suffix);

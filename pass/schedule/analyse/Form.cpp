@@ -37,6 +37,8 @@ bool kfe::schedule::hasSimpleLoops(Function &F) {
 
 bool kfe::schedule::isNormal(Function &F) {
   return hasSimpleLoops(F) && all_of(instructions(F), [](Instruction &I) {
+           if (I.getType()->isVectorTy())
+             return false;
            if (auto *Call = dyn_cast<CallInst>(&I))
              return Call->getCalledFunction()->isDeclaration();
            return !addressUse(I) || isNormalAddress(*addressUse(I));

@@ -14,8 +14,8 @@ bool isNormalAddress(const llvm::Value *Address);
 /// each leave to one block of the loop around them.
 bool hasSimpleLoops(llvm::Function &F);
 
-/// Whether \p F has simple loops and normal addresses, and calls no function
-/// that has a body.
+/// Whether \p F is scalar code with simple loops and normal addresses, and
+/// calls no function that has a body.
 bool isNormal(llvm::Function &F);
 
 } // namespace kfe::schedule

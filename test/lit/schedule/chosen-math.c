@@ -41,8 +41,9 @@ NOINLINE static void nested(int n) {
 
 // The driver's function is only for what the series cannot do.
 // CHECK-LABEL: kernel void power
-// CHECK: if ({{!?}}{{any|all}}_of8
-// CHECK-NEXT: pow(
+// CHECK-NOT: pow(
+// CHECK: if ({{!?}}any_of8
+// CHECK: pow(
 NOINLINE static void power(int n) {
   INEXACT(x, n);
 #pragma kfe parallel
