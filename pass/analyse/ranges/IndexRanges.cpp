@@ -150,10 +150,11 @@ Interval IndexRanges::rangeOfCarried(PHINode &Phi) {
 Interval IndexRanges::rangeOfAtomicCounter(AtomicRMWInst &Update) {
   Value *Address = Update.getPointerOperand();
   bool Subtracts = Update.getOperation() == AtomicRMWInst::Sub;
-  bool IsAlone = none_of(instructions(*Block.getParent()), [&](const Instruction &Other) {
-    return &Other != &Update && writesMemory(Other) &&
-           rootOf(addressOf(Other)) == rootOf(Address);
-  });
+  bool IsAlone =
+      none_of(instructions(*Block.getParent()), [&](const Instruction &Other) {
+        return &Other != &Update && writesMemory(Other) &&
+               rootOf(addressOf(Other)) == rootOf(Address);
+      });
   if (!IsAlone || !Loops.outermost().isLoopInvariant(Address) ||
       (!Subtracts && Update.getOperation() != AtomicRMWInst::Add))
     return Math.ofType(64);

@@ -57,7 +57,9 @@ bool meet(int64_t Stride, int64_t Shift, int64_t Distance, int64_t WrittenBytes,
 
 void checkConstants(int64_t Stride, int64_t Shift, unsigned Written,
                     unsigned Read) {
-  SCOPED_TRACE(formatv("{0}, {1} and {2} bytes", inStep(Stride, Shift), Written, Read).str());
+  SCOPED_TRACE(
+      formatv("{0}, {1} and {2} bytes", inStep(Stride, Shift), Written, Read)
+          .str());
   auto Meet = [&](int64_t Distance) {
     return meet(Stride, Shift, Distance, Written, Read);
   };
@@ -88,18 +90,23 @@ TEST(Dependence, GivesAConditionForAShiftThatOnlyARunKnows) {
                             F.launch(), F.evolution());
     constexpr int64_t Count = 5;
     for (int64_t Shift : seq_inclusive(-100, 100)) {
-      bool Holds = Evaluator().set(F.value("n"), Count).set(F.value("p"), Shift)(IsWide)->isOne();
+      bool Holds = Evaluator()
+                       .set(F.value("n"), Count)
+                       .set(F.value("p"), Shift)(IsWide)
+                       ->isOne();
       bool Meet = any_of(seq(1 - Count, Count), [&](int64_t Distance) {
         return meet(Stride, Shift, Distance, 4, 4);
       });
       EXPECT_FALSE(Holds && Meet) << inStep(Stride, Shift);
-      EXPECT_TRUE(Holds || std::abs(Shift) < Count * std::abs(Stride)) << inStep(Stride, Shift);
+      EXPECT_TRUE(Holds || std::abs(Shift) < Count * std::abs(Stride))
+          << inStep(Stride, Shift);
     }
   }
 }
 
 TEST(Dependence, FindsTheDistanceBetweenRowsOfUnknownLength) {
-  Dependence Found = Accesses("%x = mul nsw i64 %i, %p\n%y = sub nsw i64 %x, %p").test();
+  Dependence Found =
+      Accesses("%x = mul nsw i64 %i, %p\n%y = sub nsw i64 %x, %p").test();
   EXPECT_EQ(Found.Kind, Dependence::Carried);
   EXPECT_EQ(Found.Distance, 1);
 }
@@ -109,7 +116,9 @@ TEST(Dependence, IsUnknownForAStrideThatMayBeZero) {
 }
 
 TEST(Dependence, IsUnknownForDifferentStrides) {
-  EXPECT_EQ(Accesses("%x = mul nsw i64 %i, 4\n%y = mul nsw i64 %i, 8").test().Kind, Dependence::Unknown);
+  EXPECT_EQ(
+      Accesses("%x = mul nsw i64 %i, 4\n%y = mul nsw i64 %i, 8").test().Kind,
+      Dependence::Unknown);
 }
 
 TEST(Dependence, IsUnknownForALoadedIndex) {
