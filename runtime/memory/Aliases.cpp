@@ -38,7 +38,8 @@ void Aliases::read(std::istream &Map) {
     char Mode[5];
     uint64_t Offset, Inode;
     unsigned Major, Minor;
-    // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers.
+    // The kernel writes these numbers.
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     if (std::sscanf(Line.c_str(),
                     "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64,
                     &Bytes.Begin, &Bytes.End, Mode, &Offset, &Major, &Minor,

@@ -63,7 +63,7 @@ bool openmp::canRunAsOneTeam(Region &R) {
     // A team's part of a reduction is set once, to the operator's identity.
     const Value *Variable =
         isa<StoreInst>(I) ? objectsOf(addressOf(*I)).front() : nullptr;
-    if (Variable && isa<AllocaInst>(Variable) && isReduced(*Variable))
+    if (isa_and_nonnull<AllocaInst>(Variable) && isReduced(*Variable))
       return !Started.insert(Variable).second;
     return entryOf(*I) == Entry::Fork || hasSharedEffects(*I, R);
   });
