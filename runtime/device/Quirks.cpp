@@ -10,17 +10,18 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
                   std::string_view Versions) {
   bool IsRusticl = Platform == "rusticl";
   bool IsLLVMPipe = IsRusticl && Device.starts_with("llvmpipe");
+  bool IsPocl = Platform == "Portable Computing Language";
   bool IsRemote = Versions.find("pocl-remote") != Versions.npos;
   return {.CutsLoopsShort = IsLLVMPipe,
           .LosesLoopValues = IsLLVMPipe,
           .FoldsWrongly = IsRusticl,
           .HasFaultyMath = IsRusticl,
+          .MixesLanes = IsPocl,
           .ReordersSums = Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind",
           .PrintsWarnings = Platform == "Oclgrind",
           .IsRemote = IsRemote,
-          .CompilesAtLaunch =
-              Platform == "Portable Computing Language" && !IsRemote};
+          .CompilesAtLaunch = IsPocl && !IsRemote};
 }
 
 constexpr std::string_view NoWarnings = R"cl(
@@ -98,6 +99,42 @@ KFE_BY_HALVES(float8) KFE_BY_HALVES(float16)
 #endif
 )cl";
 
+/// Halves a vector until no part has a lane that would spoil the others.
+constexpr std::string_view SeparateLanes = R"cl(
+#define KFE_DEFINE(name, type, value) \
+  static __attribute__((overloadable)) type name(type x, type y) { \
+    return value; \
+  }
+#define KFE_HALVE(name, type, call, spoils) KFE_DEFINE(name, type, \
+  spoils ? (type)(name(x.lo, y.lo), name(x.hi, y.hi)) : call)
+#define KFE_MEND_TYPE(name, real, call, spoils) KFE_DEFINE(name, real, call) \
+  KFE_HALVE(name, real##2, call, spoils) KFE_HALVE(name, real##4, call, spoils) \
+  KFE_HALVE(name, real##8, call, spoils) KFE_HALVE(name, real##16, call, spoils)
+#ifdef cl_khr_fp64
+#define KFE_MEND(name, call, floats, doubles) \
+  KFE_MEND_TYPE(name, float, call, floats) \
+  KFE_MEND_TYPE(name, double, call, doubles)
+KFE_MEND(kfe__sin, sin(x), any(fabs(x) >= 0x1p23f), 0)
+KFE_MEND(kfe__cos, cos(x), any(fabs(x) >= 0x1p23f), 0)
+KFE_MEND(kfe__tan, tan(x), any(fabs(x) >= 0x1p23f), 0)
+KFE_MEND(kfe__pow, pow(x, y), 0, any(!isnormal(x)))
+KFE_MEND(kfe__fmod, fmod(x, y), 0, 1)
+KFE_MEND(kfe__remainder, remainder(x, y), 0, 1)
+#undef sin
+#undef cos
+#undef tan
+#undef pow
+#undef fmod
+#undef remainder
+#define sin(x) kfe__sin(x, 0)
+#define cos(x) kfe__cos(x, 0)
+#define tan(x) kfe__tan(x, 0)
+#define pow kfe__pow
+#define fmod kfe__fmod
+#define remainder kfe__remainder
+#endif
+)cl";
+
 /// Gives each kernel a wrapper that runs a short loop after it. All of a
 /// work-item's loops share one budget of steps, so the short loop is cut if any
 /// before it was.
@@ -125,6 +162,7 @@ std::string Quirks::prelude() const {
                                   {LosesLoopValues, ExitsAtTop},
                                   {FoldsWrongly, OpaqueValues},
                                   {HasFaultyMath, MendedMath},
+                                  {MixesLanes, SeparateLanes},
                                   {CutsLoopsShort, Canary}})
     if (IsNeeded)
       Text += Remedy;

@@ -19,6 +19,8 @@ struct Quirks {
   bool FoldsWrongly = false;
   /// Its `tgamma` is inaccurate, and its `fma` gives zeros the wrong sign.
   bool HasFaultyMath = false;
+  /// In some math functions, one lane's argument changes another's result.
+  bool MixesLanes = false;
   /// Its loop vectoriser reorders floating-point sums.
   bool ReordersSums = false;
   /// It miscomputes the integers of odd widths that its optimiser makes.

@@ -1,17 +1,18 @@
 // What drivers are known to get wrong must still give the right answer.
 
 // RUN: clang -O2 %{expect}
-// RUN: kfe-cc -O2 %{flags} %s -o %t && %{check}
+// RUN: kfe-cc -O2 %{flags} %s -lm -o %t && %{check}
 
 // Rusticl cuts these loops short, so there the host has to run them again.
 // RUN: clang -O2 -DLONG %{expect}
-// RUN: kfe-cc -O2 -DLONG %{flags} %s -o %t
+// RUN: kfe-cc -O2 -DLONG %{flags} %s -lm -o %t
 // RUN: %{gpu} KFE_OFFLOAD=auto KFE_PROFILE=%t.json %t 2> %t.err \
 // RUN:   | diff %t.expected -
 // RUN: not grep -v "after 65,535 steps" %t.err
 // RUN: %{profile} 'loops[-1]["device_runs"] > 0'
 
 #include "support.h"
+#include <math.h>
 #include <string.h>
 
 enum { Rows = 3, Columns = 64, Many = 4096 };
@@ -95,6 +96,19 @@ long advance(int steps) {
   return total;
 }
 
+// In pocl's vectors, a huge or zero argument spoils the other lanes.
+WIDEST mixed[Many], remainders[Many], powers[Many];
+float sines[Many];
+void mixLanes(int n) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    WIDEST x = mixed[i];
+    remainders[i] = _Generic(x, float: fmodf, double: fmod)(x, 7.25f);
+    powers[i] = _Generic(x, float: powf, double: pow)(x * x, 0.37f);
+    sines[i] = sinf(x > 0 ? 1e-20f * (float)x : 1e9f);
+  }
+}
+
 int main(void) {
   for (int row = 0; row < Rows; row++)
     for (int column = 0; column < Columns; column++)
@@ -112,6 +126,16 @@ int main(void) {
   PRINT_ARRAY(bytes), PRINT_ARRAY(folded);
   punPrivately(64);
   PRINT_ARRAY(found);
+  for (int i = 0; i < Many; i++)
+    mixed[i] = i % 3 ? (short)(i * 40503) : i % 5 - 2;
+  mixLanes(Many);
+  printDigest("remainders", remainders, sizeof remainders);
+  int wrong = 0;
+  for (int i = 0; i < Many; i++) {
+    wrong += fabs(powers[i] - pow(mixed[i] * mixed[i], 0.37f)) > 0.1;
+    wrong += mixed[i] > 0 && sines[i] > 1e-10f;
+  }
+  PRINT(wrong);
 #ifdef LONG
 #pragma kfe data inout(states)
   {
