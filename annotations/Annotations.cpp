@@ -101,6 +101,9 @@ static std::string nameOfGlobal(const GlobalValue &Global) {
   // C's static locals are "function.name" or "function.name.2", and C++'s
   // demangle to "function()::name".
   StringRef Symbol = Global.getName();
+  // flang's end in "Ename".
+  if (Symbol.starts_with("_Q") && Symbol.contains('E'))
+    return Symbol.rsplit('E').second.str();
   if (auto [Stem, Suffix] = Symbol.rsplit('.'); all_of(Suffix, isDigit))
     Symbol = Stem;
   std::string Name = demangle(Symbol);

@@ -65,6 +65,7 @@ add_library(KFERuntime OBJECT
   support/Messages.cpp
   support/Ranges.cpp
   support/WriteCoverage.cpp
+  team/Share.cpp
   tiling/SplitTiling.cpp
   tiling/Sweeps.cpp
   tiling/TiledKernel.cpp

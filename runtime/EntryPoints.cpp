@@ -8,6 +8,7 @@
 #include "runtime/process/Streams.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include "runtime/team/Share.h"
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -80,6 +81,12 @@ int kfe_launch(kfe_loop *Loop, const struct kfe_launch *Launch) {
   return OnDevice;
 }
 
+void kfe_fail(void (*Handler)(const uint64_t *), const uint64_t *Inputs) {
+  guarded([] { runtime().touchAnywhere(Range::everything(), KFE_TOUCH_READ); });
+  kfe_sync();
+  [&]() noexcept { Handler(Inputs); }();
+}
+
 int kfe_rounds_as_devices() { return roundsAsDevices(); }
 
 void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
@@ -90,6 +97,43 @@ int kfe_hand_over(kfe_handover *Point, uint64_t Count) {
   bool ToThreads = false;
   guarded([&] { ToThreads = runtime().handOver(*Point, Count); });
   return ToThreads;
+}
+
+int kfe_share_begin(kfe_share *Public, kfe_loop *Loop, uint64_t Cause) {
+  const uint64_t Work =
+      multiplySaturating(Public->iterations, Public->work_each);
+  if (Work / KFE_THREADED_FACTOR < std::atomic_ref(kfe_min_work).load())
+    return 0;
+  bool Tries = false;
+  guarded([&] {
+    Tries =
+        Cause != KFE_HOST_REFUSED && Work != 0 && runtime().triesInTeam(Work);
+    if (!Tries)
+      runtime().runInTeam(*Loop, kfe_host_cause(Cause));
+  });
+  if (Tries && (new (Public->runtime_state) Share(*Public))->isStuck())
+    guarded([&] { runtime().runInTeam(*Loop, KFE_HOST_THREADS_DIFFER); });
+  return Tries;
+}
+
+int kfe_share_next(kfe_share *Public) { return Share::of(*Public).next(); }
+
+int kfe_share_decline(kfe_share *Public) {
+  return Share::of(*Public).decline();
+}
+
+int kfe_share_end(kfe_share *Public) {
+  const int SavedErrno = errno, IsDone = Share::of(*Public).end();
+  errno = SavedErrno;
+  return IsDone;
+}
+
+uint64_t kfe_task_count(uint64_t Iterations, uint64_t WorkEach) {
+  bool Tries = false;
+  guarded([&] {
+    Tries = runtime().triesInTeam(multiplySaturating(Iterations, WorkEach));
+  });
+  return Tries ? libomp::teamSize() : 0;
 }
 
 int kfe_seen(kfe_spans *Spans, const uint64_t *Key, uint64_t Words) {

@@ -5,6 +5,7 @@
 #include "runtime/policy/LaunchSize.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include "runtime/team/Share.h"
 #include "runtime/tiling/Sweeps.h"
 #include "runtime/tiling/TiledKernel.h"
 
@@ -82,7 +83,24 @@ static bool hasOrderMattered(const kfe_loop &Loop,
 
 /// Whether the host may have to run the loop again, from its old data.
 static bool needsSnapshot(const Plan &P) {
-  return (P.Loop.flags & KFE_LOOP_TAKES_NAN) && !isRepeatable(P);
+  return (P.Loop.flags & KFE_LOOP_MAY_STOP) ||
+         ((P.Loop.flags & (KFE_LOOP_TAKES_NAN | KFE_LOOP_HAS_CHECKS)) &&
+          !isRepeatable(P));
+}
+
+/// A snapshot, or a copy of a counter, would miss what other threads write
+/// meanwhile.
+void Offloader::checkOtherThreads(const Plan &P, const Layout &L) const {
+  if (!(P.Loop.flags & KFE_LOOP_THREADED))
+    return;
+  bool CopiesCounters =
+      (P.Loop.flags & KFE_LOOP_HAS_ATOMICS) && !Data.useViews(L);
+  if ((CopiesCounters || needsSnapshot(P)) && othersMayRun())
+    throw Refusal(std::string(CopiesCounters
+                                  ? "other threads may make its atomic updates"
+                                  : "a failed check would undo it, but other "
+                                    "threads may write its arrays") +
+                  " while it runs; make it a 'for' with no 'nowait'");
 }
 
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,
@@ -137,6 +155,11 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
     touch(L.Written, KFE_TOUCH_WRITE);
     Old->restore(Record);
   }
+  if ((P.Loop.flags & KFE_LOOP_HAS_CHECKS) &&
+      uint8_t(Launch.state[P.Loop.state_count - 1]) != 0) {
+    Record.Pause.wasted();
+    throw Refusal::quiet(CheckFails);
+  }
   throw Refusal::quiet("a NaN, or zeros of both signs, made a minimum or "
                        "maximum depend on the order of its iterations");
 }
@@ -144,8 +167,10 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
 void Offloader::runInPieces(const Plan &P, const struct kfe_launch &Launch,
                             LoopRecord &Record) {
   if (needsSnapshot(P))
-    throw Refusal("its data is too large for the device's memory, and a NaN "
-                  "could make it run again; use fmin or fmax");
+    throw Refusal(
+        "its data is too large for the device's memory, and a NaN or "
+        "a failed check could make it run again; use fmin or fmax, and "
+        "make the check in a loop of its own");
   const uint64_t Total = P.Whole.Count, Count = iterationsPerPiece(P);
   const std::vector State(Launch.state, Launch.state + P.Loop.state_count);
   for (uint64_t First = 0; First < Total; First += Count) {

@@ -5,6 +5,7 @@
 #include "runtime/policy/LaunchSize.h"
 #include "runtime/policy/OpenMP.h"
 #include "runtime/policy/Residency.h"
+#include "runtime/process/Libomp.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <cassert>
@@ -22,13 +23,32 @@ bool Runtime::handOver(kfe_handover &Point, uint64_t Count) {
   return shouldHandOver(Point, DeviceRuns, Count);
 }
 
+bool Runtime::triesInTeam(uint64_t Work) {
+  if (!libomp::isLoaded() || IsChild)
+    return false;
+  // Once kfe_min_work is set, small loops no longer get this far.
+  std::call_once(FlagsPublished, [&] { ScopedLock Held(*this); });
+  if (Work / KFE_THREADED_FACTOR < minimumWork(settings()))
+    return false;
+  if (offloadsAtAnyCost(settings()) || libomp::teamSize() == 1)
+    return true;
+  // The team's threads already have a CPU device's cores.
+  std::call_once(DeviceKindKnown, [&] {
+    ScopedLock Held(*this);
+    if (!IsExiting)
+      open();
+    IsDiscrete = Session && !Session->Target.sharesMemory();
+  });
+  return IsDiscrete;
+}
+
 bool Runtime::prefersDevice(const kfe_loop &Loop,
                             const struct kfe_launch &Launch) {
   const Settings &S = settings();
   if (S.Offload == OffloadMode::Off)
     return false;
   if (isLargeEnough(Loop, Launch.work, S))
-    return true;
+    return offloadsAtAnyCost(S) || !isSequential(Loop, Launch);
   if (ThisThread.SmallLaunchBudget != 0) {
     --ThisThread.SmallLaunchBudget;
     return true;

@@ -2,6 +2,7 @@
 // does.
 
 #include "runtime/Locking.h"
+#include "runtime/process/Libomp.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 
@@ -65,6 +66,11 @@ static const char *reasonFor(kfe_host_cause Cause, const kfe_loop &Loop) {
     return "its team or its schedule runs its iterations in an order that its "
            "private variables or atomics could show; use several threads and "
            "no chunk size, or declare the variables in its body";
+  case KFE_HOST_THREADS_DIFFER:
+    return "it is collapsed, and its threads come to it with different values; "
+           "remove 'collapse', or give them the same";
+  case KFE_HOST_CHECK_FAILS:
+    return CheckFails;
   default:
     return Loop.refusal;
   }
@@ -75,7 +81,7 @@ static bool isWorthReporting(kfe_host_cause Cause) {
   if (Cause == KFE_HOST_REFUSED)
     return settings().Offload == OffloadMode::Require;
   return Cause != KFE_HOST_EMPTY && Cause != KFE_HOST_IF_FALSE &&
-         Cause != KFE_HOST_HANDED_OVER;
+         Cause != KFE_HOST_HANDED_OVER && Cause != KFE_HOST_CHECK_FAILS;
 }
 
 void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
@@ -92,4 +98,11 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
     reportHostRun(Record, Reason);
   else
     profile().countHostRun(Record, Reason);
+}
+
+void Runtime::runInTeam(kfe_loop &Loop, kfe_host_cause Cause) {
+  if (libomp::threadNumber() == 0)
+    runOnHost(Loop, Cause);
+  else if (mayHaveDeviceData())
+    prepareHostRun({{}, Range::everything()});
 }

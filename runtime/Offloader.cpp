@@ -91,6 +91,8 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
                                      const struct kfe_launch &Launch,
                                      LoopRecord &Record) {
   checkSubnormals(Loop);
+  if (Record.Pause.skips())
+    throw Refusal::quiet(CheckFails);
   Plan P = makePlan(Loop, Launch,
                     looseRangeLimit(Launch.work, Target.sharesMemory()),
                     [&] { return inspect(Loop, Launch, Record); });
@@ -100,10 +102,11 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   if (MappedTwice.of(Whole.Written).meets(Used))
     throw Refusal("it writes a file through one mapping and uses it through "
                   "another; use one mapping in the loop");
+  checkOtherThreads(P, Whole);
   // KFE_CHECK tests the independence of an annotated loop itself. An OpenMP
   // loop with a conflict may be valid, so it still needs the proof.
   const bool IsCheckedBelow =
-      settings().Check && !(Loop.flags & KFE_LOOP_THREADED);
+      settings().Check && !(Loop.flags & KFE_LOOP_NEEDS_PROOF);
   const Fetcher Fetch = [&](const RangeSet &Host) {
     touch(Host, KFE_TOUCH_READ);
   };

@@ -47,6 +47,7 @@ private:
   void checkSubnormals(const kfe_loop &Loop) const;
 
   // Execution.cpp
+  void checkOtherThreads(const Plan &P, const Layout &L) const;
   void runInPieces(const Plan &P, const struct kfe_launch &Launch,
                    LoopRecord &Record);
   uint64_t iterationsPerPiece(const Plan &P) const;

@@ -16,6 +16,11 @@ public:
   bool launch(kfe_loop &Loop, const struct kfe_launch &Launch);
   void runOnHost(kfe_loop &Loop, kfe_host_cause Cause);
   bool handOver(kfe_handover &Point, uint64_t Count);
+  /// Whether to offer a team's loop to the device. All threads get the same
+  /// answer, since they may then wait for each other.
+  bool triesInTeam(uint64_t Work);
+  /// As runOnHost(), for each thread of a team.
+  void runInTeam(kfe_loop &Loop, kfe_host_cause Cause);
 
   /// For host code. These leave present data alone, since the program moves
   /// that with `update`.
@@ -94,7 +99,9 @@ private:
   std::string DeviceProblem;
   /// Whether the session has mirrors, for threads that do not hold the lock.
   std::atomic<bool> HasCopies = false;
-  std::once_flag DeviceSettingChecked;
+  std::once_flag DeviceSettingChecked, FlagsPublished, DeviceKindKnown;
+  /// Whether the device has had memory and cores of its own.
+  bool IsDiscrete = false;
   bool WarnedOfDevice = false, IsExiting = false;
   bool IsChild = false, ChildLacksData = false;
 };

@@ -61,6 +61,52 @@ static Function *defineRetryLoop(Module &M, AtomicRMWInst::BinOp Operation,
   return F;
 }
 
+/// Makes `T update(T *target, T operand)` for a byte or a short, out of an
+/// exchange of the word around it. With a third parameter it is an exchange
+/// that happens only if the target holds that.
+static Function *defineNarrowLoop(Module &M, AtomicRMWInst::BinOp Operation,
+                                  FunctionType *Prototype) {
+  Type *T = Prototype->getReturnType();
+  const bool Compares = Prototype->getNumParams() == 3;
+  Function *F = createHelper(
+      M,
+      "update_" + arithmeticTypeName(T) + "_" +
+          (Compares ? "cmpxchg" : AtomicRMWInst::getOperationName(Operation)),
+      Prototype,
+      ArrayRef<StringRef>({"target", "operand", "wanted"})
+          .take_front(Prototype->getNumParams()));
+  auto *Retry = BasicBlock::Create(M.getContext(), "", F);
+  auto *Done = BasicBlock::Create(M.getContext(), "", F);
+  IRBuilder<> B(&F->getEntryBlock());
+  Value *Skew = B.CreateAnd(B.CreatePtrToInt(F->getArg(0), B.getInt64Ty()), 3);
+  Value *Word = B.CreatePtrAdd(F->getArg(0), B.CreateNeg(Skew), "word");
+  Value *Shift = B.CreateShl(B.CreateTrunc(Skew, B.getInt32Ty()), 3, "shift");
+  B.CreateBr(Retry);
+
+  B.SetInsertPoint(Retry);
+  PHINode *Guess = B.CreatePHI(B.getInt32Ty(), 2, "expected");
+  Value *Old = B.CreateTrunc(B.CreateLShr(Guess, Shift), T, "old");
+  Value *New = buildAtomicRMWValue(Operation, B, Old, F->getArg(1));
+  if (Compares)
+    New = B.CreateSelect(B.CreateICmpEQ(Old, F->getArg(2)), New, Old);
+  Value *Change =
+      B.CreateShl(B.CreateZExt(B.CreateXor(Old, New), B.getInt32Ty()), Shift);
+  Value *Seen =
+      callAtomic(B, "cmpxchg", {Word, Guess, B.CreateXor(Guess, Change)});
+  Seen->setName("seen");
+  Guess->addIncoming(B.getInt32(0), &F->getEntryBlock());
+  Guess->addIncoming(Seen, Retry);
+  B.CreateCondBr(B.CreateICmpEQ(Seen, Guess), Done, Retry);
+
+  B.SetInsertPoint(Done);
+  B.CreateRet(Old);
+  return F;
+}
+
+static bool isNarrow(const Type *T) {
+  return T->isIntegerTy(8) || T->isIntegerTy(16);
+}
+
 namespace {
 
 class AtomicLowering {
@@ -76,13 +122,15 @@ public:
     unsigned Space = Target->getType()->getPointerAddressSpace();
     if (Space == PrivateSpace || Space == ConstantSpace)
       return unshared(I);
-    if (T->isVectorTy() || !is_contained({32U, 64U}, T->getScalarSizeInBits()))
-      return refuse(I, "OpenCL C has atomics only on 32- and 64-bit numbers");
+    if (T->isVectorTy() ||
+        !(isNarrow(T) || is_contained({32U, 64U}, T->getScalarSizeInBits())))
+      return refuse(I, "OpenCL C has atomics only on numbers of up to 64 bits");
 
     bool Orders = isStrongerThanMonotonic(ordering(I));
     if (Orders)
       fence(B);
-    Value *Result = shared(I, Target, T, B);
+    Value *Result =
+        isNarrow(T) ? narrow(I, Target, T, B) : shared(I, Target, T, B);
     if (Orders)
       fence(B);
     return Result;
@@ -114,6 +162,29 @@ private:
     else
       lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&I));
     return nullptr;
+  }
+
+  Value *narrow(Instruction &I, Value *Target, Type *T, IRBuilderBase &B) {
+    auto Call = [&](AtomicRMWInst::BinOp Operation,
+                    ArrayRef<Value *> Operands) {
+      SmallVector<Type *> Types(Operands.size(), T);
+      Types.front() = Target->getType();
+      auto *Prototype = FunctionType::get(T, Types, false);
+      Function *&Helper = Helpers[{Prototype, Operation}];
+      if (!Helper)
+        Helper = defineNarrowLoop(*I.getModule(), Operation, Prototype);
+      return B.CreateCall(Helper, Operands);
+    };
+    if (isa<LoadInst>(I))
+      return Call(AtomicRMWInst::Or, {Target, Constant::getNullValue(T)});
+    if (isa<StoreInst>(I))
+      return Call(AtomicRMWInst::Xchg, {Target, I.getOperand(0)});
+    if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+      return Call(Update->getOperation(), {Target, I.getOperand(1)});
+    Value *Seen =
+        Call(AtomicRMWInst::Xchg, {Target, I.getOperand(2), I.getOperand(1)});
+    return makePair(B, I.getType(), Seen,
+                    B.CreateICmpEQ(Seen, I.getOperand(1)));
   }
 
   Value *shared(Instruction &I, Value *Target, Type *T, IRBuilderBase &B) {

@@ -141,7 +141,9 @@ Error AccessFinder::findReductionAccesses(Value *Root,
 /// Whether several iterations may do \p I to one element.
 bool AccessFinder::isShared(Instruction &I, ArrayRef<Instruction *> SameRoot,
                             const ForwardSlice &Varying) const {
-  if (I.isAtomic() || Reduced.contains(&I))
+  CallInst *Member = asMarker(FlatAddress(I).Root, Marker::Member);
+  if (I.isAtomic() || Reduced.contains(&I) ||
+      (Member && Member->arg_size() > 1))
     return true;
   if (isa<LoadInst>(I))
     return any_of(SameRoot, [&](Instruction *Other) {
@@ -204,6 +206,9 @@ Access AccessFinder::covering(const ScratchSection &Stated, unsigned ArrayIndex,
 }
 
 void AccessFinder::addOutClauses() {
+  // A launch that is undone needs the old contents.
+  if (Copy.MayStop)
+    return;
   for (const ScratchSection &Stated : Copy.Sections) {
     auto *Target = find_if(Parallel.Arrays, [&](const Array &A) {
       return A.Root == Stated.Base && !A.Flags && !A.Reduction;

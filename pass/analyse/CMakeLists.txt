@@ -15,5 +15,6 @@ kfe_add_llvm_library(KFEAnalyse
   ParallelLoop.cpp
   Printer.cpp
   PrivateUses.cpp
+  Tallies.cpp
   Work.cpp
   USES KFECanonicalise KFEDependence KFERanges)

@@ -149,7 +149,7 @@ Interval ExtentFinder::bytesOf(Value *Begin, Value *Bytes) {
 
 std::optional<Interval> ExtentFinder::statedBytes(const Access &A) {
   const Array &Target = Parallel.Arrays[A.ArrayIndex];
-  if (Target.Reduction)
+  if (Target.Reduction && Target.Reduction->Bytes)
     return bytesOf(Target.Reduction->Begin, Target.Reduction->Bytes);
   std::optional<Interval> Hull;
   for (const ScratchSection &Stated : Copy.Sections)

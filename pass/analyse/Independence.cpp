@@ -18,20 +18,6 @@ bool kfe::isReducedArray(const ScratchLoop &Copy, const Value *Root) {
   });
 }
 
-/// Whether no `if` in \p L keeps \p I from running.
-static bool isUnconditional(ScratchLoop &Copy, const Instruction &I,
-                            const Loop &L) {
-  const BasicBlock *Block = I.getParent();
-  for (Loop *Around = Copy.get<LoopAnalysis>().getLoopFor(Block);
-       Around != L.getParentLoop(); Around = Around->getParentLoop()) {
-    if (!Around->getLoopLatch() || !Copy.get<DominatorTreeAnalysis>().dominates(
-                                       Block, Around->getLoopLatch()))
-      return false;
-    Block = Around->getHeader();
-  }
-  return true;
-}
-
 /// Longer distances are left to the launch, as the loop may be shorter.
 static bool surelyMeet(const Dependence &Found, const Loop &L,
                        ScalarEvolution &SE) {
@@ -48,7 +34,7 @@ Error kfe::checkIndependence(ScratchLoop &Copy, Loop &L) {
   MapVector<Value *, SmallVector<Instruction *>> ByRoot;
   for (Instruction *I : instructionsIn(L))
     if (isa<LoadInst, StoreInst>(I) && !I->isAtomic() &&
-        isUnconditional(Copy, *I, L))
+        Copy.isUnconditional(*I, L))
       ByRoot[FlatAddress(*I).Root].push_back(I);
   ForwardSlice Varying(
       Copy, L,

@@ -221,14 +221,14 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
     if (Inner != &L && isParallelWhenNested(*Inner) &&
         Inner->isLoopSimplifyForm() &&
         !errorToBool(checkIndependence(Copy, *Inner)) &&
-        !(isSimd(*Inner) && Copy.Host.isImported() &&
+        !(isSimd(*Inner) && Copy.Host.needsProof() &&
           !isProvablyIndependent(Copy, *Inner)))
       Loops.InnerParallel.insert(Inner);
   findInnerLevels(Copy, Loops);
   // The launch checks only the levels, so an inner loop that may collide
   // keeps its order.
   Loops.InnerParallel.remove_if([&](Loop *Inner) {
-    return Copy.Host.isImported() ? !isProvablyIndependent(Copy, *Inner)
+    return Copy.Host.needsProof() ? !isProvablyIndependent(Copy, *Inner)
                                   : mayRepeatSubscript(Copy, *Inner);
   });
 

@@ -6,10 +6,13 @@
 #include "pass/analyse/LibraryState.h"
 #include "pass/analyse/Printer.h"
 #include "pass/analyse/PrivateUses.h"
+#include "pass/analyse/Tallies.h"
 #include "pass/analyse/Work.h"
 #include "pass/analyse/canonicalise/Canonicalise.h"
 #include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Refusal.h"
+#include "pass/analyse/ranges/IndexRanges.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
@@ -30,14 +33,51 @@ BasicBlock *ParallelLoop::hostExit() const {
 }
 
 static Error checkPrivateMemory(Function &F) {
+  SmallPtrSet<Value *, 4> Sized;
+  for (CallInst *Size : findMarkers(F, Marker::Size))
+    Sized.insert(Size->getArgOperand(0));
   uint64_t Bytes = 0;
   for (Instruction &I : instructions(F))
-    if (auto *Variable = dyn_cast<AllocaInst>(&I))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I);
+        Variable && !Sized.contains(&I))
       Bytes += Variable->getAllocationSize(F.getDataLayout())
                    .value_or(TypeSize::getZero());
-  if (Bytes > MaxPrivateBytes)
+  if (Bytes > KFE_MAX_PRIVATE_BYTES)
     return refuse(Reason::Limit, nullptr,
-                  Twine(MaxPrivateBytes >> 20) + " MiB of private variables");
+                  Twine(KFE_MAX_PRIVATE_BYTES >> 20) +
+                      " MiB of private variables");
+  return Error::success();
+}
+
+/// Finds the most that any iteration uses of each array of run-time size.
+static Error boundSizes(ParallelLoop &Parallel, IntervalBuilder &Math) {
+  ScratchLoop &Copy = *Parallel.Copy;
+  for (CallInst *Size : findMarkers(*Copy.F, Marker::Size)) {
+    auto *Variable = cast<AllocaInst>(Size->getArgOperand(0));
+    Value *Bytes = Size->getArgOperand(1);
+    if (!Copy.loop()->isLoopInvariant(Bytes)) {
+      Interval Range =
+          IndexRanges(Copy.FAM, Parallel.Loops, Math, *Size->getParent())
+              .rangeOf(Bytes);
+      if (Math.isUnbounded({Range.High, Range.High}))
+        return refuse(Reason::VariableArray, Size, displayName(*Variable));
+      Bytes = Math.extend(
+          Math.min(Math.max(Range.High, Math.wide(0)), Math.wide(INT64_MAX)),
+          64);
+    }
+    Value *&Most = Parallel.Sizes[Variable];
+    Most = Math.IR.CreateBinaryIntrinsic(Intrinsic::umax, Bytes,
+                                         Most ? Most : Math.IR.getInt64(1));
+    Size->eraseFromParent();
+  }
+  // libkfe refuses more than the limit, so the excess need not be exact.
+  for (Value *&Most : make_second_range(Parallel.Sizes)) {
+    Most = Math.IR.CreateBinaryIntrinsic(
+        Intrinsic::umin, Most, Math.IR.getInt64(KFE_MAX_PRIVATE_BYTES + 1));
+    Most = Math.IR.CreateAnd(
+        Math.IR.CreateAdd(Most, Math.IR.getInt64(KFE_COPY_ALIGNMENT - 1)),
+        -uint64_t(KFE_COPY_ALIGNMENT));
+  }
   return Error::success();
 }
 
@@ -62,7 +102,7 @@ static RealArithmetic findRealArithmetic(Function &F) {
 
 Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Copy.Host.Clauses.AlwaysLeaves)
-    return refuse(Reason::EarlyExit, nullptr);
+    return refuse(Reason::AlwaysLeft, nullptr);
   Error Outcome = canonicalise(Copy);
   if (PrintCanonical)
     Copy.F->print(errs());
@@ -72,6 +112,7 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
     return Refused;
   if (Error Refused = checkPrivateUses(Copy))
     return Refused;
+  findTallies(Copy);
   Expected<Nest> Loops = analyseNest(Copy);
   if (!Loops)
     return Loops.takeError();
@@ -87,6 +128,8 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
     return Refused;
   Loop &L = Parallel.Loops.outermost();
   IntervalBuilder Math(*L.getLoopPreheader()->getTerminator());
+  if (Error Refused = boundSizes(Parallel, Math))
+    return Refused;
   findExtents(Parallel, Math);
   if (Error Refused = chooseInspectedAccesses(Parallel))
     return Refused;

@@ -53,6 +53,8 @@ struct ParallelLoop {
   llvm::SmallVector<Access, 0> Accesses = {};
   /// The blocks whose branches the inspector cannot follow.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Unpredictable = {};
+  /// For private arrays of run-time size, the bytes that each needs.
+  llvm::MapVector<llvm::AllocaInst *, llvm::Value *> Sizes = {};
   /// A double: about how many scalar operations the whole launch does.
   llvm::Value *Work = nullptr;
   RealArithmetic Reals = RealArithmetic::None;

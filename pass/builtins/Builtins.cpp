@@ -23,8 +23,12 @@ std::unique_ptr<Module> kfe::openLibrary(LLVMContext &Context) {
   return cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context));
 }
 
-/// Declares in \p M a function that the library calls, all of which are pure.
+/// Declares in \p M a function that the library calls. Nearly all are pure.
 static Value *declareIn(Module &M, const Function &Callee) {
+  if (is_contained<StringRef>({"malloc", "free", kfe::HostOnlyName},
+                              Callee.getName()))
+    return M.getOrInsertFunction(Callee.getName(), Callee.getFunctionType())
+        .getCallee();
   LLVMContext &Context = M.getContext();
   AttrBuilder Pure(Context);
   Pure.addAttribute(Attribute::NoUnwind)
@@ -66,6 +70,11 @@ unsigned kfe::characterTableEntryBytes(const Value &V) {
       .Case("__ctype_b_loc", 2)
       .Cases({"__ctype_tolower_loc", "__ctype_toupper_loc"}, 4)
       .Default(0);
+}
+
+bool kfe::isLibraryFunction(const Function &Declaration) {
+  return openLibrary(Declaration.getContext())
+             ->getFunction(Declaration.getName()) != nullptr;
 }
 
 bool kfe::expandLibraryCall(CallInst &Call) {

@@ -3,10 +3,12 @@
 #ifndef KFE_PASS_BUILTINS_BUILTINS_H
 #define KFE_PASS_BUILTINS_BUILTINS_H
 
+#include "llvm/ADT/StringRef.h"
 #include <memory>
 
 namespace llvm {
 class CallInst;
+class Function;
 class LLVMContext;
 class Module;
 class Value;
@@ -14,8 +16,14 @@ class Value;
 
 namespace kfe {
 
+/// What a function of the library calls in a case that it does not cover.
+inline constexpr llvm::StringLiteral HostOnlyName = "kfe.host_only";
+
 /// Reads only the library's prototypes; a body is read when it is asked for.
 std::unique_ptr<llvm::Module> openLibrary(llvm::LLVMContext &Context);
+
+/// Whether KFE has a device form of \p Declaration.
+bool isLibraryFunction(const llvm::Function &Declaration);
 
 /// If \p Call is to a library function that KFE has a device form of, replaces
 /// it with instructions, intrinsics and `kfe.math.*` calls, and returns true.

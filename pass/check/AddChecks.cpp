@@ -235,6 +235,9 @@ private:
         callHostMath(cast<CallInst>(I), *Name);
     }
     stripDebugInfo(*F);
+    allocateSizedArrays(*F, [&](IRBuilderBase &Entry, unsigned Slot) {
+      return loadSlot(Entry, Entry.getInt64Ty(), F->getArg(Scalars), Slot);
+    });
     constexpr unsigned MaxOptimised = 5000;
     limitCompileTime(*F, MaxOptimised);
   }

@@ -25,8 +25,17 @@ static uint64_t flagsOf(const Extraction &Parts) {
   bool TakesNaN =
       !Parts.hasThreads() && any_of(Parts.Parallel.Loops.Recurrences,
                                     std::mem_fn(&Recurrence::TakesNaN));
+  const ScratchLoop &Copy = *Parts.Parallel.Copy;
+  bool HasAtomics = any_of(Parts.Parallel.Accesses, [](const Access &A) {
+    return A.I && A.I->isAtomic();
+  });
+  bool IsAbandoned = Parts.Carried.abandonsAtChecks();
   return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
+         (Copy.Host.needsProof() ? KFE_LOOP_NEEDS_PROOF : 0) |
+         (HasAtomics ? KFE_LOOP_HAS_ATOMICS : 0) |
          (TakesNaN ? KFE_LOOP_TAKES_NAN : 0) |
+         (IsAbandoned ? KFE_LOOP_HAS_CHECKS : 0) |
+         (IsAbandoned && Copy.MayStop ? KFE_LOOP_MAY_STOP : 0) |
          (Parts.computesReals() ? KFE_LOOP_COMPUTES_REALS : 0) |
          (IsFastMath ? KFE_LOOP_FAST_MATH : 0);
 }

@@ -69,6 +69,7 @@ public:
   /// In the order in which to apply them.
   std::vector<HostEdit> finish() {
     closeGroup();
+    warnOfRefusals(Refused);
     return std::move(Edits);
   }
 
@@ -85,6 +86,7 @@ private:
   /// The latest loops, which can all be fused.
   std::list<ExtractedLoop> Group;
   std::vector<HostEdit> Edits;
+  std::vector<RefusedLoop> Refused;
 };
 } // namespace
 
@@ -99,7 +101,7 @@ void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
   if (Why.reason() == Reason::NeverRuns)
     Edit.Cause = KFE_HOST_EMPTY;
   else
-    warnOfRefusal(Loop, Why);
+    Refused.push_back({&Loop, Why});
 }
 
 void Extractor::addLaunch(ArrayRef<const Extraction *> Loops,

@@ -52,7 +52,8 @@ static bool isElementwise(const Extraction &Parts) {
   const ParallelLoop &Parallel = Parts.Parallel;
   return Parallel.Loops.Levels.back().L->isInnermost() &&
          !Parallel.Copy->Condition && !Parallel.Copy->InOrder &&
-         Parts.Carried.Failures.empty() &&
+         Parts.Carried.Failures.empty() && Parallel.Sizes.empty() &&
+         findMarkers(*Parallel.Copy->F, Marker::Require).empty() &&
          // The host may have to run such a loop again, alone.
          none_of(Parallel.Loops.Recurrences,
                  [](const Recurrence &R) { return R.SawNaN; }) &&

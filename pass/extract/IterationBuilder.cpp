@@ -197,14 +197,23 @@ BasicBlock *IterationBuilder::copyDeadEnd(BasicBlock &Block) {
   SmallVector<Value *> Fields;
   for (unsigned Index : seq(Carried.Fields.size()))
     Fields.push_back(Parameters.state(Index));
-  if (CallInst *Failure = failureIn(Block)) {
-    Value *Code = Builder.CreateAdd(
+  CallInst *Failure = failureIn(Block);
+  if (Failure && Carried.abandonsAtChecks()) {
+    Fields.back() = Builder.getInt32(1);
+  } else if (Failure) {
+    SmallVector<Value *> Report{Builder.CreateAdd(
         Builder.CreateMul(iterationNumber(),
                           Builder.getInt64(Carried.Failures.size())),
         Builder.getInt64(find(Carried.Failures, Failure) -
-                         Carried.Failures.begin()));
-    Fields.back() =
-        Builder.CreateBinaryIntrinsic(Intrinsic::umin, Fields.back(), Code);
+                         Carried.Failures.begin()))};
+    for (Value *Operand : Failure->args())
+      if (Carried.varies(Operand))
+        Report.push_back(copyOf(Operand));
+    Value *IsFirst =
+        Builder.CreateICmpULT(Report.front(), Fields[Carried.FailureField]);
+    for (auto [Field, New] :
+         zip(drop_begin(Fields, Carried.FailureField), Report))
+      Field = Builder.CreateSelect(IsFirst, New, Field);
   }
   addReturn(Fields);
   return Builder.GetInsertBlock();
@@ -271,7 +280,9 @@ void IterationBuilder::copyTerminator(BasicBlock &Block) {
   Builder.Insert(Branch);
 
   Loop *Around = Parallel.Copy->get<LoopAnalysis>().getLoopFor(&Block);
-  if (Around->getLoopLatch() == &Block && mayRunInLanes(*Around))
+  if (Around->getLoopLatch() != &Block)
+    return;
+  if (mayRunInLanes(*Around))
     setIndependent(*Branch);
 }
 
@@ -320,6 +331,7 @@ Iteration IterationBuilder::run() {
       Clone->addIncoming(copyOf(Input), cast<BasicBlock>(Copies.at(
                                             Phi->getIncomingBlock(Input))));
   tidy(F);
+  Parameters.passSizes();
   return Parameters.finish();
 }
 

@@ -42,7 +42,7 @@ private:
   Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
   Value *accessTable();
   void addStatedSections(LaunchRecord &Launch);
-  void reportFailure(Value *Code);
+  void reportFailure(Value *Final);
   void deliverResults(Value *Final);
 
   const Extraction &Parts;
@@ -264,28 +264,40 @@ void LauncherBuilder::addStatedSections(LaunchRecord &Launch) {
              Fields.size() * 8 / sizeof(kfe_section));
 }
 
-/// The assertion that failed in the earliest iteration reports itself.
-void LauncherBuilder::reportFailure(Value *Code) {
-  ArrayRef<CallInst *> Failures = Parts.Carried.Failures;
-  Value *Failed = Builder.CreateICmpNE(Code, Builder.getInt64(-1));
-  Value *Site = Builder.CreateURem(Code, Builder.getInt64(Failures.size()));
-  for (auto [Index, Failure] : enumerate(Failures))
+/// The check that failed in the earliest iteration ends the program.
+void LauncherBuilder::reportFailure(Value *Final) {
+  const State &Carried = Parts.Carried;
+  auto Field = [&](unsigned Index) {
+    return loadSlot(Builder, Builder.getInt64Ty(), Final,
+                    Carried.Fields[Carried.FailureField + Index].Slot);
+  };
+  Value *Failed = Builder.CreateICmpNE(Field(0), Builder.getInt64(-1));
+  Value *Site =
+      Builder.CreateURem(Field(0), Builder.getInt64(Carried.Failures.size()));
+  for (auto [Index, Failure] : enumerate(Carried.Failures)) {
+    SmallVector<Value *> Inputs;
+    unsigned Varying = 0;
+    for (Value *Operand : drop_begin(Failure->args()))
+      Inputs.push_back(Carried.varies(Operand) ? Field(++Varying)
+                                               : copyOf(Operand));
     when(Builder.CreateAnd(Failed,
                            Builder.CreateICmpEQ(Site, Builder.getInt64(Index))),
-         [&, Report = Failure] {
-           Builder.Insert(Report->clone())->setDebugLoc({});
+         [&, Handler = Failure->getArgOperand(0)] {
+           callRuntime(Builder, "kfe_fail", Builder.getVoidTy(),
+                       {Handler, record(Inputs)});
            Builder.CreateUnreachable();
          });
+  }
 }
 
 void LauncherBuilder::deliverResults(Value *Final) {
-  for (const StateField &Field : Parts.Carried.Fields) {
-    Value *Result = loadSlot(Builder, Field.Stored, Final, Field.Slot);
+  if (!Parts.Carried.Failures.empty() && !Parts.Carried.abandonsAtChecks())
+    reportFailure(Final);
+  for (const StateField &Field : Parts.Carried.Fields)
     if (Field.Phi)
-      Copies[Field.Phi] = Builder.CreateTrunc(Result, Field.Phi->getType());
-    else if (!Field.IsOrderFlag)
-      reportFailure(Result);
-  }
+      Copies[Field.Phi] = Builder.CreateTrunc(
+          loadSlot(Builder, Field.Stored, Final, Field.Slot),
+          Field.Phi->getType());
   // Only an OpenMP loop gets here with a NaN. Of the orders that it allows,
   // the one with the NaN last does not hide it.
   for (const Recurrence &R : Loops.Recurrences)
@@ -368,6 +380,8 @@ Function *LauncherBuilder::buildSubmit() {
         Builder.CreateIsNotNull(callRuntime(Builder, "kfe_rounds_as_devices",
                                             Builder.getInt32Ty(), {})),
         KFE_HOST_ROUNDING);
+  for (CallInst *Check : findMarkers(*Parallel.Copy->F, Marker::Require))
+    leaveUnless(copyOf(Check->getArgOperand(0)), KFE_HOST_CHECK_FAILS);
   Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
                                         Intrinsic::fptosi_sat, {totalWork()});
 

@@ -1,6 +1,7 @@
 #include "pass/extract/Remarks.h"
 #include "kfe/abi.h"
 #include "pass/analyse/loop/Names.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -9,12 +10,39 @@ using namespace kfe;
 
 static constexpr char PassName[] = "kfe";
 
-void kfe::warnOfRefusal(const HostLoop &Loop, const Refusal &Why) {
-  BasicBlock *Header = Loop.Sequential->getHeader();
-  DiagnosticInfoOptimizationFailure Warning(
-      PassName, Why.identifier(), Loop.Sequential->getStartLoc(), Header);
-  Warning << "kfe: this loop stays on the host: " << Why.message();
-  Header->getContext().diagnose(Warning);
+static void warn(const RefusedLoop &First, ArrayRef<std::string> OtherLines) {
+  const Loop &Sequential = *First.Loop->Sequential;
+  DiagnosticInfoOptimizationFailure Warning(PassName, First.Why.identifier(),
+                                            Sequential.getStartLoc(),
+                                            Sequential.getHeader());
+  Warning << "kfe: this loop stays on the host";
+  if (!OtherLines.empty())
+    Warning << (OtherLines.size() == 1 ? ", like the one at line "
+                                       : ", like those at lines ")
+            << join(OtherLines, ", ");
+  Warning << ": " << First.Why.message();
+  Sequential.getHeader()->getContext().diagnose(Warning);
+}
+
+void kfe::warnOfRefusals(ArrayRef<RefusedLoop> Refused) {
+  auto Left = to_vector(make_pointer_range(Refused));
+  while (!Left.empty()) {
+    const RefusedLoop *First = Left.front();
+    const auto &Place = First->Loop->Clauses.Place;
+    SmallVector<std::string> Lines;
+    erase_if(Left, [&](const RefusedLoop *Each) {
+      const auto &Other = Each->Loop->Clauses.Place;
+      if (Each != First &&
+          (Other.File != Place.File || !First->Why.hasSameCause(Each->Why)))
+        return false;
+      // The instances of a template share a line.
+      std::string Line = std::to_string(Other.Line);
+      if (Other.Line != Place.Line && !is_contained(Lines, Line))
+        Lines.push_back(Line);
+      return true;
+    });
+    warn(*First, Lines);
+  }
 }
 
 static StringRef operationName(RecurKind Kind) {

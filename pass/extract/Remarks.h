@@ -8,7 +8,13 @@
 
 namespace kfe {
 
-void warnOfRefusal(const HostLoop &Loop, const Refusal &Why);
+struct RefusedLoop {
+  const HostLoop *Loop;
+  Refusal Why;
+};
+
+/// Gives one warning for each cause, at the first loop that it keeps.
+void warnOfRefusals(llvm::ArrayRef<RefusedLoop> Refused);
 
 /// Under -Rpass=kfe: the kernel, its scalars, and each array's extent.
 void remarkOnExtraction(const ParallelLoop &Parallel, llvm::StringRef Kernel);

@@ -145,7 +145,16 @@ Value *Signature::invariant(Value *V) {
   Clone->insertBefore(isa<AllocaInst>(I) ? F->getEntryBlock().begin()
                                          : entryEnd());
   Clone->setName(I->getName());
+  if (auto *Private = dyn_cast<AllocaInst>(I))
+    Privates.emplace_back(Private, Clone);
   return Copies[V] = Clone;
+}
+
+void Signature::passSizes() {
+  for (auto &[Original, Copy] : Privates)
+    if (Value *Bytes = Parallel.Sizes.lookup(Original); Bytes && Copy)
+      Sized[placeholder(Bytes, displayName(*Original) + "_bytes")] =
+          cast<AllocaInst>(Copy);
 }
 
 Iteration Signature::finish() {
@@ -167,6 +176,8 @@ Iteration Signature::finish() {
   Iteration Result{Whole, {}};
   for (auto [Entry, New] :
        zip(Placeholders, drop_begin(Whole->args(), F->arg_size()))) {
+    if (AllocaInst *Private = Sized.lookup(Entry.second))
+      setSizeSlot(*Private, Carried.Slots + Result.Scalars.size());
     Entry.second->replaceAllUsesWith(&New);
     New.takeName(Entry.second);
     cast<Instruction>(Entry.second)->eraseFromParent();

@@ -26,6 +26,9 @@ public:
   /// scheduler can see that `n` and `n + 1` are related, and so can a reader.
   llvm::Value *invariant(llvm::Value *V);
 
+  /// Adds a scalar for each private array of run-time size that F has.
+  void passSizes();
+
   /// Replaces F by a function that takes the scalars too.
   Iteration finish();
 
@@ -40,6 +43,9 @@ private:
   llvm::DenseMap<unsigned, llvm::Value *> Arrays;
   llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
   llvm::SmallVector<std::pair<llvm::Value *, llvm::WeakVH>> Placeholders;
+  llvm::SmallVector<std::pair<llvm::AllocaInst *, llvm::WeakVH>> Privates;
+  /// The placeholder of each such array's size.
+  llvm::DenseMap<llvm::Value *, llvm::AllocaInst *> Sized;
 };
 
 } // namespace kfe

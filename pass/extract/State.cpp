@@ -1,4 +1,5 @@
 #include "pass/extract/State.h"
+#include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/reductions/Chain.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
@@ -38,13 +39,22 @@ State::State(const ParallelLoop &Parallel) : Parallel(Parallel) {
     }
   }
 
-  for (BasicBlock &Block : *Parallel.Copy->F)
-    if (CallInst *Failure = failureIn(Block);
-        Failure && Failure->getParent() == &Block)
-      Failures.push_back(Failure);
-  Type *Int64 = Type::getInt64Ty(Parallel.Copy->F->getContext());
-  if (!Failures.empty())
+  Failures = findMarkers(*Parallel.Copy->F, Marker::Fail);
+  FailureField = Fields.size();
+  if (abandonsAtChecks()) {
+    Add(nullptr, Flag, Constant::getNullValue(Flag));
+    Fields.back().IsOrderFlag = true;
+  } else if (!Failures.empty()) {
+    Type *Int64 = Type::getInt64Ty(Flag->getContext());
     Add(nullptr, Int64, Constant::getAllOnesValue(Int64));
+    ptrdiff_t Operands = 0;
+    for (CallInst *Failure : Failures)
+      Operands = std::max(Operands, count_if(Failure->args(), [&](Value *V) {
+                            return varies(V);
+                          }));
+    while (Operands-- > 0)
+      Add(nullptr, Int64, Constant::getNullValue(Int64));
+  }
 }
 
 Type *State::resultType() const {
@@ -145,9 +155,13 @@ State::Values State::combine(IRBuilderBase &Builder, Values A, Values B) const {
                              Builder.CreateSelect(Second, TiedB, TiedA)));
     }
   }
-  if (!Failures.empty())
-    Result.push_back(
-        Builder.CreateBinaryIntrinsic(Intrinsic::umin, A.back(), B.back()));
+  if (abandonsAtChecks()) {
+    Result.push_back(Builder.CreateOr(A.back(), B.back()));
+  } else if (!Failures.empty()) {
+    Value *Second = Builder.CreateICmpULT(B[FailureField], A[FailureField]);
+    for (auto [X, Y] : drop_begin(zip(A, B), FailureField))
+      Result.push_back(Builder.CreateSelect(Second, Y, X));
+  }
   for (auto [Field, Combined] : zip(Fields, Result))
     Combined = Builder.CreateZExt(Combined, Field.Stored);
   return Result;

@@ -112,6 +112,8 @@ Value *Emitter::localArray(Type *Element, uint64_t Count, const Twine &Name) {
                                    GlobalValue::InternalLinkage,
                                    UndefValue::get(Whole), Name, nullptr,
                                    GlobalValue::NotThreadLocal, LocalSpace);
-  Array->setAlignment(function().getDataLayout().getABITypeAlign(Element));
+  // An atomic update of a byte takes the word around it.
+  Array->setAlignment(
+      std::max(function().getDataLayout().getABITypeAlign(Element), Align(4)));
   return Array;
 }

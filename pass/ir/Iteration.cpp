@@ -1,5 +1,6 @@
 #include "pass/ir/Iteration.h"
 #include "annotations/Format.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -198,6 +199,43 @@ void kfe::setIndependent(BranchInst &Backedge) {
 
 bool kfe::isMarkedIndependent(const Loop &Inner) {
   return findOptionMDForLoop(&Inner, kfe::format::ParallelProperty);
+}
+
+static constexpr StringLiteral SizeKey = "kfe.size";
+
+std::optional<unsigned> kfe::sizeSlotOf(const AllocaInst &Private) {
+  MDNode *Node = Private.getMetadata(SizeKey);
+  auto *Slot =
+      Node && Node->getNumOperands() == 1
+          ? mdconst::dyn_extract_or_null<ConstantInt>(Node->getOperand(0))
+          : nullptr;
+  return Slot ? std::optional<unsigned>(Slot->getLimitedValue()) : std::nullopt;
+}
+
+void kfe::setSizeSlot(AllocaInst &Private, unsigned Slot) {
+  IRBuilder<> B(&Private);
+  Private.setMetadata(
+      SizeKey,
+      MDNode::get(B.getContext(), ConstantAsMetadata::get(B.getInt32(Slot))));
+}
+
+void kfe::allocateSizedArrays(
+    Function &F, function_ref<Value *(IRBuilderBase &, unsigned)> ReadSlot) {
+  for (Instruction &I : make_early_inc_range(F.getEntryBlock())) {
+    auto *Private = dyn_cast<AllocaInst>(&I);
+    if (!Private || !sizeSlotOf(*Private))
+      continue;
+    IRBuilder<> B(Private);
+    Value *Block = callRuntime(B, "malloc", B.getPtrTy(),
+                               ReadSlot(B, *sizeSlotOf(*Private)));
+    Private->replaceAllUsesWith(Block);
+    Private->eraseFromParent();
+    for (BasicBlock &Last : F)
+      if (isa<ReturnInst>(Last.getTerminator())) {
+        B.SetInsertPoint(Last.getTerminator());
+        callRuntime(B, "free", B.getVoidTy(), Block);
+      }
+  }
 }
 
 std::optional<unsigned> kfe::accessIndexOf(const Instruction &I) {

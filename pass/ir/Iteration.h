@@ -95,6 +95,16 @@ void setSectionReduction(llvm::Argument &Array, SectionReduction Reduction);
 void setIndependent(llvm::BranchInst &Backedge);
 bool isMarkedIndependent(const llvm::Loop &Inner);
 
+/// For a private array of run-time size: the slot that says how many of each
+/// KFE_MAX_PRIVATE_BYTES of it are used.
+std::optional<unsigned> sizeSlotOf(const llvm::AllocaInst &Private);
+void setSizeSlot(llvm::AllocaInst &Private, unsigned Slot);
+/// Moves such arrays of a host function to the heap. \p ReadSlot gives a size.
+void allocateSizedArrays(
+    llvm::Function &F,
+    llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, unsigned)>
+        ReadSlot);
+
 /// Which of the launch's accesses \p I is.
 std::optional<unsigned> accessIndexOf(const llvm::Instruction &I);
 void setAccessIndex(llvm::Instruction &I, unsigned Index);

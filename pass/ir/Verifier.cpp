@@ -102,7 +102,10 @@ void Verifier::verifyInstruction(Instruction &I) {
     return require(isa<BranchInst, ReturnInst>(I),
                    "a block must end in br or ret", &I);
   if (auto *Private = dyn_cast<AllocaInst>(&I))
-    return require(Private->isStaticAlloca(), "an alloca must be static", &I);
+    return require(
+        Private->isStaticAlloca() &&
+            sizeSlotOf(*Private).value_or(0) < std::max(Info.SlotCount, 1U),
+        "an alloca must be static, and its size in a slot of the launch", &I);
   if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
     return require(isBase(Address->getPointerOperand()) &&
                        Address->getNumIndices() == 1,
@@ -173,7 +176,7 @@ bool Verifier::verifyKernel(const KernelRecord &Record) {
               F.getReturnType()->isVoidTy(),
           "a kernel must be a spir_kernel that returns void");
   for (auto [A, P] : zip_equal(F.args(), Record.Parameters))
-    require(P.kind <= KFE_PARAM_REAL &&
+    require(P.kind <= KFE_PARAM_ARRAYS &&
                 (isPointer(P) ? isGlobalPointer(A.getType())
                               : isNumber(A.getType())),
             "a parameter must have the type of its kind", &A);

@@ -8,6 +8,30 @@
 using namespace llvm;
 using namespace kfe;
 
+BlockSet kfe::blocksFrom(BasicBlock &Start,
+                         function_ref<bool(BasicBlock *)> Enters) {
+  BlockSet Found;
+  Found.insert(&Start);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    Found.insert_range(make_filter_range(successors(Found[Next]), Enters));
+  return Found;
+}
+
+BlockSet kfe::blocksThatReturn(Function &F) {
+  BlockSet Live;
+  for (BasicBlock &Block : F)
+    if (isa<ReturnInst>(Block.getTerminator()))
+      Live.insert(&Block);
+  for (size_t Next = 0; Next < Live.size(); ++Next)
+    Live.insert_range(predecessors(Live[Next]));
+  return Live;
+}
+
+StringRef kfe::calleeName(const Value &V) {
+  const auto *Call = dyn_cast<CallBase>(&V);
+  return Call ? Call->getCalledOperand()->getName() : "";
+}
+
 Function *kfe::createHostFunction(Function &Host, const Twine &Name,
                                   FunctionType *Type) {
   Function *F = Function::createWithDefaultAttr(Type, Function::InternalLinkage,

@@ -3,9 +3,24 @@
 #ifndef KFE_PASS_SUPPORT_FUNCTIONS_H
 #define KFE_PASS_SUPPORT_FUNCTIONS_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace kfe {
+
+using BlockSet = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
+
+/// \p Start, and what can be reached from it through blocks that \p Enters.
+BlockSet blocksFrom(
+    llvm::BasicBlock &Start,
+    llvm::function_ref<bool(llvm::BasicBlock *)> Enters =
+        [](llvm::BasicBlock *) { return true; });
+
+/// The blocks from which \p F can still return.
+BlockSet blocksThatReturn(llvm::Function &F);
+
+/// The name of what \p V calls. It is empty if \p V is no call.
+llvm::StringRef calleeName(const llvm::Value &V);
 
 /// An internal function for the same processor as \p Host.
 llvm::Function *createHostFunction(llvm::Function &Host,

@@ -45,6 +45,8 @@ bool Device::probeSharing() {
 }
 
 Storage Device::allocate(uint64_t Bytes) {
+  // An atomic update of a byte takes the word around it.
+  Bytes = alignUp(Bytes, sizeof(uint32_t));
   auto Reusable = std::ranges::find_if(Spare, [&](const Storage &S) {
     return Bytes <= S.Bytes && S.Bytes <= Bytes + Bytes / 8;
   });

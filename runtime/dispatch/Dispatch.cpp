@@ -57,7 +57,8 @@ private:
         PartialCount = G.groups();
       return bits(Target.resultBuffer(PartialCount * J.Loop.state_count * 8));
     case KFE_PARAM_SCRATCH:
-      return bits(temporary(P, P.size * G.items()));
+    case KFE_PARAM_ARRAYS:
+      return bits(temporary(P, scratchBytes(J, P) * G.items()));
     case KFE_PARAM_COPIES:
       return bits(temporary(P, copyStride(J.Arrays[P.index]) * FirstItems));
     case KFE_PARAM_COPY_COUNT:

@@ -58,6 +58,13 @@ inline uint64_t copyStride(const JobArray &Array) {
   return alignUp(Array.ExtentBytes, KFE_COPY_ALIGNMENT);
 }
 
+/// The scratch memory that \p P asks for, for each work-item.
+inline uint64_t scratchBytes(const Job &J, const kfe_parameter &P) {
+  if (P.kind == KFE_PARAM_ARRAYS)
+    return P.size * J.Launch.scalars[P.index];
+  return P.kind == KFE_PARAM_SCRATCH ? P.size : 0;
+}
+
 /// Queues the kernels. If the loop has reduction state, waits for them and
 /// folds their results into it; a failure leaves the state as it was.
 void dispatch(const Job &J, const Choice &Chosen, Device &Target);

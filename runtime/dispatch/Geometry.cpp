@@ -64,8 +64,7 @@ uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
                    const DeviceInfo &Info) {
   uint64_t BytesPerItem = copyBytes(J, Kernel);
   for (const kfe_parameter &P : parametersOf(Kernel))
-    if (P.kind == KFE_PARAM_SCRATCH)
-      BytesPerItem += P.size;
+    BytesPerItem += scratchBytes(J, P);
   if (BytesPerItem == 0)
     return UINT64_MAX;
   uint64_t Room =

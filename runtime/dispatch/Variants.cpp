@@ -37,7 +37,14 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
       if (P.kind == KFE_PARAM_EXTENT_BYTES &&
           J.Arrays[P.index].ExtentBytes > copyLimit(Variant, J, Info))
         return "its reduction section is too large to copy for each "
-               "work-item; use '#pragma kfe atomic'";
+               "work-item; make the update atomic";
+  for (const kfe_kernel &Kernel : kernelsOf(Variant))
+    for (const kfe_parameter &P : parametersOf(Kernel))
+      if (P.kind == KFE_PARAM_ARRAYS &&
+          scratchBytes(J, P) >
+              std::min<uint64_t>(KFE_MAX_PRIVATE_BYTES, Info.MaxBufferBytes))
+        return "an iteration needs over 64 MiB of scratch memory; allocate it "
+               "for all iterations, before the loop";
   return nullptr;
 }
 

@@ -85,7 +85,7 @@ Overlap hazardBetween(const Plan &P, size_t W, size_t O) {
   if (!SameArray || P.Loop.member_count)
     return meet(P, W, O, P.Loop.levels);
   // OpenMP promises nothing of two iterations that one thread runs.
-  if ((P.Loop.flags & KFE_LOOP_THREADED) ||
+  if ((P.Loop.flags & KFE_LOOP_NEEDS_PROOF) ||
       (W == O && has(Write, KFE_ACCESS_MAY_COLLIDE)))
     return meet(P, W, O, P.Loop.levels);
   // Within one array, the directive is trusted unless it is provably false.

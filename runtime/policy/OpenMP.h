@@ -33,6 +33,15 @@ inline bool canBeatThreads(const kfe_loop &Loop,
              [](const kfe_array &A) { return A.flags & KFE_ARRAY_POOL; });
 }
 
+/// Whether it is a `target` region with one thread, which is no work for a
+/// device.
+inline bool isSequential(const kfe_loop &Loop,
+                         const struct kfe_launch &Launch) {
+  return (Loop.flags & KFE_LOOP_THREADED) &&
+         std::all_of(Launch.counts, Launch.counts + Loop.levels,
+                     [](uint64_t Count) { return Count == 1; });
+}
+
 /// Counts a visit to \p Point, and returns whether libomp should run the rest
 /// of the region. Its loops have had \p DeviceRuns so far, and the next one has
 /// \p Count iterations.

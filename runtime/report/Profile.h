@@ -4,6 +4,7 @@
 #define KFE_RUNTIME_REPORT_PROFILE_H
 
 #include "kfe/abi.h"
+#include "runtime/policy/Backoff.h"
 #include <array>
 #include <atomic>
 #include <list>
@@ -27,6 +28,8 @@ struct LoopRecord {
   std::array<Tally, ActivityCount> Tallies;
   std::atomic<bool> Warned;
   std::string HostReason;
+  /// For failed checks. The runtime's lock guards it.
+  Backoff Pause;
 };
 
 /// A stretch of the steady clock, in nanoseconds.

@@ -31,6 +31,9 @@ struct Refusal : std::runtime_error {
   bool IsQuiet = false;
 };
 
+inline constexpr char CheckFails[] =
+    "it has an error to report, or has run out of scratch memory";
+
 inline Refusal noGain() {
   return Refusal::quiet("it gains nothing over libomp's threads");
 }

@@ -1,15 +1,21 @@
 kfe_add_llvm_library(KFECanonicalise
+  Allocations.cpp
   BestIndex.cpp
   BulkOperations.cpp
   Canonicalise.cpp
+  Checks.cpp
   ChosenCalls.cpp
   Coverage.cpp
   DeviceOperations.cpp
+  EmptyLoops.cpp
   Inlining.cpp
   Invariants.cpp
   MemberSections.cpp
+  PointerFields.cpp
   Pointers.cpp
   PrivateMembers.cpp
   Promotions.cpp
+  SectionExtrema.cpp
   TableLoops.cpp
+  ThreadScratch.cpp
   USES KFEBackend KFEBuiltins KFEIR KFEReductions)

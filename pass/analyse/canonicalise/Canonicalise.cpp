@@ -6,20 +6,27 @@
 
 #include "pass/analyse/canonicalise/Canonicalise.h"
 #include "backend/legalise/MakeReducible.h"
+#include "pass/analyse/canonicalise/Allocations.h"
 #include "pass/analyse/canonicalise/BestIndex.h"
 #include "pass/analyse/canonicalise/BulkOperations.h"
+#include "pass/analyse/canonicalise/Checks.h"
 #include "pass/analyse/canonicalise/ChosenCalls.h"
 #include "pass/analyse/canonicalise/DeviceOperations.h"
+#include "pass/analyse/canonicalise/EmptyLoops.h"
 #include "pass/analyse/canonicalise/Inlining.h"
 #include "pass/analyse/canonicalise/Invariants.h"
 #include "pass/analyse/canonicalise/MemberSections.h"
+#include "pass/analyse/canonicalise/PointerFields.h"
 #include "pass/analyse/canonicalise/Pointers.h"
 #include "pass/analyse/canonicalise/PrivateMembers.h"
 #include "pass/analyse/canonicalise/Promotions.h"
+#include "pass/analyse/canonicalise/SectionExtrema.h"
 #include "pass/analyse/canonicalise/TableLoops.h"
+#include "pass/analyse/canonicalise/ThreadScratch.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Refusal.h"
+#include "pass/support/Functions.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -111,10 +118,11 @@ static void simplify(ScratchLoop &Copy) {
 
 /// One round of whatever is left to do; returns whether there was any.
 static Expected<bool> advance(ScratchLoop &Copy) {
-  Expected<bool> Inlined = inlineCalls(*Copy.F);
+  Expected<bool> Inlined = inlineCalls(Copy);
   if (!Inlined || *Inlined)
     return Inlined;
-  if (expandChosenCalls(Copy) || expandBulkOperations(*Copy.F))
+  if (expandChosenCalls(Copy) || expandBulkOperations(*Copy.F) ||
+      foldLongLogarithms(*Copy.F))
     return true;
   run(Copy, LoopSimplifyPass());
   if (!Copy.loop())
@@ -125,12 +133,14 @@ static Expected<bool> advance(ScratchLoop &Copy) {
     run(Copy, EarlyCSEPass());
     Hoisted = true;
   }
-  if (Hoisted)
+  if (Hoisted || skipEmptyLoop(Copy) || hoistChecks(Copy) ||
+      abandonAtChecks(Copy) || separatePointerFields(Copy) ||
+      privatiseAllocations(Copy))
     return true;
   Expected<bool> Separated = separatePrivateArray(Copy);
   if (!Separated || *Separated)
     return Separated;
-  return promoteScalars(Copy) ||
+  return privatiseThreadScratch(Copy) || promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
          carryBestValue(Copy) || narrowComparisons(*Copy.F) ||
          unrollTableLoops(Copy);
@@ -138,11 +148,16 @@ static Expected<bool> advance(ScratchLoop &Copy) {
 
 static Error settle(ScratchLoop &Copy) {
   // Only recursion through function pointers goes on for longer.
-  constexpr unsigned MaxRounds = 16;
+  constexpr unsigned MaxRounds = 32;
+  // Constant arguments often end a recursion at once, as when std::sort is
+  // given a few elements.
+  unsigned RecursionsLeft = 2;
   for (unsigned Round = 0; Round < MaxRounds + 2 * Copy.Sections.size();
        ++Round) {
     simplify(Copy);
     Expected<bool> Changed = advance(Copy);
+    if (Changed && !*Changed && RecursionsLeft-- > 0)
+      Changed = inlineCalls(Copy, /*IfRecursive=*/true);
     if (!Changed || !*Changed)
       return Changed.takeError();
   }
@@ -167,7 +182,7 @@ static Error checkDepth(ScratchLoop &Copy) {
 }
 
 Error kfe::canonicalise(ScratchLoop &Copy) {
-  if (Error Refused = inlineCalls(*Copy.F).takeError())
+  if (Error Refused = inlineCalls(Copy).takeError())
     return Refused;
   if (Error Refused = checkDepth(Copy))
     return Refused;
@@ -184,7 +199,14 @@ Error kfe::canonicalise(ScratchLoop &Copy) {
     if (Error Refused = settle(Copy))
       return Refused;
   }
-  if (Error Refused = checkCalls(*Copy.F))
+  if (blocksThatReturn(*Copy.F).empty() ||
+      (!Copy.loop() && any_of(*Copy.F, failureIn)))
+    return refuse(Reason::Ends, nullptr);
+  if (Copy.loop()) {
+    checkSectionExtrema(Copy);
+    outlineChecks(Copy);
+  }
+  if (Error Refused = checkCalls(Copy))
     return Refused;
 
   run(Copy, LowerSwitchPass());

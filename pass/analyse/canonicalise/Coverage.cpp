@@ -23,20 +23,27 @@ using Spans = SmallVector<Span, 4>;
 
 class Coverage {
 public:
-  Coverage(Loop &L, Value &Variable, uint64_t Bytes,
-           FunctionAnalysisManager &FAM)
+  /// \p Bytes is null if the object's size is unknown.
+  Coverage(Loop &L, Value &Variable, Value *Bytes, FunctionAnalysisManager &FAM)
       : Outer(L), Variable(Variable),
         SE(FAM.getResult<ScalarEvolutionAnalysis>(*L.getHeader()->getParent())),
         Loops(FAM.getResult<LoopAnalysis>(*L.getHeader()->getParent())),
         Int64(Type::getInt64Ty(Variable.getContext())),
-        Whole{SE.getZero(Int64), SE.getConstant(Int64, Bytes)} {}
+        Whole{Bytes ? SE.getZero(Int64) : SE.getConstant(Int64, -Far, true),
+              Bytes ? SE.getSCEV(Bytes) : SE.getConstant(Int64, Far)} {
+    follow();
+  }
 
   bool mayReadUnwritten();
+  std::optional<Scratch> findScratch();
 
 private:
-  struct Read {
+  static constexpr int64_t Far = int64_t(1) << 48;
+
+  struct Access {
     Span Bytes;
-    BasicBlock *Block;
+    Instruction *I;
+    /// What has been written before it.
     Spans Written;
   };
 
@@ -54,7 +61,9 @@ private:
   void addSwept(Spans &All, const Loop &L, const SCEV *Iterations) const;
   Spans writtenOnEdge(BasicBlock &From, BasicBlock &To) const;
   void visit(Instruction &I, Spans &Written);
-  bool isCovered(Read &R) const;
+  void follow();
+  bool contains(Span Outer, const Access &A) const;
+  bool isCovered(Access &Read) const;
 
   Loop &Outer;
   Value &Variable;
@@ -63,7 +72,7 @@ private:
   Type *Int64;
   Span Whole;
   DenseMap<const BasicBlock *, Spans> WrittenAtEnd;
-  SmallVector<Read, 0> Reads;
+  SmallVector<Access, 0> Reads, Writes;
 };
 
 } // namespace
@@ -210,33 +219,38 @@ void Coverage::visit(Instruction &I, Spans &Written) {
     if (Bulk || IsAddress)
       Bytes = spanAt(Operand, Bulk ? SE.getSCEV(Bulk->getLength())
                                    : SE.getConstant(Int64, accessedBytes(I)));
-    if (Bulk ? Operand.getOperandNo() == 0 : IsAddress && isa<StoreInst>(I))
+    bool IsWrite =
+        Bulk ? Operand.getOperandNo() == 0 : IsAddress && isa<StoreInst>(I);
+    if (IsWrite)
       Target = Bytes;
-    else
-      Reads.push_back({Bytes.value_or(Whole), I.getParent(), Written});
+    (IsWrite ? Writes : Reads).push_back({Bytes.value_or(Whole), &I, Written});
   }
   if (Target)
     add(Written, *Target);
 }
 
-bool Coverage::isCovered(Read &R) const {
-  auto Holds = [&](const SCEV *A, const SCEV *B) {
-    return isAtMost(A, B, *R.Block);
+bool Coverage::contains(Span Outer, const Access &A) const {
+  auto Holds = [&](const SCEV *Low, const SCEV *High) {
+    return isAtMost(Low, High, *A.I->getParent());
   };
-  if (Holds(R.Bytes.End, Whole.Begin) || Holds(Whole.End, R.Bytes.Begin))
-    return true;
-  for (Loop *L = Loops.getLoopFor(R.Block); L != &Outer; L = L->getParentLoop())
-    addSwept(R.Written, *L,
-             SE.getAddRecExpr(SE.getZero(Int64), SE.getOne(Int64), L,
-                              SCEV::FlagNSW));
-  return any_of(R.Written, [&](Span Each) {
-    return (Holds(Each.Begin, Whole.Begin) ||
-            Holds(Each.Begin, R.Bytes.Begin)) &&
-           (Holds(Whole.End, Each.End) || Holds(R.Bytes.End, Each.End));
-  });
+  return (Holds(Outer.Begin, Whole.Begin) ||
+          Holds(Outer.Begin, A.Bytes.Begin)) &&
+         (Holds(Whole.End, Outer.End) || Holds(A.Bytes.End, Outer.End));
 }
 
-bool Coverage::mayReadUnwritten() {
+bool Coverage::isCovered(Access &Read) const {
+  BasicBlock &Block = *Read.I->getParent();
+  if (isAtMost(Read.Bytes.End, Whole.Begin, Block) ||
+      isAtMost(Whole.End, Read.Bytes.Begin, Block))
+    return true;
+  for (Loop *L = Loops.getLoopFor(&Block); L != &Outer; L = L->getParentLoop())
+    addSwept(Read.Written, *L,
+             SE.getAddRecExpr(SE.getZero(Int64), SE.getOne(Int64), L,
+                              SCEV::FlagNSW));
+  return any_of(Read.Written, [&](Span Each) { return contains(Each, Read); });
+}
+
+void Coverage::follow() {
   LoopBlocksRPO Blocks(&Outer);
   Blocks.perform(&Loops);
   // An inner loop's exits may come before its latch, so each level of nesting
@@ -246,6 +260,7 @@ bool Coverage::mayReadUnwritten() {
     Depth = std::max(Depth, L->getLoopDepth() - Outer.getLoopDepth());
   for (unsigned Pass = 0; Pass <= Depth; ++Pass) {
     Reads.clear();
+    Writes.clear();
     for (BasicBlock *Block : Blocks) {
       std::optional<Spans> Common;
       Loop *Around = Loops.getLoopFor(Block);
@@ -265,10 +280,47 @@ bool Coverage::mayReadUnwritten() {
       WrittenAtEnd[Block] = Written;
     }
   }
-  return !all_of(Reads, [&](Read &R) { return isCovered(R); });
 }
 
-bool kfe::mayReadUnwritten(Loop &L, Value &Variable, uint64_t Bytes,
+bool Coverage::mayReadUnwritten() {
+  return !all_of(Reads, [&](Access &Read) { return isCovered(Read); });
+}
+
+std::optional<Scratch> Coverage::findScratch() {
+  for (Span Filled : WrittenAtEnd.lookup(Outer.getLoopLatch())) {
+    if (!SE.isLoopInvariant(Filled.Begin, &Outer) ||
+        !SE.isLoopInvariant(Filled.End, &Outer))
+      continue;
+    Scratch Found{Filled.Begin, SE.getMinusSCEV(Filled.End, Filled.Begin)};
+    auto Fits = [&](Access &A, bool IsRead) {
+      Found.Accesses.insert(A.I);
+      if (!isa<LoadInst, StoreInst>(A.I) || A.I->isAtomic() ||
+          objectsOf(addressOf(*A.I)).size() != 1 ||
+          derives(A.I->getOperand(0)) != isa<LoadInst>(A.I))
+        return false;
+      if (contains(Filled, A) && (!IsRead || isCovered(A)))
+        return true;
+      // Only an index from data is worth a check.
+      Found.Unproven.push_back(A.I);
+      return is_contained(A.Written, Filled) &&
+             SCEVExprContains(A.Bytes.Begin, [&](const SCEV *Part) {
+               return isa<SCEVUnknown>(Part) &&
+                      !SE.isLoopInvariant(Part, &Outer);
+             });
+    };
+    if (all_of(Reads, [&](Access &A) { return Fits(A, true); }) &&
+        all_of(Writes, [&](Access &A) { return Fits(A, false); }))
+      return Found;
+  }
+  return std::nullopt;
+}
+
+bool kfe::mayReadUnwritten(Loop &L, Value &Variable, Value &Bytes,
                            FunctionAnalysisManager &FAM) {
-  return Coverage(L, Variable, Bytes, FAM).mayReadUnwritten();
+  return Coverage(L, Variable, &Bytes, FAM).mayReadUnwritten();
+}
+
+std::optional<Scratch> kfe::findScratch(Loop &L, Value &Root,
+                                        FunctionAnalysisManager &FAM) {
+  return Coverage(L, Root, nullptr, FAM).findScratch();
 }

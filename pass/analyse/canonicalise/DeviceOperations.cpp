@@ -6,6 +6,7 @@
 #include "pass/analyse/loop/ScratchLoop.h"
 #include "pass/builtins/Builtins.h"
 #include "pass/ir/Operations.h"
+#include "pass/support/Functions.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -35,11 +36,16 @@ static bool isDeviceCall(CallBase &Call) {
   return isMarker(&Call) || mathBuiltinOf(Call);
 }
 
-Error kfe::checkCalls(Function &F) {
-  for (Instruction &I : instructions(F)) {
+Error kfe::checkCalls(ScratchLoop &Copy) {
+  for (Instruction &I : instructions(*Copy.F)) {
+    // The import has taken those that it could see out of the loop.
+    if (Copy.Host.isImported() &&
+        calleeName(I).starts_with("llvm.threadlocal.address"))
+      return refuse(Reason::Unsupported, &I,
+                    "a deeply nested use of the thread's own '" +
+                        displayName(*I.getOperand(0)) + "'");
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || isDeviceCall(*Call) || characterTableEntryBytes(I) ||
-        Call == failureIn(*I.getParent()))
+    if (!Call || isDeviceCall(*Call) || characterTableEntryBytes(I))
       continue;
     if (usesType(I, isMissingFloatType))
       return refuse(Reason::LongDouble, &I);

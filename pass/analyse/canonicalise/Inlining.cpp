@@ -3,6 +3,8 @@
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Refusal.h"
 #include "pass/builtins/Builtins.h"
+#include "pass/support/Functions.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/Regex.h"
@@ -37,7 +39,11 @@ static bool isDroppable(const Instruction &I) {
                        Call->getIntrinsicID()));
 }
 
-static void dropUnwindingAndHints(Function &F) {
+static void dropUnwindingAndHints(ScratchLoop &Copy) {
+  Function &F = *Copy.F;
+  Copy.Catches |= any_of(instructions(F), [](const Instruction &I) {
+    return calleeName(I) == "__cxa_begin_catch";
+  });
   for (BasicBlock &Block : F)
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
       changeToCall(Invoke);
@@ -63,22 +69,29 @@ static Function *resolveCallee(CallInst &Call) {
   return Callee;
 }
 
-Expected<bool> kfe::inlineCalls(Function &F) {
+Expected<bool> kfe::inlineCalls(ScratchLoop &Copy, bool IfRecursive) {
+  Function &F = *Copy.F;
   DenseMap<Function *, bool> Inlinable;
   auto IsInlinable = [&](Function &Callee) {
     auto [Known, IsNew] = Inlinable.try_emplace(&Callee);
     if (IsNew)
       Known->second = !Callee.isInterposable() &&
-                      !privatisesOuterMemory(Callee) && !isRecursive(Callee);
+                      !privatisesOuterMemory(Callee) &&
+                      (IfRecursive || !isRecursive(Callee));
     return Known->second;
   };
 
   for (bool Changed = false;; Changed = true) {
-    dropUnwindingAndHints(F);
+    dropUnwindingAndHints(Copy);
+    if (Changed && IfRecursive)
+      return true;
     uint64_t Size = F.getInstructionCount();
     SmallVector<CallInst *> Calls;
+    // What follows a failed check stays on the host.
+    const BlockSet Live = blocksThatReturn(F);
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I))
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && Live.contains(I.getParent()))
         Calls.push_back(Call);
 
     bool Progress = false;
@@ -105,6 +118,20 @@ Expected<bool> kfe::inlineCalls(Function &F) {
   }
 }
 
+/// What the user has written, if \p Name is a function of a run-time library.
+static std::string inUsersTerms(StringRef Name) {
+  if (Name.starts_with("_FortranAio"))
+    return "print, read or write";
+  if (Name.starts_with("_FortranAAllocatable") ||
+      Name.starts_with("_FortranAPointer"))
+    return "allocate";
+  if (!Name.consume_front("_FortranA"))
+    return Name.str();
+  Name.consume_front("Cpp");
+  size_t End = Name.find_if_not(isLower, 1);
+  return Name.take_front(End + Name.starts_with("Norm2")).lower();
+}
+
 Error kfe::refuseCall(CallBase &Call) {
   if (Call.isInlineAsm())
     return refuse(Reason::InlineAssembly, &Call);
@@ -116,18 +143,25 @@ Error kfe::refuseCall(CallBase &Call) {
     return refuse(Reason::Recursion, &Call, Name);
   if (Callee->isIntrinsic() || !Callee->isDeclaration())
     return refuse(Reason::Unsupported, &Call, "a call to '" + Name + "'");
+  if (Name == HostOnlyName)
+    return refuse(Reason::Unsupported, &Call,
+                  "a rare form of an array assignment or intrinsic");
 
   static const std::pair<Reason, const char *> Families[] = {
-      {Reason::Throw,
-       "^__cxa_(allocate_exception|throw|rethrow)|__throw_|^exit$"},
       {Reason::Allocation,
-       "^(malloc|calloc|realloc|aligned_alloc|free)$|^operator (new|delete)"},
+       "^(malloc|calloc|realloc|aligned_alloc|free)$|^operator (new|delete)|"
+       "^_FortranA(Allocatable|Pointer)"},
       {Reason::InputOutput,
        "printf|scanf|^f?(put|get)(s|c|char)$|^f?(read|write|open|close|flush)$|"
-       "^perror$|[io]stream|operator<<"},
+       "^perror$|[io]stream|operator<<|^_FortranAio"},
       {Reason::Synchronisation, "^(pthread_|mtx_|__kmpc_|__cxa_guard_)"}};
   for (auto [Why, Pattern] : Families)
     if (Regex(Pattern).match(Name))
-      return refuse(Why, &Call, Name);
+      return refuse(Why, &Call, inUsersTerms(Name));
+  if (Name.starts_with("_FortranA"))
+    return refuse(Reason::Unsupported, &Call,
+                  "this form of '" + inUsersTerms(Name) + "'");
+  if (Name.starts_with("omp_"))
+    return refuse(Reason::Unsupported, &Call, "a call to '" + Name + "'");
   return refuse(Reason::OpaqueCall, &Call, Name);
 }

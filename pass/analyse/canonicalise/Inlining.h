@@ -3,18 +3,14 @@
 #ifndef KFE_PASS_ANALYSE_CANONICALISE_INLINING_H
 #define KFE_PASS_ANALYSE_CANONICALISE_INLINING_H
 
-#include "llvm/Support/Error.h"
-
-namespace llvm {
-class CallBase;
-class Function;
-} // namespace llvm
+#include "pass/analyse/loop/ScratchLoop.h"
 
 namespace kfe {
 
 /// Inlines every call that can be, expands library calls, and drops unwinding.
-/// Returns whether there was such a call.
-llvm::Expected<bool> inlineCalls(llvm::Function &F);
+/// With \p IfRecursive it goes one call deep, but into recursions too. Returns
+/// whether there was such a call.
+llvm::Expected<bool> inlineCalls(ScratchLoop &Copy, bool IfRecursive = false);
 
 /// Explains why \p Call, which inlineCalls left, cannot run on a device.
 llvm::Error refuseCall(llvm::CallBase &Call);

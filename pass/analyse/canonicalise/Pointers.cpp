@@ -95,14 +95,14 @@ Error Flattener::replacePrivateSections() {
     Value *Base = Clause->getArgOperand(1);
     if (!Stated.isPrivate() || Stated.IsRedirected)
       continue;
-    if (!isa<ConstantInt>(Stated.Bytes))
-      return refuse(Reason::VariableArray, nullptr, Stated.Name);
-    if (isLoaded(Base) || !isWholeObject(Stated, Base))
+    if (!isa<ConstantInt>(Stated.Bytes) && !Stated.IsInitialised)
+      return refuse(Reason::PrivateContents, nullptr, Stated.Name);
+    if (isLoaded(Base) ||
+        !(Copy.Host.isImported() || isWholeObject(Stated, Base)))
       return refuse(Reason::Unsupported, nullptr,
                     "a private clause on '" + Stated.Name +
                         "', whose address may change in the loop");
-    Replacements[Base] = Copy.addVariable(
-        cast<ConstantInt>(Stated.Bytes)->getZExtValue(), Stated.Name);
+    Replacements[Base] = Copy.addVariable(*Stated.Bytes, *Clause, Stated.Name);
   }
   return Error::success();
 }

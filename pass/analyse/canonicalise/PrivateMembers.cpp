@@ -19,8 +19,10 @@ using namespace kfe;
 
 bool kfe::isWholeObject(const ScratchSection &Stated, Value *Base) {
   if (auto *Global = dyn_cast<GlobalVariable>(Base))
-    return cast<ConstantInt>(Stated.Bytes)
-        ->uge(Global->getDataLayout().getTypeAllocSize(Global->getValueType()));
+    return isa<ConstantInt>(Stated.Bytes) &&
+           cast<ConstantInt>(Stated.Bytes)
+               ->uge(Global->getDataLayout().getTypeAllocSize(
+                   Global->getValueType()));
   // A first member has its struct's address, but not its name.
   return rootOf(Base) == Base && displayName(*Base) == Stated.Name;
 }
@@ -70,37 +72,29 @@ static void redirect(Instruction &Access, Value *Member, AllocaInst &Variable,
   Access.setOperand(addressOperand(Access), Private);
 }
 
-/// The start of the innermost parallel loop's body that has all of \p Accesses.
-static Instruction *startOfIteration(ArrayRef<Instruction *> Accesses,
-                                     const ScratchLoop &Copy) {
-  auto &Dominators = Copy.get<DominatorTreeAnalysis>();
-  auto &Loops = Copy.get<LoopAnalysis>();
-  Instruction *First = Accesses.front();
-  for (Instruction *Access : Accesses)
-    First = Dominators.findNearestCommonDominator(First, Access);
-  for (Loop *L = Loops.getLoopFor(First->getParent()); !isParallel(*L);
-       L = L->getParentLoop())
-    First = L->getLoopPreheader()->getTerminator();
-  return First;
-}
-
 Expected<bool> kfe::separatePrivateArray(ScratchLoop &Copy) {
   Loop &L = *Copy.loop();
   for (CallInst *Clause : findMarkers(*Copy.F, Marker::ClauseBase)) {
     ScratchSection &Stated = Copy.sectionOf(*Clause);
     Value *Original = Clause->getArgOperand(1);
     auto *Size = dyn_cast<ConstantInt>(Stated.Bytes);
-    if (!Stated.isPrivate() || Stated.IsInitialised || !Size ||
+    if (!Stated.isPrivate() || Stated.IsInitialised ||
         !L.isLoopInvariant(Original))
       continue;
+    if (!Size) {
+      // No iteration may have to copy so much.
+      Stated.IsInitialised =
+          !mayReadUnwritten(L, *Original, *Stated.Bytes, Copy.FAM);
+      continue;
+    }
     const uint64_t Bytes = Size->getZExtValue();
     SmallVector<Instruction *> Accesses =
         filter_to_vector(instructionsIn(L), [&](Instruction *I) {
           return is_contained(objectsOf(addressOf(*I)), rootOf(Original));
         });
     Instruction *Start =
-        !Accesses.empty() && mayReadUnwritten(L, *Original, Bytes, Copy.FAM)
-            ? startOfIteration(Accesses, Copy)
+        !Accesses.empty() && mayReadUnwritten(L, *Original, *Size, Copy.FAM)
+            ? Copy.startOfIteration(Accesses)
             : nullptr;
     if (Start && Bytes > MaxCopiedPrivateBytes)
       return refuse(Reason::PrivateContents, nullptr, Stated.Name);

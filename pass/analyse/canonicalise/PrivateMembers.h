@@ -8,8 +8,7 @@
 
 namespace kfe {
 
-/// Whether \p Stated, which starts at \p Base and has a fixed size, has an
-/// object to itself.
+/// Whether \p Stated, which starts at \p Base, has an object to itself.
 bool isWholeObject(const ScratchSection &Stated, llvm::Value *Base);
 
 /// Starts each iteration's copy of one such array with the original's contents,

@@ -1,9 +1,11 @@
 #include "pass/analyse/canonicalise/Promotions.h"
+#include "pass/support/Functions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/KnownBits.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -35,6 +37,32 @@ bool kfe::narrowComparisons(Function &F) {
     if (auto *Compare = dyn_cast<ICmpInst>(&I);
         Compare && Compare->isRelational())
       Changed |= narrowComparison(*Compare, 0) || narrowComparison(*Compare, 1);
+  return Changed;
+}
+
+bool kfe::foldLongLogarithms(Function &F) {
+  static_assert(std::numeric_limits<long double>::digits == 64);
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !I.getType()->isX86_FP80Ty() ||
+        !is_contained({"logl", "llvm.log.f80"}, calleeName(I)) ||
+        !isa<ConstantFP>(Call->getArgOperand(0)))
+      continue;
+    APInt Bits =
+        cast<ConstantFP>(Call->getArgOperand(0))->getValue().bitcastToAPInt();
+    long double Number = 0;
+    std::memcpy(&Number, Bits.getRawData(), Bits.getBitWidth() / 8);
+    if (!(Number > 0))
+      continue;
+    Number = std::log(Number);
+    LoadIntFromMemory(Bits, reinterpret_cast<uint8_t *>(&Number),
+                      Bits.getBitWidth() / 8);
+    I.replaceAllUsesWith(ConstantFP::get(
+        F.getContext(), APFloat(APFloat::x87DoubleExtended(), Bits)));
+    I.eraseFromParent();
+    Changed = true;
+  }
   return Changed;
 }
 

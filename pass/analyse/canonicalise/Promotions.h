@@ -19,6 +19,10 @@ void narrowExtrema(llvm::Function &F);
 /// back where the loop still compares `m`, as it does to find a position.
 void restoreExtrema(llvm::Loop &L);
 
+/// <random> counts an engine's bits by logarithms of `long double` constants,
+/// which LLVM does not fold. Returns whether there were any.
+bool foldLongLogarithms(llvm::Function &F);
+
 } // namespace kfe
 
 #endif // KFE_PASS_ANALYSE_CANONICALISE_PROMOTIONS_H

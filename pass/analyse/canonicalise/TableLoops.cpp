@@ -28,6 +28,21 @@ static bool readsOffset(Instruction &I, const Loop &L, ScalarEvolution &SE) {
          all_of(Walk->operands(), IsaPred<SCEVConstant>) && entersAddress(I);
 }
 
+/// A list such as `{largest, a, b}` hides that `largest` is reduced.
+static bool readsList(Instruction &I, const ScratchLoop &Copy) {
+  SmallVector<const Value *, 2> Objects = objectsOf(addressOf(I));
+  if (!isa<LoadInst>(I) || Objects.size() != 1 || !isa<AllocaInst>(Objects[0]))
+    return false;
+  auto &SE = Copy.get<ScalarEvolutionAnalysis>();
+  return any_of(Copy.loop()->getHeader()->phis(), [&](PHINode &Carried) {
+    bool Counts = SE.isSCEVable(Carried.getType()) &&
+                  isa<SCEVAddRecExpr>(SE.getSCEV(&Carried));
+    return !Counts && any_of(Carried.users(), [&](User *U) {
+      return isa<StoreInst>(U) && rootOf(U->getOperand(1)) == Objects[0];
+    });
+  });
+}
+
 static bool unrollOne(ScratchLoop &Copy) {
   Copy.invalidate();
   auto &SE = Copy.get<ScalarEvolutionAnalysis>();
@@ -36,7 +51,10 @@ static bool unrollOne(ScratchLoop &Copy) {
     if (!L->isInnermost() || isParallel(*L))
       continue;
     SmallVector<Instruction *> Body = instructionsIn(*L);
-    if (none_of(Body, [&](Instruction *I) { return readsOffset(*I, *L, SE); }))
+    if (none_of(Body, [&](Instruction *I) {
+          return readsOffset(*I, *L, SE) || readsList(*I, Copy) ||
+                 I->getType()->isX86_FP80Ty();
+        }))
       continue;
     UnrollLoopOptions Wholly = {};
     Wholly.Count = SE.getSmallConstantTripCount(L);

@@ -1,4 +1,4 @@
-// Short loops over constant tables, such as the directions of a lattice.
+// Short inner loops that hide something until they are unrolled.
 
 #ifndef KFE_PASS_ANALYSE_CANONICALISE_TABLELOOPS_H
 #define KFE_PASS_ANALYSE_CANONICALISE_TABLELOOPS_H
@@ -7,8 +7,9 @@
 
 namespace kfe {
 
-/// Unrolls such inner loops, so that `a[x + dx[k]]` becomes affine and needs
-/// neither an inspector nor a gather. Returns whether it found any.
+/// Unrolls those that read a constant table, so that `a[x + dx[k]]` becomes
+/// affine; that read a list with a running result in it; or that compute with
+/// `long double`, which may then fold away. Returns whether it found any.
 bool unrollTableLoops(ScratchLoop &Copy);
 
 } // namespace kfe

@@ -29,7 +29,7 @@ public:
   llvm::MapVector<llvm::BasicBlock *, Region> Branches;
   /// The loop's header phis whose next values are influenced.
   llvm::SmallSetVector<llvm::PHINode *, 4> Carried;
-  /// Whether a write to memory, or an assertion, is influenced.
+  /// Whether a write to memory, or a check, is influenced.
   bool HasEffects = false;
 
 private:

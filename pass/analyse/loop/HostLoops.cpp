@@ -1,6 +1,7 @@
 #include "pass/analyse/loop/HostLoops.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/support/MemoryAccesses.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -30,6 +31,20 @@ void kfe::eraseLoopAnnotations(Function &F, LoopInfo &Loops) {
       eraseAnnotation(*L);
 }
 
+/// Whether \p Block can run without an exception having left \p L.
+static bool runsWithoutUnwinding(const BasicBlock &Block, const Loop &L) {
+  df_iterator_default_set<const BasicBlock *> Seen;
+  SmallVector<BasicBlock *> Exits;
+  L.getExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits)
+    if (Exit->isEHPad() && all_of(predecessors(Exit), [&](BasicBlock *From) {
+          return L.contains(From);
+        }))
+      Seen.insert(Exit);
+  return Seen.empty() ||
+         is_contained(depth_first_ext(Block.getParent(), Seen), &Block);
+}
+
 /// A listed scalar keeps its sequential value after the loop, so it cannot
 /// simply be replaced by a fresh variable if other code can see it.
 static bool isScalarSeenOutside(const Section &Private, const Loop &L) {
@@ -47,7 +62,8 @@ static bool isScalarSeenOutside(const Section &Private, const Loop &L) {
          any_of(Variable->users(), [&](User *U) {
            auto *I = cast<Instruction>(U);
            return !L.contains(I) && !isClauseCall(*I) &&
-                  !I->isLifetimeStartOrEnd();
+                  !I->isLifetimeStartOrEnd() &&
+                  runsWithoutUnwinding(*I->getParent(), L);
          });
 }
 

@@ -9,8 +9,15 @@
 
 namespace kfe {
 
-/// In the ID of an imported loop, names the function that runs it on threads.
+// Properties in the ID of a loop that comes from OpenMP.
+
+/// Every such loop has it. It ties the loop to the code for its host runs.
 inline constexpr llvm::StringLiteral ThreadsProperty = "openmp.threads";
+/// Its iterations are teams or threads, which OpenMP never orders.
+inline constexpr llvm::StringLiteral ConcurrentProperty = "openmp.concurrent";
+/// Its iterations may update the same elements, which are one thread's own or
+/// under a lock.
+inline constexpr llvm::StringLiteral TalliesProperty = "openmp.tallies";
 
 /// An outermost parallel loop, in simplified and LCSSA form.
 struct HostLoop {
@@ -20,11 +27,13 @@ struct HostLoop {
   LoopAnnotation Clauses;
   llvm::StringSet<> PrivateScalars, ReducedScalars;
 
-  /// Whether it comes from OpenMP, which does not assert that its iterations
-  /// are independent.
-  bool isImported() const {
-    return llvm::findOptionMDForLoop(Sequential, ThreadsProperty);
+  bool has(llvm::StringRef Property) const {
+    return llvm::findOptionMDForLoop(Sequential, Property);
   }
+  /// Whether it comes from OpenMP.
+  bool isImported() const { return has(ThreadsProperty); }
+  /// Whether nobody has asserted that its iterations are independent.
+  bool needsProof() const { return isImported() && !has(ConcurrentProperty); }
   llvm::Function &function() const {
     return *Sequential->getHeader()->getParent();
   }

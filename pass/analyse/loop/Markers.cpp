@@ -8,9 +8,9 @@ using namespace kfe;
 static constexpr StringLiteral Prefix = "kfe.marker.";
 
 static StringRef nameOf(Marker Kind) {
-  static constexpr StringLiteral Names[] = {"read",   "write",  "exit",
-                                            "clause", "loaded", "iteration",
-                                            "probe",  "member"};
+  static constexpr StringLiteral Names[] = {
+      "read",  "write",  "exit", "clause",  "loaded", "iteration",
+      "probe", "member", "fail", "require", "size"};
   return Names[static_cast<unsigned>(Kind)];
 }
 
@@ -23,7 +23,9 @@ CallInst *kfe::createMarker(IRBuilderBase &Builder, Marker Kind, Type *Result,
           Symbol, FunctionType::get(Result, /*isVarArg=*/true));
   auto *Declaration = cast<Function>(Callee.getCallee());
   Declaration->setDoesNotThrow();
-  Declaration->setWillReturn();
+  // A call that returns would be erased with the `unreachable` after it.
+  Declaration->addFnAttr(Kind == Marker::Fail ? Attribute::NoReturn
+                                              : Attribute::WillReturn);
   if (Result->isVoidTy()) {
     Declaration->setOnlyAccessesInaccessibleMemory();
     Declaration->addFnAttr(Attribute::NoMerge);

@@ -23,8 +23,16 @@ enum class Marker {
   IterationNumber,
   /// (access, index): where the inspector records a SPECULATED access.
   Probe,
-  /// (address): the same address, as a root of its own.
-  Member
+  /// (address): the same address, as a root of its own. With a second operand,
+  /// only one iteration writes through it.
+  Member,
+  /// (handler, operands...): a check has failed. Without a handler, the host
+  /// must run the whole loop to see what comes of that.
+  Fail,
+  /// (test): unless it holds, a check may fail in every iteration.
+  Require,
+  /// (variable, bytes): only so much of that private memory is used.
+  Size
 };
 
 enum ReadFlags : unsigned {

@@ -8,6 +8,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -71,7 +72,14 @@ static std::string globalName(const GlobalValue &Global) {
   std::string Stated = isa<GlobalVariable>(Global) ? sourceName(Global) : "";
   if (!Stated.empty())
     return Stated;
-  std::string Name = demangle(Global.getName());
+  // flang's procedures are "_QMmodulePname" and "_QPname".
+  if (isa<Function>(Global) && Global.getName().starts_with("_Q"))
+    return Global.getName().rsplit('P').second.str();
+  // A `target` region is "__omp_offloading_device_file_function_lLINE".
+  SmallVector<StringRef> Parts;
+  bool IsTarget = Regex("^__omp_offloading_[^_]+_[^_]+_(.+)_l[0-9]+")
+                      .match(Global.getName(), &Parts);
+  std::string Name = demangle(IsTarget ? Parts[1] : Global.getName());
   return isa<Function>(Global) ? Name.substr(0, Name.find('(')) : Name;
 }
 
@@ -108,7 +116,7 @@ std::string kfe::displayName(const Value &V) {
     if (isa<GEPOperator>(V))
       return displayNameAt(V);
   }
-  if (V.hasName())
+  if (!stem(V).empty())
     return stem(V);
   if (isa<CastInst>(V) || (isMarker(&V) && !cast<CallInst>(V).arg_empty()))
     return displayName(*cast<User>(V).getOperand(0));

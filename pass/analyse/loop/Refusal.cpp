@@ -18,13 +18,14 @@ static Wording wordingOf(Reason Why) {
   switch (Why) {
   case Reason::OpaqueCall:
     return {"opaque-call", "it calls '{0}', whose body is not visible",
-            "define it in this file or a header, or call it outside the loop"};
+            "define it in a header, or call it outside the loop"};
   case Reason::InputOutput:
     return {"io", "it does I/O through '{0}'",
             "store the values in an array and do the I/O outside the loop"};
   case Reason::Allocation:
-    return {"allocation", "it allocates or frees memory through '{0}'",
-            "allocate before the loop, or use an array of fixed size"};
+    return {
+        "allocation", "it allocates or frees memory through '{0}'",
+        "allocate before the loop, or free the memory in the same iteration"};
   case Reason::Recursion:
     return {"recursion", "it calls '{0}', which is recursive",
             "rewrite the recursion as a loop"};
@@ -46,9 +47,12 @@ static Wording wordingOf(Reason Why) {
         "it can be left early, by break, return, goto or a second condition",
         "run every iteration, and find the first match with a min "
         "reduction"};
-  case Reason::Throw:
-    return {"throw", "it can be left early, by a throw or through '{0}'",
-            "set a flag and throw after the loop, or use [] instead of at()"};
+  case Reason::AlwaysLeft:
+    return {"early-exit", "it can be left early, and always is",
+            "move the break, return, throw or exit out of the loop"};
+  case Reason::Ends:
+    return {"throw", "its first iteration always throws or ends the program",
+            "put that under a condition, or after the loop"};
   case Reason::Uncounted:
     return {"uncounted", "its number of iterations is not known when it starts",
             "compare a counter that has a fixed step with a bound that the "
@@ -110,11 +114,13 @@ static Wording wordingOf(Reason Why) {
             "does not record there",
             "test the results instead, as with isfinite"};
   case Reason::VariableArray:
-    return {"variable-array", "the size of its array '{0}' is not a constant",
-            "give the array a fixed size"};
+    return {
+        "variable-array",
+        "the size of its array '{0}' has no bound that is known when it starts",
+        "give the array a size that is the same in every iteration"};
   case Reason::Synchronisation:
     return {"synchronisation", "it synchronises with other threads",
-            "use '#pragma kfe atomic' or a reduction"};
+            "use an atomic update or a reduction"};
   case Reason::Unsupported:
     return {"unsupported", "it contains {0}, which kernels cannot express",
             "move that out of the loop"};
@@ -130,10 +136,21 @@ char Refusal::ID;
 
 StringRef Refusal::identifier() const { return wordingOf(Why).Identifier; }
 
+bool Refusal::hasSameCause(const Refusal &Other) const {
+  if (Why != Other.Why || Subject != Other.Subject)
+    return false;
+  if (is_contained(
+          {Reason::OpaqueCall, Reason::Recursion, Reason::LibraryState}, Why))
+    return true;
+  return hasPlace() && Other.hasPlace() &&
+         Place->getFile() == Other.Place->getFile() &&
+         Place.getLine() == Other.Place.getLine();
+}
+
 void Refusal::log(raw_ostream &Stream) const {
   Wording Text = wordingOf(Why);
   Stream << formatv(/*Validate=*/false, Text.Cause, Subject);
-  if (Place && Place.getLine())
+  if (hasPlace())
     Stream << " (" << sys::path::filename(Place->getFilename()) << ':'
            << Place.getLine() << ')';
   Stream << "; " << formatv(/*Validate=*/false, Text.Fix, Subject) << " [kfe-"

@@ -18,7 +18,8 @@ enum class Reason {
   InlineAssembly,
   LongDouble,
   EarlyExit,
-  Throw,
+  AlwaysLeft,
+  Ends,
   Uncounted,
   CarriedScalar,
   Dependence,
@@ -42,7 +43,6 @@ enum class Reason {
 constexpr unsigned MaxInstructions = 100000;
 constexpr unsigned MaxAccesses = 4096;
 constexpr unsigned MaxLoopDepth = 32;
-constexpr uint64_t MaxPrivateBytes = 64 << 20;
 /// Each iteration may have to copy this much of a private array.
 constexpr uint64_t MaxCopiedPrivateBytes = 16 << 10;
 
@@ -55,6 +55,9 @@ public:
 
   Reason reason() const { return Why; }
   llvm::StringRef identifier() const;
+  /// Whether one edit would cure both, as when two loops call one function.
+  bool hasSameCause(const Refusal &Other) const;
+  bool hasPlace() const { return Place && Place.getLine(); }
 
   /// Prints the cause, its place, the fix and the ID.
   void log(llvm::raw_ostream &Stream) const override;

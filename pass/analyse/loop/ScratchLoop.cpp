@@ -1,4 +1,5 @@
 #include "pass/analyse/loop/ScratchLoop.h"
+#include "kfe/abi.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Roots.h"
@@ -27,15 +28,7 @@ static BasicBlock &skipEmptyBlocks(BasicBlock &Block) {
 
 CallInst *kfe::failureIn(BasicBlock &Block) {
   auto *End = dyn_cast<UnreachableInst>(skipEmptyBlocks(Block).getTerminator());
-  auto *Call = End ? dyn_cast_or_null<CallInst>(End->getPrevNode()) : nullptr;
-  if (!Call || !all_of(Call->args(), IsaPred<Constant>))
-    return nullptr;
-  StringRef Name = Call->getCalledOperand()->getName();
-  bool Aborts =
-      is_contained({"__assert_fail", "abort", "llvm.trap", "llvm.ubsantrap"},
-                   Name) ||
-      Name.contains("__glibcxx_assert_fail");
-  return Aborts ? Call : nullptr;
+  return End ? dyn_cast_or_null<CallInst>(End->getPrevNode()) : nullptr;
 }
 
 bool kfe::isDeadEnd(BasicBlock &Block) {
@@ -85,6 +78,7 @@ private:
   bool startsUndefined(const AllocaInst &Variable) const;
   Value *copyOf(Value *V) { return isa<Constant>(V) ? V : &*Map.lookup(V); }
 
+  void findDeadEnds();
   void findBlocks();
   void findHiddenConstants();
   void findLiveIns();
@@ -144,23 +138,63 @@ bool Copier::startsUndefined(const AllocaInst &Variable) const {
   });
 }
 
+/// Adds the code outside the loop that only its failed checks lead to, and from
+/// which there is no way back.
+void Copier::findDeadEnds() {
+  constexpr size_t MaxBlocks = 256;
+  auto Ahead = [](BasicBlock *Block) {
+    return make_filter_range(successors(Block),
+                             [](BasicBlock *To) { return !To->isEHPad(); });
+  };
+  // The loop's own test comes first, and may well lead to an `exit` too.
+  BasicBlock *Test = Original.getHeader();
+  while (hasSingleElement(Ahead(Test)) && !Original.isLoopLatch(Test) &&
+         *Ahead(Test).begin() != Test)
+    Test = *Ahead(Test).begin();
+  auto Checks = [&](BasicBlock *Block) {
+    return Original.contains(Block) && Block != Test &&
+           !Original.isLoopLatch(Block);
+  };
+
+  SetVector<BasicBlock *> Dead;
+  auto AddAhead = [&](BasicBlock *Block) {
+    for (BasicBlock *To : Ahead(Block))
+      if (!Original.contains(To))
+        Dead.insert(To);
+  };
+  for_each(make_filter_range(Original.blocks(), Checks), AddAhead);
+  const size_t Limit = Dead.size() * MaxBlocks;
+  for (size_t Next = 0; Next < std::min(Dead.size(), Limit); ++Next)
+    AddAhead(Dead[Next]);
+
+  auto IsDead = [&](BasicBlock *Block) { return Dead.contains(Block); };
+  auto LeadsOn = [&](BasicBlock *Block) {
+    return isa<ReturnInst>(Block->getTerminator()) ||
+           !all_of(Ahead(Block), IsDead) ||
+           !all_of(predecessors(Block), [&](BasicBlock *From) {
+             return IsDead(From) || Checks(From);
+           });
+  };
+  for (size_t Before = 0; std::exchange(Before, Dead.size()) != Dead.size();)
+    Dead.set_subtract(filter_to_vector(Dead, LeadsOn));
+  Blocks.insert_range(Dead);
+}
+
 void Copier::findBlocks() {
-  SmallVector<Loop::Edge> Edges;
-  Original.getExitEdges(Edges);
-  for (Loop::Edge Edge : SetVector<Loop::Edge>(from_range, Edges)) {
-    if (isDeadEnd(*Edge.second) && succ_empty(Edge.second) &&
-        Edge.second->size() <= 2)
-      Blocks.insert(Edge.second);
-    else
-      Copy.Exits.push_back(Edge);
-  }
+  findDeadEnds();
+  SetVector<Loop::Edge> Edges;
+  for (BasicBlock *From : Blocks)
+    for (BasicBlock *To : successors(From))
+      if (!Blocks.contains(To))
+        Edges.insert({From, To});
+  append_range(Copy.Exits, Edges);
 
   for (const Section &Private : Clauses.Privates) {
     auto *Variable = dyn_cast<AllocaInst>(Private.Begin);
     if (Variable && Variable->isStaticAlloca() && startsUndefined(*Variable))
       Privates.insert(Variable);
     else if (!isCopied(Private.Begin))
-      Sections.push_back({&Private, {}});
+      Sections.push_back({&Private, {.IsInitialised = Copy.Host.isImported()}});
   }
   // Front ends other than KFE's own tell a body's variables by their lifetime.
   for (BasicBlock *Block : Blocks)
@@ -400,4 +434,41 @@ AllocaInst *ScratchLoop::addVariable(uint64_t Bytes, const Twine &Name) {
   return new AllocaInst(ArrayType::get(Type::getInt8Ty(F->getContext()), Bytes),
                         0, nullptr, Align(16), Name,
                         F->getEntryBlock().begin());
+}
+
+AllocaInst *ScratchLoop::addVariable(Value &Bytes, Instruction &From,
+                                     const Twine &Name) {
+  // A small bound is as good as the size itself, and costs no arithmetic.
+  constexpr uint64_t MaxBound = 16 << 10;
+  auto &Evolution = get<ScalarEvolutionAnalysis>();
+  APInt Bound = Evolution.getUnsignedRangeMax(Evolution.getSCEV(&Bytes));
+  if (isa<ConstantInt>(Bytes) || Bound.ule(MaxBound))
+    return addVariable(Bound.getLimitedValue(KFE_MAX_PRIVATE_BYTES + 1), Name);
+  AllocaInst *Variable = addVariable(KFE_MAX_PRIVATE_BYTES, Name);
+  IRBuilder<> Builder(&From);
+  createMarker(Builder, Marker::Size, Builder.getVoidTy(), {Variable, &Bytes});
+  return Variable;
+}
+
+Instruction *ScratchLoop::startOfIteration(ArrayRef<Instruction *> All) const {
+  auto &Dominators = get<DominatorTreeAnalysis>();
+  Instruction *First = All.front();
+  for (Instruction *I : All)
+    First = Dominators.findNearestCommonDominator(First, I);
+  for (Loop *L = get<LoopAnalysis>().getLoopFor(First->getParent());
+       !isParallel(*L); L = L->getParentLoop())
+    First = L->getLoopPreheader()->getTerminator();
+  return First;
+}
+
+bool ScratchLoop::isUnconditional(const Instruction &I, const Loop &L) const {
+  const BasicBlock *Block = I.getParent();
+  for (Loop *Around = get<LoopAnalysis>().getLoopFor(Block);
+       Around != L.getParentLoop(); Around = Around->getParentLoop()) {
+    if (!Around->getLoopLatch() ||
+        !get<DominatorTreeAnalysis>().dominates(Block, Around->getLoopLatch()))
+      return false;
+    Block = Around->getHeader();
+  }
+  return true;
 }

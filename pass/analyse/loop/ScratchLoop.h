@@ -6,13 +6,15 @@
 
 #include "pass/analyse/loop/HostLoops.h"
 #include "llvm/IR/ValueHandle.h"
+#include <deque>
 
 namespace kfe {
 
 /// A section whose bounds are values of the scratch function.
 struct ScratchSection {
-  std::string Name;
-  llvm::Value *Bytes;
+  std::string Name = {};
+  /// Null for a reduction that no clause states.
+  llvm::Value *Bytes = nullptr;
   /// The pointer that the loop itself uses for it, and its first byte, once
   /// they are known. For a private one they are the same.
   llvm::Value *Base = nullptr, *Begin = nullptr;
@@ -48,6 +50,15 @@ public:
   ScratchSection &sectionOf(const llvm::CallInst &Clause);
   /// New private memory, aligned for any type.
   llvm::AllocaInst *addVariable(uint64_t Bytes, const llvm::Twine &Name);
+  /// The same for a size that is known from \p From on.
+  llvm::AllocaInst *addVariable(llvm::Value &Bytes, llvm::Instruction &From,
+                                const llvm::Twine &Name);
+  /// A point before \p All, in the body of the innermost parallel loop that
+  /// has them.
+  llvm::Instruction *
+  startOfIteration(llvm::ArrayRef<llvm::Instruction *> All) const;
+  /// Whether no `if` in \p L keeps \p I from running.
+  bool isUnconditional(const llvm::Instruction &I, const llvm::Loop &L) const;
 
   const HostLoop &Host;
   llvm::FunctionAnalysisManager &FAM;
@@ -58,13 +69,20 @@ public:
   llvm::SmallVector<llvm::Loop::Edge> Exits;
   /// One for each ClauseBase marker.
   llvm::SmallVector<ScratchSection, 0> Sections;
+  /// The clauses of the reductions that analysis has found.
+  std::deque<ReductionClause> Tallies;
   llvm::Value *Condition = nullptr, *InOrder = nullptr;
+  /// Whether the body, with what it calls, catches exceptions.
+  bool Catches = false;
+  /// Whether a failed check can end the loop and let the program see how far it
+  /// has come.
+  bool MayStop = false;
 };
 
-/// The call by which \p Block reports a failed assertion and aborts, if any.
+/// The call with which \p Block ends, if that does not return.
 llvm::CallInst *failureIn(llvm::BasicBlock &Block);
 
-/// Whether \p Block is a failed assertion, or is never reached.
+/// Whether \p Block is a failed check, or is never reached.
 bool isDeadEnd(llvm::BasicBlock &Block);
 
 } // namespace kfe

@@ -343,6 +343,12 @@ Inspector InspectorBuilder::run() {
   removeUnneededCode();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();
+  allocateSizedArrays(*F, [&](IRBuilderBase &B, unsigned Slot) {
+    return loadSlot(
+        B, B.getInt64Ty(),
+        loadSlot(B, B.getPtrTy(), F->getArg(0), slotOf(&kfe_launch::scalars)),
+        Slot);
+  });
   // LLVM's vectorisers take quadratic time over many minima and maxima.
   constexpr unsigned MaxVectorised = 500, MaxOptimised = 5000;
   if (F->getInstructionCount() > MaxVectorised)

@@ -1,16 +1,23 @@
 kfe_add_llvm_library(KFEOpenMP
+  Annotate.cpp
   Fallback.cpp
+  Fission.cpp
   Handover.cpp
   Import.cpp
+  InPlace.cpp
   Independence.cpp
+  Kernel.cpp
   Libomp.cpp
   Nest.cpp
   PrivateMemory.cpp
   Region.cpp
   Repairs.cpp
   Sequential.cpp
+  Shares.cpp
   Teams.cpp
+  ThreadCode.cpp
   ThreadState.cpp
   Threads.cpp
+  Waiting.cpp
   Worksharing.cpp
   USES KFECanonicalise)

@@ -9,7 +9,9 @@
 // so it combines identities and copies nothing.
 
 #include "pass/analyse/loop/HostLoops.h"
+#include "pass/import/openmp/Annotate.h"
 #include "pass/import/openmp/OpenMP.h"
+#include "pass/import/openmp/Shares.h"
 #include "pass/import/openmp/Threads.h"
 #include "pass/ir/Descriptors.h"
 #include "llvm/ADT/MapVector.h"
@@ -21,10 +23,9 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::openmp;
 
-MDNode *openmp::addFallback(Region &R, WorksharingLoop &L) {
-  Team Threads = outlineTeam(R, L, Until::NextConstruct);
-  IRBuilder<> Builder(L.endOfPrologue());
-  FunctionCallee Marker = R.F->getParent()->getOrInsertFunction(
+void openmp::addHostRun(IRBuilderBase &Builder, MDNode &Threads,
+                        Function &Callee, ArrayRef<Value *> Arguments) {
+  FunctionCallee Marker = Callee.getParent()->getOrInsertFunction(
       MarkerName,
       FunctionType::get(Builder.getVoidTy(), Builder.getPtrTy(), true));
   // It stands in no optimisation's way, but as it may not return, it stays.
@@ -32,23 +33,33 @@ MDNode *openmp::addFallback(Region &R, WorksharingLoop &L) {
   Declaration->setDoesNotAccessMemory();
   Declaration->setDoesNotThrow();
   Declaration->setSpeculatable();
-  SmallVector<Value *> Arguments{Threads.Forker};
-  Arguments.append(Threads.Arguments);
-  Builder.CreateCall(Marker, Arguments)->setDebugLoc(L.Init->getDebugLoc());
-
-  LLVMContext &Context = Builder.getContext();
-  return MDNode::get(Context,
-                     {MDString::get(Context, ThreadsProperty),
-                      MDString::get(Context, Threads.Forker->getName())});
+  SmallVector<Value *> All{&Callee};
+  append_range(All, Arguments);
+  Builder.CreateCall(Marker, All)->setMetadata(ThreadsProperty, &Threads);
 }
 
-/// Makes \p L call \p Marker's function and then end at once.
-static void replaceLoop(Loop &L, BranchInst &Test, CallInst &Marker) {
-  IRBuilder<> Builder(L.getHeader(), L.getHeader()->getFirstInsertionPt());
+MDNode *openmp::addFallback(Region &R, WorksharingLoop &L) {
+  Team Threads = outlineTeam(R, L, Until::NextConstruct);
+  IRBuilder<> Builder(L.endOfPrologue());
+  Builder.SetCurrentDebugLocation(L.Init->getDebugLoc());
+  MDNode *Property = property(Builder.getContext(), ThreadsProperty,
+                              Threads.Forker->getName());
+  addHostRun(Builder, *Property, *Threads.Forker, Threads.Arguments);
+  return Property;
+}
+
+/// Has \p L call \p Marker's function first, which may then skip it.
+static void divert(Loop &L, BranchInst &Test, CallInst &Marker) {
+  IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
   Builder.SetCurrentDebugLocation(Marker.getDebugLoc());
-  Builder.CreateCall(cast<Function>(Marker.getArgOperand(0)),
-                     SmallVector<Value *>(drop_begin(Marker.args())));
-  Test.setCondition(Builder.getFalse());
+  Value *Skips =
+      Builder.CreateCall(cast<Function>(Marker.getArgOperand(0)),
+                         SmallVector<Value *>(drop_begin(Marker.args())));
+  if (Skips->getType()->isVoidTy())
+    return Test.setCondition(Builder.getFalse());
+  Value *Runs = Builder.CreateIsNull(Skips);
+  Builder.SetInsertPoint(&Test);
+  Test.setCondition(Builder.CreateAnd(Runs, Test.getCondition()));
 }
 
 static void useThreads(Function &F, ArrayRef<CallInst *> Markers) {
@@ -57,15 +68,19 @@ static void useThreads(Function &F, ArrayRef<CallInst *> Markers) {
   for (Loop *L : Loops.getLoopsInPreorder()) {
     MDNode *Property = findOptionMDForLoop(L, ThreadsProperty);
     BranchInst *Test = Property ? exitTest(*L) : nullptr;
-    if (!Test || Property->getNumOperands() != 2)
+    const auto *Marker = find_if(Markers, [&](CallInst *Each) {
+      return Test && Each->getMetadata(ThreadsProperty) == Property &&
+             Dominators.dominates(Each, Test);
+    });
+    if (Marker == Markers.end() || !L->getLoopPreheader())
       continue;
-    for (CallInst *Marker : Markers)
-      if (Property->getOperand(1).equalsStr(
-              Marker->getArgOperand(0)->getName()) &&
-          Dominators.dominates(Marker, Test)) {
-        replaceLoop(*L, *Test, *Marker);
-        break;
-      }
+    // Extraction leaves this call before a loop that it has refused.
+    auto Refused = find_if(*L->getLoopPreheader(), [](Instruction &I) {
+      return calleeName(I) == "kfe_run_on_host";
+    });
+    if (Refused != L->getLoopPreheader()->end())
+      withdrawShare(**Marker, *Refused->getOperand(0));
+    divert(*L, *Test, **Marker);
   }
   for (CallInst *Marker : Markers)
     Marker->eraseFromParent();

@@ -1,10 +1,13 @@
-// kfe-import-openmp. A parallel region is imported whole or not at all.
+// kfe-import-openmp. A parallel region is imported whole if its team cannot
+// show, and otherwise loop by loop. `teams` and `target` come down to those
+// two.
 
 #include "annotations/ValueNames.h"
 #include "kfe/abi.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/import/openmp/OpenMP.h"
-#include "pass/import/openmp/Region.h"
+#include "pass/import/openmp/Shares.h"
+#include "pass/import/openmp/Teams.h"
 #include "pass/ir/Descriptors.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -12,6 +15,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -22,8 +26,8 @@ static cl::opt<bool> Enabled("kfe-openmp", cl::ValueDisallowed,
 
 bool kfe::importsOpenMP() { return Enabled; }
 
-/// Marks a function whose loops have been reported, for a second run to see.
-static constexpr char ReportedAttribute[] = "kfe.openmp.reported";
+/// Marks the functions of a module that has been imported, for a second run.
+static constexpr char ImportedAttribute[] = "kfe.openmp.imported";
 
 namespace {
 
@@ -33,113 +37,255 @@ public:
   void run();
 
 private:
-  void forEachFork(Entry Kind, void (Importer::*Import)(CallInst &));
+  SmallVector<Function *> functions() const;
+  SmallVector<CallInst *>
+  calls(function_ref<bool(const Instruction &)> Matches) const;
+  SmallVector<CallInst *> calls(Entry Kind) const {
+    return calls([&](const Instruction &I) { return entryOf(I) == Kind; });
+  }
+  void importTarget(Function &Target);
   void importTeams(CallInst &Fork);
   void importParallel(CallInst &Fork);
-  void finish(Region &R);
+  void importRegions();
+  void importLoops();
   void eraseDeadSources();
-  void report(CallInst &Init);
+  bool isLeftOver(Function &F, unsigned Depth = 0) const;
+  void report(CallInst &Start, const Twine &Why);
+  void reportRegion(CallInst &Fork);
 
   Module &M;
   FunctionAnalysisManager &FAM;
   SmallSetVector<Function *, 8> Hosts, Imported;
-  /// For the functions that are part of a region that stays with libomp.
-  DenseMap<Function *, std::string> Refusals;
+  /// The parts of regions that have had their warning.
+  SmallPtrSet<Function *, 8> Reported;
 };
 
 } // namespace
 
-static SetVector<Function *> partsOf(Function &Outlined) {
-  SetVector<Function *> Parts = reachableFrom(Outlined);
-  Parts.insert(&Outlined);
-  return Parts;
-}
-
-static SmallVector<CallInst *> worksharingLoops(Function &F) {
-  SmallVector<CallInst *> Inits;
-  for (Instruction &I : instructions(F))
-    if (startsLoop(entryOf(I)) && !isDistribute(cast<CallInst>(I)))
-      Inits.push_back(cast<CallInst>(&I));
-  return Inits;
-}
-
-static bool hasWorksharingLoop(Function &Outlined) {
-  return any_of(partsOf(Outlined),
-                [](Function *F) { return !worksharingLoops(*F).empty(); });
-}
-
-void Importer::forEachFork(Entry Kind, void (Importer::*Import)(CallInst &)) {
-  SmallVector<CallInst *> Forks;
+/// Those that may still have something to import.
+SmallVector<Function *> Importer::functions() const {
+  SmallVector<Function *> Found;
   for (Function &F : M)
-    if (!F.hasFnAttribute(FallbackAttribute) &&
-        !F.hasFnAttribute(ReportedAttribute))
-      append_range(Forks, callsTo(F, Kind));
-  for (CallInst *Fork : Forks)
-    if (Function *Outlined = outlinedBy(*Fork);
-        Outlined && !Outlined->hasFnAttribute(FallbackAttribute) &&
-        hasWorksharingLoop(*Outlined))
-      (this->*Import)(*Fork);
+    if (!F.empty() && !F.hasFnAttribute(FallbackAttribute) &&
+        !F.hasFnAttribute(ImportedAttribute))
+      Found.push_back(&F);
+  return Found;
 }
 
-void Importer::finish(Region &R) {
-  Hosts.insert(R.Fork.getFunction());
+SmallVector<CallInst *>
+Importer::calls(function_ref<bool(const Instruction &)> Matches) const {
+  SmallVector<CallInst *> Found;
+  for (Function *F : functions())
+    for (Instruction &I : instructions(*F))
+      if (isa<CallInst>(I) && Matches(I))
+        Found.push_back(cast<CallInst>(&I));
+  return Found;
+}
+
+static bool isTaskloop(const Instruction &I) {
+  return calleeName(I).starts_with("__kmpc_taskloop");
+}
+
+static bool startsOwnLoop(const Instruction &I) {
+  return startsLoop(entryOf(I)) && !isDistribute(cast<CallInst>(I));
+}
+
+/// Warns now, and tells libkfe of each run.
+void Importer::report(CallInst &Start, const Twine &Why) {
+  const bool IsLoop = startsLoop(entryOf(Start)) || isTaskloop(Start);
+  std::string Refusal = (Why + " [kfe-openmp]").str();
+  M.getContext().diagnose(DiagnosticInfoOptimizationFailure("kfe", "openmp",
+                                                            Start.getDebugLoc(),
+                                                            Start.getParent())
+                          << "kfe: this " << (IsLoop ? "loop" : "region")
+                          << " stays on the host, with libomp: " << Refusal);
+  GlobalVariable *Descriptor =
+      defineLoop(M, {identify(Start).Place, "openmp", Refusal});
+  if (Function *Outlined = IsLoop ? nullptr : outlinedBy(Start)) {
+    Reported.insert(Outlined);
+    Reported.insert_range(reachableFrom(*Outlined));
+  }
+  if (startsLoop(entryOf(Start)))
+    return reportRuns(Start, *Descriptor, KFE_HOST_REFUSED);
+  IRBuilder<> Builder(&Start);
+  callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
+              {Descriptor, Builder.getInt64(KFE_HOST_REFUSED)});
+}
+
+/// Clang leaves the captures of a `target` region without names.
+static void nameCaptures(Function &Target) {
+  for (User *U : Target.users())
+    if (auto *Call = dyn_cast<CallBase>(U)) {
+      if (isTargetRegion(*Call->getFunction()))
+        nameCaptures(*Call->getFunction());
+      nameValuesAfterVariables(*Call->getFunction());
+      for (auto [Capture, Passed] : zip(Target.args(), Call->args()))
+        if (!Capture.hasName())
+          Capture.setName(valueName(displayName(*Passed)));
+    }
+}
+
+/// A `target` region with no loop construct is a kernel of one team.
+void Importer::importTarget(Function &Target) {
+  auto HasOwnImport = [](Instruction &I) {
+    return entryOf(I) == Entry::ForkTeams || startsLoop(entryOf(I)) ||
+           isTaskloop(I) || hasParallelLoop(*I.getFunction());
+  };
+  if (findReachable(Target, HasOwnImport) || importSimdLoops(Target, FAM) ||
+      !Target.hasOneUse() || !isa<CallInst>(Target.user_back()))
+    return;
+  auto &Call = *cast<CallInst>(Target.user_back());
+  // With debug information, one such function wraps another.
+  if (isTargetRegion(*Call.getFunction()))
+    return;
+
+  IRBuilder<> Builder(&Call);
+  SmallVector<Type *> Types(FirstCaptureParameter, Builder.getPtrTy());
+  append_range(Types, Target.getFunctionType()->params());
+  Function *Outlined =
+      createHostFunction(Target, Target.getName() + ".omp_outlined",
+                         FunctionType::get(Builder.getVoidTy(), Types, false));
+  // It takes over the body, and so the debug information.
+  Outlined->splice(Outlined->end(), &Target);
+  Outlined->setSubprogram(Target.getSubprogram());
+  if (Target.hasPersonalityFn())
+    Outlined->setPersonalityFn(Target.getPersonalityFn());
+  for (auto [Old, New] :
+       zip(Target.args(),
+           drop_begin(Outlined->args(), FirstCaptureParameter))) {
+    Old.replaceAllUsesWith(&New);
+    New.takeName(&Old);
+  }
+  SmallVector<Value *> Captures(Call.args());
+  CallInst *Fork = fork(Builder, identAt(Call), *Outlined, Captures, nullptr);
+  Call.eraseFromParent();
+  FAM.clear(Target, Target.getName());
+  Target.eraseFromParent();
+
+  Function *Host = Fork->getFunction();
+  Region R(*Fork, FAM);
+  Error Failure = replaceByKernel(R, /*IsOneTeam=*/true);
+  if (!Failure) {
+    Hosts.insert(Host);
+    Imported.insert_range(R.Sources);
+    return;
+  }
+  Builder.SetInsertPoint(Fork);
+  if (findReachable(*R.F, [&](Instruction &I) {
+        return entryOf(I) == Entry::Fork || I.hasMetadata(LLVMContext::MD_loop);
+      }))
+    report(*Fork, toString(std::move(Failure)));
+  else
+    consumeError(std::move(Failure));
+  Captures.insert(Captures.begin(), FirstCaptureParameter,
+                  Constant::getNullValue(Builder.getPtrTy()));
+  Builder.CreateCall(Outlined, Captures);
+  Fork->eraseFromParent();
+}
+
+void Importer::importTeams(CallInst &Fork) {
+  Function *Host = Fork.getFunction();
+  Region R(Fork, FAM);
+  if (Error Failure = replaceTeams(R))
+    return report(Fork, toString(std::move(Failure)));
+  Hosts.insert(Host);
   Imported.insert_range(R.Sources);
-  R.replaceFork();
 }
 
-void Importer::importTeams(CallInst &Call) {
-  using enum Entry;
-  if (errorToBool(checkConstructs(*outlinedBy(Call),
-                                  {Fork, Push, ThreadID, StaticInit,
-                                   DispatchInit, DispatchNext, EndLoop, Barrier,
-                                   OneThread, Reduce, EndBlock})))
-    return;
-  Region R(Call, FAM);
-  eraseLifetimeStarts(*R.F);
-  if (!worksharingLoops(*R.F).empty() || !canRunAsOneTeam(R))
-    return;
-  Function &Host = *Call.getFunction();
-  SmallVector<CallInst *> Others = callsTo(Host, Fork);
-  Value *Limit = threadLimitOf(R);
-  runAsOneTeam(R);
-  finish(R);
-  for (CallInst *Inner : callsTo(Host, Fork))
-    if (!is_contained(Others, Inner))
-      limitThreads(*Inner, Limit);
+static Error analyse(Region &R);
+
+/// A region inside a loop may as well have one thread, if that cannot show.
+static Error serialiseNestedRegions(Region &R) {
+  SmallVector<CallInst *> Forks = callsTo(*R.F, Entry::Fork);
+  if (!all_of(Forks, [&](CallInst *Fork) {
+        return R.loopAround(*Fork) && outlinedBy(*Fork);
+      }))
+    return leave("it uses a nested parallel region");
+  for (CallInst *Fork : Forks) {
+    Region Inner(*Fork, R.FAM);
+    if (Error Failure = analyse(Inner))
+      return Failure;
+    annotateLoops(Inner, {});
+    R.Sources.insert_range(Inner.Sources);
+    Inner.replaceFork();
+  }
+  if (!Forks.empty()) {
+    R.simplify();
+    R.findLoops();
+  }
+  return Error::success();
 }
 
 static Error analyse(Region &R) {
-  if (Error Failure = findLoops(R))
+  if (!R.findLoops().empty())
+    return leave("it has a loop whose form KFE does not know");
+  if (Error Failure = serialiseNestedRegions(R))
     return Failure;
   if (Error Failure = checkTeamIndependence(R))
     return Failure;
   if (Error Failure = checkThreadState(R))
     return Failure;
-  return findPrivateMemory(R);
+  ThreadMemory Memory = findPrivateMemory(R);
+  if (!Memory.Kept.empty())
+    return leave("each thread keeps its own '" +
+                 displayName(*Memory.Kept.front()) + "'");
+  return Error::success();
 }
 
 void Importer::importParallel(CallInst &Call) {
   using enum Entry;
-  Function &Outlined = *outlinedBy(Call);
-  auto Refuse = [&](Error Failure) {
-    std::string Text = toString(std::move(Failure));
-    for (Function *Part : partsOf(Outlined))
-      Refusals[Part] = Text;
+  auto Remark = [&](Error Failure) {
+    M.getContext().diagnose(OptimizationRemark("kfe", "LoopByLoop", &Call)
+                            << "this region is imported loop by loop, because "
+                            << toString(std::move(Failure)));
   };
+  Function &Outlined = *outlinedBy(Call);
   if (Error Failure = checkConstructs(
-          Outlined, {ThreadID, StaticInit, DispatchInit, DispatchNext, EndLoop,
-                     Barrier, OneThread, Reduce, EndBlock, TeamSize}))
-    return Refuse(std::move(Failure));
+          Outlined,
+          {Fork, Push, ThreadID, StaticInit, DispatchInit, DispatchNext,
+           EndLoop, Barrier, OneThread, Reduce, EndBlock, TeamSize}))
+    return Remark(std::move(Failure));
+  // A recursion would nest regions for ever.
+  if (any_of(reachableFrom(Outlined), [](Function *Part) {
+        return isOutlined(*Part) && reachableFrom(*Part).contains(Part);
+      }))
+    return Remark(leave("it is recursive"));
   Region R(Call, FAM);
   if (Error Failure = analyse(R))
-    return Refuse(std::move(Failure));
+    return Remark(std::move(Failure));
 
   SmallVector<MDNode *> Properties;
   for (WorksharingLoop &L : R.Loops)
     Properties.push_back(addFallback(R, L));
   addHandovers(R);
   annotateLoops(R, Properties);
-  finish(R);
+  Hosts.insert(Call.getFunction());
+  Imported.insert_range(R.Sources);
+  R.replaceFork();
+}
+
+/// Outer regions go first, and may take the inner ones along.
+void Importer::importRegions() {
+  SmallVector<WeakVH> Outer, Inner;
+  SetVector<Function *> Inside;
+  SmallVector<CallInst *> Forks = calls(Entry::Fork);
+  erase_if(Forks, [](CallInst *Fork) {
+    Function *Outlined = outlinedBy(*Fork);
+    return !Outlined || Outlined->hasFnAttribute(FallbackAttribute) ||
+           !findReachable(*Outlined, startsOwnLoop);
+  });
+  for (CallInst *Fork : Forks) {
+    Inside.insert(outlinedBy(*Fork));
+    Inside.insert_range(reachableFrom(*outlinedBy(*Fork)));
+  }
+  for (CallInst *Fork : Forks)
+    (Inside.contains(Fork->getFunction()) ? Inner : Outer).push_back(Fork);
+  for (const auto &Group : {&Outer, &Inner}) {
+    for (Value *Fork : *Group)
+      if (Fork && !isLeftOver(*cast<CallInst>(Fork)->getFunction()))
+        importParallel(*cast<CallInst>(Fork));
+    eraseDeadSources();
+  }
 }
 
 void Importer::eraseDeadSources() {
@@ -147,7 +293,6 @@ void Importer::eraseDeadSources() {
     if (!F->hasLocalLinkage() || !F->use_empty())
       return false;
     Hosts.remove(F);
-    Refusals.erase(F);
     FAM.clear(*F, F->getName());
     F->eraseFromParent();
     return true;
@@ -156,25 +301,65 @@ void Importer::eraseDeadSources() {
     ;
 }
 
-/// Warns now, and has the team's first thread tell libkfe of each run.
-void Importer::report(CallInst &Init) {
-  Function &F = *Init.getFunction();
-  std::string Refusal = Refusals.lookup(&F);
-  // What is left of an import is for a false `if`, or for other files.
-  bool IsLeftOver = Refusal.empty() && Imported.contains(&F);
-  if (IsLeftOver && F.hasLocalLinkage())
+/// Whether \p F has been imported, and is now only for a false `if` clause.
+bool Importer::isLeftOver(Function &F, unsigned Depth) const {
+  constexpr unsigned MaxDepth = 8;
+  if (!Imported.contains(&F) || !F.hasLocalLinkage() || Depth == MaxDepth)
+    return false;
+  return all_of(F.users(), [&](User *U) {
+    auto *Call = dyn_cast<CallBase>(U);
+    return Call && ((isOutlined(F) && Call->getCalledFunction() == &F &&
+                     !isOutlined(*Call->getFunction())) ||
+                    isLeftOver(*Call->getFunction(), Depth + 1));
+  });
+}
+
+/// Reports a region that has parallel work, but no loop construct.
+void Importer::reportRegion(CallInst &Fork) {
+  Function *Outlined = outlinedBy(Fork);
+  auto Has = [&](function_ref<bool(Instruction &)> Matches) {
+    return findReachable(*Outlined, Matches);
+  };
+  if (!Outlined || Outlined->hasFnAttribute(FallbackAttribute) ||
+      Has([&](Instruction &I) {
+        return startsLoop(entryOf(I)) || isTaskloop(I) ||
+               entryOf(I) == Entry::CombinedInit ||
+               calleeName(I) == "kfe_run_on_host" ||
+               (I.isTerminator() && hasParallelLoop(*I.getFunction()));
+      }))
     return;
-  if (Refusal.empty())
-    Refusal = "no parallel region that KFE can take is around it; put the "
-              "'parallel' directive in the same file, with no 'if' clause";
-  Refusal += " [kfe-openmp]";
-  if (!IsLeftOver)
-    M.getContext().diagnose(
-        DiagnosticInfoOptimizationFailure("kfe", "openmp", Init.getDebugLoc(),
-                                          Init.getParent())
-        << "kfe: this loop stays on the host, with libomp: " << Refusal);
-  reportRuns(Init, *defineLoop(M, {identify(Init).Place, "openmp", Refusal}),
-             IsLeftOver ? KFE_HOST_UNFORESEEN : KFE_HOST_REFUSED);
+  if (Instruction *Work = Has([](Instruction &I) {
+        return calleeName(I) == "__kmpc_omp_task" ||
+               (entryOf(I) == Entry::Other &&
+                describe(cast<CallBase>(I)) == "'sections'");
+      }))
+    return report(Fork, "its work is in " + describe(cast<CallBase>(*Work)) +
+                            ", and a device runs only loops; use 'for' or "
+                            "'taskloop'");
+  // Code that KFE cannot see may have the loops.
+  if (Has([](Instruction &I) {
+        return routineOf(I) == "omp_get_thread_num";
+      }) &&
+      Has([&](Instruction &I) {
+        return FAM.getResult<LoopAnalysis>(*I.getFunction())
+                   .getLoopFor(I.getParent()) != nullptr;
+      }) &&
+      !Has([&](Instruction &I) { return callsUnknownCode(I, FAM); }))
+    report(Fork, "it shares out its work by thread number; use 'for'");
+}
+
+void Importer::importLoops() {
+  auto Report = [&](CallInst &Start, const Twine &Why) { report(Start, Why); };
+  FAM.clear();
+  for (CallInst *Fork : calls(Entry::Fork))
+    if (!isLeftOver(*Fork->getFunction()) &&
+        !Reported.contains(Fork->getFunction()))
+      reportRegion(*Fork);
+  for (CallInst *Taskloop : calls(isTaskloop))
+    importTaskloop(*Taskloop, FAM, Report);
+  for (Function *F : functions())
+    if (any_of(instructions(*F), startsOwnLoop) && !isLeftOver(*F))
+      importShares(*F, FAM, Report);
 }
 
 /// Clears away what stands between one loop and the next, which might be fused.
@@ -182,7 +367,8 @@ void Importer::report(CallInst &Init) {
 static void tidy(Function &Host, FunctionAnalysisManager &FAM) {
   eraseUnusedThreadIDs(Host);
   nameValuesAfterVariables(Host);
-  runPasses(Host, FAM, SROAPass(SROAOptions::PreserveCFG), InstSimplifyPass());
+  ThreadCode(&Host, FAM)
+      .run(SROAPass(SROAOptions::PreserveCFG), InstSimplifyPass());
 }
 
 /// Tells libkfe that libomp's threads will be spinning.
@@ -197,31 +383,48 @@ static void announce(CallInst &Fork) {
 }
 
 void Importer::run() {
-  for (Function &F : M)
-    repairHostRuns(F, FAM);
-  forEachFork(Entry::ForkTeams, &Importer::importTeams);
+  for (Function *F : functions()) {
+    // libomp throws nothing, but its header does not say so. The mark keeps
+    // the inliner from making an invoke of a call again.
+    for (Instruction &I : make_early_inc_range(instructions(*F)))
+      if (!routineOf(I).empty()) {
+        cast<CallBase>(I).setDoesNotThrow();
+        if (auto *Invoke = dyn_cast<InvokeInst>(&I))
+          changeToCall(Invoke);
+      }
+    removeUnreachableBlocks(*F);
+    repairHostRuns(*F, FAM);
+  }
+  FAM.clear();
+  SmallVector<Function *> Targets = functions();
+  erase_if(Targets, [](Function *F) { return !isTargetRegion(*F); });
+  for (Function *Target : Targets)
+    nameCaptures(*Target);
+  for (Function *Target : Targets)
+    importTarget(*Target);
+  for (CallInst *Fork : calls(Entry::ForkTeams))
+    if (outlinedBy(*Fork))
+      importTeams(*Fork);
   eraseDeadSources();
-  forEachFork(Entry::Fork, &Importer::importParallel);
-  eraseDeadSources();
+  importRegions();
   for (Function *Host : Hosts)
     tidy(*Host, FAM);
+  importLoops();
 
-  for (Function &F : M) {
+  for (Function &F : M)
     for (CallInst *Fork : callsTo(F, Entry::Fork))
       announce(*Fork);
-    if (F.hasFnAttribute(FallbackAttribute) ||
-        F.hasFnAttribute(ReportedAttribute))
-      continue;
-    for (CallInst *Init : worksharingLoops(F)) {
-      report(*Init);
-      F.addFnAttr(ReportedAttribute);
-    }
-  }
+  for (Function *F : functions())
+    if (any_of(instructions(*F),
+               [](Instruction &I) { return entryOf(I) != Entry::None; }) ||
+        isTargetRegion(*F))
+      F->addFnAttr(ImportedAttribute);
 }
 
 PreservedAnalyses ImportOpenMPPass::run(Module &M, ModuleAnalysisManager &AM) {
-  if (none_of(M,
-              [](Function &F) { return F.getName().starts_with("__kmpc_"); }))
+  if (none_of(M, [](Function &F) {
+        return F.getName().starts_with("__kmpc_") || isTargetRegion(F);
+      }))
     return PreservedAnalyses::all();
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   keepValueNames(M);

@@ -3,34 +3,27 @@
 // loops and its `single` blocks, which run once in any team, every thread runs
 // the same code, so that code must have no effects of its own.
 
+#include "pass/analyse/loop/Names.h"
 #include "pass/import/openmp/Region.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BuildLibCalls.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::openmp;
 
 static Error checkInstruction(const Instruction &I, ArrayRef<Entry> Allowed) {
   Entry Kind = entryOf(I);
   if (Kind != Entry::None && !is_contained(Allowed, Kind))
-    return leave("its region uses " + describe(cast<CallBase>(I)) +
-                     ", which depends on threads",
-                 "use 'atomic' or a reduction instead, or give the loop a "
-                 "region of its own");
+    return leave("it uses " + describe(cast<CallBase>(I)));
   for (const Value *Operand : I.operands())
     if (auto *Global = dyn_cast<GlobalValue>(Operand);
         Global && Global->isThreadLocal())
-      return leave("its region uses '" + sourceName(*Global) +
-                       "', of which each thread has its own",
-                   "make it a local or a shared variable");
+      return leave("each thread has its own '" + sourceName(*Global) + "'");
   return Error::success();
 }
 
@@ -44,39 +37,13 @@ Error openmp::checkConstructs(Function &F, ArrayRef<Entry> Allowed) {
   return Error::success();
 }
 
-/// Adds the blocks that are entered only if \p Flag is not zero.
-static void addGuarded(Value &Flag, Guard::Kind Of, Region &R) {
-  for (User *U : Flag.users()) {
-    if (auto *Switch = dyn_cast<SwitchInst>(U))
-      for (auto Case : Switch->cases())
-        if (!Case.getCaseValue()->isZero())
-          R.Guards.push_back(
-              {Of, {Switch->getParent(), Case.getCaseSuccessor()}});
-    if (match(U, m_SpecificICmp(ICmpInst::ICMP_NE, m_Value(), m_Zero())))
-      for (User *Test : U->users())
-        if (auto *Branch = dyn_cast<BranchInst>(Test))
-          R.Guards.push_back(
-              {Of, {Branch->getParent(), Branch->getSuccessor(0)}});
-  }
-}
-
-void openmp::findGuards(Region &R) {
-  for (Instruction &I : instructions(*R.F))
-    if (entryOf(I) == Entry::OneThread)
-      addGuarded(I, Guard::OneThread, R);
-    else if (entryOf(I) == Entry::Reduce)
-      addGuarded(I, Guard::Reduction, R);
-    else
-      for (LoadInst *IsLast : askedIfLast(I))
-        addGuarded(*IsLast, Guard::LastIteration, R);
-}
-
 static bool isPrivate(const Value *Address) {
   return all_of(objectsOf(Address), IsaPred<AllocaInst>);
 }
 
 bool openmp::hasSharedEffects(Instruction &I, Region &R) {
-  if (!I.mayWriteToMemory() || entryOf(I) != Entry::None)
+  if (!I.mayWriteToMemory() || entryOf(I) != Entry::None ||
+      routineOf(I).starts_with("omp_get_wt"))
     return false;
   if (auto *Store = dyn_cast<StoreInst>(&I))
     return !isPrivate(Store->getPointerOperand());
@@ -100,22 +67,11 @@ static std::string effectOf(const Instruction &I) {
   std::string Effect = "writes shared memory";
   if (const auto *Call = dyn_cast<CallBase>(&I);
       Call && !isa<IntrinsicInst>(Call) && Call->getCalledFunction())
-    Effect = "calls '" + demangle(Call->getCalledFunction()->getName()) + "'";
+    Effect = "calls '" + displayName(*Call->getCalledFunction()) + "'";
   if (const DILocation *Location = I.getDebugLoc())
     Effect += " at line " +
               std::to_string(Location->getInlinedAtLocation()->getLine());
   return Effect;
-}
-
-/// The blocks from which the region can still end. The others abort.
-static BlockSet liveBlocks(Function &F) {
-  BlockSet Live;
-  for (BasicBlock &Block : F)
-    if (isa<ReturnInst>(Block.getTerminator()))
-      Live.insert(&Block);
-  for (size_t Next = 0; Next < Live.size(); ++Next)
-    Live.insert_range(predecessors(Live[Next]));
-  return Live;
 }
 
 Error openmp::checkTeamIndependence(Region &R) {
@@ -124,10 +80,10 @@ Error openmp::checkTeamIndependence(Region &R) {
     if (Error Failure = checkConstructs(*Callee, {}))
       return Failure;
 
-  findGuards(R);
-  auto Live = liveBlocks(*R.F);
+  R.findGuards();
+  BlockSet Live = blocksThatReturn(*R.F);
   if (Live.empty())
-    return leave("its region never ends", "leave it by its closing brace");
+    return leave("it never ends");
   // Many programs print the team's size, and that is no reason to refuse them.
   for (CallInst *Question : callsTo(*R.F, Entry::TeamSize))
     if (!R.isGuarded(Question->getParent()))
@@ -138,9 +94,7 @@ Error openmp::checkTeamIndependence(Region &R) {
       continue;
     for (Instruction &I : *Block)
       if (hasSharedEffects(I, R))
-        return leave("every thread of its region " + effectOf(I) +
-                         ", outside any worksharing loop",
-                     "move that into 'single', or out of the region");
+        return leave("every thread " + effectOf(I));
   }
   return Error::success();
 }

@@ -2,6 +2,7 @@
 #include "pass/support/Functions.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Frontend/OpenMP/OMPIRBuilder.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -26,16 +27,35 @@ static bool isSections(const CallBase &Call) {
   return Flags && (Flags->getLimitedValue() & WorkSections);
 }
 
+StringRef openmp::routineOf(const Value &V) {
+  StringRef Name = calleeName(V);
+  if (!Name.starts_with("omp_") || !cast<CallBase>(V).getCalledFunction() ||
+      !cast<CallBase>(V).getCalledFunction()->isDeclaration())
+    return "";
+  Name.consume_back("_");
+  return Name;
+}
+
+static Entry entryOfRoutine(StringRef Name, const CallBase &Call) {
+  if (Name.starts_with("omp_get_wt"))
+    return Entry::None;
+  if (!isa<CallInst>(Call) || !Call.arg_empty() ||
+      !Call.getType()->isIntegerTy(32))
+    return Entry::Other;
+  if (Name == "omp_get_num_threads")
+    return Entry::TeamSize;
+  return Name.starts_with("omp_get_") || Name.starts_with("omp_i")
+             ? Entry::Query
+             : Entry::Other;
+}
+
 Entry openmp::entryOf(const Value &V) {
   const auto *Call = dyn_cast<CallBase>(&V);
   if (!Call)
     return Entry::None;
+  if (StringRef Routine = routineOf(V); !Routine.empty())
+    return entryOfRoutine(Routine, *Call);
   StringRef Name = Call->getCalledOperand()->getName();
-  if (Name == "omp_get_num_threads" && isa<CallInst>(Call) &&
-      Call->getType()->isIntegerTy(32))
-    return Entry::TeamSize;
-  if (Name.starts_with("omp_") && !Name.starts_with("omp_get_wt"))
-    return Entry::Other;
   if (!Name.consume_front("__kmpc_"))
     return Entry::None;
 
@@ -52,6 +72,10 @@ Entry openmp::entryOf(const Value &V) {
           .StartsWith("push_num_teams", {Entry::Push, 3})
           .Case("global_thread_num", {Entry::ThreadID, 1})
           .StartsWith("for_static_init_", {Entry::StaticInit, 9})
+          .StartsWith("dist_for_static_init_", {Entry::CombinedInit, 10})
+          .StartsWith("critical", {Entry::Lock, 3})
+          .Case("end_critical", {Entry::Unlock, 3})
+          .Case("threadprivate_cached", {Entry::Query, 5})
           .StartsWith("dispatch_init_", {Entry::DispatchInit, 7})
           .StartsWith("dispatch_next_", {Entry::DispatchNext, 6})
           .Cases({"for_static_fini", "dispatch_deinit"}, {Entry::EndLoop, 2})
@@ -73,6 +97,25 @@ SmallVector<CallInst *> openmp::callsTo(Function &F, Entry Kind) {
     if (entryOf(I) == Kind)
       Calls.push_back(cast<CallInst>(&I));
   return Calls;
+}
+
+bool openmp::isOutlined(const Function &F) {
+  return F.hasLocalLinkage() && (F.getName().contains(".omp_outlined") ||
+                                 F.getName().contains("..omp_par"));
+}
+
+bool openmp::isTargetRegion(const Function &F) {
+  return F.getName().starts_with("__omp_offloading_") && !F.empty() &&
+         F.hasLocalLinkage() && !isOutlined(F);
+}
+
+Constant *openmp::identAt(CallInst &Call) {
+  OpenMPIRBuilder Builder(*Call.getModule());
+  Builder.initialize();
+  uint32_t Size = 0;
+  Constant *Place = Builder.getOrCreateSrcLocStr(Call.getDebugLoc(), Size,
+                                                 Call.getFunction());
+  return Builder.getOrCreateIdent(Place, Size);
 }
 
 void openmp::eraseUnusedThreadIDs(Function &F) {
@@ -155,6 +198,30 @@ Value *openmp::askThreadID(IRBuilderBase &Builder, Value *Ident) {
                      Ident);
 }
 
+Value *openmp::ask(IRBuilderBase &Builder, StringRef Routine) {
+  return callRuntime(Builder, Routine, Builder.getInt32Ty(), {});
+}
+
+CallInst *openmp::fork(IRBuilderBase &Builder, Value *Ident, Function &Outlined,
+                       ArrayRef<Value *> Captures, Value *Threads) {
+  if (Threads) {
+    Threads = Builder.CreateBinaryIntrinsic(
+        Intrinsic::umin, Threads, ask(Builder, "omp_get_max_threads"));
+    callRuntime(Builder, "__kmpc_push_num_threads", Builder.getVoidTy(),
+                {Ident, askThreadID(Builder, Ident), Threads});
+  }
+  SmallVector<Value *> Arguments{Ident, Builder.getInt32(Captures.size()),
+                                 &Outlined};
+  append_range(Arguments, Captures);
+  Type *Ptr = Builder.getPtrTy();
+  return Builder.CreateCall(
+      Outlined.getParent()->getOrInsertFunction(
+          "__kmpc_fork_call",
+          FunctionType::get(Builder.getVoidTy(),
+                            {Ptr, Builder.getInt32Ty(), Ptr}, true)),
+      Arguments);
+}
+
 Function *openmp::outlinedBy(const CallInst &Fork) {
   auto *F = dyn_cast<Function>(Fork.getArgOperand(OutlinedOperand));
   if (!F || !F->hasExactDefinition() || F->isVarArg() ||
@@ -181,7 +248,8 @@ SmallVector<CallInst *, 2> openmp::pushesFor(CallInst &Fork) {
       Entry Kind = entryOf(I);
       if (Kind == Entry::Push)
         Pushes.push_back(cast<CallInst>(&I));
-      else if (Kind != Entry::None && Kind != Entry::ThreadID)
+      else if (!is_contained({Entry::None, Entry::ThreadID, Entry::Query},
+                             Kind))
         return Pushes;
     }
   }
@@ -202,7 +270,10 @@ LoopAnnotation openmp::identify(const CallInst &Call) {
     Function = Function.substr(Function.find_last_of(": ") + 1);
     if (!Line.getAsInteger(10, Place.Line) &&
         !Column.getAsInteger(10, Place.Column) && Place.Line != 0) {
-      Place.File = File.substr(1);
+      // flang names its module there, and not the file.
+      Place.File = File == ";FIRModule" && Call.getDebugLoc()
+                       ? Call.getDebugLoc()->getFilename()
+                       : File.substr(1);
       Loop.KernelName = (Function.split('.').first + "_" + Line).str();
       return Loop;
     }
@@ -230,9 +301,16 @@ std::string openmp::describe(const CallBase &Call) {
           .StartsWith("__kmpc_threadprivate", "'threadprivate'")
           .StartsWith("__kmpc_fork", "a nested parallel region")
           .StartsWith("__kmpc_push", "a nested parallel region")
+          .StartsWith("__kmpc_serialized", "'parallel if'")
+          .StartsWith("__kmpc_dispatch", "a dynamic schedule")
+          .StartsWith("__kmpc_dist", "'distribute parallel do'")
+          .Case("__kmpc_barrier", "'barrier'")
           .Case("__kmpc_flush", "'flush'")
           .Case("__kmpc_masked", "'masked'")
           .Case("__kmpc_copyprivate", "'copyprivate'")
+          .Cases({"__kmpc_alloc", "__kmpc_aligned_alloc"}, "'allocate'")
+          .StartsWith("__kmpc_", "another OpenMP construct")
           .Default("");
-  return Construct.empty() ? "'" + Name.str() + "'" : Construct.str();
+  return Construct.empty() ? "'" + Name.rtrim('_').str() + "'"
+                           : Construct.str();
 }

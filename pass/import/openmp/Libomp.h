@@ -25,13 +25,19 @@ enum class Entry {
   Reduce,    ///< (ident, thread, count, size, &list...): 1 means "combine".
   EndBlock,  ///< Ends OneThread or Reduce.
   TeamSize,  ///< omp_get_num_threads()
-  Other      ///< Anything else, all of which depends on threads.
+  Query,     ///< Any other question that has one answer throughout a loop.
+  Lock,      ///< (ident, thread, lock...): starts `critical`.
+  Unlock,    ///< (ident, thread, lock)
+  /// flang's `distribute parallel do`: as StaticInit, with one more bound.
+  CombinedInit,
+  Other ///< Anything else, all of which depends on threads.
 };
 
 enum Operand : unsigned {
   OutlinedOperand = 2,
   FirstCaptureOperand = 3,
   ScheduleOperand = 2,
+  LockOperand = 2,
   ReductionListOperand = 4
 };
 
@@ -45,6 +51,18 @@ inline bool startsLoop(Entry Kind) {
 }
 
 llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function &F, Entry Kind);
+
+/// The name, as C has it, of the `omp_` function that \p V calls; or nothing.
+llvm::StringRef routineOf(const llvm::Value &V);
+
+/// Whether a front end has made \p F out of a parallel or `teams` region.
+bool isOutlined(const llvm::Function &F);
+
+/// Whether a front end has made \p F out of a `target` region.
+bool isTargetRegion(const llvm::Function &F);
+
+/// An ident_t for the place of \p Call.
+llvm::Constant *identAt(llvm::CallInst &Call);
 
 void eraseUnusedThreadIDs(llvm::Function &F);
 
@@ -77,6 +95,16 @@ void reportRuns(llvm::CallInst &Init, llvm::GlobalVariable &Descriptor,
                 kfe_host_cause Cause);
 
 llvm::Value *askThreadID(llvm::IRBuilderBase &Builder, llvm::Value *Ident);
+
+/// Calls an `omp_` function that takes nothing and returns an int.
+llvm::Value *ask(llvm::IRBuilderBase &Builder, llvm::StringRef Routine);
+
+/// Starts a parallel region with at most \p Threads threads, unless that is
+/// null.
+llvm::CallInst *fork(llvm::IRBuilderBase &Builder, llvm::Value *Ident,
+                     llvm::Function &Outlined,
+                     llvm::ArrayRef<llvm::Value *> Captures,
+                     llvm::Value *Threads);
 
 /// The function that \p Fork runs, if its body is final and fits the call.
 llvm::Function *outlinedBy(const llvm::CallInst &Fork);

@@ -143,8 +143,7 @@ static Level wrap(Level &Inner) {
 /// Splits \p Inner at \p Quotient, which is its counter divided by \p Divisor.
 static Level split(Level &Inner, Instruction &Quotient, Value *Divisor,
                    IRBuilderBase &Prologue, Value *&IsExact) {
-  auto *Compare = cast<ICmpInst>(Inner.Test->getCondition());
-  Value *Total = Compare->getOperand(1);
+  Value *Total = cast<ICmpInst>(Inner.Test->getCondition())->getOperand(1);
   Value *One = ConstantInt::get(Divisor->getType(), 1);
   Value *NonZero =
       Prologue.CreateSelect(Prologue.CreateIsNull(Divisor), One, Divisor);
@@ -155,23 +154,25 @@ static Level split(Level &Inner, Instruction &Quotient, Value *Divisor,
         Prologue.CreateICmpEQ(Prologue.CreateMul(Count, Divisor), Total));
   Level Outer = wrap(Inner);
   countUpTo(Outer, Count);
-  Compare->setOperand(1, Divisor);
 
+  // The body may share the old counter's increment and test, so the inner loop
+  // gets its own.
+  PHINode *Flat = Inner.Counter;
+  countUpTo(Inner, Divisor);
   PHINode *X = Inner.Counter;
-  Value *Next = X->getIncomingValueForBlock(Inner.Latch);
-  SmallVector<User *> Users(X->users());
+  cast<Instruction>(X->getIncomingValueForBlock(Inner.Latch))
+      ->copyIRFlags(Flat->getIncomingValueForBlock(Inner.Latch));
   IRBuilder<> Builder(X->getParent(), X->getParent()->getFirstInsertionPt());
   Value *Whole =
       Builder.CreateNUWAdd(Builder.CreateNUWMul(Outer.Counter, Divisor), X);
   auto D = m_Specific(Quotient.getOperand(1));
-  for (User *U : Users)
-    if (match(U, m_IRem(m_Specific(X), D)) ||
-        match(U, m_Sub(m_Specific(X), m_c_Mul(m_Specific(&Quotient), D))))
+  for (User *U : Flat->users())
+    if (match(U, m_IRem(m_Specific(Flat), D)) ||
+        match(U, m_Sub(m_Specific(Flat), m_c_Mul(m_Specific(&Quotient), D))))
       U->replaceAllUsesWith(X);
   Quotient.replaceAllUsesWith(Outer.Counter);
-  for (User *U : Users)
-    if (U != Compare && U != Next)
-      U->replaceUsesOfWith(X, Whole);
+  Flat->replaceAllUsesWith(Whole);
+  Flat->eraseFromParent();
   return Outer;
 }
 

@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_IMPORT_OPENMP_NEST_H
 #define KFE_PASS_IMPORT_OPENMP_NEST_H
 
-#include "pass/import/openmp/Region.h"
+#include "pass/import/openmp/ThreadCode.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace kfe::openmp {

@@ -1,10 +1,12 @@
-// Each thread has its own copy of a region's allocas. Those that are not in
-// registers by now, and that a loop writes, must each be one of two things:
-// scratch space that nothing outside the loops looks at, which can as well be
-// private to each iteration, or a thread's part of a reduction.
+// Each thread has its own allocas and blocks of the heap. One that a loop
+// writes may be scratch space that nothing outside the loops looks at, which
+// can as well be private to each iteration; or a thread's part of a reduction.
+// Anything else is state that the thread keeps.
 
 #include "pass/analyse/canonicalise/Coverage.h"
-#include "pass/import/openmp/Region.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/import/openmp/ThreadCode.h"
+#include "pass/support/Heap.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -21,7 +23,7 @@ using namespace kfe::openmp;
 
 namespace {
 
-/// Who touches an alloca.
+/// Who touches a variable or a block.
 struct Usage {
   SmallSetVector<WorksharingLoop *, 2> Readers, Writers;
   /// Outside the loops.
@@ -40,7 +42,7 @@ static bool onlyReads(const Use &U) {
   return isa<LoadInst>(U.getUser());
 }
 
-static Usage usageOf(Region &R, AllocaInst &Variable) {
+static Usage usageOf(ThreadCode &R, Instruction &Variable) {
   Usage Result;
   // Each pointer into the variable, and whether it is only an offset from it.
   SmallMapVector<Value *, bool, 16> Pointers;
@@ -56,15 +58,17 @@ static Usage usageOf(Region &R, AllocaInst &Variable) {
       bool IsStored = Store && Store->getValueOperand() == Pointer;
       if (isa<GetElementPtrInst, PHINode, SelectInst>(I))
         Pointers.insert({I, IsOffset && isa<GetElementPtrInst>(I)});
-      else if (isa<ICmpInst>(I) || I->isDroppable() ||
-               entryOf(*I) != Entry::None)
+      else if (isa<ICmpInst>(I) || I->isDroppable() || isNullTest(I) ||
+               (freesBlock(*I) && !L) ||
+               !is_contained({Entry::None, Entry::Fork, Entry::Other},
+                             entryOf(*I)))
         continue;
       else if (L)
         (onlyReads(U) ? Result.Readers : Result.Writers).insert(L);
       else if (IsStored && reduceTaking(Store->getPointerOperand()))
         Result.Reduce = reduceTaking(Store->getPointerOperand());
       else if (IsStored)
-        Result.Escapes |= !R.isGuarded(I->getParent());
+        Result.Escapes |= !R.isGuarded(I->getParent(), Guard::Reduction);
       else
         (onlyReads(U) ? Result.Reads : Result.Writes).push_back(I);
     }
@@ -72,13 +76,10 @@ static Usage usageOf(Region &R, AllocaInst &Variable) {
   return Result;
 }
 
-static Section wholeOf(AllocaInst &Variable) {
-  IRBuilder<> Builder(Variable.getNextNode());
-  Value *Bytes = Builder.CreateMul(
-      Builder.CreateZExtOrTrunc(Variable.getArraySize(), Builder.getInt64Ty()),
-      Builder.getInt64(Variable.getDataLayout().getTypeAllocSize(
-          Variable.getAllocatedType())));
-  return {sourceName(Variable), &Variable, &Variable, Bytes};
+static Section wholeOf(Instruction &Variable) {
+  IRBuilder<> Builder(&Variable);
+  return {sourceName(Variable), &Variable, &Variable,
+          bytesOf(Variable, Builder)};
 }
 
 /// Whether every thread goes from \p L straight on to combine the variable,
@@ -162,16 +163,23 @@ static Value *baseOf(AllocaInst &Variable, const WorksharingLoop &L) {
   return &Variable;
 }
 
-/// A scalar needs no clause: extraction sees how the loop accumulates it.
-static Error addReduction(Region &R, AllocaInst &Variable, const Usage &Uses) {
+/// Returns whether the variable is a plain part of a reduction. A scalar needs
+/// no clause: extraction sees how the loop accumulates it.
+static bool addReduction(ThreadCode &R, AllocaInst &Variable,
+                         const Usage &Uses) {
+  // flang reduces the threads' parts into one, and then that among the teams.
+  if (Uses.Writers.empty() && Uses.Readers.empty())
+    return !Uses.Escapes &&
+           count_if(Uses.Writes, [&](Instruction *Write) {
+             return !R.isGuarded(Write->getParent(), Guard::Reduction);
+           }) == 1;
   if (Uses.Writers.size() != 1 || Uses.Escapes ||
       !isPlainReduction(Uses, *Uses.Writers[0], Variable,
                         R.get<DominatorTreeAnalysis>()))
-    return leave("its region has a reduction that is not confined to one loop",
-                 "move the 'reduction' clause to the loop's own directive");
+    return false;
   Type *Element = Variable.getAllocatedType();
   if (!Variable.isArrayAllocation() && !containsArray(Element))
-    return Error::success();
+    return true;
 
   while (Element->isArrayTy())
     Element = Element->getArrayElementType();
@@ -190,51 +198,54 @@ static Error addReduction(Region &R, AllocaInst &Variable, const Usage &Uses) {
     Memory.Base = baseOf(Variable, *Uses.Writers[0]);
     Uses.Writers[0]->Annotation.Reductions.push_back(
         {*Operator, Memory, Element, IsSigned, /*IsScalar=*/false});
-    return Error::success();
+    return true;
   }
-  return leave("its region reduces an array with an operator of its own",
-               "use a built-in operator on an array of numbers");
+  return false;
 }
 
-Error openmp::findPrivateMemory(Region &R) {
-  SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : instructions(*R.F))
-    if (auto *Variable = dyn_cast<AllocaInst>(&I); Variable && !R.loopAround(I))
-      Variables.push_back(Variable);
+ThreadMemory openmp::findPrivateMemory(ThreadCode &Code) {
+  SmallVector<Instruction *> Variables;
+  for (Instruction &I : instructions(*Code.F))
+    if ((isa<AllocaInst>(I) || allocatesBlock(I)) && !Code.loopAround(I) &&
+        !Code.isGuarded(I.getParent()))
+      Variables.push_back(&I);
 
-  DenseSet<std::pair<AllocaInst *, WorksharingLoop *>> Inherited;
-  for (AllocaInst *Variable : Variables)
-    for (WorksharingLoop *L : usageOf(R, *Variable).Writers)
-      if (auto Bytes = Variable->getAllocationSize(Variable->getDataLayout());
-          Bytes && mayReadUnwritten(*L->Iterations, *Variable, *Bytes, R.FAM))
+  DenseSet<std::pair<Instruction *, WorksharingLoop *>> Inherited;
+  for (Instruction *Variable : Variables)
+    for (WorksharingLoop *L : usageOf(Code, *Variable).Writers)
+      if (mayReadUnwritten(*L->Iterations, *Variable, *wholeOf(*Variable).Bytes,
+                           Code.FAM))
         Inherited.insert({Variable, L});
-  eraseLifetimeStarts(*R.F);
+  Code.eraseLifetimeStarts();
 
-  for (AllocaInst *Variable : Variables) {
-    Usage Uses = usageOf(R, *Variable);
+  ThreadMemory Found;
+  for (Instruction *Variable : Variables) {
+    Usage Uses = usageOf(Code, *Variable);
     if (Uses.Reduce) {
-      if (Error Failure = addReduction(R, *Variable, Uses))
-        return Failure;
+      if (isa<AllocaInst>(Variable) &&
+          addReduction(Code, *cast<AllocaInst>(Variable), Uses))
+        Found.Interchangeable.insert(Variable);
+      else
+        Found.Kept.push_back(Variable);
       continue;
     }
     bool IsSeenOutside = !Uses.Reads.empty() || !Uses.Writes.empty() ||
-                         !set_is_subset(Uses.Readers, Uses.Writers);
+                         !set_is_subset(Uses.Readers, Uses.Writers) ||
+                         calleeName(*Variable) == "calloc";
     bool IsSetByOne =
         !Uses.Readers.empty() && any_of(Uses.Writes, [&](Instruction *Write) {
-          return R.isGuarded(Write->getParent(), Guard::OneThread);
+          return Code.isGuarded(Write->getParent(), Guard::OneThread);
         });
     if (Uses.Escapes || IsSetByOne ||
         (!Uses.Writers.empty() && IsSeenOutside)) {
-      std::string Name = sourceName(*Variable);
-      return leave("each thread of its region keeps " +
-                       (Name.empty() ? "private memory" : "'" + Name + "'") +
-                       " from one iteration to the next",
-                   "declare it inside the loop's body");
+      Found.Kept.push_back(Variable);
+      continue;
     }
     for (WorksharingLoop *L : Uses.Writers) {
+      Found.Interchangeable.insert(Variable);
       L->Annotation.Privates.push_back(wholeOf(*Variable));
       L->MaySeeOrder |= Inherited.contains({Variable, L});
     }
   }
-  return Error::success();
+  return Found;
 }

@@ -1,99 +1,21 @@
 #include "pass/import/openmp/Region.h"
-#include "pass/analyse/loop/Names.h"
-#include "pass/import/openmp/Nest.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "pass/support/Heap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Scalar/ADCE.h"
-#include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace kfe;
 using namespace kfe::openmp;
 
-/// Past this size, calls stay calls.
-static constexpr unsigned MaxInlinedInstructions = 20000;
 static constexpr uint64_t MaxStackBytes = 16 << 10;
-
-Error openmp::leave(const Twine &Cause, const Twine &Fix) {
-  return createStringError(Cause + "; " + Fix);
-}
-
-SetVector<Function *> openmp::reachableFrom(Function &Root) {
-  SetVector<Function *> Found;
-  auto Scan = [&](Function &F) {
-    for (Instruction &I : instructions(F))
-      for (Value *Operand : I.operands())
-        if (auto *Used = dyn_cast<Function>(Operand); Used && !Used->empty())
-          Found.insert(Used);
-  };
-  Scan(Root);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    Scan(*Found[Next]);
-  return Found;
-}
-
-BlockSet openmp::blocksFrom(BasicBlock &Start,
-                            function_ref<bool(BasicBlock *)> Enters) {
-  BlockSet Found;
-  Found.insert(&Start);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    Found.insert_range(make_filter_range(successors(Found[Next]), Enters));
-  return Found;
-}
-
-/// Iterators hide a loop's bounds in calls, and a function may hold part of the
-/// region, so there is no telling what the region does before inlining.
-static void inlineCalls(Region &R) {
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(*R.F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      Calls.push_back(Call);
-  unsigned Size = R.F->getInstructionCount();
-  DenseMap<Function *, bool> IsRecursive;
-  for (size_t Next = 0; Next < Calls.size(); ++Next) {
-    Function *Callee = Calls[Next]->getCalledFunction();
-    if (!Callee || Callee->empty() || Callee->isInterposable() ||
-        Callee->isVarArg() || hasParallelLoop(*Callee) ||
-        Size + Callee->getInstructionCount() > MaxInlinedInstructions ||
-        Callee->getFnAttribute("target-features") !=
-            R.F->getFnAttribute("target-features"))
-      continue;
-    auto [Known, IsNew] = IsRecursive.try_emplace(Callee);
-    if (IsNew)
-      Known->second = reachableFrom(*Callee).contains(Callee);
-    if (Known->second)
-      continue;
-    if (!callsTo(*Callee, Entry::EndLoop).empty())
-      shieldCounters(*Callee);
-    InlineFunctionInfo Info;
-    bool IsInlined = InlineFunction(*Calls[Next], Info).isSuccess();
-    removeShields(*Callee);
-    if (!IsInlined)
-      continue;
-    Size += Callee->getInstructionCount();
-    R.Sources.insert(Callee);
-    append_range(Calls, Info.InlinedCallSites);
-  }
-}
 
 static bool calls(const Value *V, StringRef Name) {
   const auto *Call = dyn_cast<CallInst>(V);
   return Call && Call->arg_size() == 1 &&
          Call->getCalledOperand()->getName() == Name;
-}
-
-static bool isNullTest(const User *U) {
-  using namespace PatternMatch;
-  return isa<PtrToIntInst>(U) && all_of(U->users(), [](const User *Test) {
-           return match(Test,
-                        m_SpecificICmp(ICmpInst::ICMP_NE, m_Value(), m_Zero()));
-         });
 }
 
 /// Whether \p Address is only read, written, compared and freed.
@@ -129,51 +51,9 @@ static void moveToStack(CallInst &Malloc) {
   Malloc.eraseFromParent();
 }
 
-/// A variable that is declared in a loop's body keeps nothing from an earlier
-/// iteration. A write of `undef` says so in a way that survives promotion.
-static void replaceLifetimes(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (!I.isLifetimeStartOrEnd())
-      continue;
-    auto *Variable = dyn_cast<AllocaInst>(I.getOperand(0));
-    if (Variable && Variable->isStaticAlloca() &&
-        cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::lifetime_start) {
-      IRBuilder<> Builder(&I);
-      Type *Content = Variable->getAllocatedType();
-      if (Content->isSingleValueType() && !Variable->isArrayAllocation())
-        Builder.CreateStore(UndefValue::get(Content), Variable);
-      else
-        Builder.CreateMemSet(Variable, UndefValue::get(Builder.getInt8Ty()),
-                             *Variable->getAllocationSize(F.getDataLayout()),
-                             Variable->getAlign());
-    }
-    I.eraseFromParent();
-  }
-}
-
-void openmp::eraseLifetimeStarts(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if ((isa<StoreInst>(I) && isa<UndefValue>(I.getOperand(0))) ||
-        (isa<MemSetInst>(I) && isa<UndefValue>(I.getOperand(1))))
-      I.eraseFromParent();
-}
-
-/// Leaves arithmetic alone, because findCollapse depends on its form.
-static void simplify(Region &R) {
-  removeUnreachableBlocks(*R.F);
-  nameValuesAfterVariables(*R.F);
-  replaceLifetimes(*R.F);
-  runPasses(*R.F, R.FAM, SROAPass(SROAOptions::PreserveCFG));
-  for (Instruction &I : instructions(*R.F))
-    if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
-      if (Value *Field = FindInsertedValue(Extract->getAggregateOperand(),
-                                           Extract->getIndices()))
-        I.replaceAllUsesWith(Field);
-  runPasses(*R.F, R.FAM, ADCEPass(), SROAPass(SROAOptions::PreserveCFG),
-            ADCEPass());
-
+static void moveSmallBlocksToStack(Function &F) {
   SmallVector<CallInst *> Allocations;
-  for (Instruction &I : instructions(*R.F))
+  for (Instruction &I : instructions(F))
     if (calls(&I, "malloc"))
       Allocations.push_back(cast<CallInst>(&I));
   for (CallInst *Malloc : Allocations)
@@ -215,7 +95,7 @@ static void loadConstantCapture(Argument &Parameter, Value &Capture) {
 }
 
 Region::Region(CallInst &Fork, FunctionAnalysisManager &FAM)
-    : Fork(Fork), Pushes(pushesFor(Fork)), FAM(FAM) {
+    : ThreadCode(nullptr, FAM), Fork(Fork), Pushes(pushesFor(Fork)) {
   Function &Outlined = *outlinedBy(Fork);
   Sources.insert(&Outlined);
   SmallVector<Type *> Types(Outlined.getFunctionType()->params());
@@ -231,8 +111,9 @@ Region::Region(CallInst &Fork, FunctionAnalysisManager &FAM)
   SmallVector<ReturnInst *> Returns;
   CloneFunctionInto(F, &Outlined, Map,
                     CloneFunctionChangeType::LocalChangesOnly, Returns);
-  inlineCalls(*this);
-  simplify(*this);
+  inlineCalls();
+  simplify();
+  moveSmallBlocksToStack(*F);
 
   for (auto [Parameter, Capture] :
        zip(drop_begin(F->args(), FirstCaptureParameter),
@@ -250,18 +131,17 @@ Region::~Region() {
   F->eraseFromParent();
 }
 
-bool Region::isGuarded(const BasicBlock *Block,
-                       std::optional<Guard::Kind> By) const {
-  return any_of(Guards, [&](const Guard &Each) {
-    return By.value_or(Each.Of) == Each.Of &&
-           get<DominatorTreeAnalysis>().dominates(Each.Entry, Block);
-  });
+SmallVector<Value *> Region::arguments() const {
+  SmallVector<Value *> Arguments(drop_begin(Fork.args(), FirstCaptureOperand));
+  for (CallInst *Push : Pushes)
+    Arguments.push_back(Push->getArgOperand(2));
+  return Arguments;
 }
 
-WorksharingLoop *Region::loopAround(const Instruction &I) {
-  auto Found = find_if(
-      Loops, [&](WorksharingLoop &L) { return L.Iterations->contains(&I); });
-  return Found == Loops.end() ? nullptr : &*Found;
+void Region::eraseFork() {
+  for (CallInst *Push : Pushes)
+    Push->eraseFromParent();
+  Fork.eraseFromParent();
 }
 
 void Region::replaceFork() {
@@ -271,14 +151,9 @@ void Region::replaceFork() {
   Builder.SetInsertPoint(&Fork);
   Builder.CreateStore(Builder.getInt32(0), ThreadID);
   SmallVector<Value *> Arguments(FirstCaptureParameter, ThreadID);
-  append_range(Arguments, drop_begin(Fork.args(), FirstCaptureOperand));
-  for (CallInst *Push : Pushes)
-    Arguments.push_back(Push->getArgOperand(2));
+  append_range(Arguments, arguments());
   CallInst *Call = Builder.CreateCall(F, Arguments);
-
-  for (CallInst *Push : Pushes)
-    Push->eraseFromParent();
-  Fork.eraseFromParent();
+  eraseFork();
   InlineFunctionInfo Info;
   InlineFunction(*Call, Info, /*MergeAttributes=*/false, nullptr,
                  /*InsertLifetime=*/false);

@@ -1,7 +1,7 @@
 // An OpenMP loop that KFE compiles must be right on the host too, where Clang
 // and libomp have three faults of their own.
 
-#include "pass/import/openmp/Region.h"
+#include "pass/import/openmp/ThreadCode.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;

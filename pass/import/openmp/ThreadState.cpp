@@ -17,7 +17,7 @@ using namespace kfe::openmp;
 
 /// The instructions that use what \p Start holds, wherever phis take it.
 /// Another worksharing loop that carries it on answers for itself.
-static SmallVector<Instruction *> readersOf(PHINode &Start, Region &R) {
+static SmallVector<Instruction *> readersOf(PHINode &Start, ThreadCode &R) {
   SmallVector<Instruction *> Readers;
   SmallSetVector<PHINode *, 8> Holders;
   Holders.insert(&Start);
@@ -34,9 +34,8 @@ static SmallVector<Instruction *> readersOf(PHINode &Start, Region &R) {
 }
 
 static Error keeps(const Value &Variable, const Twine &Between) {
-  return leave("each thread of its region keeps its own '" +
-                   displayName(Variable) + "' " + Between,
-               "make it a reduction or a shared variable, or compute it anew");
+  return leave("each thread keeps its own '" + displayName(Variable) + "' " +
+               Between);
 }
 
 /// Whether the value of \p Phi is worked on and handed to the next iteration.
@@ -58,7 +57,7 @@ static bool accumulates(PHINode &Phi, const Loop &L) {
   });
 }
 
-static Error checkCarriedValues(Region &R, WorksharingLoop &L) {
+Error openmp::checkCarriedValues(ThreadCode &R, WorksharingLoop &L) {
   for (PHINode &Phi : L.Iterations->getHeader()->phis()) {
     if (&Phi == L.Counter)
       continue;

@@ -3,10 +3,10 @@
 // depends on the team: each thread gets a copy of what the sequential code has.
 
 #include "pass/import/openmp/Threads.h"
+#include "pass/import/openmp/Annotate.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/Loads.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -77,20 +77,6 @@ Value *ThreadBuilder::receive(Value *Input) {
       Builder.CreateStructGEP(SoFar, Thread->getArg(2), Inputs.size() - 1));
 }
 
-/// What the scalar \p Variable holds at \p Point. libomp's bounds and the
-/// partial results of reductions start as constants, which need no passing.
-static Value *readAt(Instruction *Point, AllocaInst &Variable) {
-  LoadInst *Load =
-      IRBuilder<>(Point).CreateLoad(Variable.getAllocatedType(), &Variable);
-  BasicBlock::iterator From = Load->getIterator();
-  auto *Known = dyn_cast_or_null<Constant>(FindAvailableLoadedValue(
-      Load, Load->getParent(), From, /*MaxInstsToScan=*/0));
-  if (!Known || Known->getType() != Load->getType())
-    return Load;
-  Load->eraseFromParent();
-  return Known;
-}
-
 /// Whether what \p Variable holds at the start of the loop is never read.
 bool ThreadBuilder::holdsNothing(AllocaInst &Variable) const {
   auto IsScratchOf = [&](const WorksharingLoop &Each) {
@@ -120,7 +106,8 @@ Value *ThreadBuilder::copyOf(AllocaInst &Variable) {
 
   // Passing a scalar by value lets the sequential code keep it in a register.
   if (!Variable.isArrayAllocation() && !containsArray(Content)) {
-    Value *First = readAt(L.endOfPrologue(), Variable);
+    // libomp's bounds and the partial results of reductions start as constants.
+    Value *First = readAt(*L.endOfPrologue(), Variable);
     Builder.CreateStore(isa<Constant>(First) ? First : receive(First), Copy);
     return Copy;
   }
@@ -232,10 +219,9 @@ void ThreadBuilder::connectInputs() {
 }
 
 ThreadBuilder::ThreadBuilder(Region &R, WorksharingLoop &L, Until End)
-    : R(R), L(L), Blocks(End == Until::NextConstruct
-                             ? L.Reach
-                             : blocksFrom(*L.Init->getParent(),
-                                          [](BasicBlock *) { return true; })),
+    : R(R), L(L),
+      Blocks(End == Until::NextConstruct ? L.Reach
+                                         : blocksFrom(*L.Init->getParent())),
       Builder(R.F->getContext()) {
   Type *Ptr = Builder.getPtrTy();
   Thread = Function::Create(
@@ -263,6 +249,10 @@ ThreadBuilder::ThreadBuilder(Region &R, WorksharingLoop &L, Until End)
     if (isMarker(I) || Unwanted.contains(&I))
       I.eraseFromParent();
   removeUnreachableBlocks(*Thread);
+  DominatorTree Dominators(*Thread);
+  LoopInfo Loops(Dominators);
+  for (Loop *Outer : Loops)
+    eraseNestedAnnotations(*Outer);
 }
 
 /// A function that forks \p Thread. It takes \p Arguments: the thread's inputs,

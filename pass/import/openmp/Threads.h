@@ -7,9 +7,6 @@
 
 namespace kfe::openmp {
 
-/// Takes a Team's forker and then its arguments, and keeps them alive.
-inline constexpr llvm::StringLiteral MarkerName = "kfe.openmp.threads";
-
 struct Team {
   /// Starts the threads and waits for them.
   llvm::Function *Forker;

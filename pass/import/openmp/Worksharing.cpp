@@ -8,7 +8,7 @@
 //     for (counter = lower; counter <= upper; ++counter) body
 //   fini();
 
-#include "pass/import/openmp/Region.h"
+#include "pass/import/openmp/ThreadCode.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -51,7 +51,7 @@ static Loop *loopAfter(CallInst &Init, LoopInfo &Loops) {
   return Entered.size() == 1 ? Entered.front() : nullptr;
 }
 
-static PHINode *counterOf(const Loop &L) {
+PHINode *openmp::counterOf(const Loop &L) {
   BranchInst *Test = L.isLoopSimplifyForm() ? exitTest(L) : nullptr;
   Value *Counter = nullptr;
   if (!Test || !match(Test->getCondition(),
@@ -115,31 +115,47 @@ static bool recognise(WorksharingLoop &L, LoopInfo &Loops) {
              L.Init->getArgOperand(L.Init->arg_size() - 1)->getType();
 }
 
-Error openmp::findLoops(Region &R) {
-  SmallVector<CallInst *> Starts;
-  for (Instruction &I : instructions(*R.F))
+BasicBlock *WorksharingLoop::exit() const {
+  if (!Chunks)
+    return exitTest(*Iterations)->getSuccessor(1);
+  SmallVector<Loop::Edge> Exits;
+  Chunks->getExitEdges(Exits);
+  return find_if(Exits,
+                 [&](const Loop::Edge &Edge) {
+                   return !Iterations->contains(Edge.first);
+                 })
+      ->second;
+}
+
+SmallVector<CallInst *> ThreadCode::findLoops() {
+  SmallVector<CallInst *> Starts, Unknown;
+  for (Instruction &I : instructions(*F))
     if (startsConstruct(I))
       Starts.push_back(cast<CallInst>(&I));
   for (CallInst *Start : Starts)
     Start->getParent()->splitBasicBlock(Start);
-  runPasses(*R.F, R.FAM, LoopSimplifyPass());
+  run(LoopSimplifyPass());
 
+  Loops.clear();
   for (CallInst *Start : Starts) {
     if (!startsLoop(entryOf(*Start)))
       continue;
-    WorksharingLoop &L = R.Loops.emplace_back();
+    WorksharingLoop L;
     L.Init = Start;
     L.Annotation = identify(*Start);
     // With no line to tell them apart, the profile needs distinct names.
     if (L.Annotation.KernelName.empty())
       L.Annotation.KernelName =
-          (outlinedBy(R.Fork)->getName() + "_" + Twine(R.Loops.size())).str();
-    if (!recognise(L, R.get<LoopAnalysis>()))
-      return leave("its region has a loop whose form KFE does not know",
-                   "use a plain 'for' with no early exit and no 'simd if'");
+          (F->getName().rsplit(".copy").first + "_" + Twine(Loops.size() + 1))
+              .str();
+    if (!recognise(L, get<LoopAnalysis>())) {
+      Unknown.push_back(Start);
+      continue;
+    }
     L.Reach = blocksFrom(*Start->getParent(), [](BasicBlock *Block) {
       return !startsConstruct(Block->front());
     });
+    Loops.push_back(std::move(L));
   }
-  return Error::success();
+  return Unknown;
 }

@@ -1,6 +1,7 @@
 #include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/ir/Iteration.h"
 #include "pass/support/Functions.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -176,6 +177,36 @@ static void retypeAddresses(Value &Address, Type *Pointer) {
       retypeAddresses(*U, Pointer);
 }
 
+/// Inlining makes several copies of one such array, of which only one is in use
+/// at a time. With lanes, a copy holds several arrays.
+void KernelBuilder::placeSizedPrivates() {
+  MapVector<unsigned, SmallVector<AllocaInst *, 2>> BySlot;
+  for (Instruction &I : *Prologue)
+    if (auto *Private = dyn_cast<AllocaInst>(&I);
+        Private && sizeSlotOf(*Private))
+      BySlot[*sizeSlotOf(*Private)].push_back(Private);
+  for (auto &[Slot, Copies] : BySlot) {
+    uint64_t Arrays = 0;
+    for (AllocaInst *Private : Copies)
+      Arrays = std::max(Arrays, divideCeil(*Private->getAllocationSize(
+                                               Draft->getDataLayout()),
+                                           KFE_MAX_PRIVATE_BYTES));
+    std::string Name = Copies.front()->getName().split('.').first.str();
+    Value *All = addParameter({KFE_PARAM_ARRAYS, Slot, Arrays},
+                              getPtrTy(GlobalSpace), Name + "_arrays");
+    Value *Bytes = scalar(Slot, getInt64Ty(), Name + "_bytes");
+    Value *Own = inPrologue([&] {
+      Value *Item = linearId("global_id", "global_size");
+      return CreatePtrAdd(All, multiply(Item, multiply(Bytes, Arrays)), Name);
+    });
+    for (AllocaInst *Private : Copies) {
+      retypeAddresses(*Private, Own->getType());
+      Private->replaceAllUsesWith(Own);
+      Private->eraseFromParent();
+    }
+  }
+}
+
 void KernelBuilder::moveBigPrivatesToScratch() {
   SmallVector<std::pair<uint64_t, AllocaInst *>> Privates;
   for (Instruction &I : *Prologue)
@@ -213,6 +244,7 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   CreateRetVoid();
   inlineAllCalls(*Draft);
   removeAddressCasts(*Draft);
+  placeSizedPrivates();
   moveBigPrivatesToScratch();
   if (OwnScratch)
     OwnScratch->setOperand(1, getInt64(ScratchBytes));
@@ -242,7 +274,7 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   for (auto [A, P] : zip_equal(Kernel->args(), Parameters)) {
     A.setName(P.Name);
     if (is_contained({KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS, KFE_PARAM_SCRATCH,
-                      KFE_PARAM_COPIES},
+                      KFE_PARAM_COPIES, KFE_PARAM_ARRAYS},
                      P.Meaning.kind))
       A.addAttr(Attribute::NoAlias);
     P.Placeholder->replaceAllUsesWith(&A);

@@ -63,6 +63,7 @@ private:
   llvm::Value *fromBlock(unsigned Slot, llvm::Type *Type);
   llvm::Value *inPrologue(llvm::function_ref<llvm::Value *()> Emit);
   unsigned dimensionCount() const;
+  void placeSizedPrivates();
   void moveBigPrivatesToScratch();
 
   llvm::Function &Iteration;

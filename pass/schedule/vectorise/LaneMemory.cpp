@@ -14,20 +14,27 @@ static uint64_t sizeOf(const Instruction &Access) {
   return Access.getDataLayout().getTypeStoreSize(Access.getAccessType());
 }
 
+bool kfe::schedule::canInterleave(AllocaInst &Private) {
+  SmallVector<Instruction *> Accesses = accessesOf(Private);
+  return all_of(Accesses, [&](Instruction *Access) {
+    return sizeOf(*Access) == sizeOf(*Accesses[0]) &&
+           getLoadStoreAlignment(Access) >= sizeOf(*Access);
+  });
+}
+
 Value *LaneEmitter::emitPrivateArray(AllocaInst &Private) {
   uint64_t Bytes = alignTo(*Private.getAllocationSize(Private.getDataLayout()),
                            Private.getAlign());
   SmallVector<Instruction *> Accesses = accessesOf(Private);
   Type *Element = Accesses.empty() ? getInt8Ty() : Accesses[0]->getAccessType();
   uint64_t Unit = Private.getDataLayout().getTypeStoreSize(Element);
-  bool Interleaves = all_of(Accesses, [&](Instruction *Access) {
-    return sizeOf(*Access) == Unit && getLoadStoreAlignment(Access) >= Unit;
-  });
   AllocaInst *Memory =
       variable(ArrayType::get(Element, divideCeil(Bytes * Lanes, Unit)),
                Private.getName());
   Memory->setAlignment(std::max(Private.getAlign(), Align(Unit)));
-  Privates[&Private] = {Memory, Interleaves ? Unit : 0, Bytes};
+  if (std::optional<unsigned> Slot = sizeSlotOf(Private))
+    setSizeSlot(*Memory, *Slot);
+  Privates[&Private] = {Memory, canInterleave(Private) ? Unit : 0, Bytes};
   return Memory;
 }
 

@@ -71,7 +71,8 @@ bool kfe::schedule::canVectorise(const LaneShapes &Shapes,
   for (Instruction &I : instructions(F)) {
     if (!canWiden(I, Shapes))
       return false;
-    if (auto *Private = dyn_cast<AllocaInst>(&I))
+    if (auto *Private = dyn_cast<AllocaInst>(&I);
+        Private && !(sizeSlotOf(*Private) && canInterleave(*Private)))
       PrivateBytes += *Private->getAllocationSize(F.getDataLayout());
   }
   return PrivateBytes * MaxLanes <= Device.PrivateBytes &&

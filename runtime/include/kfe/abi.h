@@ -17,6 +17,9 @@ enum { KFE_ABI_VERSION = 2, KFE_MAX_LEVELS = 3 };
 /* Each work-item's copy of an extent starts a cache line. */
 enum { KFE_COPY_ALIGNMENT = 64 };
 
+/* The most that an iteration can have of private memory. */
+enum { KFE_MAX_PRIVATE_BYTES = 64 << 20 };
+
 enum kfe_parameter_kind {
   KFE_PARAM_BUFFER,       /* global pointer: the buffer of array `index` */
   KFE_PARAM_OFFSET,       /* long: bytes from that buffer to the array's base */
@@ -33,7 +36,9 @@ enum kfe_parameter_kind {
   KFE_PARAM_EXTENT_BEGIN, /* long: bytes from array `index`'s base to the first
                              byte that the launch may touch */
   KFE_PARAM_EXTENT_BYTES, /* long: the length of that extent */
-  KFE_PARAM_REAL          /* as KFE_PARAM_SCALAR, but a float or double */
+  KFE_PARAM_REAL,         /* as KFE_PARAM_SCALAR, but a float or double */
+  KFE_PARAM_ARRAYS        /* global pointer: for each work-item, `size` arrays
+                             of as many bytes as scalar slot `index` says */
 };
 
 struct kfe_parameter {
@@ -171,8 +176,7 @@ struct kfe_range {
 };
 
 enum kfe_loop_flags {
-  /* It is OpenMP's: a host run uses libomp's threads, and nobody has asserted
-   * that its iterations are independent. */
+  /* It is OpenMP's, so a host run uses libomp's threads. */
   KFE_LOOP_THREADED = 1 << 0,
   /* It has floating-point arithmetic. */
   KFE_LOOP_COMPUTES_REALS = 1 << 1,
@@ -180,7 +184,15 @@ enum kfe_loop_flags {
   KFE_LOOP_FAST_MATH = 1 << 2,
   /* A NaN can replace one of its minima or maxima, and the result must be that
    * of the sequential order. */
-  KFE_LOOP_TAKES_NAN = 1 << 3
+  KFE_LOOP_TAKES_NAN = 1 << 3,
+  /* Nobody has asserted that its iterations are independent. */
+  KFE_LOOP_NEEDS_PROOF = 1 << 4,
+  KFE_LOOP_HAS_ATOMICS = 1 << 5,
+  /* Its last order flag says that a check has failed, which only a run on the
+   * host can report. */
+  KFE_LOOP_HAS_CHECKS = 1 << 6,
+  /* That run may end early, and the program then see how far it has come. */
+  KFE_LOOP_MAY_STOP = 1 << 7
 };
 
 struct kfe_loop {
@@ -212,7 +224,7 @@ struct kfe_loop {
   uint64_t member_count;
   uint64_t flags;
   /* Null, or per state slot: whether a result other than zero in its first byte
-   * says that the order of the iterations has mattered. */
+   * says that the host must run the loop again, in order. */
   const uint8_t *order_flags;
 };
 
@@ -243,13 +255,19 @@ enum kfe_host_cause {
   KFE_HOST_HANDED_OVER, /* see kfe_hand_over */
   KFE_HOST_UNFORESEEN,  /* as REFUSED, but the compiler has not warned */
   KFE_HOST_ROUNDING,    /* see kfe_rounds_as_devices */
-  KFE_HOST_IN_ORDER     /* OpenMP promises an order that the loop can observe */
+  KFE_HOST_IN_ORDER,    /* OpenMP promises an order that the loop can observe */
+  KFE_HOST_CHECK_FAILS, /* it is about to complain, throw or end the program */
+  KFE_HOST_THREADS_DIFFER /* see KFE_SHARE_ONLY_WHOLE */
 };
 
 /* Returns 1 if the device takes the loop. Its writes may then be pending until
  * kfe_sync, but `state` is final. Returns 0 if the caller must run the loop;
  * host memory is then current, and the host may write any of it. */
 int kfe_launch(struct kfe_loop *loop, const struct kfe_launch *launch);
+
+/* Calls `handler`, which ends the program because a check has failed. So does
+ * an exception that leaves it. */
+void kfe_fail(void (*handler)(const uint64_t *), const uint64_t *inputs);
 
 /* Whether this thread rounds to nearest, with no floating-point trap enabled.
  */

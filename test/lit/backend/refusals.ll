@@ -80,9 +80,9 @@ define spir_kernel void @k(i32 %n) {
   ret void
 }
 ;--- atomic.ll
-; atomics only on 32- and 64-bit numbers
+; atomics only on numbers of up to 64 bits
 define spir_kernel void @k(ptr addrspace(1) %p) {
-  atomicrmw add ptr addrspace(1) %p, i8 1 monotonic
+  atomicrmw add ptr addrspace(1) %p, i128 1 monotonic
   ret void
 }
 ;--- intrinsic.ll

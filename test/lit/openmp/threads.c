@@ -1,9 +1,10 @@
-// What depends on threads keeps its meaning and is reported, and an imported
-// loop that runs on the host has its team.
+// What depends on threads keeps its meaning, and an imported loop that runs on
+// the host has its team.
 // RUN: clang -c -DOPAQUE %s -o %t.o
 // RUN: kfe-cc -O1 --offload-openmp %s %t.o -o %t 2>&1 | FileCheck %s --implicit-check-not=warning:
-// RUN: env OMP_NUM_THREADS=3 KFE_PROFILE=%t.json %t 2> %t.err | FileCheck %s --check-prefix=OUT
-// RUN: FileCheck %s --check-prefix=PROFILE < %t.json
+// RUN: env OMP_NUM_THREADS=3 %t | FileCheck %s --check-prefix=OUT
+// RUN: env OMP_NUM_THREADS=3 KFE_OFFLOAD=prefer KFE_PROFILE=%t.json %t 2> %t.err | FileCheck %s --check-prefix=OUT
+// RUN: %{profile} 'sum(l["device_runs"] > 0 for l in loops) == 7'
 // RUN: not env KFE_OFFLOAD=require %t 2>&1 | FileCheck %s --check-prefix=REQUIRE
 
 #include <omp.h>
@@ -20,9 +21,6 @@ static int out[N], own;
 
 int main(void) {
   int count = 0;
-  // CHECK-DAG: threads.c:[[@LINE+3]]:{{.*}} warning: kfe: {{.*}} uses 'critical'{{.*}} [kfe-openmp]
-  // REQUIRE: threads.c:[[@LINE+2]]{{.*}} 'critical'
-  // PROFILE: "host_runs": 1
 #pragma omp parallel for
   for (int i = 0; i < N; i++)
 #pragma omp critical
@@ -33,7 +31,6 @@ int main(void) {
   {
 #pragma omp atomic
     count++;
-    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} every thread of its region writes shared memory at line [[@LINE-1]]
 #pragma omp for
     for (int i = 0; i < N; i++)
       out[i] = i;
@@ -43,7 +40,6 @@ int main(void) {
 #pragma omp parallel reduction(+ : count)
   {
     count += 100;
-    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} a reduction that is not confined to one loop
 #pragma omp for
     for (int i = 0; i < N; i++)
       count += i;
@@ -53,7 +49,6 @@ int main(void) {
 #pragma omp parallel
   {
     int *buffer = malloc(count * sizeof *buffer);
-    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} calls 'free'
 #pragma omp for
     for (int i = 0; i < N; i++)
       buffer[0] = i, out[i] = buffer[out[i] & 0];
@@ -61,7 +56,7 @@ int main(void) {
   }
 
   int seen[2] = {0};
-  // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'seen' from one iteration to the next
+  // REQUIRE: threads.c:[[@LINE+1]]{{.*}} 'seen'
 #pragma omp parallel for firstprivate(seen) schedule(static)
   for (int i = 0; i < N; i++)
     out[i] = ++seen[i & 1];
@@ -70,18 +65,15 @@ int main(void) {
 #pragma omp parallel
   {
     int left[2];
-    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'left' from one iteration to the next
 #pragma omp for schedule(static)
     for (int i = 0; i < N; i++)
       left[i & 1] = i;
-    // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} keeps 'left'
 #pragma omp for schedule(static)
     for (int i = 0; i < N; i++)
       out[i] = left[i & 1];
   }
   printf("%d\n", out[1]); // OUT-NEXT: 9
 
-  // CHECK-DAG: threads.c:[[@LINE+1]]:{{.*}} warning: kfe: {{.*}} 'own', of which each thread has its own
 #pragma omp parallel for schedule(static)
   for (int i = 0; i < N; i++)
     out[i] = ++own;

@@ -93,7 +93,7 @@ TEST_F(PlanTest, DoesNotTrustAnOpenMPLoop) {
   kfe_access Gather = Store;
   Gather.flags = Read | KFE_ACCESS_BOUNDED | KFE_ACCESS_INSIDE;
   EXPECT_TRUE(plan({Store, Gather}).Unproven.empty());
-  Loop.flags = KFE_LOOP_THREADED;
+  Loop.flags = KFE_LOOP_NEEDS_PROOF;
   EXPECT_TRUE(plan({Store}).Unproven.empty());
   EXPECT_EQ(plan({Store, Gather}).Unproven, (std::set<size_t>{0, 1}));
 }
