@@ -1,7 +1,7 @@
 # kfe_offload(target [OPENMP])
 #
 # Compiles the target's C and C++ sources with the KFE plugin, and links it to
-# libkfe. With OPENMP, its OpenMP loops are offloaded too.
+# libkfe. With OPENMP, its OpenMP loops are offloaded too, Fortran's included.
 function(kfe_offload target)
   cmake_parse_arguments(PARSE_ARGV 1 arg OPENMP "" "")
   if(arg_UNPARSED_ARGUMENTS)
@@ -12,17 +12,21 @@ function(kfe_offload target)
   # languages that the target uses count.
   get_target_property(sources ${target} SOURCES)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  foreach(language C CXX)
+  set(offloaded C CXX)
+  if(arg_OPENMP)
+    list(APPEND offloaded Fortran)
+  endif()
+  foreach(language IN LISTS offloaded)
     set(compiler
         "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
     list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" extensions)
     string(REPLACE "+" "\\+" extensions "${extensions}")
     if(language IN_LIST languages AND sources MATCHES "\\.(${extensions})(;|$)"
-       AND NOT compiler MATCHES "^Clang 22\\.")
+       AND NOT compiler MATCHES "^(Clang|LLVMFlang) 22\\.")
       message(FATAL_ERROR
-              "kfe_offload(${target}) needs Clang 22, but the ${language} "
+              "kfe_offload(${target}) needs LLVM 22, but the ${language} "
               "compiler is ${compiler}. Configure a new build folder with "
-              "CC=clang-22 CXX=clang++-22.")
+              "CC=clang-22 CXX=clang++-22 FC=flang-22.")
     endif()
   endforeach()
 
@@ -30,6 +34,11 @@ function(kfe_offload target)
   if(arg_OPENMP)
     list(APPEND flags -fopenmp "SHELL:-Xclang -mllvm -Xclang -kfe-openmp")
     target_link_options(${target} PUBLIC -fopenmp)
+    # flang keeps source places for messages only if some remark is asked for.
+    set(fortran -fpass-plugin=$<TARGET_FILE:KFE::plugin> -fopenmp
+                "SHELL:-mllvm -kfe-openmp" -Rpass-missed=kfe-none)
+    target_compile_options(${target} PRIVATE
+                           "$<$<COMPILE_LANGUAGE:Fortran>:${fortran}>")
   endif()
   target_compile_options(${target} PRIVATE
                          "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")

@@ -11,6 +11,8 @@
 
 #include "ComplexFunctions.inc"
 
+#include "FortranReal.inc"
+
 #undef REAL
 #undef BITS
 #undef F
@@ -19,3 +21,5 @@
 #undef LGAMMA_R
 #undef MULTIPLY
 #undef DIVIDE
+#undef KIND
+#undef MATMUL

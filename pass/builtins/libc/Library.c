@@ -2,10 +2,10 @@
 // is replaced by its body.
 //
 // Each function must compile to something self-contained: it may call
-// intrinsics, OpenCL built-ins and what finds <ctype.h>'s tables, and use no
-// global. A standard `float` function must not use `double`, which some devices
-// lack. The host's headers check the prototypes, and supply the constants that
-// the results must agree with.
+// intrinsics, OpenCL built-ins, malloc, free and what finds <ctype.h>'s tables,
+// and use no global. A standard `float` function must not use `double`, which
+// some devices lack. The host's headers check the prototypes, and supply the
+// constants that the results must agree with.
 
 #define _GNU_SOURCE
 #define __NO_CTYPE // no macros or inline definitions
@@ -17,6 +17,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@
                              apply_to = function)
 
 #include "Characters.inc"
+#include "Fortran.inc"
 #include "Integers.inc"
 #include "Strings.inc"
 
@@ -42,6 +44,8 @@
 #define LGAMMA_R lgammaf_r
 #define MULTIPLY __mulsc3
 #define DIVIDE __divsc3
+#define KIND(name) _FortranA##name##4
+#define MATMUL _FortranAMatmulReal4Real4
 #include "FloatingPoint.inc"
 
 #define REAL double
@@ -52,6 +56,8 @@
 #define LGAMMA_R lgamma_r
 #define MULTIPLY __muldc3
 #define DIVIDE __divdc3
+#define KIND(name) _FortranA##name##8
+#define MATMUL _FortranAMatmulReal8Real8
 #include "FloatingPoint.inc"
 
 #include "Power.inc"

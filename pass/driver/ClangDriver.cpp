@@ -1,15 +1,13 @@
 // kfe-cc and kfe-c++: Clang with the plugin and libkfe added. They run once per
 // source file, so they do without LLVM and the time it takes to load.
 
+#include "pass/driver/Command.h"
 #include "pass/driver/Toolchain.h"
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <string_view>
-#include <unistd.h>
 
-using Arguments = std::vector<std::string>;
+using namespace kfe;
 
 static constexpr const char *Name = KFE_IS_CXX ? "kfe-c++" : "kfe-cc";
 
@@ -31,10 +29,6 @@ The program that comes out reads KFE_DEVICE, KFE_OFFLOAD, KFE_MEMORY,
 KFE_SCHEDULE, KFE_CHECK, KFE_CACHE_DIR, KFE_PROFILE and KFE_TRACE.
 )";
 
-static bool has(const Arguments &All, std::string_view Wanted) {
-  return std::ranges::find(All, Wanted) != All.end();
-}
-
 /// Whether the command precompiles a header, which takes no -c.
 static bool precompiles(const Arguments &All) {
   std::string_view Previous;
@@ -53,28 +47,6 @@ static bool precompiles(const Arguments &All) {
   return false;
 }
 
-/// A library counts as an input, so adding one would make Clang link where it
-/// otherwise would not. After -c, -S or -E it does no harm.
-static bool takesRuntime(const Arguments &All) {
-  bool HasInput = std::ranges::any_of(All, [](const std::string &Argument) {
-    return Argument == "-" || !Argument.starts_with('-') ||
-           Argument.starts_with("-l") || Argument.starts_with("-Wl,");
-  });
-  return HasInput && !precompiles(All) && !has(All, "-r") &&
-         !has(All, "-static") && !has(All, "-static-pie");
-}
-
-static Arguments runtimeArguments() {
-  std::string Directory = kfe::libraryDirectory();
-  // A program with no annotations should not need libkfe to start.
-  return {"-Wl,--push-state,--as-needed",
-          "-Xlinker",
-          Directory + "/libkfe.so",
-          "-Wl,--pop-state",
-          "-Xlinker",
-          "-rpath=" + Directory};
-}
-
 static void insertQuietly(Arguments &Into, Arguments::iterator At,
                           Arguments Added) {
   Added.insert(Added.begin(), "--start-no-unused-arguments");
@@ -85,28 +57,21 @@ static void insertQuietly(Arguments &Into, Arguments::iterator At,
 int main(int Count, char **Values) {
   Arguments Command(Values + 1, Values + Count);
   if (has(Command, "--help") || has(Command, "-help")) {
-    std::printf(Help, Name, KFE_IS_CXX ? "clang++" : "clang", kfe::clangPath());
+    std::printf(Help, Name, KFE_IS_CXX ? "clang++" : "clang", clangPath());
     return 0;
   }
   // Clang's own version follows, for the build systems that look for it.
   if (has(Command, "--version")) {
-    std::printf("%s (KFE) %s\n", Name, kfe::version());
+    std::printf("%s (KFE) %s\n", Name, version());
     std::fflush(stdout);
   }
 
   bool OffloadOpenMP = std::erase(Command, "--offload-openmp") > 0;
-  if (takesRuntime(Command))
+  if (takesRuntime(Command) && !precompiles(Command))
     insertQuietly(Command, std::ranges::find(Command, "--"),
                   runtimeArguments());
-  insertQuietly(Command, Command.begin(), kfe::pluginArguments(OffloadOpenMP));
+  insertQuietly(Command, Command.begin(), pluginArguments(OffloadOpenMP));
   Command.insert(Command.begin(),
-                 std::string(kfe::clangPath()) + (KFE_IS_CXX ? "++" : ""));
-
-  std::vector<char *> Pointers(Command.size() + 1);
-  std::ranges::transform(Command, Pointers.begin(),
-                         [](std::string &Argument) { return Argument.data(); });
-  execv(Pointers[0], Pointers.data());
-  std::fprintf(stderr, "%s: error: cannot run %s: %s; install Clang 22\n", Name,
-               Pointers[0], std::strerror(errno));
-  return 127;
+                 std::string(clangPath()) + (KFE_IS_CXX ? "++" : ""));
+  return execute(Name, Command, "Clang 22");
 }
