@@ -8,7 +8,7 @@ The exception is a line that starts with "~", whose value comes from inexact mat
 from collections.abc import Callable
 
 from . import collisions, general, indirect, members, nests, privates, sequences, specials
-from .openmp import constructs
+from .openmp import constructs, threads
 from .program import Program
 
 Weights = dict[Callable[[Program], None], float]
@@ -37,7 +37,8 @@ CORE: Weights = {
 FAMILIES: dict[str, Weights] = {
     "core": CORE,
     "openmp": {constructs.independent_loops: 6, constructs.ordered_loops: 3,
-               constructs.one_thread_by_environment: 0.5},
+               constructs.one_thread_by_environment: 0.5, threads.visible_teams: 4,
+               threads.kernels: 1},
     "members": {members.member_clauses: 1},
     "private": {privates.private_arrays: 1},
     "specials": {specials.special_values: 1},

@@ -127,9 +127,6 @@ class Reduction:
         """A comparison, and the array of its candidates."""
         comparison = Comparison.random(self.dice)
         meets_nan = comparison.takes_nan and "NAN" in self.special
-        if meets_nan and self.bins:
-            self.special = "NAN"
-            self.place = f"({self.place} || e >= n - {max(self.bins, 1)})"
         self.may_rerun = meets_nan or self.special == BOTH_ZEROS
         return comparison, self.candidates(self.beside_zero(comparison.is_maximum))
 
