@@ -411,9 +411,11 @@ void Importer::run() {
     tidy(*Host, FAM);
   importLoops();
 
-  for (Function &F : M)
+  for (Function &F : M) {
+    repairStrides(F);
     for (CallInst *Fork : callsTo(F, Entry::Fork))
       announce(*Fork);
+  }
   for (Function *F : functions())
     if (any_of(instructions(*F),
                [](Instruction &I) { return entryOf(I) != Entry::None; }) ||

@@ -1,5 +1,5 @@
 // An OpenMP loop that KFE compiles must be right on the host too, where Clang
-// and libomp have three faults of their own.
+// and libomp have four faults of their own.
 
 #include "pass/import/openmp/ThreadCode.h"
 #include "llvm/IR/InstIterator.h"
@@ -60,5 +60,29 @@ void openmp::repairHostRuns(Function &F, FunctionAnalysisManager &FAM) {
       if (Loop *Chunks =
               FAM.getResult<LoopAnalysis>(F).getLoopFor(Next->getParent()))
         keepOrderInChunks(*Chunks);
+  }
+}
+
+/// Under `distribute parallel for schedule(static, 1)` Clang takes a thread's
+/// share for one iteration, and steps by the stride. But libomp gives a team of
+/// one the whole range, and a stride that skips it.
+void openmp::repairStrides(Function &F) {
+  constexpr unsigned LowerOperand = 4;
+  for (CallInst *Init : callsTo(F, Entry::StaticInit)) {
+    Value *Lower = Init->getArgOperand(LowerOperand),
+          *Upper = Init->getArgOperand(LowerOperand + 1),
+          *Stride = Init->getArgOperand(LowerOperand + 2);
+    auto *Chunk = dyn_cast<ConstantInt>(Init->arg_end()[-1]);
+    if (scheduleOf(*Init) != OMPScheduleType::UnorderedStaticChunked ||
+        !Chunk || !Chunk->isOne() || any_of(Upper->users(), IsaPred<LoadInst>))
+      continue;
+    IRBuilder<> Builder(Init->getNextNode());
+    auto Load = [&](Value *Variable) {
+      return Builder.CreateLoad(Chunk->getType(), Variable);
+    };
+    Value *First = Load(Lower);
+    Value *IsWhole = Builder.CreateICmpULT(First, Load(Upper));
+    Builder.CreateStore(Builder.CreateSelect(IsWhole, Chunk, Load(Stride)),
+                        Stride);
   }
 }

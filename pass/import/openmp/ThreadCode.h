@@ -138,6 +138,8 @@ ThreadMemory findPrivateMemory(ThreadCode &Code);
 
 /// Avoids the faults of Clang and libomp in the worksharing loops of \p F.
 void repairHostRuns(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+/// Avoids one more. The import does not know the loops that this leaves.
+void repairStrides(llvm::Function &F);
 
 } // namespace kfe::openmp
 

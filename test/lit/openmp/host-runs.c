@@ -3,6 +3,7 @@
 //
 // RUN: kfe-cc -O2 -w --offload-openmp %s -o %t
 // RUN: env KFE_OFFLOAD=off OMP_NUM_THREADS=4 %t | FileCheck %s
+// RUN: env KFE_OFFLOAD=off OMP_NUM_THREADS=1 %t | FileCheck %s
 // RUN: env KFE_OFFLOAD=prefer %t | FileCheck %s
 
 #include <stdio.h>
@@ -31,6 +32,18 @@ int main(void) {
     repeated += hits[i] != 1;
   printf("repeated %d\n", repeated);
   // CHECK: repeated 0
+
+  int imported = 0, refused = 0;
+#pragma omp teams distribute parallel for schedule(static, 1)                  \
+    reduction(+ : imported) dist_schedule(static, 7)
+  for (int i = 0; i < N; i++)
+    imported += hits[i];
+#pragma omp teams distribute parallel for schedule(static, 1)                  \
+    reduction(+ : refused)
+  for (long i = 0; i < N; i++)
+    refused += hits[i] + fflush(stdout);
+  printf("reached %d %d\n", imported, refused);
+  // CHECK: reached 1000 1000
 
   int teams = 0;
 #pragma omp teams num_teams(2) reduction(+ : teams)

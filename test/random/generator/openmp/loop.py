@@ -21,7 +21,11 @@ class Loop:
 
     def lines(self, construct: str, clauses: list[str], host: Host = Host.NEVER) -> list[str]:
         collapse = f"collapse({len(self.headers)})" * (len(self.headers) > 1)
-        words = [construct, "simd" * self.simd, collapse, self.schedule, *self.clauses, *clauses]
+        schedule = self.schedule
+        if "distribute" in construct:
+            # With chunks of one, Clang and libomp skip most of a lone thread's iterations.
+            schedule = schedule.replace("static, 1)", "static, KFE_OR_REFERENCE(1, 2))")
+        words = [construct, "simd" * self.simd, collapse, schedule, *self.clauses, *clauses]
         return [directive(*words) + host.value, *self.headers, *self.body,
                 *["}"] * len(self.headers)]
 
