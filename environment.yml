@@ -11,6 +11,7 @@ dependencies:
   # The compiler
   - clangdev=22.1
   - llvm-openmp=22.1
+  - lld=22.1
   - cmake>=3.25
   - ninja
   - zlib

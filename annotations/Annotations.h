@@ -110,6 +110,10 @@ struct DataDirective {
 
 std::optional<DataDirective> readDataDirective(const llvm::Instruction &I);
 
+/// The module flag of files whose extraction waits for the link. Its value is
+/// their level of optimisation.
+inline constexpr llvm::StringLiteral DeferredFlag = "kfe.deferred";
+
 /// Turns the markers that the Clang plugin leaves into annotated IR.
 struct AnnotatePass : llvm::PassInfoMixin<AnnotatePass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);

@@ -4,6 +4,8 @@
 #include "jit-host/Compile.h"
 #include "pass/driver/Toolchain.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
@@ -60,9 +62,9 @@ static Expected<std::unique_ptr<Module>> readIR(const std::string &File,
   return M;
 }
 
-/// Writes \p File's host IR to \p Output.
+/// Writes \p File's host IR to \p Output; with \p Defer, its annotated IR.
 static Error runClang(const std::string &File, const std::string &Output,
-                      const CompileOptions &Options) {
+                      const CompileOptions &Options, bool Defer = false) {
   Expected<Language> Kind = languageOf(File);
   if (!Kind)
     return Kind.takeError();
@@ -79,7 +81,7 @@ static Error runClang(const std::string &File, const std::string &Output,
                                       "-fno-semantic-interposition",
                                       "-Qunused-arguments",
                                       "-Wno-override-module"};
-  append_range(Command, pluginArguments(Options.OffloadOpenMP));
+  append_range(Command, pluginArguments({Options.OffloadOpenMP, Defer}));
   append_range(Command, Options.ClangArguments);
   if (!Options.Standard.empty() &&
       StringRef(Options.Standard).contains("++") == (*Kind == Language::CXX))
@@ -126,33 +128,53 @@ static Error linkInto(Module &Program, std::unique_ptr<Module> Part,
                 : Error::success();
 }
 
+/// Writes the host IR of \p Files to \p Output. They are linked before KFE sees
+/// them, so that a loop may call into another file.
+static Error compileTogether(ArrayRef<std::string> Files,
+                             const std::string &Output,
+                             const CompileOptions &Options) {
+  if (Files.size() == 1)
+    return runClang(Files.front(), Output, Options);
+  LLVMContext Context;
+  Module Program(Files.front(), Context);
+  for (const std::string &File : Files) {
+    if (Error Failure = runClang(File, Output, Options, /*Defer=*/true))
+      return Failure;
+    Expected<std::unique_ptr<Module>> Part = readIR(Output, Context);
+    if (Error Failure =
+            Part ? linkInto(Program, std::move(*Part), File) : Part.takeError())
+      return Failure;
+  }
+  const std::string Linked = Output + ".linked.bc";
+  if (Error Failure = writeToOutput(Linked, [&](raw_ostream &Stream) {
+        WriteBitcodeToFile(Program, Stream);
+        return Error::success();
+      }))
+    return Failure;
+  return runClang(Linked, Output, Options);
+}
+
 Expected<std::unique_ptr<Module>>
 kfe::compileProgram(ArrayRef<std::string> Files, const CompileOptions &Options,
                     LLVMContext &Context) {
-  auto Program = std::make_unique<Module>(Files.front(), Context);
+  std::unique_ptr<Module> Program;
   if (Error Failure = withTemporaryDirectory([&](const std::string &Directory) {
         std::string Output = Directory + "/host.bc";
-        for (const std::string &File : Files) {
-          if (Error Failure = runClang(File, Output, Options))
-            return Failure;
-          Expected<std::unique_ptr<Module>> Part = readIR(Output, Context);
-          if (Error Failure = Part ? linkInto(*Program, std::move(*Part), File)
-                                   : Part.takeError())
-            return Failure;
-        }
-        return Error(Error::success());
+        if (Error Failure = compileTogether(Files, Output, Options))
+          return Failure;
+        return readIR(Output, Context).moveInto(Program);
       }))
     return Failure;
   return Program;
 }
 
-Error kfe::printStage(const std::string &File, StringRef Suffix,
+Error kfe::printStage(ArrayRef<std::string> Files, StringRef Suffix,
                       const CompileOptions &Options) {
   return withTemporaryDirectory([&](const std::string &Directory) -> Error {
     CompileOptions Saving = Options;
     append_values(Saving.ClangArguments, "-mllvm",
                   "-kfe-save-temps=" + Directory);
-    if (Error Failure = runClang(File, Directory + "/host.bc", Saving))
+    if (Error Failure = compileTogether(Files, Directory + "/host.bc", Saving))
       return Failure;
 
     // An IR file's stages are named after the source that it came from.
@@ -167,7 +189,9 @@ Error kfe::printStage(const std::string &File, StringRef Suffix,
       outs() << (*Stage)->getBuffer();
       return Error::success();
     }
-    errs() << "kfe-run: note: '" << File << "' has no loop to offload\n";
+    errs() << "kfe-run: note: '" << join(Files, "', '")
+           << (Files.size() == 1 ? "' has" : "' have")
+           << " no loop to offload\n";
     return Error::success();
   });
 }

@@ -27,9 +27,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 compileProgram(llvm::ArrayRef<std::string> Files, const CompileOptions &Options,
                llvm::LLVMContext &Context);
 
-/// Prints the stage of \p File that -kfe-save-temps writes with \p Suffix.
-llvm::Error printStage(const std::string &File, llvm::StringRef Suffix,
-                       const CompileOptions &Options);
+/// Prints the stage of \p Files that -kfe-save-temps writes with \p Suffix.
+llvm::Error printStage(llvm::ArrayRef<std::string> Files,
+                       llvm::StringRef Suffix, const CompileOptions &Options);
 
 } // namespace kfe
 

@@ -80,11 +80,7 @@ static Error listDevices() {
 static Error printStages() {
   static constexpr StringRef Suffixes[] = {".annotated.ll", ".kernel.ll",
                                            ".host.ll", ".cl"};
-  for (const std::string &File : Files)
-    if (Error Failure =
-            printStage(File, Suffixes[int(Emit.getValue())], compileOptions()))
-      return Failure;
-  return Error::success();
+  return printStage(Files, Suffixes[int(Emit.getValue())], compileOptions());
 }
 
 static Error run(ArrayRef<char *> ProgramArguments) {

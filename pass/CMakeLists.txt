@@ -9,10 +9,11 @@ add_subdirectory(schedule)
 add_subdirectory(transfers)
 add_subdirectory(check)
 add_subdirectory(embed)
+add_subdirectory(link)
 add_subdirectory(driver)
 
 kfe_add_llvm_library(KFEPipeline Pipeline.cpp
-  USES KFECheck KFEEmbed KFEExtract KFEOpenMP KFESchedule KFETransfers)
+  USES KFECheck KFEEmbed KFEExtract KFELink KFEOpenMP KFESchedule KFETransfers)
 
 add_library(KFE MODULE Plugin.cpp)
 add_dependencies(KFE KFEClang)

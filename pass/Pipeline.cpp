@@ -13,6 +13,7 @@
 #include "pass/extract/Extract.h"
 #include "pass/import/openmp/OpenMP.h"
 #include "pass/ir/Verifier.h"
+#include "pass/link/Deferral.h"
 #include "pass/schedule/SchedulePass.h"
 #include "pass/schedule/StepPasses.h"
 #include "pass/support/Debugging.h"
@@ -103,15 +104,23 @@ template <typename Pass> void add(ModulePassManager &Passes) {
 }
 } // namespace
 
-void kfe::addEarlyStages(ModulePassManager &Passes) {
+void kfe::addEarlyStages(ModulePassManager &Passes, OptimizationLevel Level) {
   Passes.addPass(AnnotatePass());
-  if (importsOpenMP())
-    Passes.addPass(ImportOpenMPPass());
+  if (defersToLink()) {
+    // These two decide what the linker exports, so they cannot wait for it.
+    Passes.addPass(DivertAllocatorPass());
+    Passes.addPass(HideLibraryNamesPass());
+    return Passes.addPass(DeferPass(Level));
+  }
+  Passes.addPass(EndDeferralPass());
+  Passes.addPass(ImportOpenMPPass(/*OnlyOnRequest=*/true));
   Passes.addPass(OffloadPass());
   Passes.addPass(DivertAllocatorPass());
 }
 
 void kfe::addLateStages(ModulePassManager &Passes) {
+  if (defersToLink())
+    return Passes.addPass(RestoreDeferredPass());
   Passes.addPass(WatchFreesPass());
   Passes.addPass(HideLibraryNamesPass());
   Passes.addPass(SaveHostPass());
@@ -119,7 +128,7 @@ void kfe::addLateStages(ModulePassManager &Passes) {
 }
 
 static void addAllStages(ModulePassManager &Passes) {
-  addEarlyStages(Passes);
+  addEarlyStages(Passes, OptimizationLevel::O2);
   addLateStages(Passes);
 }
 

@@ -4,11 +4,13 @@
 #define KFE_PASS_PIPELINE_H
 
 #include "llvm/IR/PassManager.h"
+#include "llvm/Passes/OptimizationLevel.h"
 
 namespace kfe {
 
-/// What runs before LLVM's own pipeline.
-void addEarlyStages(llvm::ModulePassManager &Passes);
+/// What runs before LLVM's own pipeline for \p Level.
+void addEarlyStages(llvm::ModulePassManager &Passes,
+                    llvm::OptimizationLevel Level);
 
 /// What runs after it.
 void addLateStages(llvm::ModulePassManager &Passes);

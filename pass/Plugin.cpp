@@ -2,6 +2,7 @@
 
 #include "annotations/ClangLoader.h"
 #include "pass/Pipeline.h"
+#include "pass/link/Deferral.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 
@@ -15,8 +16,12 @@ static void registerCallbacks(PassBuilder &Builder) {
         return addPassNamed(Name, Passes);
       });
   Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) {
-        addEarlyStages(Passes);
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        addEarlyStages(Passes, Level);
+      });
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [&Builder](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(ResumePass(Builder));
       });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

@@ -4,30 +4,19 @@
 #include "pass/driver/Command.h"
 #include "pass/driver/Toolchain.h"
 #include <algorithm>
-#include <cstdio>
 #include <string_view>
 
 using namespace kfe;
 
 static constexpr const char *Name = KFE_IS_CXX ? "kfe-c++" : "kfe-cc";
 
-static constexpr const char *Help = R"(Usage: %s [options] FILE...
-
-Compiles and links like %s, and runs the loops that are marked
+static constexpr const char *Summary =
+    R"(Compiles and links like Clang, and runs the loops that are marked
 `#pragma kfe parallel` on an OpenCL device.
 
 Options:
   --offload-openmp            Also offload OpenMP's worksharing loops
-                              (implies -fopenmp)
-  -Rpass=kfe                  Tell what was extracted and inferred for each loop
-  -mllvm -kfe-save-temps=DIR  Write each stage's IR and the OpenCL C to DIR
-  --help, --version
-
-Every other option is Clang's; see `%s --help`.
-
-The program that comes out reads KFE_DEVICE, KFE_OFFLOAD, KFE_MEMORY,
-KFE_SCHEDULE, KFE_CHECK, KFE_CACHE_DIR, KFE_PROFILE and KFE_TRACE.
-)";
+                              (implies -fopenmp))";
 
 /// Whether the command precompiles a header, which takes no -c.
 static bool precompiles(const Arguments &All) {
@@ -56,22 +45,17 @@ static void insertQuietly(Arguments &Into, Arguments::iterator At,
 
 int main(int Count, char **Values) {
   Arguments Command(Values + 1, Values + Count);
-  if (has(Command, "--help") || has(Command, "-help")) {
-    std::printf(Help, Name, KFE_IS_CXX ? "clang++" : "clang", clangPath());
+  const std::string Clang = std::string(clangPath()) + (KFE_IS_CXX ? "++" : "");
+  if (describeDriver(Command, Name, Summary, Clang))
     return 0;
-  }
-  // Clang's own version follows, for the build systems that look for it.
-  if (has(Command, "--version")) {
-    std::printf("%s (KFE) %s\n", Name, version());
-    std::fflush(stdout);
-  }
 
-  bool OffloadOpenMP = std::erase(Command, "--offload-openmp") > 0;
-  if (takesRuntime(Command) && !precompiles(Command))
+  Arguments Plugin = pluginArguments(
+      {.OffloadOpenMP = std::erase(Command, "--offload-openmp") > 0,
+       .Defer = canDefer(Command)});
+  if (!precompiles(Command))
     insertQuietly(Command, std::ranges::find(Command, "--"),
-                  runtimeArguments());
-  insertQuietly(Command, Command.begin(), pluginArguments(OffloadOpenMP));
-  Command.insert(Command.begin(),
-                 std::string(clangPath()) + (KFE_IS_CXX ? "++" : ""));
+                  linkerArguments(Command));
+  insertQuietly(Command, Command.begin(), Plugin);
+  Command.insert(Command.begin(), Clang);
   return execute(Name, Command, "Clang 22");
 }

@@ -9,14 +9,20 @@ std::filesystem::path kfe::libraryDirectory() {
 
 const char *kfe::clangPath() { return KFE_CLANG; }
 
-std::vector<std::string> kfe::pluginArguments(bool OffloadOpenMP) {
+std::vector<std::string> kfe::pluginArguments(PluginOptions Options) {
   // The plugin defines __KFE__ too, but under -E Clang gives it no chance.
   std::vector<std::string> Arguments = {
       "-fpass-plugin=" + (libraryDirectory() / "KFE.so").string(), "-D__KFE__"};
   // A bare -mllvm would also reach the assembler, which loads no plugin.
-  if (OffloadOpenMP)
-    Arguments.insert(Arguments.end(), {"-fopenmp", "-Xclang", "-mllvm",
-                                       "-Xclang", "-kfe-openmp"});
+  auto Add = [&](const char *Option) {
+    Arguments.insert(Arguments.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
+  };
+  if (Options.OffloadOpenMP) {
+    Arguments.emplace_back("-fopenmp");
+    Add("-kfe-openmp");
+  }
+  if (Options.Defer)
+    Add("-kfe-defer");
   return Arguments;
 }
 

@@ -16,8 +16,14 @@ std::filesystem::path libraryDirectory();
 /// The Clang that KFE.so was built for.
 const char *clangPath();
 
+struct PluginOptions {
+  bool OffloadOpenMP = false;
+  /// Leave all but annotation to the link.
+  bool Defer = false;
+};
+
 /// The arguments that make Clang compile with KFE.
-std::vector<std::string> pluginArguments(bool OffloadOpenMP);
+std::vector<std::string> pluginArguments(PluginOptions Options);
 
 const char *version();
 

@@ -5,6 +5,7 @@
 #include "pass/builtins/Builtins.h"
 #include "pass/support/Functions.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/Regex.h"
@@ -163,5 +164,13 @@ Error kfe::refuseCall(CallBase &Call) {
                   "this form of '" + inUsersTerms(Name) + "'");
   if (Name.starts_with("omp_"))
     return refuse(Reason::Unsupported, &Call, "a call to '" + Name + "'");
-  return refuse(Reason::OpaqueCall, &Call, Name);
+  // Would -flto bring no body either?
+  const Module &M = *Callee->getParent();
+  const TargetLibraryInfoImpl Libraries(M.getTargetTriple());
+  LibFunc Known;
+  const bool IsInLibrary =
+      M.getModuleFlag(DeferredFlag) || Name.starts_with("std::") ||
+      TargetLibraryInfo(Libraries).getLibFunc(*Callee, Known);
+  return refuse(IsInLibrary ? Reason::LibraryCall : Reason::OpaqueCall, &Call,
+                Name);
 }

@@ -34,6 +34,9 @@ static bool isPointedTo(const Value &Struct) {
 }
 
 void kfe::nameValuesAfterVariables(Function &F) {
+  for (Argument &Parameter : F.args())
+    if (!Parameter.hasName())
+      Parameter.setName(sourceName(Parameter));
   for (Instruction &I : instructions(F)) {
     if (isa<GetElementPtrInst>(I) && !sourceName(I).empty() &&
         !I.getName().contains('.'))

@@ -18,7 +18,12 @@ static Wording wordingOf(Reason Why) {
   switch (Why) {
   case Reason::OpaqueCall:
     return {"opaque-call", "it calls '{0}', whose body is not visible",
-            "define it in a header, or call it outside the loop"};
+            "define it in a header, build with -flto, or call it outside the "
+            "loop"};
+  case Reason::LibraryCall:
+    return {
+        "opaque-call", "it calls '{0}', whose body is not visible",
+        "write it in the program's own source, or call it outside the loop"};
   case Reason::InputOutput:
     return {"io", "it does I/O through '{0}'",
             "store the values in an array and do the I/O outside the loop"};
@@ -139,8 +144,9 @@ StringRef Refusal::identifier() const { return wordingOf(Why).Identifier; }
 bool Refusal::hasSameCause(const Refusal &Other) const {
   if (Why != Other.Why || Subject != Other.Subject)
     return false;
-  if (is_contained(
-          {Reason::OpaqueCall, Reason::Recursion, Reason::LibraryState}, Why))
+  if (is_contained({Reason::OpaqueCall, Reason::LibraryCall, Reason::Recursion,
+                    Reason::LibraryState},
+                   Why))
     return true;
   return hasPlace() && Other.hasPlace() &&
          Place->getFile() == Other.Place->getFile() &&

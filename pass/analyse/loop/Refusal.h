@@ -11,6 +11,7 @@ namespace kfe {
 /// docs/diagnostics.md explains each of these under its ID.
 enum class Reason {
   OpaqueCall,
+  LibraryCall,
   InputOutput,
   Allocation,
   Recursion,

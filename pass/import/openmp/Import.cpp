@@ -24,10 +24,30 @@ using namespace kfe::openmp;
 static cl::opt<bool> Enabled("kfe-openmp", cl::ValueDisallowed,
                              cl::desc("Also offload OpenMP worksharing loops"));
 
-bool kfe::importsOpenMP() { return Enabled; }
-
-/// Marks the functions of a module that has been imported, for a second run.
+/// Marks a function that the import must leave alone, as after a first run.
 static constexpr char ImportedAttribute[] = "kfe.openmp.imported";
+static constexpr char RequestedAttribute[] = "kfe.openmp.requested";
+
+static bool usesOpenMP(Function &F) {
+  return isTargetRegion(F) || any_of(instructions(F), [](Instruction &I) {
+           return entryOf(I) != Entry::None;
+         });
+}
+
+static bool hasConstructs(Module &M) {
+  return any_of(M, [](Function &F) {
+    return F.getName().starts_with("__kmpc_") || isTargetRegion(F);
+  });
+}
+
+bool kfe::requestOpenMPImport(Module &M) {
+  if (!Enabled)
+    return false;
+  for (Function &F : M)
+    if (!F.empty())
+      F.addFnAttr(RequestedAttribute);
+  return hasConstructs(M);
+}
 
 namespace {
 
@@ -417,17 +437,23 @@ void Importer::run() {
       announce(*Fork);
   }
   for (Function *F : functions())
-    if (any_of(instructions(*F),
-               [](Instruction &I) { return entryOf(I) != Entry::None; }) ||
-        isTargetRegion(*F))
+    if (usesOpenMP(*F))
       F->addFnAttr(ImportedAttribute);
 }
 
 PreservedAnalyses ImportOpenMPPass::run(Module &M, ModuleAnalysisManager &AM) {
-  if (none_of(M, [](Function &F) {
-        return F.getName().starts_with("__kmpc_") || isTargetRegion(F);
-      }))
+  if (!hasConstructs(M))
     return PreservedAnalyses::all();
+  if (OnlyOnRequest && !Enabled) {
+    auto IsRequested = [](Function &F) {
+      return F.hasFnAttribute(RequestedAttribute);
+    };
+    if (none_of(M, IsRequested))
+      return PreservedAnalyses::all();
+    for (Function &F : M)
+      if (!IsRequested(F) && usesOpenMP(F))
+        F.addFnAttr(ImportedAttribute);
+  }
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   keepValueNames(M);
   FAM.clear();

@@ -8,11 +8,16 @@
 
 namespace kfe {
 
-/// Whether -kfe-openmp was given.
-bool importsOpenMP();
+/// Under -kfe-openmp, marks the functions of \p M that have OpenMP constructs
+/// for an import in another process. Returns whether there are any.
+bool requestOpenMPImport(llvm::Module &M);
 
 /// Turns parallel regions into sequential code with annotated loops.
 struct ImportOpenMPPass : Stage<ImportOpenMPPass> {
+  explicit ImportOpenMPPass(bool OnlyOnRequest = false)
+      : OnlyOnRequest(OnlyOnRequest) {}
+  /// Whether it takes -kfe-openmp, now or when a function was compiled.
+  bool OnlyOnRequest;
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 };
 
