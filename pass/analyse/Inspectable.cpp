@@ -64,13 +64,20 @@ static bool mayOverlap(const ParallelLoop &Parallel, const Access &Load,
           Distance->getAPInt().sgt(-int64_t(Write.Size)));
 }
 
+/// Whether the order of atomic updates such as \p I cannot show.
+static bool hasOneOutcome(const Instruction &I) {
+  const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  return Update && I.use_empty() && I.getType()->isIntegerTy() &&
+         Update->getOperation() != AtomicRMWInst::Xchg;
+}
+
 static SmallVector<Value *> findUnpredictable(const ParallelLoop &Parallel) {
   const Nest &Loops = Parallel.Loops;
   SmallVector<Value *> Sources;
   for (const Recurrence &Each : Loops.Recurrences)
     append_range(Sources, Each.phis());
   for (Instruction *I : instructionsIn(Loops.outermost()))
-    if (I->isAtomic() || isApproximate(*I))
+    if ((I->isAtomic() && !hasOneOutcome(*I)) || isApproximate(*I))
       Sources.push_back(I);
 
   auto OnDevice = make_filter_range(Parallel.Accesses, [](const Access &A) {

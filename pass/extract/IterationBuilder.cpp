@@ -284,6 +284,8 @@ void IterationBuilder::copyTerminator(BasicBlock &Block) {
     return;
   if (mayRunInLanes(*Around))
     setIndependent(*Branch);
+  if (threadLoopAround(Around) == Around)
+    setThreadLoop(*Branch);
 }
 
 static void tidy(Function &F) {

@@ -117,3 +117,11 @@ Value *Emitter::localArray(Type *Element, uint64_t Count, const Twine &Name) {
       std::max(function().getDataLayout().getABITypeAlign(Element), Align(4)));
   return Array;
 }
+
+Value *Emitter::localArray(const AllocaInst &Model) {
+  const Align Unit = std::min(Model.getAlign(), Align(8));
+  return localArray(
+      getIntNTy(8 * Unit.value()),
+      divideCeil(*Model.getAllocationSize(Model.getDataLayout()), Unit.value()),
+      Model.getName().split('.').first);
+}

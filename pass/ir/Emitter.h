@@ -75,6 +75,8 @@ public:
   void barrier();
   llvm::Value *localArray(llvm::Type *Element, uint64_t Count,
                           const llvm::Twine &Name);
+  /// Local memory to take the place of \p Model.
+  llvm::Value *localArray(const llvm::AllocaInst &Model);
 
 private:
   llvm::BranchInst *LastBackedge = nullptr;

@@ -188,17 +188,39 @@ void kfe::setSectionReduction(Argument &Array, SectionReduction Reduction) {
   assert(sectionReductionOf(Array) == Reduction && "no such element type");
 }
 
-void kfe::setIndependent(BranchInst &Backedge) {
+static void addProperty(BranchInst &Backedge, StringRef Name) {
   LLVMContext &Context = Backedge.getContext();
-  MDNode *Property = MDNode::get(
-      Context, MDString::get(Context, kfe::format::ParallelProperty));
+  MDNode *Property = MDNode::get(Context, MDString::get(Context, Name));
   Backedge.setMetadata(
       LLVMContext::MD_loop,
-      makePostTransformationMetadata(Context, nullptr, {}, Property));
+      makePostTransformationMetadata(
+          Context, Backedge.getMetadata(LLVMContext::MD_loop), {}, Property));
+}
+
+void kfe::setIndependent(BranchInst &Backedge) {
+  addProperty(Backedge, format::ParallelProperty);
 }
 
 bool kfe::isMarkedIndependent(const Loop &Inner) {
   return findOptionMDForLoop(&Inner, kfe::format::ParallelProperty);
+}
+
+static constexpr StringLiteral TeamKey = "kfe.team";
+
+void kfe::setThreadLoop(BranchInst &Backedge) {
+  addProperty(Backedge, TeamKey);
+}
+
+bool kfe::isThreadLoop(const Loop &Inner) {
+  return findOptionMDForLoop(&Inner, TeamKey);
+}
+
+void kfe::setTeamVariable(AllocaInst &Private) {
+  Private.setMetadata(TeamKey, MDNode::get(Private.getContext(), {}));
+}
+
+bool kfe::isTeamVariable(const AllocaInst &Private) {
+  return Private.hasMetadata(TeamKey);
 }
 
 static constexpr StringLiteral SizeKey = "kfe.size";

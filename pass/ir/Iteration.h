@@ -95,6 +95,14 @@ void setSectionReduction(llvm::Argument &Array, SectionReduction Reduction);
 void setIndependent(llvm::BranchInst &Backedge);
 bool isMarkedIndependent(const llvm::Loop &Inner);
 
+/// Says that the inner loop of \p Backedge runs the threads of a team, which do
+/// not race in any memory. They may share private arrays.
+void setThreadLoop(llvm::BranchInst &Backedge);
+bool isThreadLoop(const llvm::Loop &Inner);
+/// Says that \p Private is such an array. One without the mark may be too.
+void setTeamVariable(llvm::AllocaInst &Private);
+bool isTeamVariable(const llvm::AllocaInst &Private);
+
 /// For a private array of run-time size: the slot that says how many of each
 /// KFE_MAX_PRIVATE_BYTES of it are used.
 std::optional<unsigned> sizeSlotOf(const llvm::AllocaInst &Private);

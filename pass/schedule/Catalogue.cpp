@@ -31,6 +31,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {BlockInnerLoop},
       {InterleaveAccesses},
       {MaskSelects},
+      {MapThreads, GPUTarget},
       {ShareInnerLoops, GPUTarget},
       {StageInLocalMemory, GPUTarget},
   };

@@ -2,6 +2,7 @@
 // variants. docs/scheduling.md describes the shapes.
 
 #include "pass/schedule/SchedulePass.h"
+#include "pass/ir/Cloning.h"
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/Catalogue.h"
 #include "pass/schedule/Iterations.h"
@@ -10,6 +11,7 @@
 #include "pass/schedule/plan/Rules.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -75,6 +77,8 @@ public:
                   Plan (*PlanPlain)(Transformer &));
 
 private:
+  Function &withThreadsInTurn();
+
   Function &Iteration;
   const Switches &Asked;
   Optimiser Passes;
@@ -83,12 +87,28 @@ private:
 
 } // namespace
 
+/// A team's memory needs no atomics if one work-item runs all its threads.
+Function &VariantBuilder::withThreadsInTurn() {
+  auto IsPrivateAtomic = [](Instruction &I) {
+    return I.isAtomic() && isa<AllocaInst>(rootOf(addressOf(I)));
+  };
+  if (none_of(instructions(Iteration), IsPrivateAtomic))
+    return Iteration;
+  Function &Copy = *clone(Iteration);
+  for (Instruction &I : make_early_inc_range(instructions(Copy)))
+    if (IsPrivateAtomic(I))
+      removeAtomicity(I);
+  Passes.run(Copy, "mem2reg");
+  return Copy;
+}
+
 template <typename Plan>
 void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
                                 StringRef Suffix,
                                 std::optional<Plan> (*PlanTuned)(Transformer &),
                                 Plan (*PlanPlain)(Transformer &)) {
-  Transformer Recipes(Iteration, {Device, Passes, Asked});
+  Transformer Recipes(Device.GroupSize > 1 ? Iteration : withThreadsInTurn(),
+                      {Device, Passes, Asked});
   auto Build = [&](const Plan &Chosen, StringRef Ending) {
     KernelRecord Record;
     Record.Name = (infoOf(Iteration).Name + Suffix + Ending).str();

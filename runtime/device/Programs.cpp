@@ -33,8 +33,6 @@ Programs::Programs(Device &Target, const Settings &S)
     : Target(Target), Cache(S.CacheDirectory), Options("-cl-std=CL1.2 -w") {
   if (Target.info().RoundsDivideAndSqrt)
     Options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (Target.info().Faults.CannotOptimise)
-    Options += " -cl-opt-disable";
 }
 
 const BuiltProgram &Programs::get(const kfe_variant &Variant, const Usage &Use,
@@ -55,6 +53,8 @@ const BuiltProgram &Programs::get(const Sources &Units, Kernels Wanted,
     Request What{Units, Wanted, Options, spell(Use.Shapes)};
     if (Use.FlushesSubnormals)
       What.Options += " -cl-denorms-are-zero";
+    if (Use.IsUnoptimised || Target.info().Faults.CannotOptimise)
+      What.Options += " -cl-opt-disable";
     onDriverThread([&] { Builds.emplace(Use, build(What, For)); });
   }
   return Builds.at(Use);

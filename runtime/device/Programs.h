@@ -29,6 +29,7 @@ struct Usage {
   bool FlushesSubnormals = false;
   /// Needed only where the driver has the fault CompilesAtLaunch.
   std::set<LaunchShape> Shapes = {};
+  bool IsUnoptimised = false;
 };
 
 struct BuiltKernel {

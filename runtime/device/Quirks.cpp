@@ -17,8 +17,9 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
           .FoldsWrongly = IsRusticl,
           .HasFaultyMath = IsRusticl,
           .MixesLanes = IsPocl,
-          .ReordersSums = Platform == "Intel(R) OpenCL",
+          .VectorisesWrongly = IsPocl || Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind",
+          .MisplacesBarriers = IsPocl,
           .PrintsWarnings = Platform == "Oclgrind",
           .IsRemote = IsRemote,
           .CompilesAtLaunch = IsPocl && !IsRemote};
@@ -158,7 +159,7 @@ constant uint kfe__lengths[] = {2, 3};
 std::string Quirks::prelude() const {
   std::string Text;
   for (auto [IsNeeded, Remedy] : {std::pair(PrintsWarnings, NoWarnings),
-                                  {ReordersSums, NoLoopVectoriser},
+                                  {VectorisesWrongly, NoLoopVectoriser},
                                   {LosesLoopValues, ExitsAtTop},
                                   {FoldsWrongly, OpaqueValues},
                                   {HasFaultyMath, MendedMath},

@@ -21,10 +21,13 @@ struct Quirks {
   bool HasFaultyMath = false;
   /// In some math functions, one lane's argument changes another's result.
   bool MixesLanes = false;
-  /// Its loop vectoriser reorders floating-point sums.
-  bool ReordersSums = false;
+  /// Its loop vectoriser reorders floating-point sums, or makes accesses larger
+  /// than a private array, whose other stores are then lost.
+  bool VectorisesWrongly = false;
   /// It miscomputes the integers of odd widths that its optimiser makes.
   bool CannotOptimise = false;
+  /// Optimised, a kernel with barriers in a loop may confuse its work-items.
+  bool MisplacesBarriers = false;
   /// It counts warnings on standard error, even with -w.
   bool PrintsWarnings = false;
   /// It is on another machine, yet claims to share the host's memory, and its

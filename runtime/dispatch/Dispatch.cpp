@@ -10,7 +10,8 @@ namespace {
 /// Sets kernels' arguments, and owns the buffers that only this job needs.
 class Arguments {
 public:
-  Arguments(const Job &J, Device &Target) : J(J), Target(Target) {}
+  Arguments(const Job &J, const kfe_variant &Variant, Device &Target)
+      : J(J), Variant(Variant), Target(Target) {}
   Arguments(const Arguments &) = delete;
   ~Arguments() {
     for (auto &[Parameter, Temporary] : Temporaries)
@@ -58,7 +59,11 @@ private:
       return bits(Target.resultBuffer(PartialCount * J.Loop.state_count * 8));
     case KFE_PARAM_SCRATCH:
     case KFE_PARAM_ARRAYS:
-      return bits(temporary(P, scratchBytes(J, P) * G.items()));
+      return bits(temporary(
+          P, scratchBytes(J, P) *
+                 (Variant.flags & KFE_VARIANT_TEAMS ? G.groups() : G.items())));
+    case KFE_PARAM_GROUP_SIZE:
+      return uint32_t(J.Launch.scalars[P.index]);
     case KFE_PARAM_COPIES:
       return bits(temporary(P, copyStride(J.Arrays[P.index]) * FirstItems));
     case KFE_PARAM_COPY_COUNT:
@@ -94,6 +99,7 @@ private:
   }
 
   const Job &J;
+  const kfe_variant &Variant;
   Device &Target;
   uint64_t FirstItems = 0, PartialCount = 0;
   Owned<cl_mem> Block;
@@ -107,7 +113,7 @@ static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
   assert(Chosen.Program.Kernels.size() == Chosen.Variant.kernel_count);
   // Everything that can fail early does so before the first kernel is queued,
   // while the host can still take the loop over.
-  Arguments Args(J, Target);
+  Arguments Args(J, Chosen.Variant, Target);
   std::vector<Geometry> Shapes;
   for (const kfe_kernel &Kernel : kernelsOf(Chosen.Variant)) {
     const BuiltKernel &Built = Chosen.Program.Kernels[Shapes.size()];

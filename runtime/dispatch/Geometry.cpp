@@ -42,6 +42,10 @@ Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
     if (D.Hint[Dimension] == 0)
       D.Hint[Dimension] = J.Loop.group[Level];
   }
+  for (const kfe_parameter &P : parametersOf(Kernel))
+    if (P.kind == KFE_PARAM_GROUP_SIZE)
+      D.Hint[0] =
+          std::max<uint64_t>(D.Hint[0], uint32_t(J.Launch.scalars[P.index]));
   if (D.Dimensions == 0) {
     D.Dimensions = 1;
     for (uint64_t Level = 0; Level < J.Loop.levels; ++Level)
@@ -59,9 +63,10 @@ uint64_t copyBytes(const Job &J, const kfe_kernel &Kernel) {
   return Bytes;
 }
 
-/// The most work-items that the kernel's temporary buffers have room for.
-uint64_t itemLimit(const Job &J, const kfe_kernel &Kernel,
-                   const DeviceInfo &Info) {
+/// The most work-items, or groups, that the kernel's temporary buffers have
+/// room for.
+uint64_t ownerLimit(const Job &J, const kfe_kernel &Kernel,
+                    const DeviceInfo &Info) {
   uint64_t BytesPerItem = copyBytes(J, Kernel);
   for (const kfe_parameter &P : parametersOf(Kernel))
     BytesPerItem += scratchBytes(J, P);
@@ -89,7 +94,8 @@ bool hasBigCopies(const Job &J, const kfe_kernel &Kernel) {
   });
 }
 
-/// Powers of two, widest along dimension 0 so that accesses coalesce.
+/// The hinted size where that fits. Otherwise powers of two, widest along
+/// dimension 0 so that accesses coalesce.
 void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
                      const DeviceInfo &Info) {
   uint64_t Unhinted = DefaultGroupSize;
@@ -100,10 +106,11 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
                                   : Unhinted;
       Size = std::min(Size, std::bit_ceil(std::min(D.Items[I], Size)));
     }
-    Size = std::bit_floor(std::min({Size, Limit, Info.MaxGroupExtent[I]}));
+    if (uint64_t Room = std::min(Limit, Info.MaxGroupExtent[I]); Size > Room)
+      Size = std::bit_floor(Room);
     G.GroupSize[I] = Size;
     Limit /= Size;
-    Unhinted = std::max<uint64_t>(Unhinted / Size, 1);
+    Unhinted = std::bit_floor(std::max<uint64_t>(Unhinted / Size, 1));
   }
 }
 
@@ -114,7 +121,9 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
                                       uint64_t MaxGroupSize,
                                       const DeviceInfo &Info) {
   Demand D = demandOf(J, Kernel);
-  uint64_t MaxItems = itemLimit(J, Kernel, Info);
+  const uint64_t MaxOwners = ownerLimit(J, Kernel, Info);
+  const bool IsPerGroup = Variant.flags & KFE_VARIANT_TEAMS;
+  uint64_t MaxItems = IsPerGroup ? UINT64_MAX : MaxOwners;
   Geometry G;
   G.Dimensions = D.Dimensions;
   bool FewGroups = Variant.flags & KFE_VARIANT_LONG_CHUNKS;
@@ -127,11 +136,11 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
         std::min({MaxGroupSize, Info.MaxGroupSize, MaxItems,
                   Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
     chooseGroupSize(G, D, MaxSize, Info);
-    MaxGroups = FewGroups || J.Loop.state_count || MaxItems != UINT64_MAX
+    MaxGroups = FewGroups || J.Loop.state_count || MaxOwners != UINT64_MAX
                     ? Info.ComputeUnits * GroupsPerUnitWithState
                     : INT32_MAX / G.items();
   }
-  MaxGroups = std::min(MaxGroups, MaxItems / G.items());
+  MaxGroups = std::min({MaxGroups, MaxOwners, MaxItems / G.items()});
   for (unsigned I = G.Dimensions; I-- > 0;) {
     G.Groups[I] = std::min({divideUp(D.Items[I], G.GroupSize[I]), MaxGroups,
                             MaxGroupsPerDimension});

@@ -51,6 +51,8 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
 static Usage usageOf(const kfe_variant &Variant, const Job &J,
                      const DeviceInfo &Info) {
   Usage Use{J.FlushesSubnormals};
+  Use.IsUnoptimised = Info.IsCPU && Info.Faults.MisplacesBarriers &&
+                      (Variant.flags & KFE_VARIANT_TEAMS);
   // Such a driver allows every kernel the device's largest group.
   if (Info.Faults.CompilesAtLaunch)
     for (const kfe_kernel &Kernel : kernelsOf(Variant))

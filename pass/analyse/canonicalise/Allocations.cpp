@@ -5,6 +5,7 @@
 #include "pass/analyse/canonicalise/Allocations.h"
 #include "pass/analyse/canonicalise/Checks.h"
 #include "pass/analyse/loop/Names.h"
+#include "pass/ir/Iteration.h"
 #include "pass/support/Conditions.h"
 #include "pass/support/Functions.h"
 #include "pass/support/Heap.h"
@@ -80,8 +81,14 @@ static void giveVariable(Instruction &Site, ScratchLoop &Copy) {
   IRBuilder<> Builder(&Site);
   Value *Bytes = bytesOf(Site, Builder);
   std::string Name = valueName(displayName(Site));
-  if (!comesFromData(*Bytes, Copy))
-    return replace(Site, Copy.addVariable(*Bytes, Site, Name), Bytes);
+  if (!comesFromData(*Bytes, Copy)) {
+    AllocaInst *Variable = Copy.addVariable(*Bytes, Site, Name);
+    if (Copy.Host.has(ConcurrentProperty) &&
+        !threadLoopAround(
+            Copy.get<LoopAnalysis>().getLoopFor(Site.getParent())))
+      setTeamVariable(*Variable);
+    return replace(Site, Variable, Bytes);
+  }
   addCheck(Builder.CreateICmpUGT(Bytes, Builder.getInt64(CheckedBytes)), Site);
   replace(Site, Copy.addVariable(CheckedBytes, Name), Bytes);
 }

@@ -91,11 +91,29 @@ struct CombineInPlacePass : PassInfoMixin<CombineInPlacePass> {
 };
 } // namespace
 
-static void promoteVariables(ScratchLoop &Copy) {
-  for (Instruction &I : make_early_inc_range(instructions(*Copy.F)))
+/// An iteration's own memory needs no atomics, unless its threads share it and
+/// are to run at once. They keep their order if anything could show it.
+static void removePrivateAtomics(ScratchLoop &Copy) {
+  SmallVector<Instruction *> Atomics;
+  for (Instruction &I : instructions(*Copy.F))
     if (I.isAtomic() && addressOf(I) &&
         isa<AllocaInst>(getUnderlyingObject(addressOf(I))))
-      removeAtomicity(I);
+      Atomics.push_back(&I);
+  Copy.invalidate();
+  for (Instruction *I : Atomics) {
+    Loop *Threads =
+        threadLoopAround(Copy.get<LoopAnalysis>().getLoopFor(I->getParent()));
+    if (Threads && isa<AtomicRMWInst>(I) && I->use_empty())
+      continue;
+    if (Threads)
+      Threads->setLoopID(makePostTransformationMetadata(
+          I->getContext(), Threads->getLoopID(), {ConcurrentProperty}, {}));
+    removeAtomicity(*I);
+  }
+}
+
+static void promoteVariables(ScratchLoop &Copy) {
+  removePrivateAtomics(Copy);
   run(Copy, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass(),
       SROAPass(SROAOptions::ModifyCFG), LoopSimplifyPass());
   forgetPrivateValues(Copy);

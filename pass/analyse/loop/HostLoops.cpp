@@ -20,6 +20,13 @@ bool kfe::isParallelWhenNested(const Loop &L) {
   return isParallel(L) && !findOptionMDForLoop(&L, OuterOnlyProperty);
 }
 
+Loop *kfe::threadLoopAround(Loop *L) {
+  for (; L && L->getParentLoop(); L = L->getParentLoop())
+    if (findOptionMDForLoop(L, ConcurrentProperty))
+      return L;
+  return nullptr;
+}
+
 bool kfe::privatisesOuterMemory(const Function &F) {
   return F.hasFnAttribute(OuterPrivatesAttribute);
 }

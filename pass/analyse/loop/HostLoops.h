@@ -47,6 +47,10 @@ std::vector<HostLoop> takeHostLoops(llvm::Function &F,
 /// Whether the loop, inside another parallel loop, may run in parallel too.
 bool isParallelWhenNested(const llvm::Loop &L);
 
+/// \p L, or the loop around it, that runs the threads of a team inside the loop
+/// over the teams. Null if there is none.
+llvm::Loop *threadLoopAround(llvm::Loop *L);
+
 /// Whether \p F has a `private` clause on memory that is not its own, which
 /// inlining \p F would lose.
 bool privatisesOuterMemory(const llvm::Function &F);

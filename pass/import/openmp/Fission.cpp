@@ -89,8 +89,9 @@ private:
   SmallVector<BasicBlock *> Starts;
   SmallVector<AllocaInst *> Variables, UniformSlots;
   SmallPtrSet<Value *, 16> Uniform;
-  /// If threads may part ways before a barrier: the phase that each is in.
-  Value *States = nullptr;
+  /// If threads may part ways before a barrier: the phase that each is in, and
+  /// the first of those.
+  Value *States = nullptr, *Earliest = nullptr;
 };
 
 } // namespace
@@ -179,6 +180,8 @@ void Fission::findUniformValues(ArrayRef<BasicBlock *> Steering) {
       })) {
     Builder.SetInsertPoint(Prologue->getTerminator());
     States = arrayOf(Builder.getInt64(4), Align(4), "phase");
+    Earliest =
+        new AllocaInst(Builder.getInt32Ty(), 0, "phase", Prologue->begin());
     return;
   }
   for (Instruction &I : instructions(F))
@@ -331,11 +334,11 @@ void Fission::emitPhase(unsigned Number) {
   SmallVector<Value *> Before;
   for (AllocaInst *Slot : UniformSlots)
     Before.push_back(Builder.CreateLoad(Slot->getAllocatedType(), Slot));
+  if (States)
+    Builder.CreateStore(Returns, Earliest);
   Builder.CreateBr(Header);
   Builder.SetInsertPoint(Header);
   PHINode *Counter = Builder.CreatePHI(Builder.getInt32Ty(), 2, "thread");
-  PHINode *Earliest =
-      States ? Builder.CreatePHI(Builder.getInt32Ty(), 2) : nullptr;
   // Each thread starts from what all had, and not from the last one's results.
   for (auto [Slot, Old] : zip(UniformSlots, Before))
     Builder.CreateStore(Old, Slot);
@@ -374,12 +377,10 @@ void Fission::emitPhase(unsigned Number) {
   auto StateOf = [&] {
     return Builder.CreateGEP(Builder.getInt32Ty(), States, Counter);
   };
-  Value *Chosen = Next;
   if (States) {
     Builder.CreateStore(Next, StateOf());
-    Chosen = Builder.CreateBinaryIntrinsic(Intrinsic::umin, Earliest, Next);
-    Earliest->addIncoming(Returns, Starts[Number]);
-    Earliest->addIncoming(Chosen, Latch);
+    Builder.CreateAtomicRMW(AtomicRMWInst::UMin, Earliest, Next, {},
+                            AtomicOrdering::Monotonic);
   }
   Value *Step = Builder.CreateAdd(Counter, Builder.getInt32(1), "", true, true);
   Counter->addIncoming(Builder.getInt32(0), Starts[Number]);
@@ -419,6 +420,9 @@ void Fission::emitPhase(unsigned Number) {
                                         : Starts[Successors[0]]);
     return;
   }
+  Value *Chosen = Next;
+  if (States)
+    Chosen = Builder.CreateLoad(Builder.getInt32Ty(), Earliest);
   SwitchInst *Choice = Builder.CreateSwitch(Chosen, Starts[Successors.back()]);
   for (unsigned Following : drop_end(Successors))
     Choice->addCase(Builder.getInt32(Following), Starts[Following]);

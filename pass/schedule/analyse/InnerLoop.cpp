@@ -149,9 +149,8 @@ static bool isCounter(PHINode &Phi, const InnerLoop &Inner) {
          Inner.L->isLoopInvariant(Step);
 }
 
-std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
-                                                         ScalarEvolution &SE,
-                                                         unsigned MaxGaps) {
+std::optional<InnerLoop> kfe::schedule::countInnerLoop(Loop &L,
+                                                       ScalarEvolution &SE) {
   const SCEV *Last = SE.getBackedgeTakenCount(&L);
   if (L.getExitingBlock() != L.getLoopLatch() ||
       isa<SCEVCouldNotCompute>(Last) ||
@@ -165,22 +164,35 @@ std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
       {},
       {},
       {}};
-  if (!hasIndependentAccesses(Inner, SE) || Inner.Gaps.size() > MaxGaps)
-    return std::nullopt;
-  SmallPtrSet<Value *, 4> Results;
-  for (PHINode &Phi : L.getHeader()->phis()) {
-    if (isCounter(Phi, Inner)) {
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (isCounter(Phi, Inner))
       Inner.Counters.push_back(&Phi);
-    } else if (std::optional<InnerReduction> Found = asReduction(Phi, Inner)) {
-      Inner.Reductions.push_back(*Found);
-      Results.insert(Inner.nextOf(&Phi));
-    } else {
-      return std::nullopt;
-    }
+  return Inner;
+}
+
+bool InnerLoop::findReductions() {
+  SmallPtrSet<Value *, 4> Results;
+  for (PHINode &Phi : L->getHeader()->phis()) {
+    if (is_contained(Counters, &Phi))
+      continue;
+    std::optional<InnerReduction> Found = asReduction(Phi, *this);
+    if (!Found)
+      return false;
+    Reductions.push_back(*Found);
+    Results.insert(nextOf(&Phi));
   }
-  for (PHINode &Leaving : L.getExitBlock()->phis())
-    if (Value *V = Leaving.getIncomingValue(0);
-        !L.isLoopInvariant(V) && !Results.contains(V))
-      return std::nullopt;
+  return all_of(L->getExitBlock()->phis(), [&](PHINode &Leaving) {
+    Value *V = Leaving.getIncomingValue(0);
+    return L->isLoopInvariant(V) || Results.contains(V);
+  });
+}
+
+std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
+                                                         ScalarEvolution &SE,
+                                                         unsigned MaxGaps) {
+  std::optional<InnerLoop> Inner = countInnerLoop(L, SE);
+  if (!Inner || !hasIndependentAccesses(*Inner, SE) ||
+      Inner->Gaps.size() > MaxGaps || !Inner->findReductions())
+    return std::nullopt;
   return Inner;
 }

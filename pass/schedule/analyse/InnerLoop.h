@@ -43,6 +43,10 @@ struct InnerLoop {
   }
   bool hasOrderedSum() const;
 
+  /// Returns whether the loop carries nothing but counters and the reductions
+  /// that this finds, and only those reductions leave it.
+  bool findReductions();
+
   /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
   /// for a value from outside the loop.
   llvm::Value *
@@ -53,6 +57,10 @@ struct InnerLoop {
   void runOnly(llvm::Value *Index,
                llvm::function_ref<llvm::Value *(llvm::Value *)> Copy) const;
 };
+
+/// Finds the count and the counters alone.
+std::optional<InnerLoop> countInnerLoop(llvm::Loop &L,
+                                        llvm::ScalarEvolution &SE);
 
 /// \p L must be in a function that was prepared for disjoint arrays.
 std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,

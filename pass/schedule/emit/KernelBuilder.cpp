@@ -15,6 +15,21 @@ using namespace kfe::schedule;
 constexpr unsigned MaxLiveInParameters = 118;
 constexpr unsigned ScratchAlignment = 64;
 
+static constexpr StringLiteral SharedKey = "kfe.shared";
+
+void kfe::schedule::shareInGroup(AllocaInst &Array) {
+  Array.setMetadata(SharedKey, MDNode::get(Array.getContext(), {}));
+}
+
+void kfe::schedule::keepInWorkItem(AllocaInst &Array) {
+  Array.setMetadata("kfe.private", nullptr);
+}
+
+bool kfe::schedule::isSharedInGroup(const Value &Array) {
+  const auto *Variable = dyn_cast<AllocaInst>(&Array);
+  return Variable && Variable->hasMetadata(SharedKey);
+}
+
 static unsigned liveInParameterCount(Function &Iteration) {
   unsigned Count = 0;
   for (Argument &A : Iteration.args()) {
@@ -154,13 +169,19 @@ Value *KernelBuilder::linearSize(StringRef Size) {
   return Product;
 }
 
+Value *KernelBuilder::scratchOwner() {
+  return Record.VariantFlags & KFE_VARIANT_TEAMS
+             ? linearId("group_id", "num_groups")
+             : linearId("global_id", "global_size");
+}
+
 Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
   return inPrologue([&] {
-    // finish() scales the work-item's number, once the total is known.
+    // finish() scales the owner's number, once the total is known.
     Value *All = parameter(KFE_PARAM_SCRATCH, 0, "scratch");
     if (!OwnScratch)
-      OwnScratch = Insert(BinaryOperator::CreateMul(
-          linearId("global_id", "global_size"), getInt64(0)));
+      OwnScratch =
+          Insert(BinaryOperator::CreateMul(scratchOwner(), getInt64(0)));
     Value *Own = CreatePtrAdd(All, add(OwnScratch, ScratchBytes), Name);
     ScratchBytes += alignTo(Bytes, ScratchAlignment);
     return Own;
@@ -196,8 +217,8 @@ void KernelBuilder::placeSizedPrivates() {
                               getPtrTy(GlobalSpace), Name + "_arrays");
     Value *Bytes = scalar(Slot, getInt64Ty(), Name + "_bytes");
     Value *Own = inPrologue([&] {
-      Value *Item = linearId("global_id", "global_size");
-      return CreatePtrAdd(All, multiply(Item, multiply(Bytes, Arrays)), Name);
+      Value *Owner = scratchOwner();
+      return CreatePtrAdd(All, multiply(Owner, multiply(Bytes, Arrays)), Name);
     });
     for (AllocaInst *Private : Copies) {
       retypeAddresses(*Private, Own->getType());
@@ -207,23 +228,41 @@ void KernelBuilder::placeSizedPrivates() {
   }
 }
 
-void KernelBuilder::moveBigPrivatesToScratch() {
+uint64_t KernelBuilder::freeLocalBytes() const {
+  SmallPtrSet<const GlobalVariable *, 4> Seen;
+  uint64_t Free = target().LocalBytes;
+  for (Instruction &I : instructions(*Draft))
+    if (Value *Address = addressOf(I))
+      if (auto *Array = dyn_cast<GlobalVariable>(rootOf(Address));
+          Array && Seen.insert(Array).second)
+        Free -= std::min<uint64_t>(
+            Free,
+            Draft->getDataLayout().getTypeAllocSize(Array->getValueType()));
+  return Free;
+}
+
+/// The smallest arrays get the fast memory, and the others go to scratch.
+void KernelBuilder::placePrivates() {
   SmallVector<std::pair<uint64_t, AllocaInst *>> Privates;
   for (Instruction &I : *Prologue)
     if (auto *Private = dyn_cast<AllocaInst>(&I))
-      if (Private->getMetadata("kfe.private"))
+      if (Private->getMetadata("kfe.private") || isSharedInGroup(*Private))
         Privates.emplace_back(
             *Private->getAllocationSize(Draft->getDataLayout()), Private);
   sort(Privates, [](auto &A, auto &B) {
     return A.first != B.first ? A.first < B.first
                               : A.second->comesBefore(B.second);
   });
+  const uint64_t FreeLocalBytes = freeLocalBytes();
   uint64_t Total = 0;
   for (auto [Bytes, Private] : Privates) {
-    Total += Bytes;
-    if (Total <= target().PrivateBytes)
+    const bool IsShared = isSharedInGroup(*Private);
+    Total += IsShared ? alignTo(Bytes, Private->getAlign()) : Bytes;
+    if (!IsShared && Total <= target().PrivateBytes)
       continue;
-    Value *Memory = scratch(Bytes, Private->getName());
+    Value *Memory = IsShared && Total <= FreeLocalBytes
+                        ? localArray(*Private)
+                        : scratch(Bytes, Private->getName());
     retypeAddresses(*Private, Memory->getType());
     Private->replaceAllUsesWith(Memory);
     Private->eraseFromParent();
@@ -245,7 +284,7 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   inlineAllCalls(*Draft);
   removeAddressCasts(*Draft);
   placeSizedPrivates();
-  moveBigPrivatesToScratch();
+  placePrivates();
   if (OwnScratch)
     OwnScratch->setOperand(1, getInt64(ScratchBytes));
 

@@ -10,6 +10,12 @@
 
 namespace kfe::schedule {
 
+/// Says where a private array goes when a work-group runs an iteration
+/// together: to memory that the group shares, or to each work-item's own.
+void shareInGroup(llvm::AllocaInst &Array);
+void keepInWorkItem(llvm::AllocaInst &Array);
+bool isSharedInGroup(const llvm::Value &Array);
+
 class KernelBuilder : public Emitter {
 public:
   /// \p Record is completed with the parameters and written by finish().
@@ -42,7 +48,8 @@ public:
   llvm::Value *linearId(llvm::StringRef Id, llvm::StringRef Size);
   llvm::Value *linearSize(llvm::StringRef Size);
 
-  /// Global memory of which each work-item has its own.
+  /// Global memory of which each work-item has its own; with
+  /// KFE_VARIANT_TEAMS, each work-group.
   llvm::Value *scratch(uint64_t Bytes, const llvm::Twine &Name);
 
   /// The argument for an array or scalar parameter of an iteration function.
@@ -63,8 +70,10 @@ private:
   llvm::Value *fromBlock(unsigned Slot, llvm::Type *Type);
   llvm::Value *inPrologue(llvm::function_ref<llvm::Value *()> Emit);
   unsigned dimensionCount() const;
+  llvm::Value *scratchOwner();
+  uint64_t freeLocalBytes() const;
   void placeSizedPrivates();
-  void moveBigPrivatesToScratch();
+  void placePrivates();
 
   llvm::Function &Iteration;
   KernelRecord Record;

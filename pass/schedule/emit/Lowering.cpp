@@ -1,5 +1,6 @@
 #include "pass/schedule/emit/Lowering.h"
 #include "pass/ir/Cloning.h"
+#include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/schedule/emit/Strided.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -9,10 +10,15 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-static bool isSectionUpdate(Instruction &I) {
+/// Whether \p I is an atomic update of memory that no other work-item has.
+static bool updatesOwnMemory(Instruction &I) {
   auto *Update = dyn_cast<AtomicRMWInst>(&I);
-  return Update && isSectionReduction(*getUnderlyingObject(
-                       Update->getPointerOperand(), /*MaxLookup=*/0));
+  if (!Update)
+    return false;
+  const Value *Array =
+      getUnderlyingObject(Update->getPointerOperand(), /*MaxLookup=*/0);
+  return isSectionReduction(*Array) ||
+         (isa<AllocaInst>(Array) && !isSharedInGroup(*Array));
 }
 
 static void scalarise(VPIntrinsic &Call) {
@@ -27,14 +33,14 @@ static void scalarise(VPIntrinsic &Call) {
 
 Function &kfe::schedule::lowerForKernel(Function &Tile) {
   if (none_of(instructions(Tile), [](Instruction &I) {
-        return asStrided(I) || isSectionUpdate(I);
+        return asStrided(I) || updatesOwnMemory(I);
       }))
     return Tile;
   Function &Lowered = *clone(Tile);
   for (Instruction &I : make_early_inc_range(instructions(Lowered)))
     if (VPIntrinsic *Call = asStrided(I))
       scalarise(*Call);
-    else if (isSectionUpdate(I))
+    else if (updatesOwnMemory(I))
       lowerAtomicRMWInst(cast<AtomicRMWInst>(&I));
   return Lowered;
 }

@@ -6,6 +6,7 @@
 #include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/schedule/emit/Sections.h"
 #include "pass/schedule/gpu/GPUPlan.h"
+#include "pass/schedule/gpu/Transformations.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -127,12 +128,20 @@ static void runBlocks(KernelBuilder &B, const GPUPlan &Plan,
        });
 }
 
-static void runGroups(KernelBuilder &B, const GPUPlan &Plan) {
-  B.record().Group = {Plan.Side, 1, 1};
+/// \p Size is the work-items of a group.
+static void runGroups(KernelBuilder &B, unsigned Size) {
+  B.record().Group = {Size, 1, 1};
   TileCaller Shared(B, B.iteration());
   nest(B, gridWalks(B, "group_id", "num_groups"),
        [&](const Values &Indices) { Shared.call(Indices); });
   storeCommonState(B, Shared.total());
+}
+
+static void runTeams(KernelBuilder &B, const Body &Mapped) {
+  B.record().MaxGroupSize = threadCapacity(Mapped);
+  if (Mapped.ThreadsSlot)
+    B.parameter(KFE_PARAM_GROUP_SIZE, *Mapped.ThreadsSlot, "threads");
+  runGroups(B, Mapped.Threads);
 }
 
 void kfe::schedule::buildKernels(const GPUPlan &Plan, Transformer &Recipes,
@@ -142,7 +151,7 @@ void kfe::schedule::buildKernels(const GPUPlan &Plan, Transformer &Recipes,
   assert(B.isGPU() && "the record is for another shape");
   // Work-items that share an iteration take dimension 0 for themselves.
   copy(Plan.Levels,
-       B.record().LevelOfDimension.begin() + (Plan.Kind == GPUPlan::Groups));
+       B.record().LevelOfDimension.begin() + (Plan.Kind >= GPUPlan::Groups));
   switch (Plan.Kind) {
   case GPUPlan::Items:
   case GPUPlan::LocalBins:
@@ -155,7 +164,10 @@ void kfe::schedule::buildKernels(const GPUPlan &Plan, Transformer &Recipes,
     runBlocks(B, Plan, Recipes.follow(Plan.Tiled).body());
     break;
   case GPUPlan::Groups:
-    runGroups(B, Plan);
+    runGroups(B, Plan.Side);
+    break;
+  case GPUPlan::Teams:
+    runTeams(B, Recipes.follow(Plan.Single).body());
     break;
   }
   B.finish(Plan.summary());

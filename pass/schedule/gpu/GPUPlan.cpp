@@ -35,6 +35,8 @@ static std::string describe(const GPUPlan &Plan) {
                             : "operands in local memory, register tiles";
   case GPUPlan::Groups:
     return "inner loops shared by a work-group";
+  case GPUPlan::Teams:
+    return "a work-group for each team";
   }
   llvm_unreachable("unknown mapping");
 }
@@ -105,6 +107,16 @@ static bool useGroups(GPUPlan &Plan, const Candidate &Normal) {
   return true;
 }
 
+static std::optional<GPUPlan> planTeams(const Candidate &Source) {
+  std::optional<Candidate> Mapped = Source.then(MapThreads());
+  if (!Mapped || levelCount(Source.function()) == KFE_MAX_LEVELS)
+    return std::nullopt;
+  GPUPlan Plan = planItems(*Mapped);
+  Plan.Kind = GPUPlan::Teams;
+  Plan.Traits.Flags |= KFE_VARIANT_TEAMS;
+  return Plan;
+}
+
 static bool useBlocks(GPUPlan &Plan, const Candidate &Normal) {
   const Target &Device = Normal.environment().Device;
   const unsigned X = Plan.Levels[0],
@@ -157,6 +169,8 @@ GPUPlan kfe::schedule::planPlainGPU(Transformer &Recipes) {
 
 std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
   const Candidate Source = Recipes.start();
+  if (std::optional<GPUPlan> Teams = planTeams(Source))
+    return Teams;
   const bool Disjoint = gainsFromDisjointArrays(Source);
   if (!Disjoint && levelCount(Source.function()) == 1)
     return std::nullopt;

@@ -15,7 +15,8 @@ struct GPUPlan {
     LocalBins, ///< The same, with atomic updates gathered in local memory.
     Rows,      ///< A work-item runs Copies rows of one column.
     Blocks,    ///< A group runs a block, with its operands in local memory.
-    Groups     ///< A group runs one iteration at a time.
+    Groups,    ///< A group runs one iteration at a time.
+    Teams      ///< The same, with a work-item for each of its threads.
   } Kind;
   /// The level of each dimension of the NDRange.
   llvm::SmallVector<unsigned, KFE_MAX_LEVELS> Levels;

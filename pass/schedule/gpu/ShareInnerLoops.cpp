@@ -1,17 +1,11 @@
-// The work-items take turns at the iterations of each independent inner loop,
-// so their accesses coalesce, and fold its reductions with a tree. They all run
-// the rest of the body alike, except that only the first stores. Barriers keep
-// each write apart from the others' reads.
+// A work-group shares a body whose inner loops are all long and independent.
 
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/analyse/Cost.h"
-#include "pass/schedule/emit/GroupState.h"
+#include "pass/schedule/gpu/GroupWork.h"
 #include "pass/schedule/gpu/Transformations.h"
 #include "pass/schedule/transform/Normalise.h"
-#include "pass/schedule/transform/Outline.h"
-#include "pass/support/Functions.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -36,30 +30,9 @@ static std::optional<double> share(Loop &L, Function &F,
       expectedCount(L, SE) *
       estimateCost(LaneShapes(*Outlined.Iteration, 0), Env.Device, Passes)
           .Memory;
-  replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
-    TileCaller Caller(B, *Outlined.Iteration, Start, Outlined.liveIns());
-    Value *Item = B.query("local_id", 0), *Size = B.query("local_size", 0);
-    B.barrier();
-    B.loop(Item, Count, Size, "step",
-           [&](Value *Index) { Caller.call(Index); });
-    Values Total = foldAcrossGroup(B, *Outlined.Iteration, Caller.total(), Item,
-                                   Size, sharingItems(Env.Device));
-    B.barrier();
-    return Total;
-  });
+  shareLoop(*Inner, Outlined, SE, sharingItems(Env.Device));
   Passes.forget(F);
   return Cost;
-}
-
-static void leaveToFirstItem(Instruction &Write) {
-  Emitter B(Write.getContext());
-  B.SetInsertPoint(&Write);
-  B.barrier();
-  Instruction *Then = SplitBlockAndInsertIfThen(
-      B.CreateIsNull(B.query("local_id", 0)), &Write, false);
-  B.SetInsertPoint(&Write);
-  B.barrier();
-  Write.moveBefore(Then->getIterator());
 }
 
 static bool shareInnerLoops(Body &Subject, const Step &,
@@ -90,10 +63,7 @@ static bool shareInnerLoops(Body &Subject, const Step &,
   }
   for (Instruction *Write : Writes)
     leaveToFirstItem(*Write);
-  // It would let LLVM move accesses across the barriers.
-  for (Argument &Array : F.args())
-    Array.removeAttr(Attribute::NoAlias);
-  inlineAllCalls(F);
+  finishSharing(F);
   return true;
 }
 

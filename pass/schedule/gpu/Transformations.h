@@ -8,6 +8,13 @@
 
 namespace kfe::schedule {
 
+/// Makes the threads of a team the work-items of a group, all along dimension
+/// 0, which have the same indices and state.
+extern const Transformation MapThreads;
+
+/// The most work-items that may run the result of MapThreads.
+unsigned threadCapacity(const Body &Mapped);
+
 /// Deals out the iterations of each inner loop among the work-items of a group,
 /// which have the same indices and state.
 extern const Transformation ShareInnerLoops;

@@ -14,6 +14,7 @@ void VariantTraits::print(raw_ostream &OS) const {
   static constexpr std::pair<uint64_t, StringLiteral> Names[] = {
       {KFE_VARIANT_DISJOINT, "disjoint"},
       {KFE_VARIANT_LONG_CHUNKS, "long-chunks"},
+      {KFE_VARIANT_TEAMS, "teams"},
       {KFE_VARIANT_FASTER, "faster"},
       {KFE_VARIANT_FAR_FASTER, "far-faster"},
       {KFE_VARIANT_MAY_LOSE, "may-lose"}};

@@ -27,6 +27,10 @@ struct Body {
   /// From block-inner-loop: the scratch memory for a tile's values between
   /// blocks, and for a column's packed operands.
   uint64_t SavedBytes = 0, PanelBytes = 0;
+  /// From map-threads: how many threads a team has, or the scalar slot that
+  /// tells.
+  unsigned Threads = 0;
+  std::optional<unsigned> ThreadsSlot = {};
   /// From the transformations of inner loops: what F now costs.
   Cost Estimate = {};
 };

@@ -37,8 +37,10 @@ enum kfe_parameter_kind {
                              byte that the launch may touch */
   KFE_PARAM_EXTENT_BYTES, /* long: the length of that extent */
   KFE_PARAM_REAL,         /* as KFE_PARAM_SCALAR, but a float or double */
-  KFE_PARAM_ARRAYS        /* global pointer: for each work-item, `size` arrays
+  KFE_PARAM_ARRAYS,       /* global pointer: for each work-item, `size` arrays
                              of as many bytes as scalar slot `index` says */
+  KFE_PARAM_GROUP_SIZE    /* long: the int in scalar slot `index`, which is the
+                             size for dimension 0 of a work-group */
 };
 
 struct kfe_parameter {
@@ -69,9 +71,12 @@ enum kfe_variant_flags {
   KFE_VARIANT_ATOMICS64 = 1 << 3,
   KFE_VARIANT_LONG_CHUNKS = 1 << 4, /* best with few work-groups */
   /* How it should compare with the host's own code on the same cores. */
-  KFE_VARIANT_MAY_LOSE = 1 << 5,  /* it may be far slower */
-  KFE_VARIANT_FASTER = 1 << 6,    /* it has lanes, or avoids atomics */
-  KFE_VARIANT_FAR_FASTER = 1 << 7 /* it has good lanes; the host has none */
+  KFE_VARIANT_MAY_LOSE = 1 << 5,   /* it may be far slower */
+  KFE_VARIANT_FASTER = 1 << 6,     /* it has lanes, or avoids atomics */
+  KFE_VARIANT_FAR_FASTER = 1 << 7, /* it has good lanes; the host has none */
+  /* A work-group runs a team, with barriers under any control flow. SCRATCH and
+   * ARRAYS are for each group, not for each work-item. */
+  KFE_VARIANT_TEAMS = 1 << 8
 };
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */

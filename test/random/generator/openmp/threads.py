@@ -71,6 +71,24 @@ def tasks(program: Program, inputs: list[Array]) -> list[str]:
                                       upto("i", "n"), body, "}"])
 
 
+def team_phase(program: Program, size: str) -> list[str]:
+    """Code that follows a barrier, and leaves `tile` for the next one to order."""
+    dice = program.dice
+    barrier, writer = directive("barrier"), dice.one_of("0", f"{size} - 1", f"step % {size}")
+    return dice.one_of(
+        [], [],
+        [f"if (me == {writer}) common = tile[me] + step;", barrier, "kept ^= common;", barrier],
+        ["if (kept % 3 == 0) common = step;", barrier, "kept += common;", barrier],
+        [directive("atomic"), "common += kept;", barrier, "kept -= common;", barrier],
+        [directive("atomic"), f"tile[kept % {size}] += me;", barrier],
+        [directive("single"), "{", upto("k", size), "common = common * 5 + tile[k];", "}", "}",
+         "kept += common;", barrier],
+        [directive("for"), upto("k", size), "tile[k] += k * step;", "}"],
+        ["{", "u32 own[4] = {kept, 1, 2, 3};", "own[kept % 4] += me;", "kept += own[step % 4];",
+         "}"],
+        [directive("critical"), "common += kept;", barrier])
+
+
 def cuda_style(program: Program, inputs: list[Array]) -> list[str]:
     """Threads pass values round a team's tile."""
     dice = program.dice
@@ -78,14 +96,16 @@ def cuda_style(program: Program, inputs: list[Array]) -> list[str]:
     size = number(program, threads)
     out = program.array(U32, f"{teams} * {threads}")["id"]
     guard = dice.one_of("", "if (me % 2) ", "if (me < step) ", "if (kept & 1) ")
+    steps = dice.one_of("3", "p % 4", "omp_get_team_num()", "tile[0] % 4")
     return [directive("teams", f"num_teams({number(program, teams)}) thread_limit({size})"), "{",
-            f"u32 tile[{threads}];", directive("parallel", f"num_threads({size})"), "{",
+            f"u32 tile[{threads}], common = 1;", directive("parallel", f"num_threads({size})"), "{",
             "int me = omp_get_thread_num(), id = omp_get_team_num() * omp_get_num_threads() + me;",
-            f"u32 kept = {inputs[0]['id % n']};", "tile[me] = kept;",
-            upto("step", dice.one_of("3", "p % 4", "omp_get_team_num()")), directive("barrier"),
+            f"u32 kept = {inputs[0]['id % n']};", "tile[me] = kept;", directive("barrier"),
+            f"const int steps = {steps};", upto("step", "steps"), directive("barrier"),
+            *team_phase(program, size), *team_phase(program, size),
             f"u32 other = tile[(me + step + 1) % {size}];", directive("barrier"),
             f"{guard}tile[me] = other * 3 + kept;", dice.one_of("", "kept += other;"), "}",
-            f"{out} += tile[me] ^ kept;", "}", "}"]
+            f"{out} += tile[me] ^ kept ^ common;", "}", "}"]
 
 
 def visible_teams(program: Program) -> None:
