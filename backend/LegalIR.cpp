@@ -69,19 +69,15 @@ static Type *accessedType(const Use &U, bool ThroughOffsets) {
   return Offset && !ThroughOffsets ? Offset->getSourceElementType() : nullptr;
 }
 
-/// The first scalar type that \p Accept accepts, of those that the first \p
-/// Limit pointers derived from \p Pointer are taken to point at; or null.
-static Type *findAccessedType(const Value *Pointer, bool ThroughOffsets,
-                              unsigned Limit,
-                              function_ref<bool(Type *)> Accept) {
+/// The uses of the first \p Limit pointers that are derived from \p Pointer.
+static SmallVector<const Use *> derivedUses(const Value *Pointer,
+                                            unsigned Limit = UINT_MAX) {
+  SmallVector<const Use *> Uses;
   SmallSetVector<const Value *, 8> Derived;
   Derived.insert(Pointer);
   for (unsigned I = 0; I < Derived.size() && I < Limit; ++I)
     for (const Use &U : Derived[I]->uses()) {
-      Type *T = accessedType(U, ThroughOffsets);
-      if (T && isLegalType(T) && !T->isVectorTy() &&
-          T->getScalarSizeInBits() >= 8 && Accept(T))
-        return T;
+      Uses.push_back(&U);
       if (isa<PHINode, SelectInst, GetElementPtrInst>(U.getUser()))
         Derived.insert(U.getUser());
       else if (const auto *Call = dyn_cast<CallInst>(U.getUser()))
@@ -89,24 +85,39 @@ static Type *findAccessedType(const Value *Pointer, bool ThroughOffsets,
           if (U.getOperandNo() < Callee->arg_size())
             Derived.insert(Callee->getArg(U.getOperandNo()));
     }
-  return nullptr;
+  return Uses;
+}
+
+static bool isElementType(Type *T) {
+  return T && isLegalType(T) && !T->isVectorTy() &&
+         T->getScalarSizeInBits() >= 8;
 }
 
 Type *pointeeType(const Value *Pointer, bool ThroughOffsets) {
   constexpr unsigned SearchLimit = 32;
-  Type *First = findAccessedType(Pointer, ThroughOffsets, SearchLimit,
-                                 [](Type *) { return true; });
-  return First ? First : Type::getInt8Ty(Pointer->getContext());
+  for (const Use *U : derivedUses(Pointer, SearchLimit))
+    if (Type *T = accessedType(*U, ThroughOffsets); isElementType(T))
+      return T;
+  return Type::getInt8Ty(Pointer->getContext());
 }
 
 Type *widestAccessedType(const Value *Pointer) {
   Type *Widest = Type::getInt8Ty(Pointer->getContext());
-  findAccessedType(Pointer, /*ThroughOffsets=*/true, UINT_MAX, [&](Type *T) {
-    if (T->getScalarSizeInBits() > Widest->getScalarSizeInBits())
+  for (const Use *U : derivedUses(Pointer))
+    if (Type *T = accessedType(*U, /*ThroughOffsets=*/true);
+        isElementType(T) &&
+        T->getScalarSizeInBits() > Widest->getScalarSizeInBits())
       Widest = T;
-    return false;
-  });
   return Widest;
+}
+
+uint64_t largestAccess(const Value *Pointer, const DataLayout &Layout) {
+  uint64_t Bytes = 0;
+  for (const Use *U : derivedUses(Pointer))
+    if (getLoadStorePointerOperand(U->getUser()) == U->get())
+      Bytes = std::max<uint64_t>(
+          Bytes, Layout.getTypeStoreSize(getLoadStoreType(U->getUser())));
+  return Bytes;
 }
 
 CallInst *callBuiltin(IRBuilderBase &B, Builtin Callee, Type *Result,

@@ -45,6 +45,10 @@ llvm::Type *pointeeType(const llvm::Value *Pointer,
 /// The widest scalar type that is accessed through \p Pointer, or i8.
 llvm::Type *widestAccessedType(const llvm::Value *Pointer);
 
+/// The bytes of the largest load or store through \p Pointer.
+uint64_t largestAccess(const llvm::Value *Pointer,
+                       const llvm::DataLayout &Layout);
+
 /// Which of a built-in's overloads is meant. Integers in IR have no sign.
 enum class Signature : char {
   Signed = 's',

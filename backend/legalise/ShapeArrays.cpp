@@ -17,6 +17,14 @@ static ArrayType *flatArray(Type *Element, uint64_t Bytes) {
   return ArrayType::get(Element, std::max<uint64_t>(Count, 1));
 }
 
+/// A vector that is never reached may be larger than its array. Old versions of
+/// LLVM then lose stores to that array elsewhere, so it is padded.
+static ArrayType *variableType(const Value &Object, uint64_t Bytes,
+                               const DataLayout &Layout) {
+  return flatArray(widestAccessedType(&Object),
+                   std::max(Bytes, largestAccess(&Object, Layout)));
+}
+
 /// \p Table's contents as \p Element, or null if they have no such literals.
 static Constant *readTable(GlobalVariable &Table, Type *Element) {
   const DataLayout &Layout = Table.getDataLayout();
@@ -39,9 +47,9 @@ static Error shapeGlobal(GlobalVariable &Object) {
   constexpr uint64_t MaxTableBytes = 1 << 22;
   const DataLayout &Layout = Object.getDataLayout();
   uint64_t Bytes = Layout.getTypeAllocSize(Object.getValueType());
-  Type *Element = widestAccessedType(&Object);
-  Constant *Contents = PoisonValue::get(flatArray(Element, Bytes));
+  Constant *Contents = PoisonValue::get(variableType(Object, Bytes, Layout));
   if (Object.getAddressSpace() != LocalSpace) {
+    Type *Element = widestAccessedType(&Object);
     if (Bytes > MaxTableBytes)
       return refuse(Object, "a constant table is larger than 4 MiB");
     Contents = readTable(Object, Element);
@@ -70,7 +78,8 @@ Error shapeArrays(Module &M) {
             Object->getAllocationSize(M.getDataLayout());
         if (!Bytes || *Bytes > MaxPrivateBytes)
           return refuse(I, "a private array is larger than 1 GiB");
-        Object->setAllocatedType(flatArray(widestAccessedType(Object), *Bytes));
+        Object->setAllocatedType(
+            variableType(*Object, *Bytes, M.getDataLayout()));
         Object->setOperand(
             0, ConstantInt::get(Type::getInt32Ty(M.getContext()), 1));
       }
