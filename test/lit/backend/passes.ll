@@ -3,6 +3,7 @@
 ; RUN: kfe-translate --passes=lower-atomics %s | FileCheck %s --check-prefix=ATOMIC
 ; RUN: kfe-translate --passes=inline-helpers %s | FileCheck %s --check-prefix=INLINE
 ; RUN: kfe-translate --passes=make-reducible %s | FileCheck %s --check-prefix=CYCLE
+; RUN: kfe-translate --passes=shape-arrays %s | FileCheck %s --check-prefix=PADDED
 ; RUN: not kfe-translate --passes=nonsense %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 ; RUN: kfe-translate %s | tee %t.cl | FileCheck %s --check-prefix=WHOLE
 ; RUN: clang -x cl -cl-std=CL1.2 -fsyntax-only %t.cl
@@ -64,5 +65,19 @@ b:
   %again = load volatile i1, ptr addrspace(1) %p
   br i1 %again, label %a, label %exit
 exit:
+  ret void
+}
+
+; PADDED: %short = alloca [8 x i32]
+define spir_kernel void @oversized(ptr addrspace(1) %p, i32 %n) {
+  %short = alloca [3 x i32]
+  store i32 %n, ptr %short
+  %long = icmp sge i32 %n, 8
+  br i1 %long, label %vector, label %done
+vector:
+  %v = load <8 x i32>, ptr %short
+  store <8 x i32> %v, ptr addrspace(1) %p
+  br label %done
+done:
   ret void
 }

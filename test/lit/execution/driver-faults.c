@@ -82,6 +82,19 @@ void punPrivately(int n) {
   }
 }
 
+// With vectors that are longer than the array, old LLVMs lose its stores.
+void fillShortArray(int n, int length) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    unsigned tile[3];
+    for (int k = 0; k < length; k++)
+      tile[k] = states[i + k] + 1;
+    for (int k = 0; k < length; k++)
+      tile[k] += k * i;
+    found[i] = tile[0] + 3 * tile[length - 1];
+  }
+}
+
 // One iteration is long. It overwrites its input and feeds a reduction.
 long advance(int steps) {
   long total = 7;
@@ -125,6 +138,8 @@ int main(void) {
   meetConstants(64);
   PRINT_ARRAY(bytes), PRINT_ARRAY(folded);
   punPrivately(64);
+  PRINT_ARRAY(found);
+  fillShortArray(64, 3);
   PRINT_ARRAY(found);
   for (int i = 0; i < Many; i++)
     mixed[i] = i % 3 ? (short)(i * 40503) : i % 5 - 2;

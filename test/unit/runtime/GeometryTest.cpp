@@ -58,6 +58,20 @@ TEST_F(GeometryTest, KernelsOwnGroupBeatsTheClauseButNotTheDevice) {
   EXPECT_EQ(choose().GroupSize, (Sizes{16, 4, 1}));
 }
 
+TEST_F(GeometryTest, TeamHasTheSizeThatItAsksForIfThatFits) {
+  Variant.flags = KFE_VARIANT_GPU | KFE_VARIANT_TEAMS;
+  Kernel.level_of_dimension[1] = 0;
+  const kfe_parameter Size{KFE_PARAM_GROUP_SIZE, 0, 0};
+  Kernel.parameters = &Size;
+  Kernel.parameter_count = 1;
+  Kernel.group[0] = Kernel.group[1] = 1;
+  const uint64_t Threads = 96;
+  Launch.scalars = &Threads;
+  EXPECT_EQ(choose().GroupSize, (Sizes{96, 1, 1}));
+  KernelLimit = 80;
+  EXPECT_EQ(choose().GroupSize, (Sizes{64, 1, 1}));
+}
+
 TEST_F(GeometryTest, GPUShapeHasAsManyCopiesAsItsWorkRepays) {
   useGPUShape();
   const kfe_parameter Copies{KFE_PARAM_COPIES, 0, 0};
