@@ -144,13 +144,22 @@ void FunctionMarkers::read(CallInst &Call, StringRef Marker) {
     DataDirective Directive;
     Directive.Clause.Memory = Arguments.section();
     Directive.Clause.Way = Direction(Arguments.number());
-    Directive.Action = decltype(Directive.Action)(Arguments.number());
+    Directive.Action = DataDirective::Kind(Arguments.number());
     Directive.Place = Arguments.place();
     if (Region)
       Regions[Region].push_back(Directive);
     else
       format::encodeDirective(Builder, Directive);
-  } else {
+  } else if (Marker == marker::Map) {
+    DataDirective Directive;
+    Directive.Clause.Memory = Arguments.section();
+    if (Arguments.number())
+      Directive.Clause.Memory.Base = Constant::getNullValue(Builder.getPtrTy());
+    Directive.Clause.Way = Direction(Arguments.number());
+    Directive.Action = DataDirective::Kind(Arguments.number());
+    Directive.Place = Arguments.place();
+    format::encodeDirective(Builder, Directive);
+  } else if (Marker != marker::Target) {
     readLoopMarker(Call, Marker);
   }
 }
@@ -282,12 +291,37 @@ static bool dropUnneededLocations(Module &M) {
          StripDebugInfo(M);
 }
 
+/// libomp runs its callbacks only once everything is on the host, and a signal
+/// handler must not enter libkfe.
+static bool isEntry(const Function &F) {
+  const User *Taker = nullptr;
+  if (!F.hasAddressTaken(&Taker))
+    return !F.isDiscardableIfUnused();
+  const auto *Call = dyn_cast<CallBase>(Taker);
+  const bool MayHandleSignals = F.getReturnType()->isVoidTy() &&
+                                (F.arg_size() == 1 || F.arg_size() == 3) &&
+                                F.getArg(0)->getType()->isIntegerTy(32);
+  return !MayHandleSignals &&
+         !(Call && Call->getCalledOperand()->getName().starts_with("__kmpc_"));
+}
+
+static void listEntries(Module &M) {
+  NamedMDNode *Entries = M.getOrInsertNamedMetadata(EntriesMetadata);
+  SmallVector<Metadata *> Functions;
+  for (Function &F : M)
+    if (!F.isDeclaration() && isEntry(F))
+      Functions.push_back(ValueAsMetadata::get(&F));
+  Entries->addOperand(MDNode::get(M.getContext(), Functions));
+}
+
 PreservedAnalyses AnnotatePass::run(Module &M, ModuleAnalysisManager &) {
   if (!applySourceNames(M) && none_of(make_pointer_range(M), isMarker) &&
       !hasAnnotations(M))
     return dropUnneededLocations(M) ? PreservedAnalyses::none()
                                     : PreservedAnalyses::all();
   keepValueNames(M);
+  if (M.getFunction(marker::Target))
+    listEntries(M);
 
   SmallSetVector<Function *, 8> Marked;
   for (Function &F : M)

@@ -101,14 +101,29 @@ bool isAtomicForKFEOnly(const llvm::Instruction &I);
 /// The user's name for an alloca, argument or global, or "" if unknown.
 std::string sourceName(const llvm::Value &Variable);
 
-/// One section of a `data`, `enter`, `exit` or `update` directive.
+/// One section of a `data`, `enter`, `exit` or `update` directive, or of their
+/// kin in OpenMP.
 struct DataDirective {
-  enum { Enter, Exit, UpdateHost, UpdateDevice } Action;
+  enum Kind {
+    Enter,
+    Exit,
+    UpdateHost,
+    UpdateDevice,
+    Map,
+    Unmap,
+    Delete,
+    MapFrom,
+    MapTo
+  } Action;
   DataClause Clause;
   SourcePlace Place;
 };
 
 std::optional<DataDirective> readDataDirective(const llvm::Instruction &I);
+
+/// The named metadata of a module that follows OpenMP's maps. It lists the
+/// functions that other code may call while mapped data is on the device.
+inline constexpr llvm::StringLiteral EntriesMetadata = "kfe.entries";
 
 /// The module flag of files whose extraction waits for the link. Its value is
 /// their level of optimisation.

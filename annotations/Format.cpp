@@ -11,7 +11,9 @@ static constexpr StringRef Directions[] = {"in", "out", "inout", "scratch"};
 static constexpr StringRef Operators[] = {"add", "mul", "min",  "max", "and",
                                           "or",  "xor", "land", "lor"};
 static constexpr StringRef DirectiveFunctions[] = {
-    "kfe.enter", "kfe.exit", "kfe.update.host", "kfe.update.device"};
+    "kfe.enter",         "kfe.exit",     "kfe.update.host",
+    "kfe.update.device", "kfe.map",      "kfe.unmap",
+    "kfe.delete",        "kfe.map.from", "kfe.map.to"};
 static constexpr StringRef ClauseFunctions[] = {
     "kfe.in",        "kfe.out", "kfe.inout",  "kfe.private",
     "kfe.reduction", "kfe.if",  "kfe.ordered"};
@@ -257,8 +259,8 @@ Expected<DataDirective> format::decodeDirective(const CallInst &Call) {
     return Failure;
   OperandReader Operands(Call.getMetadata(ClauseKind));
   DataDirective Directive;
-  Directive.Action = decltype(Directive.Action)(find(DirectiveFunctions, Name) -
-                                                DirectiveFunctions);
+  Directive.Action =
+      DataDirective::Kind(find(DirectiveFunctions, Name) - DirectiveFunctions);
   Directive.Clause.Memory = sectionOf(Call, Operands.text());
   Directive.Clause.Way = Operands.oneOf<Direction>(Directions);
   if (!Operands.atEnd())

@@ -40,6 +40,11 @@ inline constexpr llvm::StringLiteral Open = "kfe.marker.open";
 /// (guard), as that variable's cleanup.
 inline constexpr llvm::StringLiteral Leave = "kfe.marker.leave";
 
+/// (SECTION, is part of an object, Direction, action, PLACE), for OpenMP.
+inline constexpr llvm::StringLiteral Map = "kfe.marker.map";
+/// (), at each `target` construct.
+inline constexpr llvm::StringLiteral Target = "kfe.marker.target";
+
 // An atomic update. The statement between AtomicBegin and AtomicEnd works on
 // the variable `copy`, and may run again.
 

@@ -23,8 +23,11 @@ add_library(KFERuntime OBJECT
   Execution.cpp
   HostOrDevice.cpp
   HostRuns.cpp
+  LibraryCalls.cpp
+  Mappings.cpp
   Offloader.cpp
   Runtime.cpp
+  TargetMemory.cpp
   check/Assertions.cpp
   check/Check.cpp
   check/DryRun.cpp
@@ -37,10 +40,13 @@ add_library(KFERuntime OBJECT
   dispatch/Geometry.cpp
   dispatch/Variants.cpp
   memory/Aliases.cpp
+  memory/Exposure.cpp
+  memory/KnownObjects.cpp
   memory/Memory.cpp
   memory/Mirror.cpp
   memory/Mirrors.cpp
   memory/PresentTable.cpp
+  memory/SectionTable.cpp
   memory/Snapshot.cpp
   memory/StaleWrites.cpp
   memory/Views.cpp
@@ -57,6 +63,7 @@ add_library(KFERuntime OBJECT
   process/DriverThread.cpp
   process/HiddenChild.cpp
   process/Libomp.cpp
+  process/MPI.cpp
   process/Streams.cpp
   process/Threads.cpp
   report/Formats.cpp

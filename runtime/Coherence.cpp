@@ -5,28 +5,38 @@
 // be current. That is safe only while host code tells libkfe what it touches,
 // and only the thread that launched does so. So one thread at a time owns the
 // resident data, and another that wants to launch first ends the residency.
-// Threads that own nothing need no lock to run host code or small loops.
+// Threads that own nothing need no lock to run host code or small loops, unless
+// OpenMP's mapped sections have outlasted a residency.
+//
+// The threads of an OpenMP team tell what they touch too, and so share their
+// first thread's data. But a launch that does not wait for them may upload
+// bytes that one has announced and not yet written. Their next barrier then
+// ends the residency.
 
 #include "runtime/Locking.h"
 #include "runtime/policy/Residency.h"
+#include "runtime/team/Share.h"
 #include <cassert>
 
 using namespace kfe::runtime;
 
 uint64_t kfe_min_work = 0, kfe_is_resident = 0;
 
-bool Runtime::isOwner() const { return Owner == &ThisThread; }
+bool Runtime::isOwner() const {
+  return Owner == launcherIdentity() || (IsInTeam && isInParallelRegion());
+}
 
 bool Runtime::mayHaveDeviceData() const {
-  return !IsChild && (isOwner() || hasPresentData());
+  return !IsChild && (isTracked() || hasPresentData());
 }
 
 void Runtime::publishFlags() {
   assert(ThisThread.HoldsLock);
-  std::atomic_ref(kfe_is_resident)
-      .store(Owner != nullptr, std::memory_order_release);
+  HasExposedData = Session && !Session->Data.copies().exposed().empty();
+  const bool IsResident = Owner || HasExposedData;
+  std::atomic_ref(kfe_is_resident).store(IsResident, std::memory_order_release);
   std::atomic_ref(kfe_min_work)
-      .store(Owner || hasPresentData() ? 0 : InlineThreshold,
+      .store(IsResident || hasPresentData() ? 0 : InlineThreshold,
              std::memory_order_release);
 }
 
@@ -55,43 +65,83 @@ void Runtime::wait() {
   }
 }
 
-void Runtime::endResidency() {
+void Runtime::endResidency(const RangeSet &Kept) {
   assert(ThisThread.HoldsLock);
   wait();
-  prepareForHost(RangeSet(Range::everything()) - Present.ranges(),
+  prepareForHost(RangeSet(Range::everything()) - Present.ranges() - Kept,
                  KFE_TOUCH_WRITE);
+  Present.Undefined = Present.Undefined & Present.ranges();
   Owner = nullptr;
+  IsInTeam = IsRacing = false;
+  Due = Unwanted = {};
+  Requests.clear();
+  if (Session)
+    Session->UsedFiles = false;
+}
+
+void Runtime::becomeOwner() {
+  assert(ThisThread.HoldsLock);
+  if (Owner && Owner != launcherIdentity())
+    endResidency();
+  Owner = launcherIdentity();
+  IsInTeam = IsInTeam || isInParallelRegion();
+  IsRacing = IsRacing || othersMayRun();
+}
+
+void Runtime::meetTeam() {
+  if (!isOwner() && !IsInTeam)
+    return;
+  ScopedLock Held(*this);
+  // On a CPU device, the team's threads would compete with the kernels.
+  if (IsRacing || !HasCopies)
+    endResidency();
+  IsInTeam = Owner != nullptr;
 }
 
 void Runtime::sync() {
   ThisThread.SmallLaunchBudget = 0;
-  if (!isOwner())
+  if (!isTracked())
     return;
   ScopedLock Held(*this);
-  if (isOwner())
+  if (isTracked())
     endResidency();
 }
 
-void Runtime::touch(Range Host, kfe_touch_kind Kind) {
+void Runtime::finish() {
   if (!isOwner())
     return;
   ScopedLock Held(*this);
-  if (Host == Range::everything())
-    wait();
+  wait();
+  chargeTouches(1);
+}
+
+void Runtime::touch(Range Host, kfe_touch_kind Kind) {
+  if (!isTracked())
+    return;
+  ScopedLock Held(*this);
   // With shared memory a kernel may still be using present data, so the host
   // must wait for that too.
   bool IsShared = Session && Session->Target.sharesMemory();
-  uint64_t Before = Session ? Session->Target.downloadsQueued() : 0;
+  uint64_t Before = Session ? Session->Target.bytesDownloaded() : 0;
   prepareForHost(IsShared ? Host : RangeSet(Host) - Present.ranges(), Kind);
-  chargeTouches(Session && Session->Target.downloadsQueued() != Before
+  chargeTouches(Session && Session->Target.bytesDownloaded() != Before
                     ? TouchesPerDownload
                     : 1);
+}
+
+void Runtime::addBlock(Range Block) {
+  touch(Block, KFE_TOUCH_OVERWRITE);
+  if (Block.size() < MinUndefinedBytes || !HasCopies || !isOwner())
+    return;
+  ScopedLock Held(*this);
+  if (isOwner())
+    Present.Undefined |= Block;
 }
 
 /// Each call of kfe_touch costs time. Once the budget is spent, it is cheaper
 /// to fetch everything, after which host code makes no more calls.
 void Runtime::chargeTouches(uint64_t Touches) {
-  if (!isOwner())
+  if (!isTracked())
     return;
   if (TouchBudget < Touches)
     endResidency();

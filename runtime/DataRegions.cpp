@@ -1,5 +1,5 @@
 // Applies the `data`, `enter`, `exit` and `update` directives, and removes
-// freed memory from the present table.
+// freed memory from the tables of sections.
 
 #include "runtime/Locking.h"
 #include "runtime/support/Errors.h"
@@ -43,9 +43,11 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
   switch (D.action) {
   case KFE_DATA_ENTER:
     // The host may use a section that it has just entered without an update.
-    if (PresentPart.empty())
+    if (PresentPart.empty()) {
       prepareForHost(Section, D.direction == KFE_SCRATCH ? KFE_TOUCH_OVERWRITE
                                                          : KFE_TOUCH_READ);
+      Present.Undefined -= Section;
+    }
     if (Present.enter(D, Base, Section) && Check) {
       Stale.accept(Section);
       if (Present.Undefined.meets(Section))
@@ -79,12 +81,13 @@ void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,
 
 void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
   // libkfe's own calls of `free` can lead here, through a program's allocator.
-  if (!Block || ThisThread.HoldsLock || !mayHaveDeviceData())
+  if (!Block || ThisThread.HoldsLock || IsChild ||
+      (!mayHaveDeviceData() && Known.Mapped.empty()))
     return;
   Range Bytes = Kind == KFE_RELEASE_FREE || Kind == KFE_RELEASE_REALLOC
                     ? heapBlockAt(Block)
                     : Range::at(Block, Size);
-  if (!isOwner() && !Present.findIn(Bytes))
+  if (!isOwner() && !Present.findIn(Bytes) && !Known.Mapped.findIn(Bytes))
     return;
   ScopedLock Held(*this);
   kfe_touch_kind Touch =
@@ -95,5 +98,9 @@ void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
     prepareForHost(Bytes, Touch);
   while (std::optional<Range> Ended = Present.findIn(Bytes))
     removePresent(*Ended, Bytes.empty() ? Touch : KFE_TOUCH_WRITE);
+  while (std::optional<Range> Ended = Known.Mapped.findIn(Bytes)) {
+    prepareForHost(*Ended, Bytes.empty() ? Touch : KFE_TOUCH_WRITE);
+    Known.Mapped.remove(*Ended);
+  }
   chargeTouches(Bytes.empty() ? UINT64_MAX : 1);
 }

@@ -1,10 +1,13 @@
 // The C interface, and the process's events.
 
 #include "kfe/kfe.h"
-#include "runtime/Runtime.h"
+#include "runtime/Locking.h"
+#include "runtime/policy/Residency.h"
 #include "runtime/process/Allocator.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/FloatingPoint.h"
+#include "runtime/process/Libomp.h"
+#include "runtime/process/MPI.h"
 #include "runtime/process/Streams.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
@@ -44,6 +47,7 @@ template <typename Action> static void guarded(Action Act) noexcept {
   } catch (const std::exception &Error) {
     stop(Error.what());
   }
+  ThisThread.Site = {};
   pthread_setcancelstate(Cancellable, nullptr);
   errno = SavedErrno;
 }
@@ -75,7 +79,12 @@ void kfe::runtime::closeDeviceAtExit() {
     guarded([] { profile().write(); });
 }
 
+void kfe_note_site(const char *File, uint64_t Line, uint64_t Cause) {
+  ThisThread.Site = {File, Line, Cause};
+}
+
 int kfe_launch(kfe_loop *Loop, const struct kfe_launch *Launch) {
+  kfe_note_site(Loop->file, Loop->line, KFE_FETCH_LAUNCH);
   bool OnDevice = false;
   guarded([&] { OnDevice = runtime().launch(*Loop, *Launch); });
   return OnDevice;
@@ -90,7 +99,14 @@ void kfe_fail(void (*Handler)(const uint64_t *), const uint64_t *Inputs) {
 int kfe_rounds_as_devices() { return roundsAsDevices(); }
 
 void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
+  kfe_note_site(Loop->file, Loop->line, KFE_FETCH_LAUNCH);
   guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
+}
+
+void kfe_end_host_run(kfe_loop *Loop) {
+  guarded([&] {
+    profile().endHostRun(Loop ? &profile().recordOf(*Loop) : nullptr);
+  });
 }
 
 int kfe_hand_over(kfe_handover *Point, uint64_t Count) {
@@ -172,10 +188,92 @@ void kfe_sync() {
   guarded([] { runtime().sync(); });
 }
 
-void kfe_before_output() {
+void kfe_new_block(const void *Begin, uint64_t Size) {
+  guarded([&] { runtime().addBlock(Range::at(Begin, Size)); });
+}
+
+void kfe_leave(uint64_t KeepsHidden) {
+  // Mapped data may stay for long, and then this has to be cheap.
+  if (runtime().isOwner())
+    guarded([&] { runtime().leave(KeepsHidden); });
+}
+
+void kfe_hide(const void *Block, uint64_t Size, uint64_t IsOnHeap) {
+  if (Block && Size >= MinHiddenBytes)
+    guarded([&] { runtime().hide({Range::at(Block, Size), IsOnHeap != 0}); });
+}
+
+void kfe_unhide(const void *Block) {
+  if (HasHiddenBlocks)
+    guarded([&] { runtime().unhide(reinterpret_cast<uint64_t>(Block)); });
+}
+
+void kfe_finish() {
+  guarded([] { runtime().finish(); });
+}
+
+void kfe_before_exchange() {
+  guarded([] { runtime().beforeExchange(); });
+}
+
+void kfe_before_stream(void *File) {
+  guarded([&] {
+    isPlain(static_cast<FILE *>(File)) ? runtime().beforeExchange()
+                                       : runtime().sync();
+  });
+}
+
+void kfe_before_output() { kfe_before_stream(stdout); }
+
+void kfe_before_ostream(const void *Stream) {
+  guarded([&] {
+    isPlain(*static_cast<const std::ostream *>(Stream))
+        ? runtime().beforeExchange()
+        : runtime().sync();
+  });
+}
+
+void kfe_meet_team() {
+  guarded([] { runtime().meetTeam(); });
+}
+
+void kfe_before_taskwait() {
   guarded([] {
-    if (!standardStreamsArePlain())
+    if (isInParallelRegion())
       runtime().sync();
+  });
+}
+
+void kfe_touch_text(const char *Text) {
+  guarded([&] { runtime().touchText(Text); });
+}
+
+void kfe_touch_message(const void *Buffer, int64_t Count, uint64_t Type,
+                       uint64_t Flags) {
+  // The library may call the program's allocator.
+  const Range Bytes =
+      messageBytes(Buffer, Count, Type, Flags & KFE_MESSAGE_FORTRAN);
+  guarded([&] {
+    runtime().touch(Bytes, Flags & KFE_MESSAGE_RECEIVED ? KFE_TOUCH_WRITE
+                                                        : KFE_TOUCH_READ);
+  });
+}
+
+void kfe_post_request(const void *Buffer, int64_t Count, uint64_t Type,
+                      uint64_t Flags, const void *Request,
+                      uint64_t RequestBytes) {
+  uint64_t Handle = 0;
+  std::memcpy(&Handle, Request, RequestBytes);
+  const Range Bytes =
+      Flags & KFE_MESSAGE_RECEIVED
+          ? messageBytes(Buffer, Count, Type, Flags & KFE_MESSAGE_FORTRAN)
+          : Range{};
+  guarded([&] { runtime().postRequest(Handle, RequestBytes, Bytes); });
+}
+
+void kfe_before_completion(const void *Requests, int64_t Count) {
+  guarded([&] {
+    runtime().beforeCompletion(Requests, std::max<int64_t>(Count, 0));
   });
 }
 
@@ -186,7 +284,11 @@ void kfe_touch(const void *Begin, uint64_t Size, uint64_t Kind) {
 
 void kfe_data(const kfe_directive *Directive, const void *Base,
               const void *Begin, uint64_t Size) {
+  kfe_note_site(Directive->file, Directive->line, KFE_FETCH_DIRECTIVE);
   guarded([&] {
+    if (Directive->action >= KFE_DATA_MAP)
+      return runtime().applyMapping(
+          *Directive, reinterpret_cast<uint64_t>(Base), Range::at(Begin, Size));
     if (static_cast<int64_t>(Size) < 0)
       throw FatalError(place(Directive->file, Directive->line) +
                        ": the section of " + quote(Directive->name) +

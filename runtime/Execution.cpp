@@ -65,8 +65,8 @@ void Offloader::dispatchWatched(const Job &J, const Choice &Chosen,
 std::optional<Sweep> Offloader::sweepOf(const Plan &P, const Layout &L,
                                         const Job &J,
                                         const kfe_variant &Variant) const {
-  if (!Data.useViews(L) || J.Counts[0] != P.Whole.Count || P.Loop.state_count ||
-      !canTimeTile(Variant))
+  if (!Data.useViews(L) || P.ReadsAnywhere || J.Counts[0] != P.Whole.Count ||
+      P.Loop.state_count || !canTimeTile(Variant))
     return std::nullopt;
   return asSweep(P, L, J.Launch.work,
                  std::max<uint64_t>(Variant.kernels->tile[0], 1),
@@ -148,7 +148,9 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
     throw;
   }
   Data.commit(L, Record);
-  Inspected.forget(L.Written);
+  if (P.ReadsAnywhere)
+    Data.noteReadsAnywhere();
+  noteWrites(L.Written);
   if (!hasOrderMattered(P.Loop, Launch) || !(Old || isRepeatable(P)))
     return;
   if (Old) {

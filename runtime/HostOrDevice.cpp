@@ -53,12 +53,16 @@ bool Runtime::prefersDevice(const kfe_loop &Loop,
     --ThisThread.SmallLaunchBudget;
     return true;
   }
-  if (IsChild || !HasCopies || !hasPresentData())
+  const bool FollowsMaps =
+      (Loop.flags & KFE_LOOP_TARGET) && !Known.Mapped.empty();
+  if (IsChild || !HasCopies || !(hasPresentData() || FollowsMaps))
     return false;
   HostUse Use = useOf(Loop, Launch);
+  const RangeSet Used = Use.Read | Use.Written;
   ScopedLock Held(*this);
   return Session && !Session->Target.sharesMemory() &&
-         Present.ranges().meets(Use.Read | Use.Written);
+         (Present.ranges().meets(Used) ||
+          (FollowsMaps && Known.Mapped.ranges().meets(Used)));
 }
 
 /// Returns nothing if the device has taken the loop, and otherwise the reason.
@@ -75,17 +79,18 @@ std::optional<Refusal> Runtime::tryLaunch(kfe_loop &Loop,
     return Refusal("the program is exiting, and the OpenCL driver may have "
                    "shut down; run it before main returns");
   open();
-  if (Owner && !isOwner())
-    endResidency();
   if (!Session)
     return Refusal(DeviceProblem);
   if (!Session->admit(Loop, Launch))
     return noGain();
-  assert((!Owner || isOwner()) && "another thread still has resident data");
-  Owner = &ThisThread;
+  becomeOwner();
   publishFlags();
+  dropExposedCopies(Loop, Launch);
+  if (!Session)
+    return Refusal(DeviceProblem);
   try {
     Offloader::Outcome Done = Session->launch(Loop, Launch, Record);
+    noteResults(Loop, Done.Written);
     TouchBudget = touchBudget(Done.ResidentBytes);
     if (isLargeEnough(Loop, Launch.work, settings()))
       ThisThread.SmallLaunchBudget = smallLaunchBudget(Done.ResidentBytes);

@@ -19,7 +19,7 @@ Runtime::HostUse Runtime::useOf(const kfe_loop &Loop,
 
 void Runtime::prepareHostRun(const HostUse &Use) {
   ScopedLock Held(*this);
-  if (isOwner())
+  if (isTracked())
     endResidency();
   prepareForHost(Use.Read & Present.ranges(), KFE_TOUCH_READ);
   prepareForHost(Use.Written & Present.ranges(), KFE_TOUCH_WRITE);

@@ -11,13 +11,14 @@ namespace kfe::runtime {
 struct ThreadState {
   /// How many more small launches go to the device because their data is there.
   uint64_t SmallLaunchBudget = 0;
+  /// For the profile: the code that is calling libkfe.
+  struct {
+    const char *File;
+    uint64_t Line, Cause;
+  } Site = {};
   bool HoldsLock = false, LeftDataForChild = false;
 };
 inline thread_local ThreadState ThisThread;
-
-inline bool hasPresentData() {
-  return std::atomic_ref(kfe_stay_count).load() != 0;
-}
 
 /// Holds the runtime's lock. On release it updates the flags that generated
 /// code and other threads read without the lock.

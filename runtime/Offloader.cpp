@@ -1,8 +1,8 @@
 // The steps of one launch: admit it, plan it, prove or check it, and run it.
 
 #include "runtime/Offloader.h"
+#include "runtime/Locking.h"
 #include "runtime/check/Check.h"
-#include "runtime/check/Independence.h"
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/policy/LaunchSize.h"
 #include "runtime/policy/OpenMP.h"
@@ -13,14 +13,26 @@
 
 using namespace kfe::runtime;
 
-Offloader::Offloader(DeviceInfo Chosen, PresentTable &Present)
+Offloader::Offloader(DeviceInfo Chosen, PresentTable &Present,
+                     const KnownObjects &Known)
     : Target(std::move(Chosen), settings()), Built(Target, settings()),
-      Data(Target, Present), Tiler(Target, Built), Coverage(Present.Coverage) {}
+      Data(Target, Present), Tiler(Target, Built), Coverage(Present.Coverage),
+      Known(Known) {}
 
 void Offloader::touch(const RangeSet &Host, kfe_touch_kind Kind) {
+  const uint64_t Before = Target.bytesDownloaded();
   Data.touch(Host, Kind);
+  if (const auto [File, Line, Cause] = ThisThread.Site;
+      File && Target.bytesDownloaded() != Before && settings().profiles())
+    profile().countFetch({File, Line, Cause},
+                         Target.bytesDownloaded() - Before);
   if (Kind != KFE_TOUCH_READ)
-    Inspected.forget(Host);
+    noteWrites(Host);
+}
+
+void Offloader::noteWrites(const RangeSet &Bytes) {
+  Inspected.forget(Bytes);
+  Proven.forget(Bytes);
 }
 
 CostAccount *Offloader::accountOf(const kfe_loop &Loop) {
@@ -47,21 +59,39 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
   auto Fetch = [&](const RangeSet &Bytes) {
     if (Account && Bytes != Range::everything())
       Account->payForReading(Bytes.bytes());
+    ThisThread.Site.Cause = KFE_FETCH_INSPECTION;
     bool WasStale = Data.hasResultsIn(Bytes);
     // Waiting is all that shared memory needs, and keeps the inspector from
     // racing with a kernel.
     touch(Target.sharesMemory() ? Range::everything() : Bytes, KFE_TOUCH_READ);
     return WasStale;
   };
-  auto Run = [&] {
+  auto WindowAt = [&](uint64_t Address) {
+    const Range Byte = {Address, Address + 1};
+    for (const RangeSet Stale = Data.copies().resultsIn(Range::everything());
+         Range Around : Stale.meeting(Byte))
+      Fetch(Around);
+    const RangeSet Current = RangeSet(Range::everything()) -
+                             Data.copies().resultsIn(Range::everything());
+    return Current.meets(Byte) ? Current.meeting(Byte).front() : Byte;
+  };
+  auto Run = [&](std::span<const Range> Windows) {
     if (Account && !Account->tryPayForInspection())
       throw noGain();
     uint64_t Start = now();
-    Inspection Result = runInspector(Loop, Launch);
+    std::optional<Inspection> Result = runInspector(Loop, Launch, Windows);
     profile().add({&Record, Inspect, 0, {Start, now() - Start}});
     return Result;
   };
-  return Inspected.get(Loop, Launch, {Fetch, Run});
+  return Inspected.get(Loop, Launch, {Fetch, WindowAt, Run});
+}
+
+bool Offloader::followsPointers() {
+  if (!Target.sharesMemory() || !Target.info().Faults.FollowsHostPointers ||
+      Data.hasCopies() || settings().Check)
+    return false;
+  MappedTwice.update({});
+  return MappedTwice.bytes().empty();
 }
 
 bool Offloader::flushesSubnormals(const kfe_loop &Loop) {
@@ -93,12 +123,19 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   checkSubnormals(Loop);
   if (Record.Pause.skips())
     throw Refusal::quiet(CheckFails);
-  Plan P = makePlan(Loop, Launch,
-                    looseRangeLimit(Launch.work, Target.sharesMemory()),
-                    [&] { return inspect(Loop, Launch, Record); });
+  const uint64_t LooseBytes =
+      looseRangeLimit(Launch.work, Target.sharesMemory());
+  const std::vector<kfe_access> Accesses =
+      Known.bound(Loop, Launch, LooseBytes);
+  struct kfe_launch Bounded = Launch;
+  Bounded.accesses = Accesses.data();
+  Plan P = makePlan(
+      Loop, Bounded, LooseBytes, [&] { return inspect(Loop, Launch, Record); },
+      followsPointers());
   Layout Whole(P, P.Whole);
   const RangeSet Used = bytesUsed(P, Whole);
   MappedTwice.update(Used);
+  UsedFiles |= P.ReadsAnywhere || MappedTwice.files().meets(Used);
   if (MappedTwice.of(Whole.Written).meets(Used))
     throw Refusal("it writes a file through one mapping and uses it through "
                   "another; use one mapping in the loop");
@@ -108,10 +145,12 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   const bool IsCheckedBelow =
       settings().Check && !(Loop.flags & KFE_LOOP_NEEDS_PROOF);
   const Fetcher Fetch = [&](const RangeSet &Host) {
+    ThisThread.Site.Cause = KFE_FETCH_PROOF;
     touch(Host, KFE_TOUCH_READ);
   };
   if (!P.Unproven.empty() && !IsCheckedBelow)
-    proveIndependence(P, Launch, offloadsAtAnyCost(settings()), Fetch);
+    Proven.prove(P, Launch, offloadsAtAnyCost(settings()), Data.hasCopies(),
+                 Fetch);
   if (settings().Check)
     checkLaunch(P, Launch, Coverage, Data.hasCopies(), Fetch);
   if (Target.info().IsCPU && putLibompToSleep())

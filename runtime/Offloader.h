@@ -3,7 +3,9 @@
 #ifndef KFE_RUNTIME_OFFLOADER_H
 #define KFE_RUNTIME_OFFLOADER_H
 
+#include "runtime/check/Independence.h"
 #include "runtime/memory/Aliases.h"
+#include "runtime/memory/KnownObjects.h"
 #include "runtime/memory/Memory.h"
 #include "runtime/policy/CostAccount.h"
 #include "runtime/tiling/TimeTiler.h"
@@ -13,7 +15,8 @@ namespace kfe::runtime {
 
 class Offloader {
 public:
-  Offloader(DeviceInfo Chosen, PresentTable &Present);
+  Offloader(DeviceInfo Chosen, PresentTable &Present,
+            const KnownObjects &Known);
 
   /// What a launch did.
   struct Outcome {
@@ -36,6 +39,8 @@ public:
   Device Target;
   Programs Built;
   Memory Data;
+  /// Set by a launch whose memory is a mapping of a file, or shared.
+  bool UsedFiles = false;
 
 private:
   /// Null unless the device competes with libomp for \p Loop.
@@ -43,6 +48,10 @@ private:
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
                                             LoopRecord &Record);
+  /// Whether a kernel can read the host's memory anywhere, and get what is
+  /// current.
+  bool followsPointers();
+  void noteWrites(const RangeSet &Bytes);
   static bool flushesSubnormals(const kfe_loop &Loop);
   void checkSubnormals(const kfe_loop &Loop) const;
 
@@ -59,8 +68,10 @@ private:
 
   TimeTiler Tiler;
   Inspections Inspected;
+  Prover Proven;
   Aliases MappedTwice;
   WriteCoverage &Coverage;
+  const KnownObjects &Known;
   std::unordered_map<const kfe_loop *, CostAccount> Accounts;
 };
 

@@ -23,7 +23,7 @@ void Runtime::open() {
     onDriverThread([this] {
       std::vector<DeviceInfo> Devices = findDevices();
       Session = std::make_unique<Offloader>(
-          Devices[chooseDevice(Devices, settings())], Present);
+          Devices[chooseDevice(Devices, settings())], Present, Known);
     });
     profile().setDevice(Session->Target.info().Name);
     closeDeviceAtExit();
@@ -96,8 +96,10 @@ void Runtime::beforeFork() {
 void Runtime::afterFork(bool InChild) {
   if (!InChild || IsChild)
     return;
+  ChildLacksData =
+      (hasPresentData() || HasExposedData) && !ThisThread.LeftDataForChild;
   IsChild = true;
-  ChildLacksData = hasPresentData() && !ThisThread.LeftDataForChild;
   Owner = nullptr;
+  HasExposedData = IsInTeam = false;
   kfe_stay_count = kfe_is_resident = 0;
 }

@@ -22,13 +22,35 @@ public:
   /// As runOnHost(), for each thread of a team.
   void runInTeam(kfe_loop &Loop, kfe_host_cause Cause);
 
+  /// Whether this thread, or its team, has left data on the device.
+  bool isOwner() const;
+
   /// For host code. These leave present data alone, since the program moves
   /// that with `update`.
   void sync();
+  /// As sync(), but OpenMP's mapped sections stay too, and perhaps hidden
+  /// blocks.
+  void leave(bool KeepsHidden);
+  void hide(KnownObjects::Block Block);
+  void unhide(uint64_t Block);
+  /// Where the threads of a team start, wait for each other, or end.
+  void meetTeam();
+  /// Waits for the device, and copies nothing.
+  void finish();
   void touch(Range Host, kfe_touch_kind Kind);
+  void addBlock(Range Block);
   /// For launchers, which need current values inside data regions too.
   void touchAnywhere(Range Host, kfe_touch_kind Kind);
 
+  /// For library calls. The first syncs if a file or another process could show
+  /// the results, or change the inputs, of a launch.
+  void beforeExchange();
+  void touchText(const char *Text);
+  /// An MPI request will write \p Host at some time until it completes.
+  void postRequest(uint64_t Handle, uint64_t HandleBytes, Range Host);
+  void beforeCompletion(const void *Handles, uint64_t Count);
+
+  void applyMapping(const kfe_directive &D, uint64_t Base, Range Section);
   void applyDirective(const kfe_directive &D, uint64_t Base, Range Section);
   void release(void *Block, uint64_t Size, kfe_release_kind Kind);
 
@@ -65,13 +87,16 @@ private:
   void reportHostRun(LoopRecord &Record, const std::string &Reason);
 
   // Coherence.cpp
-  bool isOwner() const;
+  bool hasPresentData() const { return !IsChild && !Present.empty(); }
+  /// Whether this thread's host code must tell what it touches.
+  bool isTracked() const { return isOwner() || HasExposedData; }
   /// Whether memory that this thread uses may be on the device.
   bool mayHaveDeviceData() const;
   // These need the lock.
   void prepareForHost(const RangeSet &Host, kfe_touch_kind Kind);
-  /// Brings back everything outside data regions, and drops its copies.
-  void endResidency();
+  /// Brings back everything but data regions and \p Kept, and drops its copies.
+  void endResidency(const RangeSet &Kept = {});
+  void becomeOwner();
   void wait();
   void expectWrites(const RangeSet &Host);
   void chargeTouches(uint64_t Touches);
@@ -81,6 +106,15 @@ private:
   void checkIsWritten(const kfe_directive &D, uint64_t Base, Range Section);
   void removePresent(Range Bytes, kfe_touch_kind Kind);
 
+  // Mappings.cpp. These need the lock.
+  RangeSet exposed() const;
+  void endMapping(Range Bytes);
+  void map(uint64_t Base, Range Section);
+  void unmap(const kfe_directive &D, Range Section);
+  void fetchMapped(const RangeSet &Bytes);
+  void dropExposedCopies(const kfe_loop &Loop, const struct kfe_launch &Launch);
+  void noteResults(const kfe_loop &Loop, const RangeSet &Written);
+
   const uint64_t InlineThreshold = inlineThreshold(settings());
   std::mutex Lock;
   /// Guards every kfe_handover. It is separate so that an OpenMP region need
@@ -88,17 +122,29 @@ private:
   std::mutex HandoverLock;
   /// The one thread whose launches have left anything outside data regions.
   std::atomic<const void *> Owner = nullptr;
+  /// Whether the owner's team shares that data, and whether its threads have
+  /// run during a launch.
+  std::atomic<bool> IsInTeam = false;
+  bool IsRacing = false;
   /// How many more calls of kfe_touch the owner may make before everything is
   /// fetched instead.
   uint64_t TouchBudget = 0;
   PresentTable Present;
+  KnownObjects Known;
+  /// Results that unseen code may read although they are mapped, since no
+  /// `target` region made them; and those that it may not, as the program has
+  /// given them up.
+  RangeSet Due, Unwanted;
+  /// By handle, what the MPI requests of this residency receive.
+  std::unordered_map<uint64_t, Range> Requests;
+  uint64_t RequestBytes = 0;
   StaleWrites Stale{Present, settings()};
   /// Null while no device is open.
   std::unique_ptr<Offloader> Session;
   /// Why no loop can use the device any more.
   std::string DeviceProblem;
-  /// Whether the session has mirrors, for threads that do not hold the lock.
-  std::atomic<bool> HasCopies = false;
+  /// What the session has, for threads that do not hold the lock.
+  std::atomic<bool> HasCopies = false, HasExposedData = false;
   std::once_flag DeviceSettingChecked, FlagsPublished, DeviceKindKnown;
   /// Whether the device has had memory and cores of its own.
   bool IsDiscrete = false;
@@ -107,6 +153,9 @@ private:
 };
 
 Runtime &runtime();
+
+/// So that freeing a small block need not enter libkfe.
+inline std::atomic<bool> HasHiddenBlocks = false;
 
 /// Has beforeExit() run ahead of every exit handler registered so far.
 void closeDeviceAtExit();

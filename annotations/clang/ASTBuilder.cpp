@@ -7,8 +7,11 @@ using namespace clang;
 using namespace kfe;
 
 ASTBuilder::ASTBuilder(VarDecl &Neighbour)
-    : Context(Neighbour.getASTContext()), Function(Neighbour.getDeclContext()),
-      Location(Neighbour.getLocation()) {}
+    : ASTBuilder(*Neighbour.getDeclContext(), Neighbour.getLocation()) {}
+
+ASTBuilder::ASTBuilder(DeclContext &Function, SourceLocation Location)
+    : Context(Function.getParentASTContext()), Function(&Function),
+      Location(Location) {}
 
 static void report(DiagnosticsEngine &Engine, DiagnosticsEngine::Level Level,
                    SourceLocation At, const Twine &Message) {

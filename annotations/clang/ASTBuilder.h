@@ -13,6 +13,7 @@ class ASTBuilder {
 public:
   /// Builds in the function of \p Neighbour, and at its location.
   explicit ASTBuilder(clang::VarDecl &Neighbour);
+  ASTBuilder(clang::DeclContext &Function, clang::SourceLocation Location);
 
   clang::ASTContext &context() const { return Context; }
   clang::SourceLocation location() const { return Location; }

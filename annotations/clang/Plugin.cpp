@@ -3,6 +3,7 @@
 #include "annotations/Markers.h"
 #include "annotations/clang/Preserve.h"
 #include "annotations/clang/Rewriter.h"
+#include "annotations/clang/TargetData.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -98,6 +99,7 @@ private:
   CompilerInstance &Compiler;
   bool WantsOpenMP;
   unsigned OwnErrors = 0;
+  TargetDataRewriter TargetData;
   SmallVector<Stmt *> Loops;
 };
 
@@ -126,8 +128,12 @@ void KFEConsumer::rewrite(Decl *D) {
 
   DirectiveFinder Finder(WantsOpenMP);
   Finder.TraverseDecl(D);
-  for (FunctionDecl *Function : Finder.Functions)
+  TargetData.noteRequirements(*D);
+  for (FunctionDecl *Function : Finder.Functions) {
     preserveNames(*Function);
+    if (WantsOpenMP)
+      TargetData.rewrite(*Function);
+  }
   rewriteScaffolds(Finder.Scaffolds, Finder.InBlocks);
   Loops.append(Finder.Loops);
   OwnErrors = Diagnostics.getNumErrors();

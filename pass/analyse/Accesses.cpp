@@ -168,6 +168,10 @@ void AccessFinder::addDeviceAccess(Instruction &I, bool IsShared) {
     Flags |= KFE_ACCESS_READ;
   if (writesMemory(I))
     Flags |= KFE_ACCESS_WRITE;
+  if (const uint64_t Bytes = accessedBytes(I);
+      has_single_bit(Bytes) &&
+      (I.isAtomic() || getLoadStoreAlignment(&I) >= Bytes))
+    Flags |= KFE_ACCESS_ALIGNED;
   Parallel.Accesses.push_back(
       {&I, arrayIndex(Target), accessedBytes(I), Flags});
 }

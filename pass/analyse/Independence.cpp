@@ -26,7 +26,8 @@ static bool surelyMeet(const Dependence &Found, const Loop &L,
   int64_t MaxCount = int64_t(SE.getSmallConstantMaxTripCount(&L)) - 1;
   return Found.Kind == Dependence::Carried &&
          std::abs(Found.Distance) <= MaxDistance &&
-         (MaxCount < 0 || std::abs(Found.Distance) < MaxCount);
+         (MaxCount < 0 ||
+          std::max<int64_t>(std::abs(Found.Distance), 1) < MaxCount);
 }
 
 Error kfe::checkIndependence(ScratchLoop &Copy, Loop &L) {

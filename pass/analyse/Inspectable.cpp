@@ -115,7 +115,7 @@ static std::optional<unsigned> findStandIn(const ParallelLoop &Parallel,
                                            const Access &Hidden,
                                            const ForwardSlice &Unpredictable) {
   for (auto [Index, A] : enumerate(Parallel.Accesses))
-    if (A.I && addressOf(*A.I) && A.Size == Hidden.Size &&
+    if (A.I && addressOf(*A.I) && A.Size == Hidden.Size && !A.RecordedAt &&
         !Unpredictable.controls(A.I->getParent()) &&
         !Unpredictable.reaches(addressOf(*A.I)) &&
         Parallel.Copy->get<DominatorTreeAnalysis>().dominates(A.I, Hidden.I) &&
@@ -190,6 +190,17 @@ static bool probeAboveGuards(const ParallelLoop &Parallel, unsigned AccessIndex,
   return true;
 }
 
+static Error leaveToMap(const ParallelLoop &Parallel, Access &A) {
+  const HostLoop &Host = Parallel.Copy->Host;
+  if (!Host.isInTarget() ||
+      !Host.function().getParent()->getNamedMetadata(EntriesMetadata) ||
+      (Parallel.Arrays[A.ArrayIndex].Flags & KFE_ARRAY_POOL))
+    return refuse(Reason::UnknownExtent, A.I,
+                  displayName(*FlatAddress(*A.I).Root));
+  A.FoundBy = Access::Map;
+  return Error::success();
+}
+
 Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
   auto IsInexact = [](const Access &A) {
     return (A.FoundBy != Access::Exact && A.FoundBy != Access::Clause) ||
@@ -206,16 +217,22 @@ Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
       continue;
     bool IsPredictable = !Unpredictable.reaches(addressOf(*A.I));
     bool IsHidden = Unpredictable.controls(A.I->getParent());
-    if (IsPredictable && IsHidden)
+    if (IsPredictable)
       A.RecordedAt = findStandIn(Parallel, A, Unpredictable);
-    if (IsPredictable && !A.RecordedAt && A.FoundBy == Access::Inspector &&
-        probeAboveGuards(Parallel, Index, Unpredictable))
+    // A stand-in under a guard would make the inspector evaluate that.
+    const bool HasFreeStandIn =
+        A.RecordedAt &&
+        !(Parallel.Accesses[*A.RecordedAt].Flags & KFE_ACCESS_SPECULATED);
+    if (IsPredictable && !HasFreeStandIn &&
+        probeAboveGuards(Parallel, Index, Unpredictable)) {
+      A.RecordedAt.reset();
       A.Flags |= KFE_ACCESS_INSPECTED | KFE_ACCESS_SPECULATED;
-    else if (IsPredictable && (!IsHidden || A.RecordedAt))
+    } else if (IsPredictable && (!IsHidden || A.RecordedAt)) {
       A.Flags |= KFE_ACCESS_INSPECTED;
-    else if (A.FoundBy == Access::Inspector)
-      return refuse(Reason::UnknownExtent, A.I,
-                    displayName(*FlatAddress(*A.I).Root));
+    } else if (A.FoundBy == Access::Inspector) {
+      if (Error Failure = leaveToMap(Parallel, A))
+        return Failure;
+    }
   }
   return Error::success();
 }

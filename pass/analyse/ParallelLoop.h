@@ -34,7 +34,7 @@ struct Access {
   llvm::Value *Begin = nullptr, *End = nullptr, *Origin = nullptr;
   llvm::SmallVector<Axis, 3> Axes = {};
   /// How its extent is found, for remarks.
-  enum { Exact, Bounded, Object, Clause, Inspector } FoundBy = Exact;
+  enum { Exact, Bounded, Object, Clause, Inspector, Map } FoundBy = Exact;
   /// Whether the formula fails at launches where a narrow index wraps.
   bool MayWrap = false;
   /// An earlier access to the same address, at which the inspector records this

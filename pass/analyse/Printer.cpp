@@ -9,7 +9,7 @@ using namespace kfe;
 static constexpr StringLiteral RecurrenceNames[] = {
     "arithmetic", "all true", "any true", "extremum", "last value"};
 static constexpr StringLiteral ExtentNames[] = {
-    "exact", "bounded", "whole object", "stated", "inspected"};
+    "exact", "bounded", "whole object", "stated", "inspected", "mapped"};
 
 static void printAccess(const Access &A, raw_ostream &Out) {
   static constexpr std::pair<uint64_t, StringLiteral> FlagNames[] = {

@@ -40,6 +40,9 @@ public:
     createFunction(Launcher);
     copyIteration(*exposeRuns(Iteration, Passes));
     AddressSlice = findAddressSlice(*F);
+    SmallVector<uint8_t> AddressScalars(infoOf(Iteration).SlotCount);
+    for (auto [Slot, Read] : ScalarReads)
+      AddressScalars[Slot] = AddressSlice.contains(Read);
     LoopInfo &Loops = Passes.get<LoopAnalysis>(*F);
     SmallVector<Site> Found;
     for (Instruction &I : instructions(F))
@@ -54,7 +57,7 @@ public:
       redirect(S);
     finish();
     NumSites += Sites.size();
-    defineCheck(Descriptor, *F, Sites);
+    defineCheck(Descriptor, *F, Sites, AddressScalars);
   }
 
 private:
@@ -98,6 +101,9 @@ private:
       Arguments.push_back(argumentFor(Wanted));
       if (numberIn(Role::Array, Wanted))
         Arrays[Arguments.back()] = &Wanted;
+      for (Role Kind : {Role::Scalar, Role::State})
+        if (std::optional<unsigned> Slot = numberIn(Kind, Wanted))
+          ScalarReads.emplace_back(*Slot, Arguments.back());
     }
     CallInst *Call = B.CreateCall(&Body, Arguments);
     B.CreateRetVoid();
@@ -248,6 +254,7 @@ private:
   Function *F = nullptr;
   BasicBlock *Abandon = nullptr;
   DenseMap<const Value *, const Argument *> Arrays;
+  SmallVector<std::pair<unsigned, const Value *>> ScalarReads;
   DenseSet<const Value *> AddressSlice;
   DenseMap<Type *, Value *> Slots;
   StringSet<> Files;

@@ -32,6 +32,7 @@ static uint64_t flagsOf(const Extraction &Parts) {
   bool IsAbandoned = Parts.Carried.abandonsAtChecks();
   return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
          (Copy.Host.needsProof() ? KFE_LOOP_NEEDS_PROOF : 0) |
+         (Copy.Host.isInTarget() ? KFE_LOOP_TARGET : 0) |
          (HasAtomics ? KFE_LOOP_HAS_ATOMICS : 0) |
          (TakesNaN ? KFE_LOOP_TAKES_NAN : 0) |
          (IsAbandoned ? KFE_LOOP_HAS_CHECKS : 0) |

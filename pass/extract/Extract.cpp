@@ -95,7 +95,7 @@ void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
                     << '\n');
   ++NumRefused;
   HostEdit &Edit = Edits.emplace_back(Loop);
-  Edit.RefusedLoop =
+  Edit.Descriptor =
       defineLoop(*Loop.Sequential->getHeader()->getModule(),
                  {Loop.Clauses.Place, kernelName(Loop), Why.message()});
   if (Why.reason() == Reason::NeverRuns)
@@ -108,6 +108,8 @@ void Extractor::addLaunch(ArrayRef<const Extraction *> Loops,
                           Function *Launcher) {
   HostEdit &Edit = Edits.emplace_back(Loops.front()->Parallel.Copy->Host);
   Edit.Launcher = Launcher;
+  if (Loops.size() == 1)
+    Edit.Descriptor = Loops.front()->Descriptor;
   for (const Extraction *Loop : Loops)
     Edit.LiveIns.append(Loop->Parallel.Copy->LiveIns);
   Edit.Exit = Loops.back()->Parallel.hostExit();
@@ -130,8 +132,11 @@ void Extractor::add(const HostLoop &Loop) {
   auto Copy = std::make_unique<ScratchLoop>(Loop, FAM);
   Expected<ParallelLoop> Parallel = analyseLoop(*Copy);
   if (!Parallel)
-    return handleAllErrors(Parallel.takeError(),
-                           [&](const Refusal &Why) { refuse(Loop, Why); });
+    return handleAllErrors(Parallel.takeError(), [&](Refusal &Why) {
+      if (Loop.isImported())
+        Why.adviseInOpenMP();
+      refuse(Loop, Why);
+    });
   remarkOnExtraction(*Parallel, kernelName(Loop));
   std::list<ExtractedLoop> Next;
   Next.emplace_back(std::move(Copy), std::move(*Parallel), kernelName(Loop));

@@ -65,7 +65,7 @@ static bool isElementwise(const Extraction &Parts) {
            if (A.Flags & KFE_ACCESS_ON_HOST)
              return A.I &&
                     Parallel.Arrays[A.ArrayIndex].Flags == KFE_ARRAY_HOST_ONLY;
-           return !A.I || (!A.I->isAtomic() && A.FoundBy != Access::Inspector &&
+           return !A.I || (!A.I->isAtomic() && A.FoundBy < Access::Inspector &&
                            (A.Axes.size() == Parallel.Loops.Levels.size() ||
                             !(A.Flags & KFE_ACCESS_WRITE)));
          });

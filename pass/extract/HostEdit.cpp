@@ -1,4 +1,5 @@
 #include "pass/extract/HostEdit.h"
+#include "pass/ir/Descriptors.h"
 #include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -10,13 +11,18 @@ void HostEdit::apply() const {
   BasicBlock *Before = Entry->getParent();
   IRBuilder<> Builder(Entry);
   Builder.SetCurrentDebugLocation(Place);
+  for (BasicBlock *End : Ends)
+    if (Descriptor && !End->isEHPad()) {
+      IRBuilder<> AtEnd(End, End->getFirstInsertionPt());
+      endHostRun(AtEnd, Descriptor);
+    }
   if (!Launcher) {
     Value *Why = Builder.getInt64(Cause);
     if (Condition)
       Why = Builder.CreateSelect(Condition, Why,
                                  Builder.getInt64(KFE_HOST_IF_FALSE));
     callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
-                {RefusedLoop, Why});
+                {Descriptor, Why});
     return;
   }
 

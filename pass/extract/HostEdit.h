@@ -15,7 +15,9 @@ struct HostEdit {
   explicit HostEdit(const HostLoop &Loop)
       : Entry(Loop.Sequential->getLoopPreheader()->getTerminator()),
         Place(Loop.Sequential->getStartLoc()),
-        Condition(Loop.Clauses.Condition) {}
+        Condition(Loop.Clauses.Condition) {
+    Loop.Sequential->getUniqueExitBlocks(Ends);
+  }
 
   /// With a launcher: `if (!launcher(live-ins, &live-outs)) loop;`. Without
   /// one, tells libkfe that the loop is about to run on the host.
@@ -25,13 +27,15 @@ struct HostEdit {
   llvm::Instruction *Entry;
   llvm::DebugLoc Place;
   llvm::Value *Condition;
+  llvm::SmallVector<llvm::BasicBlock *> Ends;
 
   llvm::Function *Launcher = nullptr;
   llvm::SmallVector<llvm::WeakTrackingVH> LiveIns;
   /// Where the host goes on after a launch. Its phis are the live-outs.
   llvm::BasicBlock *Exit = nullptr;
 
-  llvm::GlobalVariable *RefusedLoop = nullptr;
+  /// Null for a fused launch, which has no host run of its own.
+  llvm::GlobalVariable *Descriptor = nullptr;
   kfe_host_cause Cause = KFE_HOST_REFUSED;
 };
 

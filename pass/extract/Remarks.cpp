@@ -78,9 +78,12 @@ static std::string describe(const Recurrence &R) {
 
 static std::string describe(const ParallelLoop &Parallel, unsigned Index) {
   static constexpr StringLiteral Sources[] = {
-      "is exact, from affine indices", "is bounded by its indices' ranges",
-      "is the whole variable", "is the clause's section",
-      "is found by running its indices at the launch"};
+      "is exact, from affine indices",
+      "is bounded by its indices' ranges",
+      "is the whole variable",
+      "is the clause's section",
+      "is found by running its indices at the launch",
+      "is the mapped section"};
   uint64_t Flags = 0;
   auto Worst = Access::Exact;
   for (const Access &A : Parallel.Accesses)

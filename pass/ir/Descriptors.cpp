@@ -1,9 +1,14 @@
 #include "pass/ir/Descriptors.h"
 #include "kfe/transfers.h"
 #include "pass/ir/Iteration.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -178,7 +183,8 @@ void kfe::defineProgram(GlobalVariable &Declaration,
 }
 
 void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,
-                      ArrayRef<kfe_site> Sites) {
+                      ArrayRef<kfe_site> Sites,
+                      ArrayRef<uint8_t> AddressScalars) {
   Module &M = *Loop.getParent();
   std::string Name = (Iterate.getName() + ".data").str();
   StringMap<Constant *> Files;
@@ -197,6 +203,7 @@ void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,
   Record<kfe_check> Check(M.getContext());
   Check.set(&kfe_check::sites, table(M, Rows, Name));
   Check.set(&kfe_check::site_count, Sites.size());
+  Check.set(&kfe_check::address_scalars, flags(M, AddressScalars, Name));
   Check.set(&kfe_check::iterate, &Iterate);
 
   auto Slots =
@@ -212,12 +219,52 @@ GlobalVariable *kfe::defineHandover(Module &M, ArrayRef<Constant *> Loops) {
   return defineVariable(M, R.slots(), "kfe.handover");
 }
 
+static constexpr StringLiteral EndOfHostRun = "kfe_end_host_run.if_timing";
+
+void kfe::endHostRun(IRBuilderBase &Builder, GlobalVariable *Loop) {
+  Module &M = *Builder.GetInsertBlock()->getModule();
+  Function *Guard = M.getFunction(EndOfHostRun);
+  if (!Guard) {
+    Guard = Function::Create(
+        FunctionType::get(Builder.getVoidTy(), Builder.getPtrTy(), false),
+        GlobalValue::InternalLinkage, EndOfHostRun, M);
+    Guard->addFnAttr(Attribute::AlwaysInline);
+    Guard->setDoesNotThrow();
+    IRBuilder<> Body(BasicBlock::Create(M.getContext(), "entry", Guard));
+    Body.SetInsertPoint(Body.CreateRetVoid());
+    LoadInst *Flag = Body.CreateAlignedLoad(
+        Body.getInt64Ty(),
+        M.getOrInsertGlobal("kfe_is_timing", Body.getInt64Ty()), Align(8));
+    Flag->setAtomic(AtomicOrdering::Monotonic);
+    Body.SetInsertPoint(SplitBlockAndInsertIfThen(
+        Body.CreateIsNotNull(Flag), Body.GetInsertPoint(), false,
+        MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
+    callRuntime(Body, "kfe_end_host_run", Body.getVoidTy(), Guard->getArg(0));
+  }
+  Builder.CreateCall(Guard, orNull(M, Loop));
+}
+
+bool kfe::isEndOfHostRun(const Function &F) {
+  return F.getName().starts_with(EndOfHostRun);
+}
+
+Constant *kfe::fileName(Module &M, StringRef Name) {
+  const std::string Key = "kfe.file." + utohexstr(xxh3_64bits(Name));
+  GlobalVariable *Known = M.getNamedGlobal(Key);
+  return Known ? Known : text(M, Name, Key);
+}
+
 GlobalVariable *kfe::defineDirective(Module &M,
                                      const DataDirective &Directive) {
   static_assert(int(DataDirective::Enter) == KFE_DATA_ENTER &&
                 int(DataDirective::Exit) == KFE_DATA_EXIT &&
                 int(DataDirective::UpdateHost) == KFE_DATA_UPDATE_HOST &&
-                int(DataDirective::UpdateDevice) == KFE_DATA_UPDATE_DEVICE);
+                int(DataDirective::UpdateDevice) == KFE_DATA_UPDATE_DEVICE &&
+                int(DataDirective::Map) == KFE_DATA_MAP &&
+                int(DataDirective::Unmap) == KFE_DATA_UNMAP &&
+                int(DataDirective::Delete) == KFE_DATA_DELETE &&
+                int(DataDirective::MapFrom) == KFE_DATA_MAP_FROM &&
+                int(DataDirective::MapTo) == KFE_DATA_MAP_TO);
   static_assert(int(Direction::In) == KFE_IN &&
                 int(Direction::Out) == KFE_OUT &&
                 int(Direction::InOut) == KFE_INOUT &&
@@ -227,7 +274,7 @@ GlobalVariable *kfe::defineDirective(Module &M,
   R.set(&kfe_directive::direction, uint64_t(Directive.Clause.Way));
   R.set(&kfe_directive::name,
         text(M, Directive.Clause.Memory.Name, "kfe.name"));
-  R.set(&kfe_directive::file, text(M, Directive.Place.File, "kfe.file"));
+  R.set(&kfe_directive::file, fileName(M, Directive.Place.File));
   R.set(&kfe_directive::line, Directive.Place.Line);
   return cast<GlobalVariable>(table(M, R.slots(), "kfe.directive"));
 }

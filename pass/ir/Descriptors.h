@@ -8,6 +8,7 @@
 #include "kfe/check.h"
 #include "pass/ir/KernelRecord.h"
 #include "pass/ir/Record.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace kfe {
 
@@ -55,13 +56,22 @@ void defineProgram(llvm::GlobalVariable &Declaration,
 
 /// Gives \p Loop a kfe_check.
 void defineCheck(llvm::GlobalVariable &Loop, llvm::Function &Iterate,
-                 llvm::ArrayRef<kfe_site> Sites);
+                 llvm::ArrayRef<kfe_site> Sites,
+                 llvm::ArrayRef<uint8_t> AddressScalars);
 
 /// Returns a kfe_handover for a region with these kfe_loops.
 llvm::GlobalVariable *defineHandover(llvm::Module &M,
                                      llvm::ArrayRef<llvm::Constant *> Loops);
 
 /// Returns a kfe_directive.
+/// Tells libkfe, if it times host runs, that one of \p Loop has ended; or, with
+/// null, the latest.
+void endHostRun(llvm::IRBuilderBase &Builder, llvm::GlobalVariable *Loop);
+bool isEndOfHostRun(const llvm::Function &F);
+
+/// A constant string that the module has only once.
+llvm::Constant *fileName(llvm::Module &M, llvm::StringRef Name);
+
 llvm::GlobalVariable *defineDirective(llvm::Module &M,
                                       const DataDirective &Directive);
 

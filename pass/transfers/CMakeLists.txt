@@ -1,6 +1,10 @@
 kfe_add_llvm_library(KFETransfers
   Effects.cpp
+  Escapes.cpp
+  HostLoops.cpp
+  IndirectCalls.cpp
   LibraryCalls.cpp
+  LibraryUses.cpp
   LoopRanges.cpp
   PlaceTransfers.cpp
   Placement.cpp

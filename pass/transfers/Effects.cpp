@@ -1,5 +1,6 @@
 #include "pass/transfers/Effects.h"
 #include "pass/ir/Descriptors.h"
+#include "pass/support/Functions.h"
 #include "pass/transfers/LibraryCalls.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,16 +21,28 @@ bool transfers::isNewLauncher(const Function &F) {
   return isLauncher(F) && !F.hasFnAttribute("kfe.placed");
 }
 
+bool transfers::isCopyable(const Function &F) {
+  // A table of label addresses would still lead into the original.
+  return !F.isDeclaration() && !F.isInterposable() && !F.isVarArg() &&
+         !isLauncher(F) && !F.isPresplitCoroutine() &&
+         !F.hasFnAttribute(Attribute::Naked) &&
+         none_of(F, [](const BasicBlock &B) { return B.hasAddressTaken(); });
+}
+
 Function *transfers::copyableCallee(const CallBase &Call) {
   Function *F = Call.getCalledFunction();
-  if (!F || F->isDeclaration() || F->isInterposable() || F->isVarArg() ||
-      isLauncher(*F) || F->isPresplitCoroutine() ||
-      F->hasFnAttribute(Attribute::Naked) || Call.isMustTailCall())
-    return nullptr;
-  // A table of label addresses would still lead into the original.
-  return any_of(*F, [](const BasicBlock &B) { return B.hasAddressTaken(); })
-             ? nullptr
-             : F;
+  return F && !Call.isMustTailCall() && isCopyable(*F) ? F : nullptr;
+}
+
+Function *transfers::forkedRegion(const CallBase &Call) {
+  auto *Region = calleeName(Call) == "__kmpc_fork_call" && Call.arg_size() > 2
+                     ? dyn_cast<Function>(Call.getArgOperand(2))
+                     : nullptr;
+  return Region && isCopyable(*Region) ? Region : nullptr;
+}
+
+bool transfers::joinsTeam(const Instruction &I) {
+  return calleeName(I).starts_with("kfe_share_");
 }
 
 std::optional<uint64_t> transfers::sizeOfVariable(const Value &Object,
@@ -117,11 +130,13 @@ void Effects::addTouch(Effect &E, Value *Pointer, Value *Bytes,
 Effect Effects::ofAccess(Instruction &I) {
   Value *Pointer = getLoadStorePointerOperand(&I);
   TypeSize Bytes = F.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+  if (Pointer->getName() == "kfe_has_forked")
+    return {};
   bool IsLocal =
       isa<AllocaInst>(getUnderlyingObject(Pointer)) && isOutOfReach(Pointer);
-  if (!IsLocal && (I.isVolatile() || I.isAtomic() || Bytes.isScalable()))
-    return only(Effect::Unknown);
   Effect E;
+  if (!IsLocal && (I.isVolatile() || I.isAtomic() || Bytes.isScalable()))
+    E.Kind = Bytes.isScalable() ? Effect::Unknown : Effect::Unseen;
   addTouch(E, Pointer, constant(Bytes.getKnownMinValue()),
            isa<LoadInst>(I) ? KFE_TOUCH_READ : KFE_TOUCH_OVERWRITE);
   return E;
@@ -139,7 +154,7 @@ Effect Effects::endOf(Value &Variable) {
 }
 
 Effect Effects::ofReturn() {
-  Effect E = only(HasDynamicVariable ? Effect::Unknown : Effect::Listed);
+  Effect E{.MovesStack = HasDynamicVariable};
   for (Value *Variable : FrameVariables)
     E.Releases.append(endOf(*Variable).Releases);
   return E;
@@ -160,7 +175,7 @@ Effect Effects::ofIntrinsic(CallBase &Call) {
   case Intrinsic::lifetime_end:
     return endOf(*Call.getArgOperand(0));
   case Intrinsic::stackrestore:
-    return only(HasDynamicVariable ? Effect::Unknown : Effect::Listed);
+    return {.MovesStack = HasDynamicVariable};
   case Intrinsic::readcyclecounter:
   case Intrinsic::readsteadycounter:
     return only(Effect::Unknown);
@@ -175,15 +190,19 @@ Effect Effects::ofIntrinsic(CallBase &Call) {
 
 Effect Effects::ofCall(CallBase &Call) {
   Function *Callee = Call.getCalledFunction();
-  if (!Callee || Call.isMustTailCall())
+  if (Call.isInlineAsm() || Call.isMustTailCall())
     return only(Effect::Unknown);
+  if (!Callee)
+    return only(Effect::Unseen);
   if (Callee->isIntrinsic())
     return ofIntrinsic(Call);
   if (isNewLauncher(*Callee))
     return only(Effect::Launch);
   if (Callee->getName() == "kfe_run_on_host")
     return only(Effect::HostRun);
-  if (Callee->getName() == "kfe_data" || Callee->getName() == "kfe_hand_over")
+  if (is_contained({"kfe_data", "kfe_hand_over", "kfe_hide", "kfe_unhide"},
+                   Callee->getName()) ||
+      joinsTeam(Call) || isEndOfHostRun(*Callee))
     return {};
 
   Effect E;
@@ -194,19 +213,14 @@ Effect Effects::ofCall(CallBase &Call) {
     E.Releases.push_back(*Freed);
     return E;
   }
-  if (readsClock(Call)) {
-    // The clock must time the launches, copies included, but data can stay.
-    E.Touches.push_back(
-        {Constant::getNullValue(PointerType::getUnqual(F.getContext())),
-         constant(UINT64_MAX), KFE_TOUCH_READ});
-    for (Value *Result : Call.args())
-      if (Result->getType()->isPointerTy())
-        addTouch(E, Result, constant(ClockResultBytes), KFE_TOUCH_WRITE);
-    return E;
-  }
   E.NewBlockSize = allocationBy(Call, Library);
-  E.Prints = printsNumbers(Call, Library);
-  if (!E.NewBlockSize.empty() || E.Prints || isHarmless(Call, Library)) {
+  E.Library = LibraryUse::of(Call);
+  if (Use *Callback = E.Library ? E.Library->callback() : nullptr) {
+    E.Callee = cast<Function>(Callback->get());
+    E.Kind = Effect::Call;
+    return isCopyable(*E.Callee) ? E : only(Effect::Unknown);
+  }
+  if (!E.NewBlockSize.empty() || E.Library || isHarmless(Call, Library)) {
     E.MayUnwind = !Call.doesNotThrow() && Callee->getName().starts_with("_Z");
     return E;
   }
@@ -215,7 +229,11 @@ Effect Effects::ofCall(CallBase &Call) {
     return {};
 
   E.Callee = copyableCallee(Call);
-  E.Kind = E.Callee ? Effect::Call : Effect::Unknown;
+  // These two libraries run the module's own code.
+  const bool IsSeen = !Callee->isDeclaration() ||
+                      Callee->getName().starts_with("__kmpc_") ||
+                      Callee->getName().starts_with("kfe_");
+  E.Kind = E.Callee ? Effect::Call : IsSeen ? Effect::Unknown : Effect::Unseen;
   for (unsigned I = 0; I < Call.arg_size(); ++I)
     if (Type *Copied = Call.getParamByValType(I))
       addTouch(E, Call.getArgOperand(I),
@@ -233,7 +251,24 @@ Effect Effects::of(Instruction &I) {
     return ofReturn();
   if (auto *Local = dyn_cast<AllocaInst>(&I);
       Local && !Local->isStaticAlloca() && !isOutOfReach(Local))
-    return only(Effect::Unknown);
+    return {.MovesStack = true};
+  // This is how libomp has some teams combine their parts of a reduction.
+  if (auto *Update = dyn_cast<AtomicRMWInst>(&I);
+      Update && Update->use_empty() && Update->isFloatingPointOperation() &&
+      Update->getOrdering() == AtomicOrdering::Monotonic) {
+    Effect E;
+    addTouch(E, Update->getPointerOperand(),
+             constant(F.getDataLayout().getTypeStoreSize(I.getType())),
+             KFE_TOUCH_WRITE);
+    return E;
+  }
   return only(I.mayReadOrWriteMemory() || I.mayThrow() ? Effect::Unknown
                                                        : Effect::Listed);
+}
+
+bool Effects::mayMap(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || Call->doesNotReturn() || isStandardCall(*Call, Library))
+    return false;
+  return calleeName(I) == "kfe_data" || ofCall(*Call).Kind == Effect::Unseen;
 }

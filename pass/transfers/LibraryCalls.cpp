@@ -2,6 +2,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -78,69 +79,28 @@ static bool isNamed(const Value *V, ArrayRef<StringRef> Names) {
   return isa<GlobalValue>(V) && is_contained(Names, V->getName());
 }
 
-bool transfers::readsClock(const CallBase &Call) {
-  const Function &Callee = *Call.getCalledFunction();
-  return Callee.isDeclaration() &&
-         isNamed(&Callee, {"clock", "clock_gettime", "gettimeofday", "time",
-                           "timespec_get", "omp_get_wtime", "MPI_Wtime",
-                           "_ZNSt6chrono3_V212steady_clock3nowEv",
-                           "_ZNSt6chrono3_V212system_clock3nowEv"});
-}
-
-static bool isStandardFile(const Value *File) {
-  const auto *Load = dyn_cast<LoadInst>(File);
-  return Load && isNamed(Load->getPointerOperand(), {"stdout", "stderr"});
-}
-
-/// Whether \p V is libstdc++'s cout or cerr, or a chain of numbers, literals
-/// and endl that is sent to one of them.
-static bool isStandardOutput(const Value *V) {
-  while (const auto *Call = dyn_cast<CallBase>(V)) {
-    StringRef Name = Call->getCalledOperand()->getName();
-    if (!Call->getCalledFunction() || Call->arg_size() != 2 ||
-        !(Name.starts_with("_ZNSolsE") ||
-          Name.starts_with(
-              "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_E")))
-      return false;
-    const Value *Item = Call->getArgOperand(1);
-    if (!isNumber(Item) && !isConstantData(Item) &&
-        !(isa<Function>(Item) && Item->getName().starts_with("_ZSt4endlI")))
-      return false;
-    V = Call->getArgOperand(0);
-  }
-  return isNamed(V, {"_ZSt4cout", "_ZSt4cerr"});
-}
-
-bool transfers::printsNumbers(const CallBase &Call,
-                              const TargetLibraryInfo &Library) {
-  switch (libraryFunction(Call, Library)) {
-  case NotLibFunc:
-    return isStandardOutput(&Call);
-  case LibFunc_printf:
-  case LibFunc_fprintf:
-  case LibFunc_puts:
-  case LibFunc_fputs:
-  case LibFunc_putchar:
-  case LibFunc_fflush:
-    return all_of(Call.args(), [](const Value *V) {
-      return isNumber(V) || isConstantData(V) || isStandardFile(V);
-    });
-  default:
-    return false;
-  }
+bool transfers::isStandardCall(const CallBase &Call,
+                               const TargetLibraryInfo &Library) {
+  static const Regex Names("^(_Fortran|__|_ZN?K?S[tsiod])");
+  return libraryFunction(Call, Library) != NotLibFunc ||
+         Names.match(Call.getCalledOperand()->getName());
 }
 
 bool transfers::isHarmless(const CallBase &Call,
                            const TargetLibraryInfo &Library) {
+  static const Regex Numeric(
+      "^(s?rand|s?random|[dlm]rand48|srand48|omp_(get|in|is)_.*|"
+      "omp_set_(num_threads|dynamic|default_device))$");
+  // Their pointers are places in the source, or a thread's share of a loop.
+  static const Regex Opaque(
+      "^(__kmpc_((global|bound)_thread_num|push_num_.*|for_static_.*|"
+      "(end_)?(single|master|masked))|_FortranAMod(ulo)?(Real|Integer).*)$");
   const Function &Callee = *Call.getCalledFunction();
   switch (libraryFunction(Call, Library)) {
   case NotLibFunc:
-    return Callee.isDeclaration() && Call.arg_empty() &&
-           isNamed(&Callee,
-                   {"rand", "random", "drand48", "lrand48",
-                    "omp_get_max_threads", "omp_get_thread_limit",
-                    "omp_get_teams_thread_limit", "omp_get_active_level",
-                    "omp_get_max_active_levels"});
+    return Callee.isDeclaration() &&
+           (Opaque.match(Callee.getName()) ||
+            (Numeric.match(Callee.getName()) && all_of(Call.args(), isNumber)));
   case LibFunc_abs:
   case LibFunc_labs:
   case LibFunc_llabs:

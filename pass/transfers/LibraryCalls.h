@@ -21,23 +21,17 @@ llvm::SmallVector<llvm::Value *, 2>
 allocationBy(const llvm::CallBase &Call,
              const llvm::TargetLibraryInfo &Library);
 
-/// Whether \p Call is one of those that solvers make between launches, and that
-/// use none of the program's memory: mathematics, and asking about OpenMP's
-/// teams.
+/// Whether \p Call uses none of the program's memory: mathematics, and asking
+/// about OpenMP's teams.
 bool isHarmless(const llvm::CallBase &Call,
                 const llvm::TargetLibraryInfo &Library);
 
-/// Whether \p Call sends only numbers and literals to a standard stream.
-bool printsNumbers(const llvm::CallBase &Call,
-                   const llvm::TargetLibraryInfo &Library);
+/// Whether \p Call is to the standard library of C, C++ or Fortran.
+bool isStandardCall(const llvm::CallBase &Call,
+                    const llvm::TargetLibraryInfo &Library);
 
 /// Whether \p F can give memory a second address.
 bool mapsMemory(const llvm::Function &F);
-
-/// Whether \p Call reads a clock. It writes at most ClockResultBytes through
-/// each pointer.
-bool readsClock(const llvm::CallBase &Call);
-constexpr uint64_t ClockResultBytes = 16;
 
 bool isConstantData(const llvm::Value *Pointer);
 

@@ -4,10 +4,15 @@
 // promise. A function that only the module calls becomes its own.
 
 #include "pass/transfers/PlaceTransfers.h"
+#include "annotations/Annotations.h"
 #include "pass/transfers/Effects.h"
+#include "pass/transfers/Escapes.h"
+#include "pass/transfers/IndirectCalls.h"
 #include "pass/transfers/Placement.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <set>
@@ -24,20 +29,30 @@ namespace {
 
 class ModulePlacer final : public Callees {
 public:
-  ModulePlacer(Module &M, FunctionAnalysisManager &FAM) : M(M), FAM(FAM) {}
+  ModulePlacer(Module &M, FunctionAnalysisManager &FAM)
+      : M(M), FAM(FAM), Entries(M.getNamedMetadata(EntriesMetadata)) {}
 
   bool run() {
     SmallVector<Function *> Launchers(
         make_pointer_range(make_filter_range(M, isNewLauncher)));
     for (Function *Launcher : Launchers)
       addCallersOf(*Launcher);
-    for (unsigned I = 0; I < Launching.size(); ++I)
+    if (followsMaps())
+      addMappingFunctions();
+    if (Launching.empty() && !followsMaps())
+      return false;
+    HidesArrays = hideArrays(M, FAM);
+    IndirectCalls Indirect(M);
+    for (unsigned I = 0; I < Launching.size(); ++I) {
+      Indirect.promote(*Launching[I]);
       addCallersOf(*Launching[I]);
+    }
 
     // All copies are made before any original changes.
     SmallVector<std::pair<Function *, bool>> Bodies;
     for (Function *F : Launching) {
-      unsigned Calls = count_if(F->uses(), isCopyableCall);
+      unsigned Calls =
+          count_if(F->uses(), isCopyableCall) + count_if(F->uses(), isFork);
       bool InPlace = Calls && F->hasLocalLinkage() && F->hasNUses(Calls);
       Bodies.emplace_back(F, InPlace);
       if (Calls)
@@ -48,10 +63,12 @@ public:
     for (auto [F, IsResident] : Bodies)
       placeTransfers(*F, IsResident, *this, FAM);
 
+    if (followsMaps())
+      trackEntries();
     eraseUnusedCopies();
     for (Function *Launcher : Launchers)
       Launcher->addFnAttr("kfe.placed");
-    return !Launchers.empty();
+    return true;
   }
 
 private:
@@ -60,17 +77,64 @@ private:
     return Call && Call->isCallee(&U) && copyableCallee(*Call);
   }
 
+  static bool isFork(const Use &U) {
+    const auto *Call = dyn_cast<CallBase>(U.getUser());
+    return Call && forkedRegion(*Call) == U.get();
+  }
+
   void addCallersOf(Function &F) {
     for (Use &U : F.uses())
       if (auto *Call = dyn_cast<CallBase>(U.getUser());
-          Call && (isNewLauncher(F) || isCopyableCall(U)))
+          Call && (isNewLauncher(F) || isCopyableCall(U) || isFork(U)))
         Launching.insert(Call->getFunction());
   }
 
-  Function *copy(Function &F) {
+  SmallSetVector<Function *, 16> entries() const {
+    SmallSetVector<Function *, 16> Found;
+    for (const MDNode *List : Entries->operands())
+      for (const MDOperand &Each : List->operands())
+        if (auto *F = mdconst::dyn_extract_or_null<Function>(Each))
+          Found.insert(F);
+    return Found;
+  }
+
+  /// Only the program's own code counts, and not what libkfe or libomp runs.
+  void addMappingFunctions() {
+    SmallSetVector<Function *, 16> Own = entries();
+    for (size_t Next = 0; Next < Own.size(); ++Next) {
+      Function &F = *Own[Next];
+      Effects Code(F, FAM.getResult<TargetLibraryAnalysis>(F));
+      for (Instruction &I : instructions(F)) {
+        if (Code.mayMap(I))
+          Launching.insert(&F);
+        else if (auto *Call = dyn_cast<CallBase>(&I))
+          if (Function *Callee = copyableCallee(*Call))
+            Own.insert(Callee);
+      }
+    }
+  }
+
+  /// Calls from within the module go to a copy, which has no test to inline.
+  void trackEntries() {
+    SmallVector<std::pair<Function *, Function *>> Tracked;
+    for (Function *F : entries())
+      if (!mayLaunch(*F) && isCopyable(*F) &&
+          (!F->hasLocalLinkage() || F->hasAddressTaken()))
+        if (ResidentVersion Version = residentVersion(*F);
+            Version.Body && !Version.IsQuiet)
+          Tracked.emplace_back(F, Version.Body);
+    for (auto [F, Resident] : Tracked) {
+      if (any_of(F->uses(), isCopyableCall))
+        F->replaceUsesWithIf(copy(*F, ".direct"), isCopyableCall);
+      divertWhileResident(*F, *Resident);
+    }
+    Entries->eraseFromParent();
+  }
+
+  Function *copy(Function &F, StringRef Suffix = ".resident") {
     ValueToValueMapTy Map;
     Function *Copy = CloneFunction(&F, Map);
-    Copy->setName(F.getName() + ".resident");
+    Copy->setName(F.getName() + Suffix);
     Copy->setLinkage(GlobalValue::InternalLinkage);
     Copy->setComdat(nullptr);
     Copies.push_back(Copy);
@@ -86,6 +150,10 @@ private:
       }
     }
   }
+
+  bool followsMaps() const override { return Entries; }
+
+  bool hidesArrays() const override { return HidesArrays; }
 
   bool mayLaunch(const Function &F) const override {
     return Launching.contains(const_cast<Function *>(&F));
@@ -121,6 +189,8 @@ private:
 
   Module &M;
   FunctionAnalysisManager &FAM;
+  NamedMDNode *Entries;
+  bool HidesArrays = false;
   SetVector<Function *> Launching;
   DenseMap<const Function *, ResidentVersion> Versions;
   SmallVector<Function *> Copies;

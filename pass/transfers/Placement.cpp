@@ -9,13 +9,18 @@
 // that cover all its accesses, or failing that by synchronising. Its body stays
 // as it was, for the vectoriser.
 //
+// With OpenMP's maps, data may also be there at a function's start, and after
+// any code that KFE cannot see.
+//
 // Whatever may throw synchronises first, or as it throws, so handlers and
 // unwinding start with everything on the host.
 
 #include "pass/transfers/Placement.h"
 #include "annotations/Annotations.h"
 #include "pass/ir/Descriptors.h"
+#include "pass/support/Functions.h"
 #include "pass/transfers/Effects.h"
+#include "pass/transfers/HostLoops.h"
 #include "pass/transfers/LoopRanges.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -23,11 +28,9 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/AttributeMask.h"
-#include "llvm/IR/Dominators.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -36,32 +39,9 @@ using namespace kfe::transfers;
 /// A loop this short can check each access, if its ranges are not known.
 constexpr unsigned MaxCheckedTrips = 64;
 
-/// Unoptimised code keeps counters in memory, where their ranges cannot be
-/// seen. A debugger's view of the variables comes first, though.
-static void prepareLoops(Function &F, FunctionAnalysisManager &FAM) {
-  auto &Loops = FAM.getResult<LoopAnalysis>(F);
-  auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
-  // Calls are about to go after the allocas, and must not come between them.
-  BasicBlock &Entry = F.getEntryBlock();
-  BasicBlock::iterator Code = Entry.getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I : make_early_inc_range(make_range(Code, Entry.end())))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && Local->isStaticAlloca())
-      Local->moveBefore(Code);
-  if (Loops.empty())
-    return;
-  SmallVector<AllocaInst *> Promotable;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && isAllocaPromotable(Local) &&
-        !(F.hasOptNone() && Local->isUsedByMetadata()))
-      Promotable.push_back(Local);
-  if (!F.callsFunctionThatReturnsTwice())
-    PromoteMemToReg(Promotable, Dominators);
-  for (Loop *L : Loops.getLoopsInPreorder())
-    if (!L->getLoopPreheader())
-      InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false);
-}
+/// Past this many ranges for one loop, finding them would take more code than
+/// the loop.
+constexpr unsigned MaxRanges = 64;
 
 /// libkfe writes memory through pointers that the function never gave it, so
 /// not even `restrict` holds.
@@ -80,6 +60,16 @@ static AttributeList withoutPromises(AttributeList Attributes,
   return Attributes.removeFnAttributes(Context, Promises);
 }
 
+static kfe_fetch_cause causeAt(const Instruction &I) {
+  if (isa<ReturnInst, ResumeInst>(I))
+    return KFE_FETCH_RETURN;
+  if (isa<BranchInst>(I))
+    return KFE_FETCH_LOOP;
+  return isa<CallBase, AllocaInst>(I) && !calleeName(I).starts_with("__kmpc_")
+             ? KFE_FETCH_CALL
+             : KFE_FETCH_THREADS;
+}
+
 static std::string describe(const Instruction &I) {
   if (isa<ReturnInst>(I))
     return "the function returns";
@@ -91,8 +81,9 @@ static std::string describe(const Instruction &I) {
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee)
     return "an indirect call or inline assembly may use them";
-  if (Callee->getIntrinsicID() == Intrinsic::stackrestore)
-    return "a variable-length array goes out of scope";
+  if (Callee->getName().starts_with("__kmpc_") ||
+      Callee->getName().contains(".omp_"))
+    return "other threads may use them";
   return "the call to '" + demangle(Callee->getName()) + "' may use them";
 }
 
@@ -108,7 +99,7 @@ public:
 
   ResidentVersion run() {
     findLaunchingLoops();
-    reach(F.getEntryBlock(), IsResident);
+    reach(F.getEntryBlock(), IsResident || Others.followsMaps());
     while (!Worklist.empty())
       visit(*Worklist.pop_back_val());
 
@@ -135,11 +126,20 @@ public:
   }
 
 private:
-  bool launches(const Instruction &I) const {
+  bool launches(Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-    return Callee && (isNewLauncher(*Callee) ||
-                      (Others.mayLaunch(*Callee) && copyableCallee(*Call)));
+    if (!Call)
+      return false;
+    const Function *Run = copyableCallee(*Call);
+    Run = Run ? Run : forkedRegion(*Call);
+    return (Callee && isNewLauncher(*Callee)) ||
+           (Run && Others.mayLaunch(*Run)) || joinsTeam(I) ||
+           (Others.followsMaps() && Code.mayMap(I));
+  }
+
+  bool keepsHidden(const Instruction &I) const {
+    return Others.hidesArrays() && !isa<ReturnInst>(I);
   }
 
   void findLaunchingLoops() {
@@ -174,6 +174,7 @@ private:
     bool TestsLaunch =
         Branch && Branch->isConditional() &&
         Branch->getCondition() == LastLaunch &&
+        cast<CallBase>(LastLaunch)->getCalledFunction() &&
         isNewLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction()) &&
         !isTentativeLauncher(*cast<CallBase>(LastLaunch)->getCalledFunction());
     for (auto [Index, Next] : enumerate(successors(&Block))) {
@@ -189,6 +190,17 @@ private:
     if (isCovered(*I.getParent()))
       E.Touches.clear();
     if (isa<ReturnInst>(I) && !IsResident)
+      E.Kind = Effect::Unseen;
+    if (E.Kind == Effect::Unseen && keepsHidden(I))
+      E.MayUnwind =
+          isa<CallBase>(I) && !cast<CallBase>(I).doesNotThrow() &&
+          any_of(*F.getParent(), std::mem_fn(&Function::hasPersonalityFn));
+    else if (E.Kind == Effect::Unseen && !Others.followsMaps())
+      E.Kind = Effect::Unknown;
+    // qsort would not say what it touches after a launch. A region that has
+    // none is better off with its code as it is.
+    if (E.Kind == Effect::Call && E.Library &&
+        Others.mayLaunch(*E.Callee) != bool(forkedRegion(cast<CallBase>(I))))
       E.Kind = Effect::Unknown;
     bool HasData = E.Kind != Effect::Unknown && E.Kind != Effect::HostRun;
     IsQuiet &= E.Kind != Effect::Launch && E.Kind != Effect::HostRun;
@@ -205,6 +217,10 @@ private:
     if (!HasData && E.Kind != Effect::HostRun && !launches(I))
       Others.explain(I,
                      "results come back from the device here: " + describe(I));
+    else if (E.Kind == Effect::Unseen && !Others.followsMaps())
+      Others.explain(I, "results that other code can reach come back from the "
+                        "device here: " +
+                            describe(I));
     else if (!E.Touches.empty())
       explainTouch(I, E.Touches.front());
     if (E.needsCode())
@@ -214,9 +230,6 @@ private:
 
   /// Scalars are not worth a remark, as they come back with every launch.
   void explainTouch(const Instruction &I, const Touch &T) {
-    if (isa<ConstantPointerNull>(T.Pointer))
-      return Others.explain(I, "results come back from the device here, so "
-                               "that the clock times the loops");
     const auto *Element = dyn_cast<GEPOperator>(T.Pointer);
     if (!isa<MemIntrinsic>(I) && (!Element || Element->hasAllConstantIndices()))
       return;
@@ -242,17 +255,21 @@ private:
     if (!L || L->getLoopPreheader() != &From || Launching.contains(L) ||
         isCovered(To))
       return true;
+    if (!From.getTerminator()->getDebugLoc())
+      From.getTerminator()->setDebugLoc(L->getStartLoc());
     auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
     unsigned Trips = SE.getSmallConstantMaxTripCount(L);
     bool IsShort = L->isInnermost() && Trips != 0 && Trips <= MaxCheckedTrips;
     LoopRanges Ranges(*L, SE);
     SmallVector<Touch, 0> Touches;
     SmallVector<std::pair<Instruction *, Touch>, 0> Places;
+    DenseSet<std::tuple<const SCEV *, Value *, unsigned>> Distinct;
     for (BasicBlock *Block : L->blocks()) {
       for (Instruction &I : *Block) {
         Effect E = Code.of(I);
         if ((E.Kind == Effect::Call &&
              !Others.residentVersion(*E.Callee).IsQuiet) ||
+            Distinct.size() > MaxRanges ||
             !all_of(E.Touches, [&](Touch T) { return Ranges.canWiden(T); })) {
           if (IsShort)
             return true;
@@ -263,7 +280,8 @@ private:
           return false;
         }
         for (const Touch &T : E.Touches)
-          Places.emplace_back(&I, T);
+          if (Distinct.insert({SE.getSCEV(T.Pointer), T.Bytes, T.Kind}).second)
+            Places.emplace_back(&I, T);
       }
     }
     for (auto [I, T] : Places) {
@@ -278,10 +296,8 @@ private:
     auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
     LoopRanges Ranges(L, SE);
     IRBuilder<> Builder(L.getLoopPreheader()->getTerminator());
-    DenseSet<std::tuple<const SCEV *, Value *, unsigned>> Done;
     for (const Touch &T : Touches)
-      if (Done.insert({SE.getSCEV(T.Pointer), T.Bytes, T.Kind}).second)
-        emitTouch(Builder, Ranges.widen(T));
+      emitTouch(Builder, Ranges.widen(T));
   }
 
   void emit(Instruction &I, const Effect &E) {
@@ -289,13 +305,20 @@ private:
     // Releases come first, since what they drop need not be fetched.
     for (const Release &R : E.Releases)
       emitRelease(Builder, R);
+    if (E.MovesStack)
+      emitStackMove(I);
     if (E.Kind == Effect::Unknown)
-      return emitSync(Builder);
-    if (E.Prints)
-      emitBeforeOutput(Builder);
+      return callIfResident(Builder, "kfe_sync", {}, causeAt(I));
     for (const Touch &T : E.Touches)
       emitTouch(Builder, T);
-    if (E.Kind == Effect::Call) {
+    if (E.Kind == Effect::Unseen)
+      callIfResident(Builder, "kfe_leave", Builder.getInt64(keepsHidden(I)),
+                     causeAt(I));
+    if (E.Library)
+      E.Library->emit();
+    if (E.Kind == Effect::Call && E.Library) {
+      E.Library->callback()->set(E.Callee);
+    } else if (E.Kind == Effect::Call) {
       auto &Call = cast<CallBase>(I);
       Call.setCalledFunction(E.Callee);
       Call.setAttributes(withoutPromises(Call.getAttributes(), *E.Callee));
@@ -325,10 +348,31 @@ ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
                                           Callees &Others,
                                           FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
-  prepareLoops(F, FAM);
-  if (IsResident)
+  prepareLoops(
+      F, FAM, [&](const Function &Callee) { return Others.mayLaunch(Callee); });
+  if (IsResident || Others.followsMaps())
     F.setAttributes(withoutPromises(F.getAttributes(), F));
   ResidentVersion Result = Placer(F, IsResident, Others, FAM).run();
   FAM.invalidate(F, PreservedAnalyses::none());
   return Result;
+}
+
+void transfers::divertWhileResident(Function &F, Function &Resident) {
+  F.setAttributes(withoutPromises(F.getAttributes(), F));
+  gatherAllocas(F);
+  IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (DISubprogram *Scope = F.getSubprogram())
+    Builder.SetCurrentDebugLocation(
+        DILocation::get(F.getContext(), Scope->getLine(), 0, Scope));
+  const DebugLoc Place = Builder.getCurrentDebugLocation();
+  enterIfResident(Builder);
+  Instruction *Rejoin = &*Builder.GetInsertPoint();
+  Builder.SetCurrentDebugLocation(Place);
+  CallInst *Call = Builder.CreateCall(
+      &Resident, to_vector_of<Value *>(make_pointer_range(F.args())));
+  Call->setCallingConv(Resident.getCallingConv());
+  Call->setAttributes(
+      Resident.getAttributes().removeFnAttributes(F.getContext()));
+  Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  Rejoin->eraseFromParent();
 }

@@ -23,6 +23,10 @@ struct ResidentVersion {
 class Callees {
 public:
   virtual ~Callees() = default;
+  /// Whether OpenMP's mapped data stays on the device while unseen code runs.
+  virtual bool followsMaps() const = 0;
+  /// Whether some arrays stay then because that code cannot reach them.
+  virtual bool hidesArrays() const = 0;
   virtual bool mayLaunch(const llvm::Function &F) const = 0;
   virtual ResidentVersion residentVersion(llvm::Function &F) = 0;
   /// Tells the user why results come back at \p I.
@@ -30,10 +34,13 @@ public:
 };
 
 /// With \p IsResident, makes \p F a resident version. Without, \p F is entered
-/// and left with everything on the host.
+/// and left with everything on the host, but for mapped data.
 ResidentVersion placeTransfers(llvm::Function &F, bool IsResident,
                                Callees &Others,
                                llvm::FunctionAnalysisManager &FAM);
+
+/// Has \p F run \p Resident in its place while anything is on the device.
+void divertWhileResident(llvm::Function &F, llvm::Function &Resident);
 
 } // namespace kfe::transfers
 

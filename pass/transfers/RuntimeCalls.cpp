@@ -1,6 +1,7 @@
 #include "pass/transfers/RuntimeCalls.h"
 #include "annotations/Annotations.h"
 #include "pass/ir/Descriptors.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -46,26 +47,37 @@ static void enterRareBranch(IRBuilderBase &Builder, Value *Condition) {
       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
 }
 
+void transfers::enterIfResident(IRBuilderBase &Builder) {
+  Value *Flag = moduleOf(Builder).getOrInsertGlobal("kfe_is_resident",
+                                                    Builder.getInt64Ty());
+  enterRareBranch(Builder, Builder.CreateIsNotNull(loadFlag(Builder, Flag)));
+}
+
 /// The test is in a function of its own, to be inlined later, so that placing a
 /// call leaves the caller's control flow and analyses as they are.
-static void callIfResident(IRBuilderBase &Builder, StringRef Name,
-                           ArrayRef<Value *> Args) {
+void transfers::callIfResident(IRBuilderBase &Builder, StringRef Name,
+                               ArrayRef<Value *> Args, kfe_fetch_cause Cause) {
   Module &M = moduleOf(Builder);
+  const DebugLoc Place = Builder.getCurrentDebugLocation();
+  SmallVector<Value *> All(Args);
+  All.append({fileName(M, Place ? Place->getFilename() : M.getSourceFileName()),
+              Builder.getInt64(Place ? Place.getLine() : 0),
+              Builder.getInt64(Cause)});
   std::string GuardName = (Name + ".if_resident").str();
   Function *Guard = M.getFunction(GuardName);
   if (!Guard) {
-    Guard = Function::Create(typeFor(Builder, Args),
+    Guard = Function::Create(typeFor(Builder, All),
                              GlobalValue::InternalLinkage, GuardName, M);
     Guard->addFnAttr(Attribute::AlwaysInline);
     Guard->setDoesNotThrow();
     IRBuilder<> Body(BasicBlock::Create(M.getContext(), "entry", Guard));
     Body.SetInsertPoint(Body.CreateRetVoid());
-    Value *Flag = M.getOrInsertGlobal("kfe_is_resident", Body.getInt64Ty());
-    enterRareBranch(Body, Body.CreateIsNotNull(loadFlag(Body, Flag)));
-    callRuntime(Body, Name,
-                SmallVector<Value *, 3>(make_pointer_range(Guard->args())));
+    enterIfResident(Body);
+    const auto Own = to_vector_of<Value *>(make_pointer_range(Guard->args()));
+    callRuntime(Body, "kfe_note_site", ArrayRef(Own).drop_front(Args.size()));
+    callRuntime(Body, Name, ArrayRef(Own).take_front(Args.size()));
   }
-  Builder.CreateCall(Guard, Args);
+  Builder.CreateCall(Guard, All);
 }
 
 static SmallVector<Value *, 3> rangeArguments(IRBuilderBase &Builder,
@@ -75,12 +87,8 @@ static SmallVector<Value *, 3> rangeArguments(IRBuilderBase &Builder,
           Builder.getInt64(Kind)};
 }
 
-void transfers::emitSync(IRBuilderBase &Builder) {
-  callIfResident(Builder, "kfe_sync", {});
-}
-
-void transfers::emitBeforeOutput(IRBuilderBase &Builder) {
-  callIfResident(Builder, "kfe_before_output", {});
+static void emitSync(IRBuilderBase &Builder) {
+  callIfResident(Builder, "kfe_sync", {}, KFE_FETCH_CALL);
 }
 
 void transfers::emitTouch(IRBuilderBase &Builder, const Touch &T) {
@@ -93,17 +101,46 @@ void transfers::emitRelease(IRBuilderBase &Builder, const Release &R) {
                  rangeArguments(Builder, R.Pointer, R.Bytes, R.Kind));
 }
 
-void transfers::emitNewBlock(CallBase &Call, ArrayRef<Value *> Factors) {
+void transfers::emitStackMove(Instruction &Move) {
+  IRBuilder<> Builder(&Move);
+  Value *Low = Builder.CreateStackSave(), *High;
+  if (isa<AllocaInst>(Move)) {
+    High = std::exchange(Low, &Move);
+    Builder.SetInsertPoint(Move.getNextNode());
+  } else if (isa<ReturnInst>(Move)) {
+    BasicBlock &Entry = Move.getFunction()->getEntryBlock();
+    High = IRBuilder<>(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca())
+               .CreateStackSave();
+  } else {
+    High = Move.getOperand(0);
+  }
+  emitTouch(Builder,
+            {Low, Builder.CreatePtrDiff(Builder.getInt8Ty(), High, Low),
+             KFE_TOUCH_OVERWRITE});
+}
+
+Instruction *transfers::pointAfter(CallBase &Call) {
   auto *Invoke = dyn_cast<InvokeInst>(&Call);
-  if (Invoke && !Invoke->getNormalDest()->getSinglePredecessor())
+  if (!Invoke)
+    return Call.getNextNode();
+  if (!Invoke->getNormalDest()->getSinglePredecessor())
     SplitEdge(Invoke->getParent(), Invoke->getNormalDest());
-  IRBuilder<> Builder(&**Call.getInsertionPointAfterDef());
+  return &*Invoke->getNormalDest()->getFirstInsertionPt();
+}
+
+void transfers::emitNewBlock(CallBase &Call, ArrayRef<Value *> Factors) {
+  IRBuilder<> Builder(pointAfter(Call));
   Value *Bytes = Factors.front();
   for (Value *Factor : Factors.drop_front())
     Bytes = Builder.CreateMul(Bytes, Factor);
   Bytes = Builder.CreateSelect(Builder.CreateIsNull(&Call),
                                Constant::getNullValue(Bytes->getType()), Bytes);
-  emitTouch(Builder, {&Call, Bytes, KFE_TOUCH_OVERWRITE});
+  // Only calloc has two factors, and it gives the block a value.
+  if (Factors.size() > 1)
+    return emitTouch(Builder, {&Call, Bytes, KFE_TOUCH_OVERWRITE});
+  callIfResident(
+      Builder, "kfe_new_block",
+      {&Call, Builder.CreateZExtOrTrunc(Bytes, Builder.getInt64Ty())});
 }
 
 void transfers::emitSyncOnUnwind(CallBase &Call) {

@@ -21,12 +21,21 @@ struct Release {
 };
 
 /// Each of these costs a load and a branch while nothing is on the device.
-void emitSync(llvm::IRBuilderBase &Builder);
-void emitBeforeOutput(llvm::IRBuilderBase &Builder);
+void callIfResident(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
+                    llvm::ArrayRef<llvm::Value *> Args,
+                    kfe_fetch_cause Cause = KFE_FETCH_ACCESS);
 void emitTouch(llvm::IRBuilderBase &Builder, const Touch &T);
 void emitRelease(llvm::IRBuilderBase &Builder, const Release &R);
 
-/// These two change the control flow, and the second may replace \p Call.
+/// Drops the device's copy of the stack that an alloca or a stackrestore
+/// covers.
+void emitStackMove(llvm::Instruction &Move);
+
+/// The rest may change the control flow, and emitSyncOnUnwind() may replace \p
+/// Call.
+llvm::Instruction *pointAfter(llvm::CallBase &Call);
+/// Continues in a new block that runs only while something is on the device.
+void enterIfResident(llvm::IRBuilderBase &Builder);
 void emitNewBlock(llvm::CallBase &Call, llvm::ArrayRef<llvm::Value *> Factors);
 void emitSyncOnUnwind(llvm::CallBase &Call);
 

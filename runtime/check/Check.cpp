@@ -133,14 +133,16 @@ void kfe::runtime::checkLaunch(const Plan &P, const struct kfe_launch &Launch,
     report(Asserted, explain(Asserted, *Found));
 }
 
-void kfe::runtime::proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
-                                 const Fetcher &Fetch) {
+std::optional<RangeSet>
+kfe::runtime::proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
+                            bool HasCopies, const Fetcher &Fetch) {
   if (!P.Loop.check)
     throw Refusal("its iterations may not be independent, and it was compiled "
                   "without the pass 'kfe-add-checks', which could tell");
   Assertions Asserted(P, Launch);
-  Fetch(allowedBytes(Asserted));
   for (bool KnowsValues : {false, true}) {
+    Fetch(HasCopies && !KnowsValues ? addressInputs(Asserted)
+                                    : allowedBytes(Asserted));
     DryRun Run(Asserted, KnowsValues);
     std::optional<Violation> Found = Run.run();
     if (Found && KnowsValues)
@@ -154,6 +156,8 @@ void kfe::runtime::proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
         throw Refusal("one iteration writes an element of " +
                       quote(P.Loop.arrays[A.array].name) +
                       " that all of them read; read it before the loop");
-    return;
+    if (!KnowsValues)
+      return addressInputs(Asserted);
   }
+  return std::nullopt;
 }

@@ -19,9 +19,11 @@ void checkLaunch(const Plan &P, const struct kfe_launch &Launch,
                  WriteCoverage &Coverage, bool HasCopies, const Fetcher &Fetch);
 
 /// Makes a dry run of the launch, and throws Refusal unless its iterations are
-/// independent on the current data.
-void proveByDryRun(const Plan &P, const struct kfe_launch &Launch,
-                   const Fetcher &Fetch);
+/// independent on the current data. Returns the memory that the proof rests on,
+/// or nothing if it rests on all values.
+std::optional<RangeSet> proveByDryRun(const Plan &P,
+                                      const struct kfe_launch &Launch,
+                                      bool HasCopies, const Fetcher &Fetch);
 
 } // namespace kfe::runtime
 

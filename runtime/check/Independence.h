@@ -8,12 +8,22 @@
 
 namespace kfe::runtime {
 
-/// Throws Refusal unless the plan's unproven accesses are free of conflicts. It
-/// tries the cheaper proof first: the inspector's footprints, then a dry run.
-/// Without \p AtAnyCost a proof must cost less than the device gains, which a
-/// dry run never does.
-void proveIndependence(const Plan &P, const struct kfe_launch &Launch,
-                       bool AtAnyCost, const Fetcher &Fetch);
+class Prover {
+public:
+  /// Throws Refusal unless the plan's unproven accesses are free of conflicts.
+  /// It tries the cheaper proof first: the inspector's footprints, then a dry
+  /// run. Without \p AtAnyCost a proof must cost less than the device gains,
+  /// which a dry run never does.
+  void prove(const Plan &P, const struct kfe_launch &Launch, bool AtAnyCost,
+             bool HasCopies, const Fetcher &Fetch);
+  /// Drops the proofs that rest on \p Changed.
+  void forget(const RangeSet &Changed);
+
+private:
+  /// For each dry run that has passed: by its numbers, the memory that decided
+  /// its addresses.
+  std::map<std::vector<uint64_t>, RangeSet> Proofs;
+};
 
 } // namespace kfe::runtime
 

@@ -154,8 +154,16 @@ void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
   check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
                  From, Where, Host, Event),
         "clEnqueueReadBuffer");
-  ++DownloadsQueued;
+  BytesDownloaded += Where.First.size() * Where.Count;
   track(Event, &For, Download, Where.First.size() * Where.Count);
+}
+
+void Device::clear(cl_mem Buffer, Range Bytes) {
+  const char Zero = 0;
+  cl_event Event = nullptr;
+  KFE_CL(clEnqueueFillBuffer, Queue.get(), Buffer, &Zero, sizeof Zero,
+         Bytes.Begin, Bytes.size(), 0, nullptr, &Event);
+  track(Event, nullptr, ActivityCount, 0);
 }
 
 void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {

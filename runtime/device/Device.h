@@ -74,6 +74,7 @@ public:
   /// \p Host is the first row's address; its rows are as far apart.
   void upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For);
   void download(cl_mem From, Rows Where, char *Host, LoopRecord &For);
+  void clear(cl_mem Buffer, Range Bytes);
   void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
   /// The profile shares the kernel's time equally among \p For.
   void run(cl_kernel Kernel, const Geometry &Shape,
@@ -99,7 +100,7 @@ public:
   bool idle() const { return Queued.empty() && !Deferred; }
   size_t queueLength() const { return Queued.size(); }
   uint64_t kernelsQueued() const { return KernelsQueued; }
-  uint64_t downloadsQueued() const { return DownloadsQueued; }
+  uint64_t bytesDownloaded() const { return BytesDownloaded; }
 
 private:
   struct Command {
@@ -122,7 +123,7 @@ private:
   std::vector<Command> Queued;
   std::function<void()> Deferred;
   double PendingWork = 0;
-  uint64_t KernelsQueued = 0, DownloadsQueued = 0;
+  uint64_t KernelsQueued = 0, BytesDownloaded = 0;
   /// The most recently used first.
   std::list<Storage> Spare;
   uint64_t SpareBytes = 0, LentBytes = 0;

@@ -20,6 +20,7 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
           .VectorisesWrongly = IsPocl || Platform == "Intel(R) OpenCL",
           .CannotOptimise = Platform == "Oclgrind",
           .MisplacesBarriers = IsPocl,
+          .FollowsHostPointers = IsPocl,
           .PrintsWarnings = Platform == "Oclgrind",
           .IsRemote = IsRemote,
           .CompilesAtLaunch = IsPocl && !IsRemote};

@@ -28,6 +28,9 @@ struct Quirks {
   bool CannotOptimise = false;
   /// Optimised, a kernel with barriers in a loop may confuse its work-items.
   bool MisplacesBarriers = false;
+  /// No fault: a kernel on a CPU reaches all of the process, through any
+  /// buffer.
+  bool FollowsHostPointers = false;
   /// It counts warnings on standard error, even with -w.
   bool PrintsWarnings = false;
   /// It is on another machine, yet claims to share the host's memory, and its

@@ -28,7 +28,7 @@ void Aliases::read(std::istream &Map) {
   struct Mapping {
     Range Bytes;
     uint64_t FileOffset;
-    bool IsShared;
+    bool IsShared, IsCode;
   };
   std::map<std::tuple<unsigned, unsigned, uint64_t>, std::vector<Mapping>>
       ByFile;
@@ -49,8 +49,14 @@ void Aliases::read(std::istream &Map) {
     if (Mode[0] == 'r')
       Known |= Bytes;
     if (Major || Minor)
-      ByFile[{Major, Minor, Inode}].push_back({Bytes, Offset, Mode[3] == 's'});
+      ByFile[{Major, Minor, Inode}].push_back(
+          {Bytes, Offset, Mode[3] == 's', Mode[2] == 'x'});
   }
+
+  for (const auto &[File, Mappings] : ByFile)
+    for (const Mapping &Each : Mappings)
+      if (Each.IsShared || std::ranges::none_of(Mappings, &Mapping::IsCode))
+        Files |= Each.Bytes;
 
   // A private mapping shows what is written through a shared one.
   for (const auto &[File, Mappings] : ByFile)

@@ -19,6 +19,8 @@ public:
 
   /// All that has another address.
   const RangeSet &bytes() const { return Aliased; }
+  /// Shared memory, and mappings of files other than programs.
+  const RangeSet &files() const { return Files; }
   /// The other addresses of \p Bytes.
   RangeSet of(const RangeSet &Bytes) const;
 
@@ -30,7 +32,7 @@ private:
   };
 
   std::vector<Alias> All;
-  RangeSet Aliased, Known;
+  RangeSet Aliased, Files, Known;
 };
 
 } // namespace kfe::runtime

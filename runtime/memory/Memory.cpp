@@ -27,6 +27,19 @@ cl_mem Memory::table(uint64_t Pool, LoopRecord &For) {
   return EmptyTable.get();
 }
 
+void Memory::bindToHost(JobArray &Array, uint64_t Flags, uint64_t Base,
+                        LoopRecord &For) {
+  if (!AnchorTable) {
+    AnchorPage = Pages(Target.info().BufferAlignment);
+    Anchor = Target.wrap(AnchorPage.range());
+    const uint64_t OneSpan[] = {1, 0, -AnchorPage.range().Begin};
+    AnchorTable = Target.constant(OneSpan, For);
+  }
+  Array.Buffer = (Flags & KFE_ARRAY_POOL_TABLE ? AnchorTable : Anchor).get();
+  if (!(Flags & (KFE_ARRAY_POOL | KFE_ARRAY_POOL_TABLE)))
+    Array.Offset = Base - AnchorPage.range().Begin;
+}
+
 void Memory::bind(const Plan &P, const Layout &L, Job &J) {
   assert(J.Arrays.size() == L.Arrays.size() && "the layout must be the job's");
   if (Target.queueLength() >= MaxQueueLength)
@@ -60,6 +73,8 @@ void Memory::bind(const Plan &P, const Layout &L, Job &J) {
       Location Found = Locate(Extent.Begin);
       Array.Buffer = Found.Buffer;
       Array.Offset = J.Launch.bases[I] + Found.Shift;
+    } else if (P.ReadsAnywhere && !(Flags & KFE_ARRAY_HOST_ONLY)) {
+      bindToHost(Array, Flags, J.Launch.bases[I], J.Record);
     } else if (Flags & KFE_ARRAY_POOL_TABLE) {
       Array.Buffer = table(Pool, J.Record);
     } else if (Pool && (Flags & (KFE_ARRAY_POOL | KFE_ARRAY_POOLED))) {
@@ -100,7 +115,7 @@ void Memory::touch(const RangeSet &Host, kfe_touch_kind Kind) {
     InUse.clear();
     BeingWritten.clear();
   }
-  if (!hasCopies())
+  if (!hasCopies() && Copies.exposed().empty())
     return;
   if (Kind != KFE_TOUCH_OVERWRITE)
     Copies.writeBack(Host);

@@ -27,6 +27,7 @@ public:
   std::unique_ptr<Snapshot> save(const Layout &L);
   /// Notes that the kernels of the last bind() have been queued.
   void commit(const Layout &L, LoopRecord &For);
+  void noteReadsAnywhere() { InUse = Range::everything(); }
   /// Whether the host could redo the launch after some of those kernels ran.
   bool canRedo(const Layout &L) const;
 
@@ -41,6 +42,7 @@ public:
   /// Whether the host lacks some result of a launch in \p Host.
   bool hasResultsIn(const RangeSet &Host) const;
   bool hasResults() const { return hasResultsIn(Range::everything()); }
+  Mirrors &copies() { return Copies; }
   bool hasCopies() const { return !Copies.empty(); }
   bool useViews(const Layout &L) const {
     return Target.sharesMemory() && Shared.fits(L);
@@ -48,6 +50,9 @@ public:
 
 private:
   cl_mem placeholder();
+  /// For an array that has no extent, and is read wherever its indices lead.
+  void bindToHost(JobArray &Array, uint64_t Flags, uint64_t Base,
+                  LoopRecord &For);
   cl_mem table(uint64_t Pool, LoopRecord &For);
 
   Device &Target;
@@ -59,6 +64,10 @@ private:
   /// What queued kernels do to the host's memory through views.
   RangeSet InUse, BeingWritten;
   Owned<cl_mem> Placeholder, EmptyTable;
+  /// A view from which such arrays count their offsets, and the pool's table
+  /// for it.
+  Pages AnchorPage;
+  Owned<cl_mem> Anchor, AnchorTable;
 };
 
 } // namespace kfe::runtime

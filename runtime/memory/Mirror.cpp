@@ -7,11 +7,11 @@
 //   Shadowed      The shadow holds what the device held before any such write.
 //
 // Written bytes are copied straight to the host. MaybeWritten bytes are
-// compared with the shadow, and only those that differ are stored. For that the
-// shadow must be exactly what was uploaded, whatever other threads did since.
-// So a byte goes up by way of the shadow unless a loop surely reads it. Then no
-// other thread may change it before this one synchronises, and the shadow can
-// be filled from the host later, if it is ever needed.
+// compared with the shadow, and only the elements that differ are stored. For
+// that the shadow must be exactly what was uploaded, whatever other threads did
+// since. So a byte goes up by way of the shadow unless a loop surely reads it.
+// Then no other thread may change it before this one synchronises, and the
+// shadow can be filled from the host later, if it is ever needed.
 
 #include "runtime/memory/Mirror.h"
 #include <cassert>
@@ -163,6 +163,8 @@ void Mirror::absorb(Mirror &Old) {
       this->*State |= Moved;
     }
   }
+  if (!Old.MaybeWritten.empty())
+    Grain = std::min(Grain, Old.Grain);
   if (Old.hasResults())
     LastWriter = Old.LastWriter;
   assert(isConsistent());
@@ -181,6 +183,11 @@ bool Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
   fillShadow(Staged | (ToCompare - Shadowed));
 
   cl_mem Buffer = Memory.Buffer.get();
+  // Many programs count on the zeros that a large new block happens to have.
+  const RangeSet Blank = (toOffsets(T.Needed) & NoValue) - Valid;
+  for (Range R : bridge(Blank, Valid))
+    Target.clear(Buffer, R);
+  Valid |= Blank;
   forEachBlock(Missing - Staged, [&](Rows Block, const char *Host) {
     Target.upload(Buffer, Block, Host, For);
   });
@@ -208,6 +215,8 @@ void Mirror::commit(const Traffic &T, const RangeSet &Undefined,
   Written |= Surely;
   Valid |= Surely;
   Shadowed -= Surely;
+  if (!Written.contains(Maybe))
+    Grain = MaybeWritten.empty() ? T.Grain : std::min(Grain, T.Grain);
   MaybeWritten |= Maybe;
   MaybeWritten -= Written;
   assert(isConsistent());
@@ -218,11 +227,35 @@ bool Mirror::hasResultsIn(const RangeSet &Host) const {
   return Written.meets(Offsets) || MaybeWritten.meets(Offsets);
 }
 
+RangeSet Mirror::toHost(const RangeSet &Offsets) const {
+  RangeSet Host;
+  forEachHostRange(Offsets, [&](Range Part, uint64_t) { Host.append(Part); });
+  return Host;
+}
+
+RangeSet Mirror::resultsIn(const RangeSet &Host) const {
+  return toHost((Written | MaybeWritten) & toOffsets(Host));
+}
+
 RangeSet Mirror::sureResultsIn(const RangeSet &Host) const {
-  RangeSet Results;
-  forEachHostRange(Written & toOffsets(Host),
-                   [&](Range Part, uint64_t) { Results.append(Part); });
-  return Results;
+  return toHost(Written & toOffsets(Host));
+}
+
+void Mirror::claim(const RangeSet &Host) {
+  const RangeSet Claimed = MaybeWritten & toOffsets(Host);
+  Written |= Claimed;
+  MaybeWritten -= Claimed;
+  Shadowed -= Claimed;
+}
+
+RangeSet Mirror::conflictsIn(const RangeSet &Host) const {
+  RangeSet Conflicts;
+  forEachHostRange(
+      MaybeWritten & toOffsets(Host), [&](Range Part, uint64_t Offset) {
+        for (Range Changed : changedWords(Part, Memory.Shadow.data() + Offset))
+          Conflicts.append(Changed);
+      });
+  return Conflicts;
 }
 
 RangeSet Mirror::writeBack(const RangeSet &Host) {
@@ -255,7 +288,7 @@ void Mirror::writeBackChanges(const RangeSet &Offsets) {
       RangeSet Done = Offsets & Chunk;
       forEachHostRange(Done, [&](Range Host, uint64_t Offset) {
         const char *After = Fresh + (Offset - Chunk.Begin);
-        storeChanges(Host, shadow() + Offset, After);
+        storeChanges(Host, shadow() + Offset, After, Grain);
         std::memcpy(shadow() + Offset, After, Host.size());
       });
     }

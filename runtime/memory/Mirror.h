@@ -45,8 +45,16 @@ public:
   /// Drops the device's copy of \p Host, results included.
   void forget(const RangeSet &Host);
 
+  /// Makes writeBack() overwrite whole what kernels may have written in \p
+  /// Host.
+  void claim(const RangeSet &Host);
+  /// The part of \p Host that kernels may have written, and that the host has
+  /// changed since it was uploaded.
+  RangeSet conflictsIn(const RangeSet &Host) const;
+
   bool hasResults() const { return !Written.empty() || !MaybeWritten.empty(); }
   bool hasResultsIn(const RangeSet &Host) const;
+  RangeSet resultsIn(const RangeSet &Host) const;
   /// The part of \p Host that writeBack() would overwrite whole.
   RangeSet sureResultsIn(const RangeSet &Host) const;
 
@@ -62,6 +70,7 @@ private:
   /// Every result is valid, is of one kind, and has a shadow if it needs one.
   bool isConsistent() const;
   RangeSet toOffsets(const RangeSet &Host) const;
+  RangeSet toHost(const RangeSet &Offsets) const;
   template <typename Visitor>
   void forEachHostRange(const RangeSet &Offsets, Visitor Visit) const;
   template <typename Visitor>
@@ -76,6 +85,9 @@ private:
   Storage Memory;
   Owned<cl_mem> Table;
   LoopRecord *LastWriter = nullptr;
+  /// Kernels have written MaybeWritten in aligned elements of at least this
+  /// size.
+  uint64_t Grain = 8;
   /// Offsets into the buffer. Mirror.cpp explains them.
   RangeSet Valid, Shadowed, Written, MaybeWritten;
 };

@@ -110,8 +110,17 @@ bool Mirrors::tryPlace(const RangeSet &Group, bool WholeSections) {
   return true;
 }
 
+void Mirrors::writeBack(Mirror &From, const RangeSet &Host) {
+  if (const RangeSet InDoubt = exposed() & Host & From.covered();
+      !InDoubt.empty()) {
+    From.forget(Exposed.overwrittenIn(InDoubt) | From.conflictsIn(InDoubt));
+    Exposed.unmark(InDoubt);
+  }
+  Present.noteWriteBack(From.writeBack(Host));
+}
+
 void Mirrors::evict(Mirror &Victim) {
-  Present.noteWriteBack(Victim.writeBack(Range::everything()));
+  writeBack(Victim, Range::everything());
   remove(Victim);
 }
 
@@ -138,16 +147,35 @@ void Mirrors::commit(const Traffic &T, LoopRecord &For) {
 
 void Mirrors::writeBack(const RangeSet &Host) {
   for (Mirror *M : meeting(Host))
-    Present.noteWriteBack(M->writeBack(Host));
+    writeBack(*M, Host);
 }
 
 void Mirrors::forget(const RangeSet &Host) {
+  Exposed.remove(Host);
   for (Mirror *M : meeting(Host)) {
     if (Host.contains(M->covered()))
       remove(*M);
     else
       M->forget(Host);
   }
+}
+
+void Mirrors::expose(const RangeSet &Host) {
+  for (Mirror *M : meeting(Host))
+    Exposed.add(Host & M->covered(), M->sureResultsIn(Host));
+}
+
+void Mirrors::claim(const RangeSet &Host) {
+  Exposed.unmark(Host);
+  for (Mirror *M : meeting(Host))
+    M->claim(Host & exposed());
+}
+
+RangeSet Mirrors::resultsIn(const RangeSet &Host) const {
+  RangeSet Results;
+  for (Mirror *M : meeting(Host))
+    Results |= M->resultsIn(Host);
+  return Results;
 }
 
 RangeSet Mirrors::sureResultsIn(const RangeSet &Host) const {

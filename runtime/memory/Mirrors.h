@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_MEMORY_MIRRORS_H
 #define KFE_RUNTIME_MEMORY_MIRRORS_H
 
+#include "runtime/memory/Exposure.h"
 #include "runtime/memory/Mirror.h"
 #include "runtime/memory/PresentTable.h"
 #include <map>
@@ -29,19 +30,28 @@ public:
   /// Drops the device's copy of \p Host, and mirrors that lie wholly in it.
   void forget(const RangeSet &Host);
 
+  /// Keeps the copies of \p Host while unseen code runs.
+  void expose(const RangeSet &Host);
+  const RangeSet &exposed() const { return Exposed.bytes(); }
+  /// Lets the results in \p Host win over whatever that code has written.
+  void claim(const RangeSet &Host);
+
   bool empty() const { return All.empty(); }
   bool hasResultsIn(const RangeSet &Host) const;
+  RangeSet resultsIn(const RangeSet &Host) const;
   RangeSet sureResultsIn(const RangeSet &Host) const;
 
 private:
   std::vector<Mirror *> meeting(const RangeSet &Host) const;
   bool tryPlace(const Layout &L, bool WholeSections);
   bool tryPlace(const RangeSet &Group, bool WholeSections);
+  void writeBack(Mirror &From, const RangeSet &Host);
   void evict(Mirror &Victim);
   void remove(Mirror &Victim);
 
   Device &Target;
   PresentTable &Present;
+  Exposure Exposed;
   std::map<const Mirror *, std::unique_ptr<Mirror>> All;
   struct Entry {
     uint64_t Begin;

@@ -22,7 +22,7 @@ template <typename Visitor>
 void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {
   for (Range Rest : (Bytes & Present.ranges())) {
     while (!Rest.empty()) {
-      const PresentEntry &S = Present.at(Rest.Begin);
+      const SectionEntry &S = Present.at(Rest.Begin);
       std::string &Copy = Copies[S.Bytes.Begin];
       Copy.resize(S.Bytes.size());
       Visit(S, Rest & S.Bytes, &Copy[Rest.Begin - S.Bytes.Begin]);
@@ -32,7 +32,7 @@ void StaleWrites::forEachPart(const RangeSet &Bytes, Visitor Visit) {
 }
 
 void StaleWrites::accept(const RangeSet &Bytes) {
-  forEachPart(Bytes, [](const PresentEntry &, Range Part, char *Copy) {
+  forEachPart(Bytes, [](const SectionEntry &, Range Part, char *Copy) {
     std::memcpy(Copy, Part.pointer(), Part.size());
   });
 }
@@ -45,7 +45,7 @@ void StaleWrites::drop(Range Ended) {
 void StaleWrites::verify(const RangeSet &Bytes, const std::string &Where,
                          const char *User) {
   accept(std::exchange(Expected, {}));
-  forEachPart(Bytes, [&](const PresentEntry &S, Range Part, const char *Copy) {
+  forEachPart(Bytes, [&](const SectionEntry &S, Range Part, const char *Copy) {
     if (std::memcmp(Copy, Part.pointer(), Part.size()) == 0)
       return;
     auto Changed = std::mismatch(Copy, Copy + Part.size(), Part.pointer());

@@ -53,7 +53,7 @@ bool kfe::runtime::haveSeparateFootprints(const Plan &P,
                                           const struct kfe_launch &Launch,
                                           uint64_t Count) {
   assert(P.Inspected && P.Loop.levels == 1);
-  std::vector<kfe_range> Bounds(P.Accesses.size());
+  std::vector<kfe_range> Bounds = inspectorRanges(P.Loop);
   kfe_spans Spans;
   Spans.OfAccess.resize(P.Accesses.size());
   Spans.SkipsRepeats = false;

@@ -9,6 +9,7 @@
 #include "runtime/plan/Inspections.h"
 #include "runtime/plan/Access.h"
 #include "runtime/policy/InspectionCost.h"
+#include "runtime/support/Errors.h"
 #include <algorithm>
 #include <utility>
 
@@ -19,6 +20,12 @@ constexpr size_t MaxEntries = 32;
 static bool isLeafInput(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_LEAF_INPUT) &&
          (A.flags & (KFE_ACCESS_INSPECTED | KFE_ACCESS_INSIDE)) &&
+         !(Loop.arrays[A.array].flags & KFE_ARRAY_POOL);
+}
+
+static bool needsWindow(const kfe_access &A, const kfe_loop &Loop) {
+  return has(A, KFE_ACCESS_ADDRESS_INPUT | KFE_ACCESS_INSPECTED) &&
+         !(A.flags & (KFE_ACCESS_BOUNDED | KFE_ACCESS_LEAF_INPUT)) &&
          !(Loop.arrays[A.array].flags & KFE_ARRAY_POOL);
 }
 
@@ -57,7 +64,18 @@ bool Inspections::stillHolds(const Entry &E, const RangeSet &Mapped,
 void Inspections::run(Entry &E, const kfe_loop &Loop,
                       const struct kfe_launch &Launch,
                       const InspectionHost &Host) {
-  auto Result = std::make_shared<Inspection>(Host.Inspect());
+  std::vector Windows(Loop.access_count, Range::everything());
+  for (uint64_t K = 0; K < Loop.access_count; ++K)
+    if (const kfe_access &A = Launch.accesses[K]; needsWindow(A, Loop))
+      Windows[K] = Host.WindowAt(Launch.bases[A.array]);
+  std::optional<Inspection> Found = Host.Inspect(Windows);
+  if (!Found) {
+    Host.Fetch(Range::everything());
+    Found = Host.Inspect({});
+  }
+  if (!Found)
+    throw Refusal("one of its indices lies at the end of the address space");
+  auto Result = std::make_shared<Inspection>(std::move(*Found));
   E.InnerInputs = E.LeafInputs = {};
   for (uint64_t K = 0; K < Loop.access_count; ++K) {
     const kfe_access &A = Launch.accesses[K];
@@ -100,7 +118,7 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
       continue;
     if (has(A, KFE_ACCESS_BOUNDED))
       Needed |= boundsOf(A);
-    else if (!isLeafInput(A, Loop))
+    else if (!isLeafInput(A, Loop) && !needsWindow(A, Loop))
       Needed = Range::everything();
   }
   Host.Fetch(Needed);

@@ -16,7 +16,11 @@ namespace kfe::runtime {
 struct InspectionHost {
   /// Makes some bytes current on the host. Says whether any of them was stale.
   std::function<bool(const RangeSet &)> Fetch;
-  std::function<Inspection()> Inspect;
+  /// The widest range around an address that is current, once it has fetched
+  /// the results that lie there.
+  std::function<Range(uint64_t)> WindowAt;
+  std::function<std::optional<Inspection>(std::span<const Range> Windows)>
+      Inspect;
 };
 
 class Inspections {

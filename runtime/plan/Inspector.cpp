@@ -84,11 +84,22 @@ bool kfe_spans::hasSeen(std::span<const uint64_t> Key) {
   return false;
 }
 
+std::vector<kfe_range>
+kfe::runtime::inspectorRanges(const kfe_loop &Loop,
+                              std::span<const Range> Windows) {
+  std::vector<kfe_range> Ranges(Loop.access_count, {UINT64_MAX, 0});
+  for (Range Window : Windows)
+    Ranges.push_back({Window.Begin, Window.End});
+  Ranges.resize(2 * Loop.access_count, {0, UINT64_MAX});
+  return Ranges;
+}
+
 static Inspection inspectPart(const kfe_loop &Loop,
-                              const struct kfe_launch &Launch, uint64_t First,
+                              const struct kfe_launch &Launch,
+                              std::span<const Range> Windows, uint64_t First,
                               uint64_t Count) {
   Inspection Part;
-  Part.Bounds.assign(Loop.access_count, {UINT64_MAX, 0});
+  Part.Bounds = inspectorRanges(Loop, Windows);
   kfe_spans Spans;
   Spans.OfAccess.resize(Loop.access_count);
   Loop.inspect(&Launch, Part.Bounds.data(), &Spans, First, Count);
@@ -100,13 +111,19 @@ static Inspection inspectPart(const kfe_loop &Loop,
   return Part;
 }
 
-Inspection kfe::runtime::runInspector(const kfe_loop &Loop,
-                                      const struct kfe_launch &Launch) {
+std::optional<Inspection>
+kfe::runtime::runInspector(const kfe_loop &Loop,
+                           const struct kfe_launch &Launch,
+                           std::span<const Range> Windows) {
   std::vector<Inspection> Parts =
       mapChunks(Launch.counts[0], Launch.work / WorkPerThread,
                 [&](uint64_t First, uint64_t Count) {
-                  return inspectPart(Loop, Launch, First, Count);
+                  return inspectPart(Loop, Launch, Windows, First, Count);
                 });
+  for (const Inspection &Part : Parts)
+    for (kfe_range Window : std::span(Part.Bounds).subspan(Loop.access_count))
+      if (Window.end == 0)
+        return std::nullopt;
   Inspection Whole = std::move(Parts.front());
   for (const Inspection &Part : std::span(Parts).subspan(1)) {
     Whole.PoolLayout |= Part.PoolLayout;

@@ -70,8 +70,15 @@ struct Inspection {
   mutable std::map<std::vector<uint64_t>, FootprintProof> Proofs;
 };
 
-/// The memory that it reads must be current on the host.
-Inspection runInspector(const kfe_loop &Loop, const struct kfe_launch &Launch);
+/// What kfe_loop::inspect starts from. \p Windows has a range for each access,
+/// or is empty if all that the inspector reads is current on the host.
+std::vector<kfe_range> inspectorRanges(const kfe_loop &Loop,
+                                       std::span<const Range> Windows = {});
+
+/// Returns nothing if the inspector needs more than its \p Windows.
+std::optional<Inspection> runInspector(const kfe_loop &Loop,
+                                       const struct kfe_launch &Launch,
+                                       std::span<const Range> Windows);
 
 } // namespace kfe::runtime
 

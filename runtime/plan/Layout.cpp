@@ -63,6 +63,8 @@ Traffic::Traffic(const Plan &P, Slice Part) {
   std::vector<kfe_access> Direct;
   for (size_t K = 0; K < P.Accesses.size(); ++K) {
     const kfe_access &A = P.Accesses[K];
+    if (has(A, KFE_ACCESS_WRITE) && !has(A, KFE_ACCESS_ON_HOST))
+      Grain = std::min(Grain, has(A, KFE_ACCESS_ALIGNED) ? A.size : 1);
     if (const RangeSet *Spans = P.spansOf(K)) {
       Needed |= *Spans;
       if (writes(A))

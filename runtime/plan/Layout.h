@@ -33,6 +33,8 @@ struct Traffic {
   /// The part of Needed that is surely read, so no other thread is changing it.
   RangeSet SurelyRead;
   RangeSet SurelyWritten, MaybeWritten;
+  /// Each write covers whole aligned elements of this size.
+  uint64_t Grain = 8;
 };
 
 } // namespace kfe::runtime

@@ -5,6 +5,7 @@
 #include "runtime/support/Messages.h"
 #include <cassert>
 #include <optional>
+#include <ranges>
 
 using namespace kfe::runtime;
 
@@ -128,11 +129,21 @@ std::string explain(const Plan &P, const Hazard &H) {
   if (P.Accesses[H.Write].array == P.Accesses[H.Other].array)
     return "one iteration writes an element of " + Written +
            " that another one uses, which is a dependence; write to a separate "
-           "array, or make the update '#pragma kfe atomic'";
+           "array, or make the update " +
+           atomicDirective(P.Loop);
   return Written + " and " + quote(nameOf(P, H.Other)) +
          " overlap, so that one iteration " +
          (H.Kind == Overlap::Conflict ? "writes" : "may write") +
          " what another one uses; pass arrays that do not overlap";
+}
+
+std::string extentAdvice(const kfe_loop &Loop, const std::string &Name,
+                         bool IsWritten) {
+  if (!(Loop.flags & KFE_LOOP_THREADED))
+    return std::string("state it with the clause '") +
+           (IsWritten ? "inout(" : "in(") + Name + "[0:count])'";
+  return (Loop.flags & KFE_LOOP_TARGET ? "add" : "use 'target', with") +
+         (" the clause 'map(" + Name + "[0:count])'");
 }
 
 void refuseConflicts(const Plan &P) {
@@ -145,11 +156,41 @@ void refuseConflicts(const Plan &P) {
         throw Refusal(explain(P, {W, O, Overlap::Conflict}));
 }
 
+/// Whether the loop is safe wherever its access \p Read leads. It is if the
+/// loop writes nothing. Otherwise that takes the user's word, and a kernel that
+/// does not count on separate arrays.
+bool mayReadAnywhere(const Plan &P, const struct kfe_launch &Launch,
+                     const kfe_access &Read) {
+  const kfe_loop &Loop = P.Loop;
+  auto NeedsDisjoint = [](const kfe_variant &Variant) {
+    return (Variant.flags & KFE_VARIANT_DISJOINT) != 0;
+  };
+  if (writes(Read) || Loop.member_count)
+    return false;
+  const uint64_t Base = Launch.bases[Read.array];
+  const Range Known =
+      has(Read, KFE_ACCESS_BOUNDED) ? boundsOf(Read) : Range{Base, Base + 1};
+  return std::ranges::all_of(P.Accesses, [&](const kfe_access &A) {
+    if (has(A, KFE_ACCESS_PRIVATE) ||
+        (Loop.arrays[A.array].flags & KFE_ARRAY_POOLED))
+      return false;
+    return !writes(A) ||
+           (!(Loop.flags & KFE_LOOP_THREADED) &&
+            !(A.flags & (KFE_ACCESS_ON_HOST | KFE_ACCESS_SHARED)) &&
+            !Known.meets(boundsOf(A).hull(
+                {Launch.bases[A.array], Launch.bases[A.array] + 1})) &&
+            std::ranges::none_of(
+                std::span(Loop.program->variants, Loop.program->variant_count),
+                NeedsDisjoint));
+  });
+}
+
 } // namespace
 
 Plan kfe::runtime::makePlan(
     const kfe_loop &Loop, const struct kfe_launch &Launch, uint64_t LooseBytes,
-    const std::function<std::shared_ptr<const Inspection>()> &Inspect) {
+    const std::function<std::shared_ptr<const Inspection>()> &Inspect,
+    bool FollowsPointers) {
   assert(Loop.levels >= 1 && Loop.levels <= KFE_MAX_LEVELS);
   assert(!std::count(Launch.counts, Launch.counts + Loop.levels, 0) &&
          "an empty loop is not launched");
@@ -157,9 +198,18 @@ Plan kfe::runtime::makePlan(
          {0, Launch.counts[0]},
          {Launch.accesses, Launch.accesses + Loop.access_count},
          nullptr};
-  if (Loop.inspect && std::ranges::any_of(P.Accesses, [&](const kfe_access &A) {
-        return isTooLoose(A, LooseBytes);
+  auto Loose = P.Accesses | std::views::filter([&](const kfe_access &A) {
+                 return isTooLoose(A, LooseBytes);
+               });
+  if (FollowsPointers && std::ranges::all_of(Loose, [&](const kfe_access &A) {
+        return mayReadAnywhere(P, Launch, A);
       })) {
+    for (kfe_access &A : Loose) {
+      A.flags = KFE_ACCESS_READ | KFE_ACCESS_BOUNDED;
+      A.end = A.begin;
+      P.ReadsAnywhere = true;
+    }
+  } else if (Loop.inspect && !Loose.empty()) {
     // Indices that an earlier iteration should have written may lead anywhere.
     refuseConflicts(P);
     takeBounds(P, Inspect());
@@ -172,14 +222,15 @@ Plan kfe::runtime::makePlan(
           std::ranges::any_of(P.Accesses, [&](const kfe_access &A) {
             return A.array == P.Accesses[K].array && writes(A);
           });
-      throw Refusal("the extent of " + quote(Name) +
-                    " is unknown; state it with the clause '" +
-                    (IsWritten ? "inout(" : "in(") + Name + "[0:count])'");
+      throw Refusal("the extent of " + quote(Name) + " is unknown; " +
+                    extentAdvice(P.Loop, Name, IsWritten));
     }
 
   std::optional<Hazard> Found = findHazard(P);
   bool IsInDoubt =
       Found ? Found->Kind == Overlap::Unknown : !P.Unproven.empty();
+  if (IsInDoubt && P.ReadsAnywhere)
+    return makePlan(Loop, Launch, LooseBytes, Inspect);
   if (IsInDoubt && Loop.inspect && !P.Inspected) {
     takeBounds(P, Inspect());
     Found = findHazard(P);
@@ -189,7 +240,14 @@ Plan kfe::runtime::makePlan(
   return P;
 }
 
+std::string kfe::runtime::atomicDirective(const kfe_loop &Loop) {
+  return Loop.flags & KFE_LOOP_THREADED ? "'omp atomic'"
+                                        : "'#pragma kfe atomic'";
+}
+
 bool kfe::runtime::isRepeatable(const Plan &P) {
+  if (P.ReadsAnywhere)
+    return std::ranges::none_of(P.Accesses, writes);
   for (size_t W = 0; W < P.Accesses.size(); ++W)
     for (size_t R = 0; R < P.Accesses.size(); ++R)
       if (has(P.Accesses[W], KFE_ACCESS_WRITE) &&

@@ -20,6 +20,8 @@ struct Plan {
   /// Accesses through which iterations may conflict. Their formulas do not
   /// tell, and no directive asserts that they are independent.
   std::set<size_t> Unproven = {};
+  /// Its reads of unknown extent are not among Accesses' bounds.
+  bool ReadsAnywhere = false;
 
   /// The bytes of access \p K if it goes through the pool, or null.
   const RangeSet *spansOf(size_t K) const {
@@ -31,10 +33,15 @@ struct Plan {
 
 /// Calls \p Inspect only if the accesses' own bounds are not good enough. A
 /// loose range, which may reach outside its object, is good enough up to a
-/// length of \p LooseBytes. Throws Refusal.
-Plan makePlan(
-    const kfe_loop &Loop, const struct kfe_launch &Launch, uint64_t LooseBytes,
-    const std::function<std::shared_ptr<const Inspection>()> &Inspect);
+/// length of \p LooseBytes. A device that \p FollowsPointers needs bounds only
+/// to rule out hazards. Throws Refusal.
+Plan makePlan(const kfe_loop &Loop, const struct kfe_launch &Launch,
+              uint64_t LooseBytes,
+              const std::function<std::shared_ptr<const Inspection>()> &Inspect,
+              bool FollowsPointers = false);
+
+/// For messages: how \p Loop's language makes an update atomic.
+std::string atomicDirective(const kfe_loop &Loop);
 
 /// Whether running the loop twice leaves the same memory as running it once.
 bool isRepeatable(const Plan &P);

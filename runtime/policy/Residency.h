@@ -20,7 +20,14 @@ inline uint64_t touchBudget(uint64_t ResidentBytes) {
   return (1 << 14) + ResidentBytes / 256;
 }
 
-/// A call that needs a download counts as this many.
+/// A new block that is smaller is uploaded like any other memory.
+constexpr uint64_t MinUndefinedBytes = 1024;
+
+/// A block that is smaller comes back for unseen code, even if that cannot
+/// reach it.
+constexpr uint64_t MinHiddenBytes = 16 << 10;
+
+/// A call that needs a download or the system counts as this many.
 constexpr uint64_t TouchesPerDownload = 128;
 
 } // namespace kfe::runtime

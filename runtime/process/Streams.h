@@ -1,13 +1,17 @@
-// What stands behind the program's standard streams.
+// Whether I/O can run the program's own code, or touch its memory.
 
 #ifndef KFE_RUNTIME_PROCESS_STREAMS_H
 #define KFE_RUNTIME_PROCESS_STREAMS_H
 
+#include <cstdio>
+#include <iosfwd>
+
 namespace kfe::runtime {
 
-/// Whether stdout, stderr, cout and cerr lead to files by the standard
-/// libraries' own code.
-bool standardStreamsArePlain();
+/// Whether the stream is the library's own, and leads to a file or to the
+/// process's standard output or error.
+bool isPlain(FILE *File);
+bool isPlain(const std::ostream &Stream);
 
 } // namespace kfe::runtime
 

@@ -13,6 +13,15 @@
 
 using namespace kfe::runtime;
 
+uint64_t kfe_is_timing = 0;
+
+/// The host runs that this thread is in, and when each began. It has no
+/// destructor, as exit handlers may run loops.
+static thread_local struct {
+  std::array<std::pair<LoopRecord *, uint64_t>, 8> Runs;
+  size_t Count;
+} Unfinished;
+
 /// Keeps a long run's trace to a size that a viewer can open.
 constexpr size_t MaxTraceEvents = 1'000'000;
 
@@ -61,11 +70,31 @@ void Profile::setDevice(const std::string &Name) {
 void Profile::countHostRun(LoopRecord &Loop, std::string_view Reason) {
   if (!settings().profiles())
     return;
+  std::atomic_ref(kfe_is_timing).store(1, std::memory_order_relaxed);
+  // The oldest is then one that an exception or a jump has left.
+  if (Unfinished.Count == Unfinished.Runs.size())
+    std::shift_left(Unfinished.Runs.begin(),
+                    Unfinished.Runs.begin() + Unfinished.Count--, 1);
+  Unfinished.Runs[Unfinished.Count++] = {&Loop, now()};
   std::lock_guard Guard(Lock);
   ++Loop.HostRuns;
   // A reason that was worth a warning is not replaced by a harmless one.
   if (!Loop.Warned)
     Loop.HostReason = Reason;
+}
+
+void Profile::endHostRun(const LoopRecord *Loop) {
+  for (size_t I = Unfinished.Count; I-- > 0;)
+    if (auto [Record, Start] = Unfinished.Runs[I]; !Loop || Record == Loop) {
+      Record->HostNanoseconds += now() - Start;
+      Unfinished.Count = I;
+      return;
+    }
+}
+
+void Profile::countFetch(const FetchSite &Site, uint64_t Bytes) {
+  std::lock_guard Guard(Lock);
+  Data.FetchedBytes[Site] += Bytes;
 }
 
 void Profile::add(const TraceEvent &Event) {
@@ -89,8 +118,9 @@ void Profile::afterFork(bool InChild) {
     IsChild = true;
     Data.ProgramsBuilt = 0;
     Data.Events.clear();
+    Data.FetchedBytes.clear();
     for (LoopRecord &Loop : Data.Loops) {
-      Loop.DeviceRuns = Loop.HostRuns = 0;
+      Loop.DeviceRuns = Loop.HostRuns = Loop.HostNanoseconds = 0;
       for (Tally &Total : Loop.Tallies)
         Total.Count = Total.Bytes = Total.Nanoseconds = 0;
     }

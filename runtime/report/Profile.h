@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <list>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -24,7 +25,7 @@ struct Tally {
 struct LoopRecord {
   std::string File, Name;
   uint64_t Line = 0;
-  std::atomic<uint64_t> DeviceRuns, HostRuns;
+  std::atomic<uint64_t> DeviceRuns, HostRuns, HostNanoseconds;
   std::array<Tally, ActivityCount> Tallies;
   std::atomic<bool> Warned;
   std::string HostReason;
@@ -46,11 +47,19 @@ struct TraceEvent {
   Interval Time;
 };
 
+/// A line of the source at which results come back, and a kfe_fetch_cause.
+struct FetchSite {
+  std::string File;
+  uint64_t Line, Cause;
+  auto operator<=>(const FetchSite &) const = default;
+};
+
 struct ProfileData {
   std::string Device;
   std::list<LoopRecord> Loops;
   std::atomic<uint64_t> ProgramsBuilt;
   std::vector<TraceEvent> Events;
+  std::map<FetchSite, uint64_t> FetchedBytes;
 };
 
 /// Any thread may use it. Its lock is never held across a call to OpenCL.
@@ -59,7 +68,10 @@ public:
   LoopRecord &recordOf(kfe_loop &Loop);
   void setDevice(const std::string &Name);
   void countBuildFromSource() { ++Data.ProgramsBuilt; }
+  /// Also starts this thread's clock for the loop. Null ends the latest.
   void countHostRun(LoopRecord &Loop, std::string_view Reason);
+  void endHostRun(const LoopRecord *Loop);
+  void countFetch(const FetchSite &Site, uint64_t Bytes);
   void add(const TraceEvent &Event);
 
   /// Writes the reports that the settings ask for.

@@ -58,19 +58,56 @@ void kfe::runtime::readTolerantly(std::span<const HostRead> Reads) {
   }
 }
 
-void kfe::runtime::storeChanges(Range Host, const char *Before,
-                                const char *After) {
-  constexpr uint64_t Block = 32;
-  char Unchanged;
+RangeSet kfe::runtime::changedWords(Range Host, const char *Expected) {
+  constexpr uint64_t Word = 4, ChunkBytes = 256 << 10;
+  std::vector<char> Actual(std::min(Host.size(), ChunkBytes));
+  RangeSet Changed;
+  for (uint64_t Start = 0; Start < Host.size(); Start += ChunkBytes) {
+    const Range Chunk = Host & Range::at(Host.pointer() + Start, ChunkBytes);
+    const HostRead Read = {Actual.data(), Chunk};
+    readTolerantly({&Read, 1});
+    if (std::memcmp(Actual.data(), Expected + Start, Chunk.size()) == 0)
+      continue;
+    for (uint64_t I = 0; I < Chunk.size(); ++I)
+      if (Actual[I] != Expected[Start + I]) {
+        const uint64_t First = alignDown(Chunk.Begin + I, Word);
+        Changed.append(Host & Range{First, First + Word});
+      }
+  }
+  return Changed;
+}
+
+template <typename Word>
+static void storeChangedWords(Range Host, const char *Before,
+                              const char *After) {
+  constexpr uint64_t Block = 64;
+  char Unchanged[sizeof(Word)];
   for (uint64_t Start = 0; Start < Host.size(); Start += Block) {
-    uint64_t Stop = std::min(Start + Block, Host.size());
+    const uint64_t Stop = std::min(Start + Block, Host.size());
     if (Stop - Start == Block &&
         std::memcmp(Before + Start, After + Start, Block) == 0)
       continue;
-    // Choosing the address avoids a branch that no processor could predict.
-    for (uint64_t I = Start; I < Stop; ++I)
-      *(Before[I] != After[I] ? Host.pointer() + I : &Unchanged) = After[I];
+    for (uint64_t I = Start; I < Stop; I += sizeof(Word)) {
+      Word Old, New;
+      std::memcpy(&Old, Before + I, sizeof Old);
+      std::memcpy(&New, After + I, sizeof New);
+      // Choosing the address avoids a branch that no processor could predict.
+      std::memcpy(__builtin_unpredictable(Old != New) ? Host.pointer() + I
+                                                      : Unchanged,
+                  &New, sizeof New);
+    }
   }
+}
+
+void kfe::runtime::storeChanges(Range Host, const char *Before,
+                                const char *After, uint64_t Grain) {
+  const uint64_t Multiples = Host.Begin | Host.End | Grain;
+  if (Multiples % 8 == 0)
+    storeChangedWords<uint64_t>(Host, Before, After);
+  else if (Multiples % 4 == 0)
+    storeChangedWords<uint32_t>(Host, Before, After);
+  else
+    storeChangedWords<uint8_t>(Host, Before, After);
 }
 
 static void *libraryOf(const char *Symbol) {
@@ -83,6 +120,13 @@ Range kfe::runtime::heapBlockAt(void *Block) {
   static const bool SameAllocator =
       libraryOf("free") == libraryOf("malloc_usable_size");
   return Range::at(Block, SameAllocator ? malloc_usable_size(Block) : 0);
+}
+
+bool kfe::runtime::heapHasGaps() {
+  static const bool IsGlibc =
+      libraryOf("malloc") == libraryOf("gnu_get_libc_version") &&
+      libraryOf("_Znwm") == libraryOf("__cxa_throw");
+  return IsGlibc;
 }
 
 Pages::Pages(uint64_t Bytes) {

@@ -16,12 +16,21 @@ struct HostRead {
 /// What is unreadable gives zeros. Sanitizers do not see these reads.
 void readTolerantly(std::span<const HostRead> Reads);
 
-/// Stores to \p Host just those bytes in which \p After differs from \p Before.
-void storeChanges(Range Host, const char *Before, const char *After);
+/// The aligned 4-byte words, cut to \p Host, in which it differs from the bytes
+/// at \p Expected. Unreadable memory counts as zeros.
+RangeSet changedWords(Range Host, const char *Expected);
+
+/// Stores to \p Host just those aligned elements of \p Grain bytes, a power of
+/// two, in which \p After differs from \p Before.
+void storeChanges(Range Host, const char *Before, const char *After,
+                  uint64_t Grain = 1);
 
 /// The block that `free(Block)` would release, or an empty range if the
 /// allocator in use cannot tell.
 Range heapBlockAt(void *Block);
+
+/// Whether no block of the allocator in use begins where another ends.
+bool heapHasGaps();
 
 /// Zeroed, page-aligned memory that costs nothing until it is touched.
 class Pages {

@@ -11,10 +11,15 @@ using namespace kfe::runtime;
 
 static_assert(sizeof(Share) <= sizeof(kfe_share::runtime_state));
 
-static thread_local bool IsInMeeting = false;
+/// Null outside a meeting.
+static thread_local const void *Convener = nullptr;
 
 bool kfe::runtime::othersMayRun() {
-  return libomp::activeLevel() > (IsInMeeting ? 1 : 0);
+  return libomp::activeLevel() > (Convener ? 1 : 0);
+}
+
+const void *kfe::runtime::launcherIdentity() {
+  return Convener ? Convener : &Convener;
 }
 
 Share::Share(kfe_share &Public) : Public(Public) {
@@ -57,6 +62,7 @@ void Share::meet() {
     unsigned FloatingPointMode;
   } Mine{this, _mm_getcsr() & ControlBits};
   Own.Unfinished = libomp::teamSize();
+  Own.Convener = &Convener;
   Gathering = &Own;
   libomp::visitFirstThread(&Mine, [](void *Visitor, void *Host) {
     auto &[Guest, Mode] = *static_cast<Arrival *>(Visitor);
@@ -67,7 +73,7 @@ void Share::meet() {
                                          B.inputs, B.inputs + B.input_count))
       First->Own.InputsDiffer = true;
   });
-  IsInMeeting = true;
+  Convener = Gathering->Convener;
 }
 
 void Share::take(uint64_t First, uint64_t Count) {
@@ -144,7 +150,7 @@ bool Share::end() {
   for (uint32_t Others; (Others = Unfinished) != 0;)
     Unfinished.wait(Others);
   IsDeclined |= Gathering->IsDeclined;
-  IsInMeeting = false;
+  Convener = nullptr;
   // The first thread must keep the meeting until all have left it.
   libomp::barrier();
   return !IsDeclined;

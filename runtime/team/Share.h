@@ -32,6 +32,7 @@ private:
   struct Meeting {
     /// Held by the thread whose share is running.
     std::mutex Turn;
+    const void *Convener = nullptr;
     std::atomic<uint32_t> Unfinished;
     std::atomic<bool> InputsDiffer, IsDeclined;
   };
@@ -54,6 +55,9 @@ private:
 /// Whether other OpenMP threads may run the program's code during a launch of
 /// this one's.
 bool othersMayRun();
+
+/// Stands for this thread; or, while it is in a meeting, for its team's first.
+const void *launcherIdentity();
 
 } // namespace kfe::runtime
 

@@ -99,7 +99,7 @@ def check_race_free(source: Path, clang: Path) -> None:
     """Raises Fault if ThreadSanitizer finds a race in an OpenMP program."""
     text = source.read_text()
     # Archer tells the sanitiser about libomp's synchronisation, except that of `teams`.
-    if not uses_openmp(text) or "omp teams" in text:
+    if not uses_openmp(text) or re.search("omp (teams|target)", text):
         return
     resources = succeed("clang", run("clang", [str(clang), "-print-resource-dir"])).stdout
     archer = Path(resources.strip()).parents[1] / "libarcher.so"

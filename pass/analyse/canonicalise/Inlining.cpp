@@ -170,6 +170,7 @@ Error kfe::refuseCall(CallBase &Call) {
   LibFunc Known;
   const bool IsInLibrary =
       M.getModuleFlag(DeferredFlag) || Name.starts_with("std::") ||
+      Regex("^(s?random|[dejlmns]rand48|s?rand(_r)?)$").match(Name) ||
       TargetLibraryInfo(Libraries).getLibFunc(*Callee, Known);
   return refuse(IsInLibrary ? Reason::LibraryCall : Reason::OpaqueCall, &Call,
                 Name);

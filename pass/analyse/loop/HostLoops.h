@@ -32,6 +32,11 @@ struct HostLoop {
   }
   /// Whether it comes from OpenMP.
   bool isImported() const { return has(ThreadsProperty); }
+  /// Whether it is known to be in a `target` region.
+  bool isInTarget() const {
+    return isImported() &&
+           function().getName().starts_with("__omp_offloading_");
+  }
   /// Whether nobody has asserted that its iterations are independent.
   bool needsProof() const { return isImported() && !has(ConcurrentProperty); }
   llvm::Function &function() const {

@@ -11,6 +11,7 @@ namespace {
 /// In both texts, {0} is the subject.
 struct Wording {
   const char *Identifier, *Cause, *Fix;
+  const char *FixInOpenMP = nullptr;
 };
 } // namespace
 
@@ -79,7 +80,9 @@ static Wording wordingOf(Reason Why) {
             "there is a dependence: every iteration writes the same element of "
             "'{0}'",
             "add private({0}) or a reduction clause, or make the update "
-            "'#pragma kfe atomic'"};
+            "'#pragma kfe atomic'",
+            "make it private, add a reduction clause, or make the update 'omp "
+            "atomic'"};
   case Reason::SectionReduction:
     return {"section-reduction",
             "it uses '{0}' other than as its reduction clause says",
@@ -87,7 +90,9 @@ static Wording wordingOf(Reason Why) {
   case Reason::UnknownExtent:
     return {"unknown-extent",
             "the part of '{0}' that it touches cannot be found before it runs",
-            "add a clause such as inout({0}[start:count])"};
+            "add a clause such as inout({0}[start:count])",
+            "compute its subscripts in an earlier loop, or in C and C++ use "
+            "'target' with map({0}[start:count])"};
   case Reason::PrivatePointer:
     return {"private-pointer",
             "it keeps the address of its own variable '{0}' in memory",
@@ -159,8 +164,11 @@ void Refusal::log(raw_ostream &Stream) const {
   if (hasPlace())
     Stream << " (" << sys::path::filename(Place->getFilename()) << ':'
            << Place.getLine() << ')';
-  Stream << "; " << formatv(/*Validate=*/false, Text.Fix, Subject) << " [kfe-"
-         << Text.Identifier << ']';
+  Stream << "; "
+         << formatv(/*Validate=*/false,
+                    IsOpenMP && Text.FixInOpenMP ? Text.FixInOpenMP : Text.Fix,
+                    Subject)
+         << " [kfe-" << Text.Identifier << ']';
 }
 
 Error kfe::refuse(Reason Why, const Instruction *At, const Twine &Subject) {

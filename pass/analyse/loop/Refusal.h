@@ -60,6 +60,7 @@ public:
   bool hasSameCause(const Refusal &Other) const;
   bool hasPlace() const { return Place && Place.getLine(); }
 
+  void adviseInOpenMP() { IsOpenMP = true; }
   /// Prints the cause, its place, the fix and the ID.
   void log(llvm::raw_ostream &Stream) const override;
   std::error_code convertToErrorCode() const override {
@@ -70,6 +71,7 @@ private:
   Reason Why;
   llvm::DebugLoc Place;
   std::string Subject;
+  bool IsOpenMP = false;
 };
 
 /// \p Subject is what the message names: a variable, a function or a construct.

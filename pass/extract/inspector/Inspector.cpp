@@ -45,6 +45,7 @@ private:
   void removeUnneededCode();
 
   void noteWhatRemains();
+  void confineToWindows();
 
   ParallelLoop &Parallel;
   Function &Iteration;
@@ -240,27 +241,37 @@ void InspectorBuilder::skipUnpredictableCode() {
   EliminateUnreachableBlocks(*F);
 }
 
-void InspectorBuilder::removeUnneededCode() {
-  // A private array that is only written keeps alive what is written to it,
-  // until nothing reads it.
-  auto DropUnreadPrivates = [&] {
-    SmallPtrSet<Value *, 8> Read;
-    for (Instruction &I : instructions(*F))
-      if (isa<LoadInst>(I))
-        Read.insert(rootOf(addressOf(I)));
-      else if (auto *Call = dyn_cast<CallInst>(&I))
-        Read.insert_range(Call->args());
+static AllocaInst *privateArrayOf(Instruction &I) {
+  return isa<LoadInst, StoreInst>(I)
+             ? dyn_cast<AllocaInst>(rootOf(addressOf(I)))
+             : nullptr;
+}
 
-    for (Instruction &I : make_early_inc_range(instructions(*F)))
-      if (isa<StoreInst>(I) && isa<AllocaInst>(rootOf(addressOf(I))) &&
-          !Read.contains(rootOf(addressOf(I)))) {
-        I.eraseFromParent();
-      }
-  };
+/// A private array keeps alive what is written to it, even if what is read from
+/// it goes only to such arrays.
+static void dropUnneededPrivates(Function &F) {
+  SmallSetVector<Value *, 16> Needed;
+  for (Instruction &I : instructions(F))
+    if (I.isTerminator() || (I.mayHaveSideEffects() && !privateArrayOf(I)))
+      Needed.insert(&I);
+  for (size_t Next = 0; Next < Needed.size(); ++Next)
+    if (auto *Array = dyn_cast<AllocaInst>(Needed[Next])) {
+      for (Instruction *Access : accessesOf(*Array))
+        if (isa<StoreInst>(Access))
+          Needed.insert(Access);
+    } else if (auto *I = dyn_cast<Instruction>(Needed[Next])) {
+      Needed.insert_range(I->operand_values());
+    }
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<StoreInst>(I) && !Needed.contains(&I))
+      I.eraseFromParent();
+}
+
+void InspectorBuilder::removeUnneededCode() {
   FunctionAnalysisManager &FAM = Parallel.Copy->FAM;
   for (unsigned Size = 0;
        std::exchange(Size, F->getInstructionCount()) != Size;) {
-    DropUnreadPrivates();
+    dropUnneededPrivates(*F);
     FAM.invalidate(*F, PreservedAnalyses::none());
     FunctionPassManager Passes;
     Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
@@ -327,6 +338,42 @@ void InspectorBuilder::noteWhatRemains() {
   }
 }
 
+/// A stale index could lead anywhere, and where the indices are is not known in
+/// advance. So the inspector gives up if it would read one outside the window
+/// of memory that libkfe has made current.
+void InspectorBuilder::confineToWindows() {
+  SmallVector<std::pair<LoadInst *, unsigned>> Loads;
+  for (Instruction &I : instructions(*F))
+    if (std::optional<unsigned> Index = accessIndexOf(I);
+        Index && isa<LoadInst>(I)) {
+      const Access &A = Parallel.Accesses[*Index];
+      if ((A.Flags & KFE_ACCESS_INSPECTED) &&
+          !(A.Flags & KFE_ACCESS_LEAF_INPUT) &&
+          !(Parallel.Arrays[A.ArrayIndex].Flags & KFE_ARRAY_POOL))
+        Loads.emplace_back(cast<LoadInst>(&I), *Index);
+    }
+  Type *Int64 = Builder.getInt64Ty();
+  for (auto [Load, Index] : Loads) {
+    const unsigned Slot = 2 * (Parallel.Accesses.size() + Index);
+    Builder.SetInsertPointPastAllocas(F);
+    Value *Begin = loadSlot(Builder, Int64, F->getArg(1), Slot);
+    Value *Starts = Builder.CreateBinaryIntrinsic(
+        Intrinsic::usub_sat,
+        Builder.CreateSub(loadSlot(Builder, Int64, F->getArg(1), Slot + 1),
+                          Begin),
+        Builder.getInt64(Parallel.Accesses[Index].Size - 1));
+    Builder.SetInsertPoint(Load);
+    Value *Offset = Builder.CreateSub(
+        Builder.CreatePtrToInt(Load->getPointerOperand(), Int64), Begin);
+    Instruction *Outside = SplitBlockAndInsertIfThen(
+        Builder.CreateICmpUGE(Offset, Starts), Load, /*Unreachable=*/true);
+    Builder.SetInsertPoint(Outside);
+    Builder.CreateStore(Builder.getInt64(0),
+                        slotAddress(Builder, F->getArg(1), Slot + 1));
+    ReplaceInstWithInst(Outside, ReturnInst::Create(F->getContext()));
+  }
+}
+
 Inspector InspectorBuilder::run() {
   copyBody();
   dropVolatility(*F);
@@ -341,6 +388,7 @@ Inspector InspectorBuilder::run() {
   hoistInvariantRecords(*F, Parallel.Copy->FAM);
   dropVolatility(*F);
   removeUnneededCode();
+  confineToWindows();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();
   allocateSizedArrays(*F, [&](IRBuilderBase &B, unsigned Slot) {

@@ -9,6 +9,7 @@ kfe_add_llvm_library(KFEOpenMP
   Kernel.cpp
   Libomp.cpp
   Nest.cpp
+  Outlined.cpp
   PrivateMemory.cpp
   Region.cpp
   Repairs.cpp

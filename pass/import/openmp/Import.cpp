@@ -6,6 +6,7 @@
 #include "kfe/abi.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/import/openmp/OpenMP.h"
+#include "pass/import/openmp/Outlined.h"
 #include "pass/import/openmp/Shares.h"
 #include "pass/import/openmp/Teams.h"
 #include "pass/ir/Descriptors.h"
@@ -130,19 +131,8 @@ void Importer::report(CallInst &Start, const Twine &Why) {
   IRBuilder<> Builder(&Start);
   callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
               {Descriptor, Builder.getInt64(KFE_HOST_REFUSED)});
-}
-
-/// Clang leaves the captures of a `target` region without names.
-static void nameCaptures(Function &Target) {
-  for (User *U : Target.users())
-    if (auto *Call = dyn_cast<CallBase>(U)) {
-      if (isTargetRegion(*Call->getFunction()))
-        nameCaptures(*Call->getFunction());
-      nameValuesAfterVariables(*Call->getFunction());
-      for (auto [Capture, Passed] : zip(Target.args(), Call->args()))
-        if (!Capture.hasName())
-          Capture.setName(valueName(displayName(*Passed)));
-    }
+  Builder.SetInsertPoint(Start.getNextNode());
+  endHostRun(Builder, Descriptor);
 }
 
 /// A `target` region with no loop construct is a kernel of one team.
@@ -154,57 +144,38 @@ void Importer::importTarget(Function &Target) {
   if (findReachable(Target, HasOwnImport) || importSimdLoops(Target, FAM) ||
       !Target.hasOneUse() || !isa<CallInst>(Target.user_back()))
     return;
-  auto &Call = *cast<CallInst>(Target.user_back());
   // With debug information, one such function wraps another.
+  auto &Call = *cast<CallInst>(Target.user_back());
   if (isTargetRegion(*Call.getFunction()))
     return;
 
-  IRBuilder<> Builder(&Call);
-  SmallVector<Type *> Types(FirstCaptureParameter, Builder.getPtrTy());
-  append_range(Types, Target.getFunctionType()->params());
-  Function *Outlined =
-      createHostFunction(Target, Target.getName() + ".omp_outlined",
-                         FunctionType::get(Builder.getVoidTy(), Types, false));
-  // It takes over the body, and so the debug information.
-  Outlined->splice(Outlined->end(), &Target);
-  Outlined->setSubprogram(Target.getSubprogram());
-  if (Target.hasPersonalityFn())
-    Outlined->setPersonalityFn(Target.getPersonalityFn());
-  for (auto [Old, New] :
-       zip(Target.args(),
-           drop_begin(Outlined->args(), FirstCaptureParameter))) {
-    Old.replaceAllUsesWith(&New);
-    New.takeName(&Old);
-  }
-  SmallVector<Value *> Captures(Call.args());
-  CallInst *Fork = fork(Builder, identAt(Call), *Outlined, Captures, nullptr);
-  Call.eraseFromParent();
   FAM.clear(Target, Target.getName());
-  Target.eraseFromParent();
-
-  Function *Host = Fork->getFunction();
+  CallInst *Fork = forkBody(Target, Call);
   Region R(*Fork, FAM);
   Error Failure = replaceByKernel(R, /*IsOneTeam=*/true);
   if (!Failure) {
-    Hosts.insert(Host);
+    Hosts.insert(&Target);
     Imported.insert_range(R.Sources);
     return;
   }
-  Builder.SetInsertPoint(Fork);
   if (findReachable(*R.F, [&](Instruction &I) {
         return entryOf(I) == Entry::Fork || I.hasMetadata(LLVMContext::MD_loop);
       }))
     report(*Fork, toString(std::move(Failure)));
   else
     consumeError(std::move(Failure));
-  Captures.insert(Captures.begin(), FirstCaptureParameter,
-                  Constant::getNullValue(Builder.getPtrTy()));
-  Builder.CreateCall(Outlined, Captures);
-  Fork->eraseFromParent();
+  callInstead(*Fork);
 }
 
 void Importer::importTeams(CallInst &Fork) {
   Function *Host = Fork.getFunction();
+  Function &Teams = *outlinedBy(Fork);
+  foldParallelIf(Teams);
+  // With debug information, the body is in a function of its own.
+  for (Function *Part : reachableFrom(Teams))
+    if (isOutlined(*Part))
+      foldParallelIf(*Part);
+  FAM.clear();
   Region R(Fork, FAM);
   if (Error Failure = replaceTeams(R))
     return report(Fork, toString(std::move(Failure)));
@@ -378,8 +349,13 @@ void Importer::importLoops() {
   for (CallInst *Taskloop : calls(isTaskloop))
     importTaskloop(*Taskloop, FAM, Report);
   for (Function *F : functions())
-    if (any_of(instructions(*F), startsOwnLoop) && !isLeftOver(*F))
+    if (any_of(instructions(*F), startsOwnLoop) && !isLeftOver(*F)) {
       importShares(*F, FAM, Report);
+      for (CallInst *End : callsTo(*F, Entry::EndLoop)) {
+        IRBuilder<> Builder(End->getNextNode());
+        endHostRun(Builder, nullptr);
+      }
+    }
 }
 
 /// Clears away what stands between one loop and the next, which might be fused.
@@ -418,8 +394,7 @@ void Importer::run() {
   FAM.clear();
   SmallVector<Function *> Targets = functions();
   erase_if(Targets, [](Function *F) { return !isTargetRegion(*F); });
-  for (Function *Target : Targets)
-    nameCaptures(*Target);
+  nameCaptures(functions());
   for (Function *Target : Targets)
     importTarget(*Target);
   for (CallInst *Fork : calls(Entry::ForkTeams))

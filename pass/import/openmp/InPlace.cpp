@@ -165,11 +165,12 @@ void openmp::importTaskloop(CallInst &Taskloop, FunctionAnalysisManager &FAM,
           checkBody(*L, {Entry::Query, Entry::TeamSize, Entry::ThreadID}))
     return Report(Taskloop, toString(std::move(Failure)));
 
-  // A task's own variables could show how long it is.
+  // A task's own variables, or its thread's, could show how long it is.
   auto *Grain = dyn_cast<Constant>(Taskloop.getArgOperand(GrainOperand));
   const bool HasSize = !Grain || !Grain->isNullValue();
   if (!HasSize || none_of(instructionsIn(*L), [&](Instruction *I) {
-        return writesMemory(*I) && rootOf(addressOf(*I)) == Run->getArg(1);
+        return asksAboutThread(*I) ||
+               (writesMemory(*I) && rootOf(addressOf(*I)) == Run->getArg(1));
       }))
     mergeTasks(Taskloop, guessWork(*L, Loops));
   addLoop(Code, *L, identify(Taskloop));

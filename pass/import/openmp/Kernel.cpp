@@ -237,8 +237,10 @@ static Function *createLoopOverTeams(Region &R) {
                                  GlobalValue::InternalLinkage,
                                  R.F->getName() + ".teams", R.F->getParent());
   ValueToValueMapTy Map;
-  for (auto [Old, New] : zip(R.F->args(), F->args()))
+  for (auto [Old, New] : zip(R.F->args(), F->args())) {
     Map[&Old] = &New;
+    New.setName(Old.getName());
+  }
   SmallVector<ReturnInst *> Returns;
   CloneFunctionInto(F, R.F, Map, CloneFunctionChangeType::LocalChangesOnly,
                     Returns);

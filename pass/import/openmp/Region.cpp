@@ -106,8 +106,10 @@ Region::Region(CallInst &Fork, FunctionAnalysisManager &FAM)
       GlobalValue::InternalLinkage, Outlined.getName() + ".copy",
       Outlined.getParent());
   ValueToValueMapTy Map;
-  for (auto [Old, New] : zip(Outlined.args(), F->args()))
+  for (auto [Old, New] : zip(Outlined.args(), F->args())) {
     Map[&Old] = &New;
+    New.setName(Old.getName());
+  }
   SmallVector<ReturnInst *> Returns;
   CloneFunctionInto(F, &Outlined, Map,
                     CloneFunctionChangeType::LocalChangesOnly, Returns);
@@ -118,7 +120,8 @@ Region::Region(CallInst &Fork, FunctionAnalysisManager &FAM)
   for (auto [Parameter, Capture] :
        zip(drop_begin(F->args(), FirstCaptureParameter),
            drop_begin(Fork.args(), FirstCaptureOperand))) {
-    Parameter.setName(sourceName(*Capture));
+    if (std::string Name = sourceName(*Capture); !Name.empty())
+      Parameter.setName(Name);
     if (isa<ConstantInt>(Capture))
       Parameter.replaceAllUsesWith(Capture);
     else

@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -81,26 +82,59 @@ static bool hasReplicatedEffects(Region &R) {
   });
 }
 
-/// Keeps \p Fork within the `thread_limit` of the teams that it was in.
-static void limitThreads(CallInst &Fork, Value *Limit) {
+static CallInst *numThreadsOf(CallInst &Fork) {
   SmallVector<CallInst *, 2> Pushes = pushesFor(Fork);
   auto *Stated = find_if(Pushes, [](CallInst *Push) {
-    return Push->getCalledOperand()->getName().ends_with("num_threads");
+    return calleeName(*Push).ends_with("num_threads");
   });
-  IRBuilder<> Builder(Stated == Pushes.end() ? &Fork : *Stated);
-  Limit =
-      Builder.CreateSelect(Builder.CreateIsNull(Limit),
-                           ask(Builder, "omp_get_teams_thread_limit"), Limit);
-  Value *Wanted = Stated == Pushes.end() ? ask(Builder, "omp_get_max_threads")
-                                         : (*Stated)->getArgOperand(2);
-  Value *Threads = Builder.CreateSelect(
-      Builder.CreateIsNull(Limit), Wanted,
-      Builder.CreateBinaryIntrinsic(Intrinsic::smin, Wanted, Limit));
-  if (Stated != Pushes.end())
-    return (*Stated)->setArgOperand(2, Threads);
+  return Stated == Pushes.end() ? nullptr : *Stated;
+}
+
+/// Replaces the number of threads that \p Fork asks for.
+static void changeThreads(CallInst &Fork,
+                          function_ref<Value *(IRBuilderBase &, Value *)> New) {
+  CallInst *Stated = numThreadsOf(Fork);
+  IRBuilder<> Builder(&Fork);
+  Value *Threads = New(Builder, Stated ? Stated->getArgOperand(2)
+                                       : ask(Builder, "omp_get_max_threads"));
   Value *Ident = Fork.getArgOperand(0);
   callRuntime(Builder, "__kmpc_push_num_threads", Builder.getVoidTy(),
               {Ident, askThreadID(Builder, Ident), Threads});
+  if (Stated)
+    Stated->eraseFromParent();
+}
+
+void openmp::foldParallelIf(Function &Teams) {
+  for (CallInst *Fork : callsTo(Teams, Entry::Fork)) {
+    BasicBlock *Then = Fork->getParent(),
+               *Before = Then->getSinglePredecessor();
+    auto *If = Before ? dyn_cast<BranchInst>(Before->getTerminator()) : nullptr;
+    if (!If || !If->isConditional() || If->getSuccessor(0) != Then ||
+        none_of(*If->getSuccessor(1),
+                [](Instruction &I) {
+                  return calleeName(I) == "__kmpc_serialized_parallel";
+                }) ||
+        !If->getSuccessor(1)->getSinglePredecessor())
+      continue;
+    changeThreads(*Fork, [&](IRBuilderBase &Builder, Value *Wanted) {
+      return Builder.CreateSelect(If->getCondition(), Wanted,
+                                  Builder.getInt32(1));
+    });
+    If->setCondition(ConstantInt::getTrue(Teams.getContext()));
+  }
+  removeUnreachableBlocks(Teams);
+}
+
+/// Keeps \p Fork within the `thread_limit` of the teams that it was in.
+static void limitThreads(CallInst &Fork, Value *Stated) {
+  changeThreads(Fork, [&](IRBuilderBase &Builder, Value *Wanted) {
+    Value *Limit = Builder.CreateSelect(
+        Builder.CreateIsNull(Stated),
+        ask(Builder, "omp_get_teams_thread_limit"), Stated);
+    return Builder.CreateSelect(
+        Builder.CreateIsNull(Limit), Wanted,
+        Builder.CreateBinaryIntrinsic(Intrinsic::smin, Wanted, Limit));
+  });
 }
 
 /// In a single team, flang's combined loop is a plain one.

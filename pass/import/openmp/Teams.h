@@ -14,6 +14,10 @@ struct TeamsClauses {
   llvm::Value *Teams, *ThreadLimit;
 };
 
+/// In \p Teams' function, makes a `parallel` whose `if` is false a team of one,
+/// so that it has a single form.
+void foldParallelIf(llvm::Function &Teams);
+
 /// Replaces the fork, or says why that cannot be, with the fix.
 llvm::Error replaceTeams(Region &R);
 

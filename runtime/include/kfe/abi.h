@@ -154,7 +154,9 @@ enum kfe_access_flags {
   KFE_ACCESS_PRIVATE = 1 << 14,
   /* Where it falls in such a range, it goes to the copy. No other access may
    * fall there. */
-  KFE_ACCESS_KNOWS_PRIVATE = 1 << 15
+  KFE_ACCESS_KNOWS_PRIVATE = 1 << 15,
+  /* Its size is a power of two, and its addresses are multiples of that. */
+  KFE_ACCESS_ALIGNED = 1 << 16
 };
 
 struct kfe_axis {
@@ -197,7 +199,9 @@ enum kfe_loop_flags {
    * host can report. */
   KFE_LOOP_HAS_CHECKS = 1 << 6,
   /* That run may end early, and the program then see how far it has come. */
-  KFE_LOOP_MAY_STOP = 1 << 7
+  KFE_LOOP_MAY_STOP = 1 << 7,
+  /* It is in an OpenMP `target` region. */
+  KFE_LOOP_TARGET = 1 << 8
 };
 
 struct kfe_loop {
@@ -218,7 +222,9 @@ struct kfe_loop {
   void (*combine)(uint64_t *state, const uint64_t *partial);
   /* Null, or runs the address computations of [first, first + count) of level 0
    * on the host. Sets ranges[k] for each INSPECTED access k, and reports the
-   * pool's through kfe_span. */
+   * pool's through kfe_span. If k is an address input, but no leaf and not of
+   * the pool, ranges[access_count + k] is where it may read. To read elsewhere,
+   * the inspector sets that range's end to 0 and returns. */
   void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
                   struct kfe_spans *spans, uint64_t first, uint64_t count);
   const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
@@ -280,6 +286,11 @@ int kfe_rounds_as_devices(void);
 
 /* The caller is about to run the loop itself; as when kfe_launch returns 0. */
 void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
+
+/* For the profile, once kfe_is_timing is set: a run on the host has ended. Null
+ * stands for the loop that this thread began last. */
+void kfe_end_host_run(struct kfe_loop *loop);
+extern uint64_t kfe_is_timing;
 
 /* A launch whose work is below this may run on the host without a call to
  * libkfe. It is zero whenever libkfe needs to see every launch. */

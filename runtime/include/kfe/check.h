@@ -33,6 +33,8 @@ struct kfe_checker;
 struct kfe_check {
   const struct kfe_site *sites;
   uint64_t site_count;
+  /* Null, or per scalar slot: whether it can decide an address or a branch. */
+  const uint8_t *address_scalars;
   /* Runs one iteration, and touches memory only where its site's window or
    * kfe_check_access says. */
   void (*iterate)(struct kfe_checker *checker, const struct kfe_window *windows,

@@ -1,7 +1,7 @@
 // Each offload construct reaches the device.
 // RUN: kfe-cc -O2 -Werror --offload-openmp %s -o %t
 // RUN: env KFE_OFFLOAD=require KFE_PROFILE=%t.json %t | FileCheck %s
-// RUN: %{profile} 'len(loops) == 6 and all(l["name"].startswith("main_") for l in loops)'
+// RUN: %{profile} 'len(loops) == 8 and all(l["name"].startswith("main_") for l in loops)'
 // RUN: kfe-cc -O2 -Rpass=kfe --offload-openmp -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=NAMES --implicit-check-not="'value'"
 // NAMES: 'x' is read
 // RUN: env KFE_OFFLOAD=off %t | FileCheck %s
@@ -38,6 +38,11 @@ int main(void) {
   }
   expect("rows", 3, 0); // CHECK: rows: 0 wrong
 
+#pragma omp target teams distribute parallel for if (x[9] > 0) num_threads(3)
+  for (int i = 0; i < N; i++)
+    y[i] = 7 * x[i];
+  expect("if", 7, 0); // CHECK: if: 0 wrong
+
 #pragma omp target teams loop
   for (int i = 0; i < N; i++)
     y[i] = x[i] + 5;
@@ -54,6 +59,17 @@ int main(void) {
   for (int i = 0; i < N; i++)
     y[i] = 6 * x[i] + 1;
   expect("taskloop", 6, 1); // CHECK: taskloop: 0 wrong
+
+  // Each task has the iterations that the clause gives it.
+  int owner[12], split = 0;
+#pragma omp parallel num_threads(5)
+#pragma omp single
+#pragma omp taskloop num_tasks(6)
+  for (int i = 0; i < 12; i++)
+    owner[i] = omp_get_thread_num();
+  for (int i = 0; i < 12; i += 2)
+    split += owner[i] != owner[i + 1];
+  printf("%d tasks split\n", split); // CHECK: 0 tasks split
 
   // A tree of sums needs the sizes that it asks for.
 #pragma omp target teams num_teams(Teams) thread_limit(Threads)

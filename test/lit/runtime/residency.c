@@ -14,7 +14,7 @@
 // RUN: %{copy} %t index
 // RUN: %{profile} 'loops[0]["inspections"] == 2' 'bytes_to_device == 80004'
 // RUN: %{copy} %t clock
-// RUN: %{profile} 'bytes_to_device == 40000' 'bytes_from_device == 3 * 40000'
+// RUN: %{profile} 'bytes_to_device == bytes_from_device == 40000'
 // RUN: %{copy} %t sparse
 // RUN: %{profile} '[l["inspections"] for l in loops] == [0, 5]'
 // RUN: %{copy} %t region

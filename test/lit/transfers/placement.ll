@@ -19,7 +19,7 @@ define internal i1 @launch(ptr %a) "kfe.launcher" {
 ; The sequential loop has everything on the host.
 ; CHECK-LABEL: define void @step(
 ; CHECK: done:
-; CHECK-NEXT: call void @kfe_sync.if_resident()
+; CHECK-NEXT: call void @kfe_sync.if_resident(
 define void @step(ptr noalias %a) {
   %taken = call i1 @launch(ptr %a)
   br i1 %taken, label %done, label %host
@@ -32,11 +32,11 @@ done:
 
 ; CHECK-LABEL: define void @accesses(
 ; CHECK: call void @step.resident(ptr %a)
-; CHECK-NEXT: call void @kfe_touch.if_resident(ptr %a, i64 8, i64 0)
+; CHECK-NEXT: call void @kfe_touch.if_resident(ptr %a, i64 8, i64 0,
 ; CHECK: call double @square(
-; CHECK-NEXT: call void @kfe_touch.if_resident(ptr %b, i64 8, i64 2)
-; CHECK: call void @kfe_release.if_resident(ptr %a, i64 0, i64 1)
-; CHECK: call void @kfe_sync.if_resident()
+; CHECK-NEXT: call void @kfe_touch.if_resident(ptr %b, i64 8, i64 2,
+; CHECK: call void @kfe_release.if_resident(ptr %a, i64 0, i64 1,
+; CHECK: call void @kfe_sync.if_resident(
 ; CHECK-NEXT: store atomic
 define void @accesses(ptr %a, ptr %b) {
   %local = alloca double
@@ -58,9 +58,9 @@ define double @square(double %x) {
 
 ; A loop is checked once if its range is known, and waits for everything if not.
 ; CHECK-LABEL: define void @loops(
-; CHECK: call void @kfe_touch.if_resident(ptr {{.*}}, i64 1)
+; CHECK: call void @kfe_touch.if_resident(ptr {{.*}}, i64 1,
 ; CHECK-NEXT: br label %known
-; CHECK: call void @kfe_sync.if_resident()
+; CHECK: call void @kfe_sync.if_resident(
 ; CHECK-NEXT: br label %chase
 define void @loops(ptr %a, i64 %n) {
 entry:
@@ -86,8 +86,8 @@ done:
 
 ; A local array's results are dropped before the rest come back.
 ; CHECK-LABEL: define void @local(
-; CHECK: call void @kfe_release.if_resident(ptr %array, i64 400, i64 0)
-; CHECK-NEXT: call void @kfe_sync.if_resident()
+; CHECK: call void @kfe_release.if_resident(ptr %array, i64 400, i64 0,
+; CHECK-NEXT: call void @kfe_sync.if_resident(
 define void @local() {
   %array = alloca [100 x i32]
   call void @step(ptr %array)
@@ -95,9 +95,9 @@ define void @local() {
 }
 
 ; CHECK-LABEL: define void @unwinding(
-; CHECK: call void @kfe_sync.if_resident()
+; CHECK: call void @kfe_sync.if_resident(
 ; CHECK-NEXT: invoke void @opaque()
-; CHECK: call void @kfe_sync.if_resident()
+; CHECK: call void @kfe_sync.if_resident(
 ; CHECK-NEXT: resume
 define void @unwinding(ptr %a) personality ptr @personality {
   call void @step(ptr %a)

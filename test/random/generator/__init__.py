@@ -8,7 +8,7 @@ The exception is a line that starts with "~", whose value comes from inexact mat
 from collections.abc import Callable
 
 from . import collisions, general, indirect, members, nests, privates, sequences, specials
-from .openmp import constructs, threads
+from .openmp import constructs, residency, threads
 from .program import Program
 
 Weights = dict[Callable[[Program], None], float]
@@ -43,10 +43,12 @@ FAMILIES: dict[str, Weights] = {
     "private": {privates.private_arrays: 1},
     "specials": {specials.special_values: 1},
     "collisions": {collisions.subscripts: 1},
+    "residency": {residency.passing_data: 1},
 }
 
 # Seeds take these in turn. The length is odd, so that each meets all 16 modes.
-MIXED = ["openmp", "members", "openmp", "private", "specials", "openmp", "collisions"]
+MIXED = ["openmp", "members", "openmp", "private", "specials", "openmp", "collisions",
+         "residency", "residency"]
 
 
 def generate(seed: int, double: bool = True, large: bool = False, family: str = "core") -> Program:

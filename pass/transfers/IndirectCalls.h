@@ -1,0 +1,29 @@
+// Lets data stay on the device across virtual calls and function pointers.
+
+#ifndef KFE_PASS_TRANSFERS_INDIRECTCALLS_H
+#define KFE_PASS_TRANSFERS_INDIRECTCALLS_H
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace kfe::transfers {
+
+class IndirectCalls {
+public:
+  explicit IndirectCalls(llvm::Module &M);
+
+  /// Has the indirect calls that may well lead to \p F test for it, and call it
+  /// directly.
+  void promote(llvm::Function &F);
+
+private:
+  struct Site {
+    llvm::CallBase *Call;
+    unsigned Tests = 0;
+  };
+  llvm::DenseMap<llvm::FunctionType *, llvm::SmallVector<Site>> Sites;
+};
+
+} // namespace kfe::transfers
+
+#endif // KFE_PASS_TRANSFERS_INDIRECTCALLS_H
