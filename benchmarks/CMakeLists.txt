@@ -19,6 +19,7 @@ add_executable(kfe-bench
   runner/Markup.cpp
   runner/OpenCLDevice.cpp
   runner/Options.cpp
+  runner/Policy.cpp
   runner/Results.cpp
   runner/System.cpp
   runner/Tables.cpp

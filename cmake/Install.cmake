@@ -8,6 +8,7 @@ set_target_properties(kfe PROPERTIES EXPORT_NAME runtime)
 install(TARGETS kfe EXPORT KFETargets
         LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT compiler)
 install(TARGETS kfe-build DESTINATION lib/kfe-2 COMPONENT runtime)
+install(TARGETS kfe-prebuild DESTINATION bin COMPONENT runtime)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compiler)
 install(TARGETS KFE EXPORT KFETargets DESTINATION lib)

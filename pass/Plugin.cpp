@@ -2,6 +2,7 @@
 
 #include "annotations/ClangLoader.h"
 #include "pass/Pipeline.h"
+#include "pass/analyse/loop/Contraction.h"
 #include "pass/link/Deferral.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -22,6 +23,10 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [&Builder](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(ResumePass(Builder));
+      });
+  Builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(ReopenReductionsPass());
       });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

@@ -5,6 +5,8 @@ find_library(KFE_XXHASH xxhash REQUIRED)
 
 # What libkfe shares with kfe-build.
 add_library(KFEDriverCalls STATIC
+  device/BinaryCache.cpp
+  device/BuildMessages.cpp
   device/Compiler.cpp
   device/DeviceList.cpp
   device/OpenCL.cpp
@@ -13,10 +15,12 @@ add_library(KFEDriverCalls STATIC
 target_include_directories(KFEDriverCalls PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_compile_definitions(KFEDriverCalls PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(KFEDriverCalls PRIVATE -fno-semantic-interposition)
-target_link_libraries(KFEDriverCalls PUBLIC OpenCL::OpenCL)
+target_link_libraries(KFEDriverCalls
+  PUBLIC OpenCL::OpenCL Threads::Threads ${KFE_XXHASH})
 
 # The objects are a target of their own so that unit tests can reach inside.
 add_library(KFERuntime OBJECT
+  Chooser.cpp
   Coherence.cpp
   DataRegions.cpp
   EntryPoints.cpp
@@ -26,14 +30,20 @@ add_library(KFERuntime OBJECT
   LibraryCalls.cpp
   Mappings.cpp
   Offloader.cpp
+  PastRuns.cpp
+  Prebuild.cpp
   Runtime.cpp
   TargetMemory.cpp
+  Teams.cpp
+  Weighing.cpp
   check/Assertions.cpp
   check/Check.cpp
+  check/Checker.cpp
   check/DryRun.cpp
   check/Independence.cpp
   check/Shadow.cpp
-  device/BinaryCache.cpp
+  check/WorkSample.cpp
+  device/Builders.cpp
   device/Device.cpp
   device/Programs.cpp
   dispatch/Dispatch.cpp
@@ -58,7 +68,9 @@ add_library(KFERuntime OBJECT
   plan/Layout.cpp
   plan/Overlap.cpp
   plan/Plan.cpp
-  policy/CostAccount.cpp
+  policy/Account.cpp
+  policy/Forecast.cpp
+  policy/Ledger.cpp
   process/Allocator.cpp
   process/DriverThread.cpp
   process/HiddenChild.cpp
@@ -67,7 +79,9 @@ add_library(KFERuntime OBJECT
   process/Streams.cpp
   process/Threads.cpp
   report/Formats.cpp
+  report/HostClock.cpp
   report/Profile.cpp
+  report/Progress.cpp
   support/HostMemory.cpp
   support/Messages.cpp
   support/Ranges.cpp
@@ -79,7 +93,7 @@ add_library(KFERuntime OBJECT
   tiling/TimeTiler.cpp)
 target_compile_options(KFERuntime PRIVATE -fno-semantic-interposition)
 target_link_libraries(KFERuntime
-  PUBLIC KFEDriverCalls Threads::Threads ${KFE_XXHASH} ${CMAKE_DL_LIBS}
+  PUBLIC KFEDriverCalls ${CMAKE_DL_LIBS}
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(kfe SHARED)
@@ -97,3 +111,8 @@ target_link_libraries(kfe-build PRIVATE KFEDriverCalls)
 set_target_properties(kfe-build PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kfe-2)
 add_dependencies(kfe kfe-build)
+
+add_executable(kfe-prebuild builder/PrebuildMain.cpp)
+target_link_libraries(kfe-prebuild PRIVATE kfe)
+target_compile_definitions(kfe-prebuild PRIVATE KFE_VERSION="${PROJECT_VERSION}")
+set_target_properties(kfe-prebuild PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -35,18 +35,25 @@ void Runtime::publishFlags() {
   HasExposedData = Session && !Session->Data.copies().exposed().empty();
   const bool IsResident = Owner || HasExposedData;
   std::atomic_ref(kfe_is_resident).store(IsResident, std::memory_order_release);
+  SmallLaunchesMayFollow = Policy.pulls();
   std::atomic_ref(kfe_min_work)
-      .store(IsResident || hasPresentData() ? 0 : InlineThreshold,
+      .store(IsResident || hasPresentData() || Policy.pulls() ? 0
+                                                              : InlineThreshold,
              std::memory_order_release);
 }
 
-void Runtime::prepareForHost(const RangeSet &Host, kfe_touch_kind Kind) {
+void Runtime::fetch(const RangeSet &Host, kfe_touch_kind Kind) {
   try {
     if (Session)
       Session->touch(Host, Kind);
   } catch (const DeviceError &Error) {
     abandon(Error);
   }
+}
+
+void Runtime::prepareForHost(const RangeSet &Host, kfe_touch_kind Kind) {
+  Policy.chargeHostUse(Host, Kind);
+  fetch(Host, Kind);
   if (Kind != KFE_TOUCH_READ)
     Present.Undefined -= Host;
 }
@@ -75,6 +82,7 @@ void Runtime::endResidency(const RangeSet &Kept) {
   IsInTeam = IsRacing = false;
   Due = Unwanted = {};
   Requests.clear();
+  Policy.noteEndOfResidency(Session && Session->Data.hasCopies());
   if (Session)
     Session->UsedFiles = false;
 }
@@ -99,7 +107,6 @@ void Runtime::meetTeam() {
 }
 
 void Runtime::sync() {
-  ThisThread.SmallLaunchBudget = 0;
   if (!isTracked())
     return;
   ScopedLock Held(*this);
@@ -112,6 +119,7 @@ void Runtime::finish() {
     return;
   ScopedLock Held(*this);
   wait();
+  Policy.noteWait();
   chargeTouches(1);
 }
 
@@ -124,9 +132,12 @@ void Runtime::touch(Range Host, kfe_touch_kind Kind) {
   bool IsShared = Session && Session->Target.sharesMemory();
   uint64_t Before = Session ? Session->Target.bytesDownloaded() : 0;
   prepareForHost(IsShared ? Host : RangeSet(Host) - Present.ranges(), Kind);
-  chargeTouches(Session && Session->Target.bytesDownloaded() != Before
-                    ? TouchesPerDownload
-                    : 1);
+  // What has to be downloaded depends on where earlier loops have run, so the
+  // policy must not see this.
+  if (Session && Session->Target.bytesDownloaded() != Before &&
+      DownloadBudget-- == 0)
+    fetch(RangeSet(Range::everything()) - Present.ranges(), KFE_TOUCH_READ);
+  chargeTouches(1);
 }
 
 void Runtime::addBlock(Range Block) {
@@ -143,6 +154,7 @@ void Runtime::addBlock(Range Block) {
 void Runtime::chargeTouches(uint64_t Touches) {
   if (!isTracked())
     return;
+  Policy.chargeTouches(std::min(Touches, TouchesPerDownload));
   if (TouchBudget < Touches)
     endResidency();
   else

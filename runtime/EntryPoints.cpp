@@ -75,6 +75,8 @@ void kfe::runtime::closeDeviceAtExit() {
 
 /// Runs after the exit handlers of everything that depends on libkfe.
 [[gnu::destructor]] static void writeReports() {
+  if (HasRuntime)
+    guarded([] { runtime().saveMeasurements(); });
   if (secure_getenv("KFE_PROFILE") || secure_getenv("KFE_TRACE"))
     guarded([] { profile().write(); });
 }
@@ -104,9 +106,10 @@ void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
 }
 
 void kfe_end_host_run(kfe_loop *Loop) {
-  guarded([&] {
-    profile().endHostRun(Loop ? &profile().recordOf(*Loop) : nullptr);
-  });
+  if (hasHostRuns())
+    guarded([&] {
+      runtime().endHostRuns(Loop ? &profile().recordOf(*Loop) : nullptr);
+    });
 }
 
 int kfe_hand_over(kfe_handover *Point, uint64_t Count) {
@@ -120,22 +123,29 @@ int kfe_share_begin(kfe_share *Public, kfe_loop *Loop, uint64_t Cause) {
       multiplySaturating(Public->iterations, Public->work_each);
   if (Work / KFE_THREADED_FACTOR < std::atomic_ref(kfe_min_work).load())
     return 0;
+  auto LeaveToLibomp = [&](kfe_host_cause Why) {
+    runtime().runInTeam(*Loop, Why);
+    continueInShare(&profile().recordOf(*Loop));
+  };
   bool Tries = false;
   guarded([&] {
-    Tries =
-        Cause != KFE_HOST_REFUSED && Work != 0 && runtime().triesInTeam(Work);
+    Tries = Cause != KFE_HOST_REFUSED && Work != 0 &&
+            runtime().triesInTeam(Work, canBeWhole(*Public));
     if (!Tries)
-      runtime().runInTeam(*Loop, kfe_host_cause(Cause));
+      LeaveToLibomp(kfe_host_cause(Cause));
   });
   if (Tries && (new (Public->runtime_state) Share(*Public))->isStuck())
-    guarded([&] { runtime().runInTeam(*Loop, KFE_HOST_THREADS_DIFFER); });
+    guarded([&] { LeaveToLibomp(KFE_HOST_THREADS_DIFFER); });
   return Tries;
 }
 
 int kfe_share_next(kfe_share *Public) { return Share::of(*Public).next(); }
 
 int kfe_share_decline(kfe_share *Public) {
-  return Share::of(*Public).decline();
+  const bool IsDeclined = Share::of(*Public).decline();
+  if (IsDeclined)
+    continueInShare(nullptr);
+  return IsDeclined;
 }
 
 int kfe_share_end(kfe_share *Public) {
@@ -147,7 +157,8 @@ int kfe_share_end(kfe_share *Public) {
 uint64_t kfe_task_count(uint64_t Iterations, uint64_t WorkEach) {
   bool Tries = false;
   guarded([&] {
-    Tries = runtime().triesInTeam(multiplySaturating(Iterations, WorkEach));
+    Tries = runtime().triesInTeam(multiplySaturating(Iterations, WorkEach),
+                                  /*CanBeWhole=*/false);
   });
   return Tries ? libomp::teamSize() : 0;
 }

@@ -104,7 +104,8 @@ void Offloader::checkOtherThreads(const Plan &P, const Layout &L) const {
 }
 
 void Offloader::run(const Plan &P, const Layout &L, Slice Part,
-                    const struct kfe_launch &Launch, LoopRecord &Record) {
+                    const struct kfe_launch &Launch, Urgency Need,
+                    LoopRecord &Record) {
   Job J{P.Loop,
         Launch,
         Record,
@@ -122,7 +123,8 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
     J.Arrays[I].ExtentBytes = Extent.size();
     J.Arrays[I].Inside = L.Arrays[I].IsInside;
   }
-  Choice Chosen = chooseVariant(J, Target.info(), settings().Schedule, Built);
+  Choice Chosen =
+      chooseVariant(J, Target.info(), settings().Schedule, Built, Need);
   // The host needs the old values if it has to run the loop again.
   if (Target.info().Faults.CutsLoopsShort)
     touch(L.Written, KFE_TOUCH_READ);
@@ -178,7 +180,7 @@ void Offloader::runInPieces(const Plan &P, const struct kfe_launch &Launch,
   for (uint64_t First = 0; First < Total; First += Count) {
     Slice Part = {First, std::min(Count, Total - First)};
     try {
-      run(P, Layout(P, Part), Part, Launch, Record);
+      run(P, Layout(P, Part), Part, Launch, Urgency::Now, Record);
     } catch (const std::exception &Error) {
       if (First != 0 && !isRepeatable(P))
         giveUp(P.Loop, Error);

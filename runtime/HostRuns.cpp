@@ -86,7 +86,6 @@ static bool isWorthReporting(kfe_host_cause Cause) {
 
 void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
   LoopRecord &Record = profile().recordOf(Loop);
-  ThisThread.SmallLaunchBudget = 0;
   if (Cause == KFE_HOST_EMPTY)
     sync();
   else if (mayHaveDeviceData())
@@ -97,7 +96,9 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
                                   settings().Offload == OffloadMode::Require))
     reportHostRun(Record, Reason);
   else
-    profile().countHostRun(Record, Reason);
+    // An empty run says nothing about the others.
+    profile().countHostRun(
+        Record, Cause == KFE_HOST_EMPTY && Record.HostRuns ? "" : Reason);
 }
 
 void Runtime::runInTeam(kfe_loop &Loop, kfe_host_cause Cause) {

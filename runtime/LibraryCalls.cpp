@@ -12,6 +12,9 @@ void Runtime::beforeExchange() {
   if (!isTracked())
     return;
   ScopedLock Held(*this);
+  // Whether files are in use depends on where earlier loops have run.
+  if (!HasCopies)
+    Policy.stopFollowing();
   chargeTouches(Session && Session->UsedFiles ? UINT64_MAX
                                               : TouchesPerDownload);
 }

@@ -9,8 +9,6 @@
 namespace kfe::runtime {
 
 struct ThreadState {
-  /// How many more small launches go to the device because their data is there.
-  uint64_t SmallLaunchBudget = 0;
   /// For the profile: the code that is calling libkfe.
   struct {
     const char *File;

@@ -16,7 +16,6 @@ RangeSet Runtime::exposed() const {
 }
 
 void Runtime::leave(bool KeepsHidden) {
-  ThisThread.SmallLaunchBudget = 0;
   ScopedLock Held(*this);
   if (!isOwner())
     return;

@@ -1,11 +1,10 @@
-// The steps of one launch: admit it, plan it, prove or check it, and run it.
+// The steps of one launch: plan it, prove or check it, and run it.
 
 #include "runtime/Offloader.h"
 #include "runtime/Locking.h"
 #include "runtime/check/Check.h"
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/policy/LaunchSize.h"
-#include "runtime/policy/OpenMP.h"
 #include "runtime/process/FloatingPoint.h"
 #include "runtime/process/Libomp.h"
 #include "runtime/support/Errors.h"
@@ -35,30 +34,30 @@ void Offloader::noteWrites(const RangeSet &Bytes) {
   Proven.forget(Bytes);
 }
 
-CostAccount *Offloader::accountOf(const kfe_loop &Loop) {
-  if (!(Loop.flags & KFE_LOOP_THREADED) || !Target.sharesMemory() ||
-      offloadsAtAnyCost(settings()))
-    return nullptr;
-  const bool IsFarFaster =
-      Loop.program->variants[0].flags & KFE_VARIANT_FAR_FASTER;
-  return &Accounts.try_emplace(&Loop, Target.info().ComputeUnits, IsFarFaster)
-              .first->second;
-}
-
-bool Offloader::admit(const kfe_loop &Loop, const struct kfe_launch &Launch) {
-  CostAccount *Account = accountOf(Loop);
-  return !Account ||
-         (canBeatThreads(Loop, Launch, Target.info().ComputeUnits) &&
-          !isInParallelRegion() && Account->admit(Launch.work, Target.idle()));
+bool Offloader::buildAhead(const kfe_loop &Loop,
+                           const struct kfe_launch &Launch, Urgency Need,
+                           LoopRecord &Record) try {
+  const Job Likely{Loop,
+                   Launch,
+                   Record,
+                   0,
+                   std::to_array(Launch.counts),
+                   std::vector<JobArray>(Loop.array_count),
+                   /*Disjoint=*/true,
+                   flushesSubnormals(Loop)};
+  chooseVariant(Likely, Target.info(), settings().Schedule, Built, Need);
+  return true;
+} catch (const NotBuilt &) {
+  return false;
+} catch (const std::runtime_error &) {
+  // The launch itself is going to report that.
+  return true;
 }
 
 std::shared_ptr<const Inspection>
 Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
-                   LoopRecord &Record) {
-  CostAccount *Account = accountOf(Loop);
+                   LoopRecord &Record, bool &HasRun) {
   auto Fetch = [&](const RangeSet &Bytes) {
-    if (Account && Bytes != Range::everything())
-      Account->payForReading(Bytes.bytes());
     ThisThread.Site.Cause = KFE_FETCH_INSPECTION;
     bool WasStale = Data.hasResultsIn(Bytes);
     // Waiting is all that shared memory needs, and keeps the inspector from
@@ -76,14 +75,17 @@ Offloader::inspect(const kfe_loop &Loop, const struct kfe_launch &Launch,
     return Current.meets(Byte) ? Current.meeting(Byte).front() : Byte;
   };
   auto Run = [&](std::span<const Range> Windows) {
-    if (Account && !Account->tryPayForInspection())
-      throw noGain();
+    HasRun = true;
     uint64_t Start = now();
     std::optional<Inspection> Result = runInspector(Loop, Launch, Windows);
     profile().add({&Record, Inspect, 0, {Start, now() - Start}});
     return Result;
   };
-  return Inspected.get(Loop, Launch, {Fetch, WindowAt, Run});
+  // The policy counts an inexact loop's inspections, so they must depend on the
+  // indices alone, and not on where other loops have run.
+  const bool AlwaysHashes =
+      !(Loop.flags & KFE_LOOP_EXACT) && !offloadsAtAnyCost(settings());
+  return Inspected.get(Loop, Launch, {Fetch, WindowAt, Run, AlwaysHashes});
 }
 
 bool Offloader::followsPointers() {
@@ -119,7 +121,7 @@ static RangeSet bytesUsed(const Plan &P, const Layout &Whole) {
 
 Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
                                      const struct kfe_launch &Launch,
-                                     LoopRecord &Record) {
+                                     const Terms &Given, LoopRecord &Record) {
   checkSubnormals(Loop);
   if (Record.Pause.skips())
     throw Refusal::quiet(CheckFails);
@@ -129,8 +131,10 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
       Known.bound(Loop, Launch, LooseBytes);
   struct kfe_launch Bounded = Launch;
   Bounded.accesses = Accesses.data();
+  Outcome Done;
   Plan P = makePlan(
-      Loop, Bounded, LooseBytes, [&] { return inspect(Loop, Launch, Record); },
+      Loop, Bounded, LooseBytes,
+      [&] { return inspect(Loop, Launch, Record, Done.WasInspected); },
       followsPointers());
   Layout Whole(P, P.Whole);
   const RangeSet Used = bytesUsed(P, Whole);
@@ -149,23 +153,24 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
     touch(Host, KFE_TOUCH_READ);
   };
   if (!P.Unproven.empty() && !IsCheckedBelow)
-    Proven.prove(P, Launch, offloadsAtAnyCost(settings()), Data.hasCopies(),
-                 Fetch);
+    Proven.prove(P, Launch, Given.Repaid, Data.hasCopies(), Fetch);
+  if (!P.Unproven.empty() && Done.WasInspected)
+    Done.NewlyProven = P.Whole.Count;
   if (settings().Check)
     checkLaunch(P, Launch, Coverage, Data.hasCopies(), Fetch);
-  if (Target.info().IsCPU && putLibompToSleep())
-    if (CostAccount *Account = accountOf(Loop))
-      Account->payForSleep();
+  if (Target.info().IsCPU)
+    putLibompToSleep();
 
   const bool Fits = Data.fits(Whole);
   if (Fits)
-    run(P, Whole, P.Whole, Launch, Record);
+    run(P, Whole, P.Whole, Launch, Given.Need, Record);
   else
     runInPieces(P, Launch, Record);
   if (MappedTwice.bytes().meets(Used))
     touch(MappedTwice.bytes(), KFE_TOUCH_WRITE);
-  return {std::move(Whole.Written),
-          Fits && !Target.sharesMemory()
-              ? Whole.Separate.bytes() + Whole.Pool.bytes()
-              : 0};
+  if (!Target.sharesMemory())
+    Done.Copied = Fits ? Whole.Separate | Whole.Pool : RangeSet();
+  Done.IsHeld = Target.hasDeferred();
+  Done.Written = std::move(Whole.Written);
+  return Done;
 }

@@ -7,9 +7,7 @@
 #include "runtime/memory/Aliases.h"
 #include "runtime/memory/KnownObjects.h"
 #include "runtime/memory/Memory.h"
-#include "runtime/policy/CostAccount.h"
 #include "runtime/tiling/TimeTiler.h"
-#include <unordered_map>
 
 namespace kfe::runtime {
 
@@ -18,20 +16,34 @@ public:
   Offloader(DeviceInfo Chosen, PresentTable &Present,
             const KnownObjects &Known);
 
+  /// What a launch may spend before it is queued.
+  struct Terms {
+    Urgency Need = Urgency::Now;
+    /// The work over which a proof is repaid.
+    uint64_t Repaid = Prover::AtAnyCost;
+  };
+
   /// What a launch did.
   struct Outcome {
     RangeSet Written;
-    /// How much of its data is in the device's own memory.
-    uint64_t ResidentBytes = 0;
+    /// Its data that is in the device's own memory.
+    RangeSet Copied = {};
+    /// Whether its inspector ran, and for how many iterations a proof followed.
+    bool WasInspected = false;
+    uint64_t NewlyProven = 0;
+    /// Whether it waits to be tiled with the next launch.
+    bool IsHeld = false;
   };
 
-  /// Whether to try launch(). If not, an imported loop is left to libomp.
-  bool admit(const kfe_loop &Loop, const struct kfe_launch &Launch);
+  /// Asks for the kernel that the launch is likely to need. Returns false if
+  /// that is not built yet.
+  bool buildAhead(const kfe_loop &Loop, const struct kfe_launch &Launch,
+                  Urgency Need, LoopRecord &Record);
 
-  /// Queues the loop on the device. If this throws Refusal or DeviceError, the
-  /// host can still run all of the loop.
+  /// Queues the loop on the device. If this throws Refusal, NotBuilt or
+  /// DeviceError, the host can still run all of the loop.
   Outcome launch(const kfe_loop &Loop, const struct kfe_launch &Launch,
-                 LoopRecord &Record);
+                 const Terms &Given, LoopRecord &Record);
 
   /// Prepares \p Host for the host's use.
   void touch(const RangeSet &Host, kfe_touch_kind Kind);
@@ -43,11 +55,9 @@ public:
   bool UsedFiles = false;
 
 private:
-  /// Null unless the device competes with libomp for \p Loop.
-  CostAccount *accountOf(const kfe_loop &Loop);
   std::shared_ptr<const Inspection> inspect(const kfe_loop &Loop,
                                             const struct kfe_launch &Launch,
-                                            LoopRecord &Record);
+                                            LoopRecord &Record, bool &HasRun);
   /// Whether a kernel can read the host's memory anywhere, and get what is
   /// current.
   bool followsPointers();
@@ -64,7 +74,7 @@ private:
   std::optional<Sweep> sweepOf(const Plan &P, const Layout &L, const Job &J,
                                const kfe_variant &Variant) const;
   void run(const Plan &P, const Layout &L, Slice Part,
-           const struct kfe_launch &Launch, LoopRecord &Record);
+           const struct kfe_launch &Launch, Urgency Need, LoopRecord &Record);
 
   TimeTiler Tiler;
   Inspections Inspected;
@@ -72,7 +82,6 @@ private:
   Aliases MappedTwice;
   WriteCoverage &Coverage;
   const KnownObjects &Known;
-  std::unordered_map<const kfe_loop *, CostAccount> Accounts;
 };
 
 } // namespace kfe::runtime

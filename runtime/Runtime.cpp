@@ -11,7 +11,11 @@
 using namespace kfe::runtime;
 
 Runtime &kfe::runtime::runtime() {
-  static auto *NeverDestroyed = new Runtime;
+  static auto *NeverDestroyed = [] {
+    auto *New = new Runtime;
+    HasRuntime = true;
+    return New;
+  }();
   return *NeverDestroyed;
 }
 
@@ -26,6 +30,7 @@ void Runtime::open() {
           Devices[chooseDevice(Devices, settings())], Present, Known);
     });
     profile().setDevice(Session->Target.info().Name);
+    Policy.noteOpen(Session->Target.info(), Session->Target.sharesMemory());
     closeDeviceAtExit();
   } catch (const DeviceError &Error) {
     DeviceProblem = Error.what();

@@ -3,9 +3,11 @@
 #ifndef KFE_RUNTIME_RUNTIME_H
 #define KFE_RUNTIME_RUNTIME_H
 
+#include "runtime/Chooser.h"
 #include "runtime/Offloader.h"
 #include "runtime/memory/StaleWrites.h"
 #include "runtime/policy/LaunchSize.h"
+#include "runtime/report/HostClock.h"
 #include "runtime/support/Errors.h"
 
 namespace kfe::runtime {
@@ -15,10 +17,12 @@ class Runtime {
 public:
   bool launch(kfe_loop &Loop, const struct kfe_launch &Launch);
   void runOnHost(kfe_loop &Loop, kfe_host_cause Cause);
+  /// As endHostRun(), for all runs of \p Loop.
+  void endHostRuns(const LoopRecord *Loop);
   bool handOver(kfe_handover &Point, uint64_t Count);
   /// Whether to offer a team's loop to the device. All threads get the same
   /// answer, since they may then wait for each other.
-  bool triesInTeam(uint64_t Work);
+  bool triesInTeam(uint64_t Work, bool CanBeWhole);
   /// As runOnHost(), for each thread of a team.
   void runInTeam(kfe_loop &Loop, kfe_host_cause Cause);
 
@@ -56,6 +60,7 @@ public:
 
   /// Drivers destroy their compilers at exit, so the device must close first.
   void beforeExit();
+  void saveMeasurements();
   void beforeFork();
   void afterFork(bool InChild);
 
@@ -63,6 +68,13 @@ private:
   /// What the host is about to read and write.
   struct HostUse {
     RangeSet Read, Written;
+  };
+  struct Placement {
+    Side Where = OnHost;
+    /// For the host.
+    std::string Reason = {};
+    bool Warns = false;
+    HostRun Timed = {};
   };
   class ScopedLock;
 
@@ -74,12 +86,23 @@ private:
   void warnOfDevice();
 
   // HostOrDevice.cpp
-  bool prefersDevice(const kfe_loop &Loop, const struct kfe_launch &Launch);
-  bool launchFused(kfe_loop &Loop, const struct kfe_launch &Launch,
-                   LoopRecord &Record);
-  std::optional<Refusal> tryLaunch(kfe_loop &Loop,
-                                   const struct kfe_launch &Launch,
-                                   LoopRecord &Record);
+  const char *obstacleFor(const kfe_loop &Loop) const;
+  Placement choose(kfe_loop &Loop, const struct kfe_launch &Launch);
+  Offloader::Outcome runOnDevice(kfe_loop &Loop,
+                                 const struct kfe_launch &Launch,
+                                 const Offloader::Terms &Given);
+
+  // Weighing.cpp
+  Placement weigh(kfe_loop &Loop, const struct kfe_launch &Launch);
+  // These need the lock.
+  Placement decide(kfe_loop &Loop, const struct kfe_launch &Launch,
+                   LoopState &State, bool IsSmall);
+  void look(const kfe_loop &Loop, const struct kfe_launch &Launch,
+            LoopState &State);
+  bool attempt(kfe_loop &Loop, const struct kfe_launch &Launch,
+               const Weighing &W);
+  Placement leaveOnHost(kfe_loop &Loop, const struct kfe_launch &Launch,
+                        const Weighing &W);
 
   // HostRuns.cpp
   static HostUse useOf(const kfe_loop &Loop, const struct kfe_launch &Launch);
@@ -93,6 +116,7 @@ private:
   /// Whether memory that this thread uses may be on the device.
   bool mayHaveDeviceData() const;
   // These need the lock.
+  void fetch(const RangeSet &Host, kfe_touch_kind Kind);
   void prepareForHost(const RangeSet &Host, kfe_touch_kind Kind);
   /// Brings back everything but data regions and \p Kept, and drops its copies.
   void endResidency(const RangeSet &Kept = {});
@@ -126,9 +150,10 @@ private:
   /// run during a launch.
   std::atomic<bool> IsInTeam = false;
   bool IsRacing = false;
-  /// How many more calls of kfe_touch the owner may make before everything is
-  /// fetched instead.
-  uint64_t TouchBudget = 0;
+  /// How many more calls of kfe_touch the owner may make before the residency
+  /// ends, and how many may download before everything is fetched.
+  uint64_t TouchBudget = 0, DownloadBudget = 0;
+  Chooser Policy;
   PresentTable Present;
   KnownObjects Known;
   /// Results that unseen code may read although they are mapped, since no
@@ -145,14 +170,18 @@ private:
   std::string DeviceProblem;
   /// What the session has, for threads that do not hold the lock.
   std::atomic<bool> HasCopies = false, HasExposedData = false;
+  std::atomic<bool> SmallLaunchesMayFollow = false;
   std::once_flag DeviceSettingChecked, FlagsPublished, DeviceKindKnown;
   /// Whether the device has had memory and cores of its own.
   bool IsDiscrete = false;
-  bool WarnedOfDevice = false, IsExiting = false;
+  bool WarnedOfDevice = false;
+  std::atomic<bool> IsExiting = false;
   bool IsChild = false, ChildLacksData = false;
 };
 
 Runtime &runtime();
+/// Whether that has been called.
+inline std::atomic<bool> HasRuntime = false;
 
 /// So that freeing a small block need not enter libkfe.
 inline std::atomic<bool> HasHiddenBlocks = false;

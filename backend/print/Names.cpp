@@ -44,7 +44,12 @@ static bool isReserved(StringRef Name) {
       "bit_reverse|bitfield)_|"
       "^(vload|vstore|read_image|write_image|CL_|CLK_)|"
       "_t$|^[A-Z][A-Z0-9_]{2,}$");
-  return Words.contains(Name) || Families.match(Name);
+  // The pattern is slow, and kernels have much the same names.
+  static thread_local StringMap<bool> Known;
+  auto [Answer, IsNew] = Known.try_emplace(Name);
+  if (IsNew)
+    Answer->second = Words.contains(Name) || Families.match(Name);
+  return Answer->second;
 }
 
 static std::string safeIdentifier(StringRef Wanted) {

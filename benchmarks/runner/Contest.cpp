@@ -8,6 +8,7 @@
 #include "benchmarks/runner/Listings.h"
 #include "benchmarks/runner/OpenCLDevice.h"
 
+#include "benchmarks/runner/Policy.h"
 #include <algorithm>
 #include <array>
 #include <benchmark/benchmark.h>
@@ -238,6 +239,8 @@ Measurement measure(const Folder &Program, Size At, const Rules &How) {
     Result = parseReport(readFile(File)).Measurements.front();
     if (Result.N && How.Seconds > 0)
       profileKFE(Program, At, Result);
+    if (Result.N && How.Seconds > 0 && How.TimesPolicy)
+      Result.Policy = timePolicy(Program, At, 2 * How.Seconds);
     if (Result.N && How.KeepListings)
       Result.Listings = pairLoopsWithKernels(Program.kernels());
   } catch (const std::exception &Error) {

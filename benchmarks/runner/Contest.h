@@ -20,6 +20,7 @@ struct Rules {
   /// Roughly how long to time each contestant; at zero, results are only
   /// checked.
   double Seconds = 0.5;
+  bool TimesPolicy = true;
   /// Keep the loops and their kernels, for the HTML page.
   bool KeepListings = false;
 };

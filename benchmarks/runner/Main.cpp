@@ -53,7 +53,7 @@ static void measureSizes(const Folder &Program, const Options &Given,
     Results.Measurements.push_back(Result);
     if (First.Entries.empty())
       First = Result;
-    How.KeepListings = false;
+    How.KeepListings = How.TimesPolicy = false;
   }
 }
 
@@ -70,6 +70,7 @@ static void survey(Machine &Host, const Rules &How, const Path &Scratch) {
 
 static void warnOfUnknownNames(std::set<std::string> Names,
                                const Report &Results) {
+  Names.erase("policy");
   for (const Measurement &M : Results.Measurements)
     for (const Entry &E : M.Entries)
       Names.erase(E.Name);

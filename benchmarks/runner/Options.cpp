@@ -22,7 +22,8 @@ with no FOLDER, KFE's own are run.
   --list            print the benchmarks' names
   --size=LIST       of usual, odd, tenfold, quick (default: the first three)
   --against=LIST    the contestants to run beside KFE, such as sequential,
-                    openmp, portable, tuned (default: all)
+                    openmp, portable, tuned, or policy for the runs under each
+                    KFE_OFFLOAD (default: all)
   --without=LIST    for each of these transformations that changes a program's
                     kernels, add a contestant: KFE with it switched off
   --seconds=TIME    about how long to time each contestant (default: 0.5)
@@ -97,7 +98,10 @@ Options parseOptions(int Count, char **Arguments) {
       {"size", required_argument,
        [&] { Given.SizesToRun = parseSizes(optarg); }},
       {"against", required_argument,
-       [&] { Given.How.Against = splitList(optarg); }},
+       [&] {
+         Given.How.Against = splitList(optarg);
+         Given.How.TimesPolicy = Given.How.Against.contains("policy");
+       }},
       {"without", required_argument,
        [&] { Given.How.Without = splitList(optarg); }},
       {"seconds", required_argument,

@@ -75,6 +75,14 @@ static void fields(Listing &L, auto Visit) {
   Visit("kernel", L.Kernel);
 }
 
+static void fields(PolicyRuns &P, auto Visit) {
+  Visit("calls", P.Calls);
+  Visit("off_seconds", P.Off);
+  Visit("prefer_seconds", P.Prefer);
+  Visit("first_seconds", P.First);
+  Visit("warm_seconds", P.Warm);
+}
+
 static void fields(Measurement &M, auto Visit) {
   Visit("group", M.Group);
   Visit("program", M.Program);
@@ -89,6 +97,7 @@ static void fields(Measurement &M, auto Visit) {
   Visit("kernel_launches", M.KernelLaunches);
   Visit("contestants", M.Entries);
   Visit("listings", M.Listings);
+  Visit("policy", M.Policy);
 }
 
 static void fields(Report &R, auto Visit) {
@@ -99,15 +108,17 @@ static void fields(Report &R, auto Visit) {
 template <typename T>
 concept Record = std::is_same_v<T, Machine> || std::is_same_v<T, Entry> ||
                  std::is_same_v<T, Listing> || std::is_same_v<T, Measurement> ||
-                 std::is_same_v<T, Report>;
+                 std::is_same_v<T, PolicyRuns> || std::is_same_v<T, Report>;
 
 template <Record T> static void to_json(JSON &Out, T Value) {
   fields(Value, [&](const char *Key, const auto &Field) { Out[Key] = Field; });
 }
 
 template <Record T> static void from_json(const JSON &In, T &Value) {
-  fields(Value,
-         [&](const char *Key, auto &Field) { In.at(Key).get_to(Field); });
+  fields(Value, [&](const char *Key, auto &Field) {
+    if (In.contains(Key) || Key != std::string_view("policy"))
+      In.at(Key).get_to(Field);
+  });
 }
 
 std::string toJSON(const Report &Results) {

@@ -42,6 +42,14 @@ struct Listing {
   std::string Place, Loop, Kernel;
 };
 
+/// The seconds that so many calls of KFE's build take in a new process.
+struct PolicyRuns {
+  uint64_t Calls = 0; ///< Zero if they were not timed.
+  double Off = 0, Prefer = 0;
+  /// Under `auto`: with empty caches, and after earlier runs.
+  double First = 0, Warm = 0;
+};
+
 /// One program at one size.
 struct Measurement {
   std::string Group, Program, Size;
@@ -51,6 +59,7 @@ struct Measurement {
   uint64_t ArrayBytes = 0, PeakBytes = 0, KernelLaunches = 0;
   std::vector<Entry> Entries;
   std::vector<Listing> Listings;
+  PolicyRuns Policy;
 
   bool failed() const;
   /// The contestant \p Name, if it was timed and its results were right.

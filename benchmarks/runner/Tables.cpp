@@ -168,6 +168,19 @@ static std::vector<Table> costs(const Selection &Programs) {
   return {Transfers, Builds, Lines};
 }
 
+static Table policy(const Selection &Programs) {
+  Table Result{"The default policy: seconds for so many calls in a new process",
+               {{"program", "calls", "off", "prefer", "auto", "over the better",
+                 "auto's first run"}}};
+  for (const Measurement *M : Programs)
+    if (const auto [Calls, Off, Prefer, First, Warm] = M->Policy; Calls)
+      Result.Rows.push_back(
+          {M->Program, std::to_string(Calls), formatNumber(Off),
+           formatNumber(Prefer), formatNumber(Warm),
+           ratio(Warm / std::min(Off, Prefer)), formatNumber(First)});
+  return Result;
+}
+
 static Table checks(const Report &Results) {
   Table Result{"Results that are wrong or missing", {{"program", "problem"}}};
   for (const Measurement &M : Results.Measurements) {
@@ -207,8 +220,10 @@ std::vector<Table> tabulate(const Report &Results) {
     }
   Tables.push_back(growth(Select("usual"), Select("tenfold")));
   // Only a program's first size finds the caches empty.
-  if (!SizeNames.empty())
+  if (!SizeNames.empty()) {
+    Tables.push_back(policy(Select(SizeNames[0])));
     std::ranges::move(costs(Select(SizeNames[0])), std::back_inserter(Tables));
+  }
   Tables.push_back(checks(Results));
   std::erase_if(Tables, [](const Table &T) { return T.Rows.size() == 1; });
   return Tables;

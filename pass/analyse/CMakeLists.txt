@@ -7,6 +7,7 @@ add_subdirectory(canonicalise)
 kfe_add_llvm_library(KFEAnalyse
   Accesses.cpp
   Collisions.cpp
+  Exactness.cpp
   Extents.cpp
   Independence.cpp
   Inspectable.cpp

@@ -13,7 +13,9 @@ static bool callsMathLibrary(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
     const auto *Call = dyn_cast<CallInst>(&I);
     return Call && Call->getType()->isFloatingPointTy() &&
-           Call->getIntrinsicID() != Intrinsic::fmuladd && !isMarker(Call);
+           !is_contained({Intrinsic::fmuladd, Intrinsic::fma},
+                         Call->getIntrinsicID()) &&
+           !isMarker(Call);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "pass/analyse/ParallelLoop.h"
 #include "kfe/abi.h"
 #include "pass/analyse/Accesses.h"
+#include "pass/analyse/Exactness.h"
 #include "pass/analyse/Extents.h"
 #include "pass/analyse/Inspectable.h"
 #include "pass/analyse/LibraryState.h"
@@ -9,6 +10,7 @@
 #include "pass/analyse/Tallies.h"
 #include "pass/analyse/Work.h"
 #include "pass/analyse/canonicalise/Canonicalise.h"
+#include "pass/analyse/loop/Contraction.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Refusal.h"
@@ -124,6 +126,11 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Parallel.Reals == RealArithmetic::Strict)
     if (Error Refused = checkLibraryState(Copy))
       return Refused;
+  Parallel.IsExact = isExact(Copy, Parallel.Loops);
+  if (Parallel.IsExact)
+    forbidContraction(*Copy.F);
+  else
+    reopenContraction(*Copy.F);
   if (Error Refused = findAccesses(Parallel))
     return Refused;
   Loop &L = Parallel.Loops.outermost();

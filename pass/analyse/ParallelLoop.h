@@ -58,6 +58,8 @@ struct ParallelLoop {
   /// A double: about how many scalar operations the whole launch does.
   llvm::Value *Work = nullptr;
   RealArithmetic Reals = RealArithmetic::None;
+  /// Whether host and device give the same bits.
+  bool IsExact = false;
 
   /// The block in which the host goes on after the loop.
   llvm::BasicBlock *hostExit() const;

@@ -47,6 +47,8 @@ void kfe::print(const ParallelLoop &Parallel, raw_ostream &Out) {
     Out << "  recurrence '"
         << displayName(R.Accumulator ? *R.Accumulator : *R.Payloads.front())
         << "': " << RecurrenceNames[R.Kind] << '\n';
+  Out << (Parallel.IsExact ? "  gives the host's bits\n"
+                           : "  may round otherwise than the host\n");
   for (auto [Index, A] : enumerate(Parallel.Arrays)) {
     Out << "  array " << Index << ": '" << A.Name << "'\n";
     for (const Access &Use : Parallel.Accesses)

@@ -2,18 +2,17 @@
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/ranges/IndexRanges.h"
 #include "pass/ir/Operations.h"
+#include "pass/support/Functions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace kfe;
 
-/// Counting and addressing are nearly free.
-static double costOf(const Instruction &I) {
-  return isa<PHINode, CastInst, GetElementPtrInst>(I) || isMarker(&I)
-             ? 0
-             : scalarCost(I);
-}
+/// The iterations of a loop of which nothing is known.
+constexpr uint64_t Guess = 16;
 
 namespace {
 class Estimator {
@@ -85,7 +84,6 @@ Value *Estimator::countByRange(Loop &L) {
 }
 
 Value *Estimator::workOf(Loop &L) {
-  constexpr uint64_t Guess = 16;
   const auto *Found = Loops.Counted.find(&L);
   Value *Count =
       Found != Loops.Counted.end() ? Found->second.Count : countHalfway(L);
@@ -99,7 +97,7 @@ Value *Estimator::workOf(Loop &L) {
   for (BasicBlock *Block : L.blocks())
     if (Copy.get<LoopAnalysis>().getLoopFor(Block) == &L)
       for (Instruction &I : *Block)
-        Own += costOf(I);
+        Own += isMarker(&I) ? 0 : workOfOne(I);
   Value *Body = ConstantFP::get(Math.IR.getDoubleTy(), Own);
   for (Loop *Inner : L)
     Body = Math.IR.CreateFAdd(Body, workOf(*Inner));
@@ -108,4 +106,16 @@ Value *Estimator::workOf(Loop &L) {
 
 Value *kfe::estimateWork(const ParallelLoop &Parallel, IntervalBuilder &Math) {
   return Estimator(Parallel, Math).workOf(Parallel.Loops.outermost());
+}
+
+double kfe::roughWork(Function &F, unsigned OuterLoops) {
+  constexpr double RuntimeCall = 200;
+  const DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  double Work = 0;
+  for (BasicBlock &Block : F)
+    for (Instruction &I : Block)
+      Work += (calleeName(I).starts_with("kfe_") ? RuntimeCall : workOfOne(I)) *
+              std::pow(Guess, OuterLoops + Loops.getLoopDepth(&Block));
+  return Work;
 }

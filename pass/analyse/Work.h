@@ -11,6 +11,10 @@ namespace kfe {
 /// Emits the estimate before the loop, as a double.
 llvm::Value *estimateWork(const ParallelLoop &Parallel, IntervalBuilder &Math);
 
+/// For comparisons, where no counts are at hand: the operations of \p F, if it
+/// is called from within so many loops.
+double roughWork(llvm::Function &F, unsigned OuterLoops = 0);
+
 } // namespace kfe
 
 #endif // KFE_PASS_ANALYSE_WORK_H

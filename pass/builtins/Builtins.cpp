@@ -10,17 +10,24 @@
 #include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <cstddef>
-#include <memory>
 
 using namespace llvm;
 
 extern "C" const unsigned char KFELibraryBitcode[];
 extern "C" const size_t KFELibraryBitcodeSize;
 
-std::unique_ptr<Module> kfe::openLibrary(LLVMContext &Context) {
-  StringRef Bitcode(reinterpret_cast<const char *>(KFELibraryBitcode),
-                    KFELibraryBitcodeSize);
-  return cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context));
+Module &kfe::openLibrary(LLVMContext &Context) {
+  // The context owns the module, and clears this handle when it deletes it.
+  static thread_local WeakVH AnyFunction;
+  if (!AnyFunction || &AnyFunction->getContext() != &Context) {
+    StringRef Bitcode(reinterpret_cast<const char *>(KFELibraryBitcode),
+                      KFELibraryBitcodeSize);
+    AnyFunction =
+        &*cantFail(getLazyBitcodeModule({Bitcode, "kfe-libc"}, Context))
+              .release()
+              ->begin();
+  }
+  return *cast<Function>(AnyFunction)->getParent();
 }
 
 /// Declares in \p M a function that the library calls. Nearly all are pure.
@@ -53,6 +60,11 @@ static Function *moveInto(Module &M, Function &Source) {
       Call->setAttributes(
           Call->getAttributes().removeFnAttributes(M.getContext()));
       Call->setTailCall(false);
+    } else if (is_contained(
+                   {Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+                   I.getOpcode())) {
+      // This only notes that the host's library may round otherwise.
+      I.setHasApproxFunc(true);
     }
   Function *Moved = Function::Create(Source.getFunctionType(),
                                      GlobalValue::PrivateLinkage, "", M);
@@ -74,7 +86,7 @@ unsigned kfe::characterTableEntryBytes(const Value &V) {
 
 bool kfe::isLibraryFunction(const Function &Declaration) {
   return openLibrary(Declaration.getContext())
-             ->getFunction(Declaration.getName()) != nullptr;
+             .getFunction(Declaration.getName()) != nullptr;
 }
 
 bool kfe::expandLibraryCall(CallInst &Call) {
@@ -82,15 +94,18 @@ bool kfe::expandLibraryCall(CallInst &Call) {
   if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic())
     return false;
 
-  std::unique_ptr<Module> Library = openLibrary(Call.getContext());
-  Function *Source = Library->getFunction(Callee->getName());
+  Function *Source =
+      openLibrary(Call.getContext()).getFunction(Callee->getName());
   // The same name with another type is a function of the user's own.
   if (!Source || Source->isDeclaration() ||
       Source->getFunctionType() != Call.getFunctionType())
     return false;
   cantFail(Source->materialize());
 
-  Function *Body = moveInto(*Call.getModule(), *Source);
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(Source, Map);
+  Function *Body = moveInto(*Call.getModule(), *Copy);
+  Copy->eraseFromParent();
   Call.setCalledFunction(Body);
   InlineFunctionInfo Info;
   bool Inlined = InlineFunction(Call, Info, /*MergeAttributes=*/false,

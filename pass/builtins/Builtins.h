@@ -4,7 +4,6 @@
 #define KFE_PASS_BUILTINS_BUILTINS_H
 
 #include "llvm/ADT/StringRef.h"
-#include <memory>
 
 namespace llvm {
 class CallInst;
@@ -20,7 +19,7 @@ namespace kfe {
 inline constexpr llvm::StringLiteral HostOnlyName = "kfe.host_only";
 
 /// Reads only the library's prototypes; a body is read when it is asked for.
-std::unique_ptr<llvm::Module> openLibrary(llvm::LLVMContext &Context);
+llvm::Module &openLibrary(llvm::LLVMContext &Context);
 
 /// Whether KFE has a device form of \p Declaration.
 bool isLibraryFunction(const llvm::Function &Declaration);

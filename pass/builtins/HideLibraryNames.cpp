@@ -17,8 +17,8 @@ PreservedAnalyses HideLibraryNamesPass::run(Module &M,
       M.getPIELevel() == PIELevel::Default)
     return PreservedAnalyses::all();
 
-  std::unique_ptr<Module> Library = openLibrary(M.getContext());
-  for (const Function &Standard : *Library) {
+  const Module &Library = openLibrary(M.getContext());
+  for (const Function &Standard : Library) {
     GlobalValue *Own = M.getNamedValue(Standard.getName());
     if (Standard.isDeclaration() && Own && !Own->isDeclarationForLinker() &&
         !Own->hasLocalLinkage() &&

@@ -3,6 +3,7 @@
 #include "kfe/check.h"
 #include "pass/check/AddressSlice.h"
 #include "pass/check/Runs.h"
+#include "pass/check/WorkCounter.h"
 #include "pass/ir/Descriptors.h"
 #include "pass/ir/Iteration.h"
 #include "pass/ir/Operations.h"
@@ -52,16 +53,19 @@ public:
     for (Loop *L : Loops.getLoopsInPreorder())
       if (isMarkedIndependent(*L))
         reportTrips(*L);
+    const bool CountsWork = countWork(
+        *F, *F->getArg(Budget), [&](Instruction &I) { return arrayOf(I); },
+        Passes);
     Passes.forget(*F);
     for (const Site &S : Found)
       redirect(S);
     finish();
     NumSites += Sites.size();
-    defineCheck(Descriptor, *F, Sites, AddressScalars);
+    defineCheck(Descriptor, *F, Sites, AddressScalars, CountsWork);
   }
 
 private:
-  enum Parameter { Checker, Windows, Indices, Bases, Scalars };
+  enum Parameter { Checker, Windows, Indices, Bases, Scalars, Budget };
 
   struct Site {
     Instruction *Access;
@@ -70,7 +74,7 @@ private:
   };
 
   void createFunction(Function &Launcher) {
-    SmallVector<Type *> Pointers(Scalars + 1, B.getPtrTy());
+    SmallVector<Type *> Pointers(Budget + 1, B.getPtrTy());
     F = createHostFunction(Launcher, infoOf(Iteration).Name + ".check",
                            FunctionType::get(B.getVoidTy(), Pointers, false));
     // Programs that never check should not pay for unrolled copies.
@@ -244,7 +248,7 @@ private:
     allocateSizedArrays(*F, [&](IRBuilderBase &Entry, unsigned Slot) {
       return loadSlot(Entry, Entry.getInt64Ty(), F->getArg(Scalars), Slot);
     });
-    constexpr unsigned MaxOptimised = 5000;
+    constexpr unsigned MaxOptimised = 1000;
     limitCompileTime(*F, MaxOptimised);
   }
 

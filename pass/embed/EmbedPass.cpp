@@ -68,17 +68,21 @@ static SetVector<GlobalValue *> globalsOf(Function &Kernel) {
   return Globals;
 }
 
-/// On a CPU, drivers' math beats the C library's only in lanes, and `pow` not
-/// even there unless kfe-expand-powers can serve its operands.
-static bool hasSlowMath(Function &Kernel) {
+/// The kfe_variant_flags that follow from a kernel's arithmetic. On a CPU,
+/// drivers' math beats the C library's only in lanes.
+static uint64_t mathFlagsOf(Function &Kernel) {
+  uint64_t Flags = 0;
   bool InScalars = false, InLanes = false;
-  for (Instruction &I :
-       make_filter_range(instructions(Kernel), isTranscendental)) {
-    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow."))
-      return true;
+  for (Instruction &I : instructions(Kernel)) {
+    if (isa<FPMathOperator>(I) && I.hasAllowReassoc())
+      Flags |= KFE_VARIANT_FAST_MATH;
+    if (!isTranscendental(I))
+      continue;
     (I.getType()->isVectorTy() ? InLanes : InScalars) = true;
+    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow."))
+      Flags |= KFE_VARIANT_POWERS;
   }
-  return InScalars && !InLanes;
+  return Flags | (InScalars && !InLanes ? KFE_VARIANT_MAY_LOSE : 0);
 }
 
 std::unique_ptr<Module> Embedder::newKernelModule() const {
@@ -135,8 +139,7 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
   std::unique_ptr<Module> Device = newKernelModule();
   for (Function *Kernel : Variant) {
     Result.Kernels.push_back(*readRecord(*Kernel));
-    if (hasSlowMath(*Kernel))
-      Result.Kernels.front().VariantFlags |= KFE_VARIANT_MAY_LOSE;
+    Result.Kernels.front().VariantFlags |= mathFlagsOf(*Kernel);
     copyKernel(*Kernel, Result.Kernels.back(), *Device);
   }
   Optimiser().runO3(*Device);

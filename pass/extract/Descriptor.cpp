@@ -30,7 +30,11 @@ static uint64_t flagsOf(const Extraction &Parts) {
     return A.I && A.I->isAtomic();
   });
   bool IsAbandoned = Parts.Carried.abandonsAtChecks();
+  bool IsExact = all_of(Parts.loops(), [](const Extraction *Loop) {
+    return Loop->Parallel.IsExact;
+  });
   return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
+         (IsExact ? KFE_LOOP_EXACT : 0) |
          (Copy.Host.needsProof() ? KFE_LOOP_NEEDS_PROOF : 0) |
          (Copy.Host.isInTarget() ? KFE_LOOP_TARGET : 0) |
          (HasAtomics ? KFE_LOOP_HAS_ATOMICS : 0) |
@@ -65,6 +69,7 @@ GlobalVariable *kfe::createDescriptor(const Extraction &Parts) {
     Loop.Combine = Parts.Carried.createHostCombine(Parts.Name + ".fold");
   Loop.OrderFlags = Parts.Carried.orderFlags();
   Loop.Inspector = Parts.Inspection.F;
+  Loop.InspectorPercent = Parts.Inspection.Percent;
   Loop.InspectorScalars.resize(Loop.ScalarCount);
   for (unsigned Slot : Parts.Inspection.Slots)
     Loop.InspectorScalars[Slot] = 1;

@@ -2,6 +2,7 @@
 // warning.
 
 #include "pass/extract/Extract.h"
+#include "pass/analyse/loop/Contraction.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/extract/Fusion.h"
@@ -161,6 +162,12 @@ PreservedAnalyses ExtractPass::run(Module &M, ModuleAnalysisManager &AM) {
   std::vector<HostLoop> Loops;
   for (Function *Host : Hosts)
     append_range(Loops, takeHostLoops(*Host, FAM));
+  // The import has done this for all of OpenMP's code.
+  SmallVector<BasicBlock *> Bodies;
+  for (const HostLoop &Loop : Loops)
+    if (!Loop.isImported())
+      append_range(Bodies, Loop.Sequential->blocks());
+  settleContraction(Bodies);
   Extractor Taken(FAM);
   for (const HostLoop &Loop : Loops)
     Taken.add(Loop);

@@ -38,6 +38,7 @@ private:
 
   void checkCounts();
   Value *totalWork();
+  void leaveIfSkipped(Value *Work);
   void submit();
   Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
   Value *accessTable();
@@ -241,7 +242,25 @@ Value *LauncherBuilder::accessTable() {
     Row.set(&kfe_access::axis_count, A.Axes.size());
     append_range(Fields, Row.slots());
   }
-  return record(Fields);
+  // Half of the fields are constant, and copying them takes less code.
+  SmallVector<Constant *> Known;
+  for (Value *&Field : Fields) {
+    auto *Number = dyn_cast<ConstantInt>(Field);
+    Known.push_back(Number ? Number : Builder.getInt64(0));
+    Field = Number ? nullptr : Field;
+  }
+  auto *Slots = ArrayType::get(Builder.getInt64Ty(), Known.size());
+  auto *Template = new GlobalVariable(
+      *F->getParent(), Slots, /*isConstant=*/true, GlobalValue::PrivateLinkage,
+      ConstantArray::get(Slots, Known), Parts.Name + ".accesses");
+  Template->setAlignment(Align(8));
+  Value *Table = temporary(Slots);
+  Builder.CreateMemCpy(Table, Align(8), Template, Align(8), 8 * Known.size());
+  for (auto [Slot, Field] : enumerate(Fields))
+    if (Field)
+      Builder.CreateAlignedStore(Field, slotAddress(Builder, Table, Slot),
+                                 Align(8));
+  return Table;
 }
 
 /// A fused loop lists its members' sections.
@@ -356,6 +375,28 @@ void LauncherBuilder::submit() {
   Builder.CreateRet(Call);
 }
 
+/// Threads may lose each other's counts, which does no harm.
+void LauncherBuilder::leaveIfSkipped(Value *Work) {
+  auto Load = [&](uint64_t kfe_loop::*Field) {
+    LoadInst *Read = Builder.CreateAlignedLoad(
+        Builder.getInt64Ty(), slotAddress(Builder, &Descriptor, slotOf(Field)),
+        Align(8));
+    Read->setAtomic(AtomicOrdering::Monotonic);
+    return Read;
+  };
+  LoadInst *Count = Load(&kfe_loop::skip_count);
+  Value *Most =
+      Builder.CreateSIToFP(Load(&kfe_loop::skip_work), Work->getType());
+  Value *Fits = Builder.CreateFCmpOLE(Work, Most);
+  when(Builder.CreateAnd(Builder.CreateIsNotNull(Count), Fits), [&] {
+    Builder
+        .CreateAlignedStore(Builder.CreateSub(Count, Builder.getInt64(1)),
+                            Count->getPointerOperand(), Align(8))
+        ->setAtomic(AtomicOrdering::Monotonic);
+    Builder.CreateRet(Builder.getFalse());
+  });
+}
+
 Function *LauncherBuilder::buildGate(Function &Rest) {
   Submit = &Rest;
   setLauncher(*F, /*IsTentative=*/!Parts.Members.empty());
@@ -365,7 +406,9 @@ Function *LauncherBuilder::buildGate(Function &Rest) {
   if (Parts.hasThreads())
     Enough = Builder.CreateFMul(
         Enough, ConstantFP::get(Enough->getType(), KFE_THREADED_FACTOR));
-  leaveUnless(Builder.CreateFCmpOGE(totalWork(), Enough));
+  Value *Work = totalWork();
+  leaveUnless(Builder.CreateFCmpOGE(Work, Enough));
+  leaveIfSkipped(Work);
   submit();
   return F;
 }
@@ -414,7 +457,7 @@ Function *LauncherBuilder::buildSubmit() {
   Parallel.Copy->FAM.clear(*F, F->getName());
   // Its time is nothing beside a launch's, and LLVM's SLP vectoriser is slow on
   // long runs of stores.
-  constexpr unsigned MaxOptimised = 2000;
+  constexpr unsigned MaxOptimised = 400;
   F->addFnAttr(Attribute::NoInline);
   F->addFnAttr(Attribute::NoImplicitFloat);
   limitCompileTime(*F, MaxOptimised);

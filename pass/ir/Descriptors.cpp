@@ -57,7 +57,7 @@ static Constant *flags(Module &M, ArrayRef<uint8_t> Flags, const Twine &Name) {
   return defineConstant(M, ConstantDataArray::get(M.getContext(), Flags), Name);
 }
 
-static Constant *text(Module &M, StringRef Text, const Twine &Name) {
+static GlobalVariable *text(Module &M, StringRef Text, const Twine &Name) {
   return defineConstant(M, ConstantDataArray::getString(M.getContext(), Text),
                         Name);
 }
@@ -102,6 +102,7 @@ GlobalVariable *kfe::defineLoop(Module &M, const LoopDescriptor &Loop) {
           defineConstant(M,
                          ConstantDataArray::get(Context, Loop.InspectorScalars),
                          Name + ".inspected"));
+  R.set(&kfe_loop::inspector_percent, Loop.InspectorPercent);
   R.set(&kfe_loop::members, table(M, Loop.Members, Name + ".members"));
   R.set(&kfe_loop::member_count, Loop.Members.size());
   R.set(&kfe_loop::flags, Loop.Flags);
@@ -155,7 +156,13 @@ static Record<kfe_variant> describe(Module &M,
     append_range(Kernels, describe(M, Kernel).slots());
   const KernelRecord &First = Variant.Kernels.front();
   Record<kfe_variant> R(M.getContext());
-  R.set(&kfe_variant::source, text(M, Variant.Source, "kfe.source"));
+  const std::string Flags = itostr(First.VariantFlags) + '\0';
+  GlobalVariable *Entry = text(M, Flags + Variant.Source, "kfe.source");
+  Entry->setSection(KFE_KERNEL_SECTION);
+  R.set(&kfe_variant::source,
+        ConstantExpr::getInBoundsGetElementPtr(
+            Type::getInt8Ty(M.getContext()), Entry,
+            ConstantInt::get(Type::getInt64Ty(M.getContext()), Flags.size())));
   R.set(&kfe_variant::kernels, table(M, Kernels, "kfe.kernels"));
   R.set(&kfe_variant::kernel_count, Variant.Kernels.size());
   R.set(&kfe_variant::flags, First.VariantFlags);
@@ -184,7 +191,7 @@ void kfe::defineProgram(GlobalVariable &Declaration,
 
 void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,
                       ArrayRef<kfe_site> Sites,
-                      ArrayRef<uint8_t> AddressScalars) {
+                      ArrayRef<uint8_t> AddressScalars, bool CountsWork) {
   Module &M = *Loop.getParent();
   std::string Name = (Iterate.getName() + ".data").str();
   StringMap<Constant *> Files;
@@ -205,6 +212,7 @@ void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,
   Check.set(&kfe_check::site_count, Sites.size());
   Check.set(&kfe_check::address_scalars, flags(M, AddressScalars, Name));
   Check.set(&kfe_check::iterate, &Iterate);
+  Check.set(&kfe_check::counts_work, uint64_t(CountsWork));
 
   auto Slots =
       map_to_vector(Loop.getInitializer()->operand_values(), CastTo<Constant>);

@@ -24,6 +24,7 @@ struct LoopDescriptor {
   /// Each array's name and flags.
   llvm::SmallVector<std::pair<llvm::StringRef, uint64_t>> Arrays = {};
   unsigned AccessCount = 0, ScalarCount = 0, StateCount = 0;
+  unsigned InspectorPercent = 0;
   uint64_t Flags = 0;
   llvm::Function *Combine = nullptr, *Inspector = nullptr;
   llvm::SmallVector<uint8_t> InspectorScalars = {}, OrderFlags = {};
@@ -57,13 +58,12 @@ void defineProgram(llvm::GlobalVariable &Declaration,
 /// Gives \p Loop a kfe_check.
 void defineCheck(llvm::GlobalVariable &Loop, llvm::Function &Iterate,
                  llvm::ArrayRef<kfe_site> Sites,
-                 llvm::ArrayRef<uint8_t> AddressScalars);
+                 llvm::ArrayRef<uint8_t> AddressScalars, bool CountsWork);
 
 /// Returns a kfe_handover for a region with these kfe_loops.
 llvm::GlobalVariable *defineHandover(llvm::Module &M,
                                      llvm::ArrayRef<llvm::Constant *> Loops);
 
-/// Returns a kfe_directive.
 /// Tells libkfe, if it times host runs, that one of \p Loop has ended; or, with
 /// null, the latest.
 void endHostRun(llvm::IRBuilderBase &Builder, llvm::GlobalVariable *Loop);
@@ -72,6 +72,7 @@ bool isEndOfHostRun(const llvm::Function &F);
 /// A constant string that the module has only once.
 llvm::Constant *fileName(llvm::Module &M, llvm::StringRef Name);
 
+/// Returns a kfe_directive.
 llvm::GlobalVariable *defineDirective(llvm::Module &M,
                                       const DataDirective &Directive);
 

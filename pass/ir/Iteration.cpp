@@ -188,6 +188,10 @@ void kfe::setSectionReduction(Argument &Array, SectionReduction Reduction) {
   assert(sectionReductionOf(Array) == Reduction && "no such element type");
 }
 
+void kfe::eraseSectionReduction(Argument &Array) {
+  Array.getParent()->removeParamAttr(Array.getArgNo(), ReduceKey);
+}
+
 static void addProperty(BranchInst &Backedge, StringRef Name) {
   LLVMContext &Context = Backedge.getContext();
   MDNode *Property = MDNode::get(Context, MDString::get(Context, Name));

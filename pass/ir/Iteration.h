@@ -88,6 +88,7 @@ bool hasSectionReduction(llvm::Function &F);
 /// Nothing if \p Array has none, or a malformed one.
 std::optional<SectionReduction> sectionReductionOf(const llvm::Argument &Array);
 void setSectionReduction(llvm::Argument &Array, SectionReduction Reduction);
+void eraseSectionReduction(llvm::Argument &Array);
 
 // The body.
 

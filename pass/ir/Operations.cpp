@@ -66,3 +66,7 @@ unsigned kfe::scalarCost(const Instruction &I) {
                     Call->getIntrinsicID());
   return IsMath ? MathCall : 1;
 }
+
+unsigned kfe::workOfOne(const Instruction &I) {
+  return isa<PHINode, CastInst, GetElementPtrInst>(I) ? 0 : scalarCost(I);
+}

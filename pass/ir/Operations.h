@@ -31,6 +31,9 @@ bool isTranscendental(const llvm::Value &V);
 /// estimate of a launch's work and the scheduler both use it.
 unsigned scalarCost(const llvm::Instruction &I);
 
+/// What \p I adds to a launch's work. Counting and addressing are nearly free.
+unsigned workOfOne(const llvm::Instruction &I);
+
 } // namespace kfe
 
 #endif // KFE_PASS_IR_OPERATIONS_H

@@ -17,6 +17,8 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {ExpandPowers},
       {PrivatiseAtomics},
       {FuseSectionUpdates},
+      {UpdateSectionsInPlace},
+      {ReserveCounter},
       {PromoteInnerLoop},
       {PromoteColumnLoops},
       {BinByKey},

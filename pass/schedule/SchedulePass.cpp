@@ -74,7 +74,7 @@ public:
   template <typename Plan>
   void buildShape(const Target &Device, uint64_t ShapeFlags, StringRef Suffix,
                   std::optional<Plan> (*PlanTuned)(Transformer &),
-                  Plan (*PlanPlain)(Transformer &));
+                  Plan (*PlanPlain)(const Candidate &));
 
 private:
   Function &withThreadsInTurn();
@@ -106,7 +106,7 @@ template <typename Plan>
 void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
                                 StringRef Suffix,
                                 std::optional<Plan> (*PlanTuned)(Transformer &),
-                                Plan (*PlanPlain)(Transformer &)) {
+                                Plan (*PlanPlain)(const Candidate &)) {
   Transformer Recipes(Device.GroupSize > 1 ? Iteration : withThreadsInTurn(),
                       {Device, Passes, Asked});
   auto Build = [&](const Plan &Chosen, StringRef Ending) {
@@ -121,11 +121,17 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
   };
 
   std::optional<Plan> Tuned = Tunes ? PlanTuned(Recipes) : std::nullopt;
+  Plan Plain = PlanPlain(Recipes.start());
+  if (auto InPlace = Tunes ? withoutCopies(Recipes.start()) : std::nullopt) {
+    Tuned = Tuned.value_or(Plain);
+    if (Tuned->Traits.MaxCopyBytes == 0)
+      Tuned->Traits.MaxCopyBytes = MaxPrivatisedBytes;
+    Plain = PlanPlain(*InPlace);
+  }
   if (Tuned) {
     Build(*Tuned, "");
     ++NumTuned;
   }
-  const Plan Plain = PlanPlain(Recipes);
   Build(Plain, Tuned ? "_plain" : "");
   ++NumPlain;
 

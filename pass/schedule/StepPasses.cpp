@@ -78,7 +78,8 @@ static void takePlaceOf(Function &F, const Body &Result) {
   setTransformed(*Result.F);
   for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"),
                                 {Result.LevelCounter, ".count"},
-                                {Result.Key, ".key"}})
+                                {Result.Key, ".key"},
+                                {Result.Demand, ".demand"}})
     if (Helper) {
       MoveHere(*Helper);
       Helper->setName(Result.F->getName() + Suffix);

@@ -44,6 +44,8 @@ Function *kfe::createHostFunction(Function &Host, const Twine &Name,
 }
 
 void kfe::limitCompileTime(Function &F, unsigned MaxOptimised) {
+  // Tuning for some processors unrolls and schedules at great length.
+  F.addFnAttr("tune-cpu", "generic");
   if (F.getInstructionCount() <= MaxOptimised)
     return;
   F.removeFnAttr(Attribute::OptimizeForSize);

@@ -177,8 +177,7 @@ DryRun::Watcher DryRun::watcherFor(const kfe_site &Site) const {
   };
 }
 
-inline void *DryRun::access(uint64_t Number, uint64_t Address,
-                            const void *Value) {
+void *DryRun::access(uint64_t Number, uint64_t Address, const void *Value) {
   const Probe &P = Probes[Number];
   if (Address - P.Window.Host.Begin >= P.Starts) [[unlikely]]
     return moveWindow(Number, Address, Value);
@@ -265,19 +264,13 @@ std::optional<Violation> DryRun::run() {
          "a dry run needs an iteration function, and runs once");
   const kfe_loop &Loop = Asserted.Loop;
   const struct kfe_launch &Launch = Asserted.Launch;
-  // On the host, an offset into the pool is the address itself.
-  static constexpr uint64_t IdentityTable[] = {1, 0, 0};
-  std::vector Bases(Launch.bases, Launch.bases + Loop.array_count);
-  for (size_t N = 0; N < Bases.size(); ++N)
-    if (Loop.arrays[N].flags & KFE_ARRAY_POOL)
-      Bases[N] = 0;
-    else if (Loop.arrays[N].flags & KFE_ARRAY_POOL_TABLE)
-      Bases[N] = reinterpret_cast<uint64_t>(IdentityTable);
+  const std::vector Bases = basesOnHost(Loop, Launch);
 
   for (uint64_t Trip = 0; !Found; ++Trip) {
     beginTrip(0, Trip);
-    Loop.check->iterate(reinterpret_cast<kfe_checker *>(this), Windows.data(),
-                        Indices, Bases.data(), Launch.scalars);
+    int64_t Budget = INT64_MAX;
+    Loop.check->iterate(this, Windows.data(), Indices, Bases.data(),
+                        Launch.scalars, &Budget);
     uint64_t Level = Loop.levels;
     for (; Level > 0 && ++Indices[Level - 1] == Launch.counts[Level - 1];
          --Level)
@@ -321,18 +314,4 @@ bool DryRun::hasWritten(Range Bytes) const {
           return true;
     }
   return false;
-}
-
-void *kfe_check_access(kfe_checker *Checker, uint64_t Site, uint64_t Address,
-                       const void *Value) {
-  return reinterpret_cast<DryRun *>(Checker)->access(Site, Address, Value);
-}
-
-void kfe_check_run(kfe_checker *Checker, uint64_t Site, uint64_t Begin,
-                   uint64_t Bytes) {
-  reinterpret_cast<DryRun *>(Checker)->beginRun(Site, {Begin, Begin + Bytes});
-}
-
-void kfe_check_trip(kfe_checker *Checker, uint64_t Depth, uint64_t Trip) {
-  reinterpret_cast<DryRun *>(Checker)->beginTrip(Depth, Trip);
 }

@@ -5,6 +5,7 @@
 #define KFE_RUNTIME_CHECK_DRYRUN_H
 
 #include "runtime/check/Assertions.h"
+#include "runtime/check/Checker.h"
 #include "runtime/check/Shadow.h"
 #include "runtime/support/WriteCoverage.h"
 #include <optional>
@@ -27,7 +28,7 @@ struct Violation {
   History Before = {};
 };
 
-class DryRun {
+class DryRun final : kfe_checker {
 public:
   /// Without \p KnowsValues, every store is taken to change its element. That
   /// is much quicker, but a conflict that it finds may be harmless.
@@ -45,11 +46,11 @@ public:
   /// After run(): whether any of \p Bytes was written.
   bool hasWritten(Range Bytes) const;
 
-  void *access(uint64_t Number, uint64_t Address, const void *Value);
-  void beginRun(uint64_t Number, Range Bytes);
-  void beginTrip(uint64_t Depth, uint64_t Trip);
-
 private:
+  void *access(uint64_t Number, uint64_t Address, const void *Value) override;
+  void beginRun(uint64_t Number, Range Bytes) override;
+  void beginTrip(uint64_t Depth, uint64_t Trip) override;
+
   /// A parallel loop in progress: the ticks at which it and its trip began.
   struct Level {
     uint64_t Began = 1, TripBegan = 1, Trip = 0;

@@ -4,6 +4,7 @@
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include <utility>
 
 using namespace kfe::runtime;
 
@@ -11,14 +12,12 @@ using namespace kfe::runtime;
 /// nothing if finding out is not yet worth its cost.
 static std::optional<bool> proveByFootprints(const Plan &P,
                                              const struct kfe_launch &Launch,
-                                             bool AtAnyCost) {
+                                             uint64_t Repaid) {
   if (!P.Inspected || P.Loop.levels != 1)
     return false;
   Inspection::FootprintProof &Known = P.Inspected->Proofs[footprintInputs(P)];
-  bool IsFirst = Known.RequestedWork == 0;
-  Known.RequestedWork += Launch.work;
-  bool MayFinish =
-      AtAnyCost || repaysFootprints(Known.RequestedWork, P.Whole.Count);
+  const bool IsFirst = !std::exchange(Known.HasSample, true),
+             MayFinish = repaysFootprints(Repaid, P.Whole.Count);
   if (!Known.AreSeparate && (MayFinish || IsFirst)) {
     bool SoFar = haveSeparateFootprints(
         P, Launch, MayFinish ? P.Whole.Count : FootprintSample);
@@ -50,13 +49,12 @@ void Prover::forget(const RangeSet &Changed) {
 }
 
 void Prover::prove(const Plan &P, const struct kfe_launch &Launch,
-                   bool AtAnyCost, bool HasCopies, const Fetcher &Fetch) {
+                   uint64_t Repaid, bool HasCopies, const Fetcher &Fetch) {
   constexpr size_t MaxProofs = 256;
-  const std::optional<bool> AreSeparate =
-      proveByFootprints(P, Launch, AtAnyCost);
+  const std::optional<bool> AreSeparate = proveByFootprints(P, Launch, Repaid);
   if (AreSeparate == true)
     return;
-  if (AtAnyCost) {
+  if (Repaid == AtAnyCost) {
     std::vector<uint64_t> Inputs = inputsOf(P, Launch);
     if (Proofs.contains(Inputs))
       return;

@@ -10,11 +10,13 @@ namespace kfe::runtime {
 
 class Prover {
 public:
+  static constexpr uint64_t AtAnyCost = UINT64_MAX;
+
   /// Throws Refusal unless the plan's unproven accesses are free of conflicts.
   /// It tries the cheaper proof first: the inspector's footprints, then a dry
-  /// run. Without \p AtAnyCost a proof must cost less than the device gains,
+  /// run. A proof must cost little beside the work by which it is \p Repaid,
   /// which a dry run never does.
-  void prove(const Plan &P, const struct kfe_launch &Launch, bool AtAnyCost,
+  void prove(const Plan &P, const struct kfe_launch &Launch, uint64_t Repaid,
              bool HasCopies, const Fetcher &Fetch);
   /// Drops the proofs that rest on \p Changed.
   void forget(const RangeSet &Changed);

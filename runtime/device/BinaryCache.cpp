@@ -29,9 +29,10 @@ static std::string checksum(std::string_view Key, std::string_view Binary) {
   return digest(Binary, XXH3_64bits(Key.data(), Key.size()));
 }
 
-/// A binary is code, so nobody else may have been able to write it.
+/// A binary is code, so no other user but root may have been able to write it.
 static bool isPrivateFile(const struct stat &Status) {
-  return S_ISREG(Status.st_mode) && Status.st_uid == geteuid() &&
+  return S_ISREG(Status.st_mode) &&
+         (Status.st_uid == geteuid() || Status.st_uid == 0) &&
          !(Status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
@@ -82,12 +83,25 @@ void BinaryCache::store(std::string_view Key, std::string_view Binary) const {
   int File = mkostemps(Temporary.data(), Extension.size(), O_CLOEXEC);
   if (File < 0)
     return;
+  // Other users may read it if they may enter the directory.
+  fchmod(File, 0644);
   bool Complete = write(File, Entry.data(), Entry.size()) == std::ssize(Entry);
   Complete &= close(File) == 0;
   if (!Complete || std::rename(Temporary.c_str(), pathOf(Key).c_str()) != 0)
     unlink(Temporary.c_str());
   trim();
 }
+
+/// Each key has one byte of a file that stays empty.
+BinaryCache::Claim::Claim(const BinaryCache &Cache, std::string_view Key)
+    : File(Cache.prepare() ? open((Cache.Directory / "kfe.lock").c_str(),
+                                  O_RDWR | O_CREAT | O_NOFOLLOW, 0600)
+                           : -1) {
+  lseek(File, uint32_t(XXH3_64bits(Key.data(), Key.size())), SEEK_SET);
+  [[maybe_unused]] const int Ignored = lockf(File, F_LOCK, 1);
+}
+
+BinaryCache::Claim::~Claim() { close(File); }
 
 /// Removes the least recently used entries, and nothing that is not KFE's.
 void BinaryCache::trim() const {

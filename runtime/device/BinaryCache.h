@@ -25,6 +25,17 @@ public:
   /// Creates the directory if need be, and says if storing is worth trying.
   bool prepare() const;
 
+  /// While one lives, another process's claim to the same key waits.
+  class Claim {
+  public:
+    Claim(const BinaryCache &Cache, std::string_view Key);
+    Claim(const Claim &) = delete;
+    ~Claim();
+
+  private:
+    int File;
+  };
+
 private:
   std::filesystem::path pathOf(std::string_view Key) const;
   void trim() const;

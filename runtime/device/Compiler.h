@@ -24,9 +24,6 @@ Compiled compile(cl_context Context, cl_device_id Device, const Sources &Units,
 /// Empty if the driver has none to give.
 std::string binaryOf(cl_program Program);
 
-/// kfe-build's exit statuses. Its output is the binary or the complaint.
-enum BuilderStatus { BuilderSucceeded, BuilderFailed, BuilderRejectedSource };
-
 } // namespace kfe::runtime
 
 #endif // KFE_RUNTIME_DEVICE_COMPILER_H

@@ -64,6 +64,7 @@ Storage Device::allocate(uint64_t Bytes) {
     Result.Bytes = Bytes;
   }
   LentBytes += Result.Bytes;
+  MostLentBytes = std::max(MostLentBytes, LentBytes);
   return Result;
 }
 
@@ -73,8 +74,9 @@ void Device::recycle(Storage Unused) {
   LentBytes -= Unused.Bytes;
   SpareBytes += Unused.Bytes;
   Spare.push_front(std::move(Unused));
-  for (; Spare.size() > MaxSpareBuffers || SpareBytes > MaxSpareBytes;
-       Spare.pop_back())
+  // A mirror that keeps growing leaves buffers that nothing will fit again.
+  const uint64_t Room = std::min(MaxSpareBytes, 2 * MostLentBytes);
+  for (; Spare.size() > MaxSpareBuffers || SpareBytes > Room; Spare.pop_back())
     SpareBytes -= Spare.back().Bytes;
 }
 

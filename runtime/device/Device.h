@@ -87,6 +87,7 @@ public:
     Deferred = std::move(QueueThem);
   }
   void queueDeferred();
+  bool hasDeferred() const { return bool(Deferred); }
 
   /// Null, or the buffer in which kernels report loops that the driver cut.
   cl_mem cutFlag() const { return CutFlag.get(); }
@@ -126,7 +127,7 @@ private:
   uint64_t KernelsQueued = 0, BytesDownloaded = 0;
   /// The most recently used first.
   std::list<Storage> Spare;
-  uint64_t SpareBytes = 0, LentBytes = 0;
+  uint64_t SpareBytes = 0, LentBytes = 0, MostLentBytes = 0;
   Pages ResultPages, StagingPages;
   Owned<cl_mem> Results, CutFlag;
 };

@@ -33,9 +33,9 @@ static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
   D.HasDouble = Extensions.find("cl_khr_fp64") != std::string::npos;
   D.HasAtomics64 =
       Extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
-  D.RoundsDivideAndSqrt =
-      ask<cl_device_fp_config>(Id, CL_DEVICE_SINGLE_FP_CONFIG) &
-      CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  auto Floats = ask<cl_device_fp_config>(Id, CL_DEVICE_SINGLE_FP_CONFIG);
+  D.RoundsDivideAndSqrt = Floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  D.KeepsSubnormals = Floats & CL_FP_DENORM;
   D.ComputeUnits = std::max(1U, ask<cl_uint>(Id, CL_DEVICE_MAX_COMPUTE_UNITS));
   D.ClockMHz = ask<cl_uint>(Id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   D.MemoryBytes = ask<cl_ulong>(Id, CL_DEVICE_GLOBAL_MEM_SIZE);

@@ -21,6 +21,7 @@ struct DeviceInfo {
   bool IsGPU = false, IsCPU = false;
   bool HasUnifiedMemory = false;
   bool HasDouble = false, HasAtomics64 = false, RoundsDivideAndSqrt = false;
+  bool KeepsSubnormals = false;
   /// Whether -cl-denorms-are-zero, which only permits flushing, makes it flush
   /// as the host does.
   bool FlushesAsHost = false;

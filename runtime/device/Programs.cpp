@@ -1,12 +1,8 @@
 #include "runtime/device/Programs.h"
 #include "runtime/process/DriverThread.h"
-#include "runtime/process/HiddenChild.h"
+#include "runtime/report/Progress.h"
 #include "runtime/support/Errors.h"
-#include <climits>
-#include <cstring>
-#include <dlfcn.h>
-#include <link.h>
-#include <sys/wait.h>
+#include "runtime/support/Messages.h"
 #include <utility>
 
 using namespace kfe::runtime;
@@ -30,34 +26,26 @@ static std::string spell(const std::set<LaunchShape> &Shapes) {
 }
 
 Programs::Programs(Device &Target, const Settings &S)
-    : Target(Target), Cache(S.CacheDirectory), Options("-cl-std=CL1.2 -w") {
-  if (Target.info().RoundsDivideAndSqrt)
-    Options += " -cl-fp32-correctly-rounded-divide-sqrt";
-}
+    : Target(Target), Cache(S.CacheDirectory),
+      Hurrying(Target.info(), S.CacheDirectory, /*Yield=*/false),
+      Yielding(Target.info(), S.CacheDirectory, /*Yield=*/true) {}
 
-const BuiltProgram &Programs::get(const kfe_variant &Variant, const Usage &Use,
-                                  LoopRecord &For) {
-  const BuiltProgram *&Known = ByAddress[&Variant][Use];
+const BuiltProgram *Programs::get(const kfe_variant &Variant, const Usage &Use,
+                                  Urgency Need, LoopRecord &For) {
+  const Kernels Wanted(Variant.kernels, Variant.kernel_count);
+  Entry *&Known = ByAddress[&Variant][Use];
   if (!Known)
-    Known = &get({Variant.source}, {Variant.kernels, Variant.kernel_count}, Use,
-                 For);
-  if (!Known->Failure.empty())
-    throw Refusal(Known->Failure);
-  return *Known;
+    Known = &find({Variant.source}, Wanted, Use, For);
+  const BuiltProgram *Program = advance(*Known, Wanted, Need, For);
+  if (Program && !Program->Failure.empty())
+    throw Refusal(Program->Failure);
+  return Program;
 }
 
-const BuiltProgram &Programs::get(const Sources &Units, Kernels Wanted,
-                                  const Usage &Use, LoopRecord &For) {
-  std::map<Usage, BuiltProgram> &Builds = BySource[Units];
-  if (!Builds.contains(Use)) {
-    Request What{Units, Wanted, Options, spell(Use.Shapes)};
-    if (Use.FlushesSubnormals)
-      What.Options += " -cl-denorms-are-zero";
-    if (Use.IsUnoptimised || Target.info().Faults.CannotOptimise)
-      What.Options += " -cl-opt-disable";
-    onDriverThread([&] { Builds.emplace(Use, build(What, For)); });
-  }
-  return Builds.at(Use);
+const BuiltProgram *Programs::get(const Sources &Units, Kernels Wanted,
+                                  const Usage &Use, Urgency Need,
+                                  LoopRecord &For) {
+  return advance(find(Units, Wanted, Use, For), Wanted, Need, For);
 }
 
 void Programs::forgetAddresses(const kfe_program &Program) {
@@ -66,45 +54,67 @@ void Programs::forgetAddresses(const kfe_program &Program) {
     ByAddress.erase(&V);
 }
 
-BuiltProgram Programs::build(Request &What, LoopRecord &For) {
-  HasNew = true;
-  uint64_t Start = now();
+BuildRequest Programs::requestFor(const Sources &Units,
+                                  const Usage &Use) const {
   const DeviceInfo &Info = Target.info();
-
-  std::string Key = Info.PlatformName + "\n" + Info.Name + "\n" +
-                    Info.Versions + "\n" + What.Options + "\n" + What.Shapes;
+  BuildRequest What{"", "-cl-std=CL1.2 -w", spell(Use.Shapes), Units};
+  if (Info.RoundsDivideAndSqrt)
+    What.Options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (Use.FlushesSubnormals)
+    What.Options += " -cl-denorms-are-zero";
+  if (Use.IsUnoptimised || Info.Faults.CannotOptimise)
+    What.Options += " -cl-opt-disable";
+  What.Key = Info.PlatformName + "\n" + Info.Name + "\n" + Info.Versions +
+             "\n" + What.Options + "\n" + What.Shapes;
   for (std::string &Unit : What.Units) {
     Unit.insert(0, Info.Faults.prelude());
-    Key += "\n" + Unit;
+    What.Key += "\n" + Unit;
   }
-  BuiltProgram Program;
-  if (std::optional<std::string> Binary = Cache.load(Key))
-    Program = fromBinary(*Binary, What);
-  if (!Program.Handle && Info.Faults.CompilesAtLaunch)
-    Program = fromBuilder(What, Key);
-  if (!Program.Handle && Program.Failure.empty()) {
-    Program = fromSource(What);
-    if (Program.Handle)
-      ToSave.push_back({std::move(Key), Program.Handle.get(), &For});
-  }
-  profile().add({&For, Build, 0, {Start, now() - Start}});
-  return Program;
+  return What;
 }
 
-/// Returns an empty program if the driver does not take the binary.
-BuiltProgram Programs::fromBinary(const std::string &Binary,
-                                  const Request &What) try {
-  const auto *Bytes = reinterpret_cast<const unsigned char *>(Binary.data());
-  size_t Size = Binary.size();
-  BuiltProgram Program;
-  Program.Handle = KFE_CL_CREATE(clCreateProgramWithBinary, Target.context(),
-                                 1U, &Target.info().Id, &Size, &Bytes, nullptr);
-  KFE_CL(clBuildProgram, Program.Handle.get(), 1, &Target.info().Id,
-         What.Options.c_str(), nullptr, nullptr);
-  createKernels(Program, What.Wanted);
-  return Program;
-} catch (const DeviceError &) {
-  return {};
+/// A new entry gets its program if the cache has it.
+Programs::Entry &Programs::find(const Sources &Units, Kernels Wanted,
+                                const Usage &Use, LoopRecord &For) {
+  auto [Found, IsNew] = BySource[Units].try_emplace(Use);
+  Entry &E = Found->second;
+  if (!IsNew)
+    return E;
+  const uint64_t Start = now();
+  E.Request = requestFor(Units, Use);
+  if (std::optional<std::string> Binary = Cache.load(E.Request.Key)) {
+    HasNew = true;
+    onDriverThread([&] {
+      if (BuiltProgram Loaded = fromBinary(*Binary, E.Request, Wanted);
+          Loaded.Handle)
+        E.Program = std::move(Loaded);
+    });
+    profile().add({&For, Build, 0, {Start, now() - Start}});
+  }
+  return E;
+}
+
+const BuiltProgram *Programs::advance(Entry &E, Kernels Wanted, Urgency Need,
+                                      LoopRecord &For) {
+  if (E.Program)
+    return &*E.Program;
+  const bool Waits = Need == Urgency::Now;
+  if (!E.Pending.valid() && Need != Urgency::None &&
+      (!Waits || Target.info().Faults.CompilesAtLaunch))
+    E.Pending =
+        (Need == Urgency::Background ? Yielding : Hurrying).submit(E.Request);
+  if (!Waits && (!E.Pending.valid() || E.Pending.wait_for(std::chrono::seconds(
+                                           0)) != std::future_status::ready))
+    return nullptr;
+
+  HasNew = true;
+  const uint64_t Start = now();
+  Progress Shown("building " + (For.Line ? "the kernel of " +
+                                               place(For.File.c_str(), For.Line)
+                                         : For.File));
+  onDriverThread([&] { finishBuild(E, Wanted, For); });
+  profile().add({&For, Build, 0, {Start, now() - Start}});
+  return &*E.Program;
 }
 
 static BuiltProgram rejected(const std::string &Complaint) {
@@ -114,53 +124,49 @@ static BuiltProgram rejected(const std::string &Complaint) {
               "); try another KFE_DEVICE or KFE_SCHEDULE"};
 }
 
-/// It is installed in a folder beside libkfe.
-static std::string builderPath() {
-  Dl_info Symbol;
-  void *Library;
-  char Folder[PATH_MAX] = "";
-  if (dladdr1(reinterpret_cast<void *>(builderPath), &Symbol, &Library,
-              RTLD_DL_LINKMAP) &&
-      static_cast<link_map *>(Library)->l_prev)
-    dlinfo(Library, RTLD_DI_ORIGIN, Folder);
-  return Folder + ("/kfe-" + std::to_string(KFE_ABI_VERSION)) + "/kfe-build";
-}
-
-/// Returns an empty program if kfe-build cannot be run, or cannot help.
-BuiltProgram Programs::fromBuilder(const Request &What,
-                                   const std::string &Key) {
-  std::string Input;
-  for (const std::string &Unit : What.Units)
-    Input += Unit + '\0';
-  const DeviceInfo &Info = Target.info();
-  std::optional<ChildResult> Result = runHidden(
-      {builderPath(), Info.PlatformName, Info.Name, What.Options, What.Shapes},
-      Input);
-  if (!Result)
-    return {};
-  if (WIFSIGNALED(Result->WaitStatus))
-    return rejected(std::string("its compiler ended with SIG") +
-                    sigabbrev_np(WTERMSIG(Result->WaitStatus)));
-  if (WEXITSTATUS(Result->WaitStatus) == BuilderRejectedSource)
-    return rejected(Result->Output);
-  if (WEXITSTATUS(Result->WaitStatus) != BuilderSucceeded)
-    return {};
-  BuiltProgram Program = fromBinary(Result->Output, What);
-  if (Program.Handle) {
+/// Builds it in this process unless kfe-build has.
+void Programs::finishBuild(Entry &E, Kernels Wanted, LoopRecord &For) {
+  const BuildReply Reply = E.Pending.valid() ? E.Pending.get() : BuildReply();
+  BuiltProgram Program;
+  if (Reply.Status == BuildReply::Rejected)
+    Program = rejected(Reply.Text);
+  else if (Reply.Status != BuildReply::Failed)
+    Program = fromBinary(Reply.Text, E.Request, Wanted);
+  if (Program.Handle && Reply.Status == BuildReply::Built)
     profile().countBuildFromSource();
-    Cache.store(Key, Result->Output);
+  if (!Program.Handle && Program.Failure.empty()) {
+    Program = fromSource(E.Request, Wanted);
+    if (Program.Handle)
+      ToSave.push_back({E.Request.Key, Program.Handle.get(), &For});
   }
-  return Program;
+  E.Program = std::move(Program);
 }
 
-BuiltProgram Programs::fromSource(const Request &What) {
+/// Returns an empty program if the driver does not take the binary.
+BuiltProgram Programs::fromBinary(const std::string &Binary,
+                                  const BuildRequest &What,
+                                  Kernels Wanted) try {
+  const auto *Bytes = reinterpret_cast<const unsigned char *>(Binary.data());
+  size_t Size = Binary.size();
+  BuiltProgram Program;
+  Program.Handle = KFE_CL_CREATE(clCreateProgramWithBinary, Target.context(),
+                                 1U, &Target.info().Id, &Size, &Bytes, nullptr);
+  KFE_CL(clBuildProgram, Program.Handle.get(), 1, &Target.info().Id,
+         What.Options.c_str(), nullptr, nullptr);
+  createKernels(Program, Wanted);
+  return Program;
+} catch (const DeviceError &) {
+  return {};
+}
+
+BuiltProgram Programs::fromSource(const BuildRequest &What, Kernels Wanted) {
   Compiled Result =
       compile(Target.context(), Target.info().Id, What.Units, What.Options);
   if (Result.Complaint)
     return rejected(*Result.Complaint);
   profile().countBuildFromSource();
   BuiltProgram Program{std::move(Result.Handle), {}, ""};
-  createKernels(Program, What.Wanted);
+  createKernels(Program, Wanted);
   return Program;
 }
 

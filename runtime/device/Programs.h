@@ -5,8 +5,9 @@
 
 #include "kfe/abi.h"
 #include "runtime/device/BinaryCache.h"
-#include "runtime/device/Compiler.h"
+#include "runtime/device/Builders.h"
 #include "runtime/device/Device.h"
+#include "runtime/policy/Account.h"
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -51,13 +52,14 @@ public:
 
   Programs(Device &Target, const Settings &S);
 
-  /// Throws Refusal if the driver's compiler rejects the variant.
-  const BuiltProgram &get(const kfe_variant &Variant, const Usage &Use,
-                          LoopRecord &For);
+  /// Null if it is not built yet. Throws Refusal if the driver's compiler
+  /// rejects the variant.
+  const BuiltProgram *get(const kfe_variant &Variant, const Usage &Use,
+                          Urgency Need, LoopRecord &For);
 
   /// Links \p Units. The result tells if the driver's compiler rejects them.
-  const BuiltProgram &get(const Sources &Units, Kernels Wanted,
-                          const Usage &Use, LoopRecord &For);
+  const BuiltProgram *get(const Sources &Units, Kernels Wanted,
+                          const Usage &Use, Urgency Need, LoopRecord &For);
 
   /// Forgets the addresses of \p Program's variants: an unloaded library's may
   /// have been there.
@@ -69,16 +71,21 @@ public:
   bool saveNew();
 
 private:
-  struct Request {
-    Sources Units;
-    Kernels Wanted;
-    std::string Options, Shapes;
+  struct Entry {
+    BuildRequest Request;
+    std::future<BuildReply> Pending;
+    std::optional<BuiltProgram> Program;
   };
 
-  BuiltProgram build(Request &What, LoopRecord &For);
-  BuiltProgram fromBinary(const std::string &Binary, const Request &What);
-  BuiltProgram fromBuilder(const Request &What, const std::string &Key);
-  BuiltProgram fromSource(const Request &What);
+  BuildRequest requestFor(const Sources &Units, const Usage &Use) const;
+  Entry &find(const Sources &Units, Kernels Wanted, const Usage &Use,
+              LoopRecord &For);
+  const BuiltProgram *advance(Entry &E, Kernels Wanted, Urgency Need,
+                              LoopRecord &For);
+  void finishBuild(Entry &E, Kernels Wanted, LoopRecord &For);
+  BuiltProgram fromBinary(const std::string &Binary, const BuildRequest &What,
+                          Kernels Wanted);
+  BuiltProgram fromSource(const BuildRequest &What, Kernels Wanted);
   void createKernels(BuiltProgram &Program, Kernels Wanted);
 
   struct Unsaved {
@@ -89,10 +96,9 @@ private:
 
   Device &Target;
   BinaryCache Cache;
-  std::string Options;
-  std::map<Sources, std::map<Usage, BuiltProgram>> BySource;
-  std::unordered_map<const kfe_variant *, std::map<Usage, const BuiltProgram *>>
-      ByAddress;
+  Builders Hurrying, Yielding;
+  std::map<Sources, std::map<Usage, Entry>> BySource;
+  std::unordered_map<const kfe_variant *, std::map<Usage, Entry *>> ByAddress;
   std::vector<Unsaved> ToSave;
   bool HasNew = false;
 };

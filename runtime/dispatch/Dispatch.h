@@ -40,9 +40,14 @@ struct Choice {
 };
 
 /// Builds the best variant that suits the job and the device. Throws Refusal if
-/// none does.
+/// none does, and NotBuilt unless \p Need lets it wait.
 Choice chooseVariant(const Job &J, const DeviceInfo &Info, Shape Wanted,
-                     Programs &Built);
+                     Programs &Built, Urgency Need);
+
+bool prefersGPUShape(const DeviceInfo &Info, Shape Wanted);
+
+/// What the device lacks for a variant with \p Flags, or null.
+const char *lackFor(uint64_t Flags, const DeviceInfo &Info);
 
 /// \p MaxGroupSize is the driver's limit for this kernel.
 Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,

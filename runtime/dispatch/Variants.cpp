@@ -21,15 +21,21 @@ static uint64_t copyLimit(const kfe_variant &Variant, const Job &J,
                    std::max(Repaid, FreeCopyBytes)});
 }
 
+const char *kfe::runtime::lackFor(uint64_t Flags, const DeviceInfo &Info) {
+  if ((Flags & KFE_VARIANT_FP64) && !Info.HasDouble)
+    return "it uses 'double', which the device lacks (cl_khr_fp64); use "
+           "'float' or another KFE_DEVICE";
+  if ((Flags & KFE_VARIANT_ATOMICS64) && !Info.HasAtomics64)
+    return "it uses 64-bit atomics, which the device lacks; use a 32-bit type "
+           "or another KFE_DEVICE";
+  return nullptr;
+}
+
 /// Why \p Variant cannot run this job, or null.
 static const char *obstacle(const kfe_variant &Variant, const Job &J,
                             const DeviceInfo &Info) {
-  if ((Variant.flags & KFE_VARIANT_FP64) && !Info.HasDouble)
-    return "it uses 'double', which the device lacks (cl_khr_fp64); use "
-           "'float' or another KFE_DEVICE";
-  if ((Variant.flags & KFE_VARIANT_ATOMICS64) && !Info.HasAtomics64)
-    return "it uses 64-bit atomics, which the device lacks; use a 32-bit type "
-           "or another KFE_DEVICE";
+  if (const char *Lack = lackFor(Variant.flags, Info))
+    return Lack;
   if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
     return "its arrays overlap; pass separate arrays";
   for (const kfe_kernel &Kernel : kernelsOf(Variant))
@@ -61,12 +67,17 @@ static Usage usageOf(const kfe_variant &Variant, const Job &J,
   return Use;
 }
 
-Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
-                                   Shape Wanted, Programs &Built) {
+bool kfe::runtime::prefersGPUShape(const DeviceInfo &Info, Shape Wanted) {
   // A driver that cuts long loops gets the GPU shape, whose work-items are
   // short.
   bool IsLikeGPU = Info.IsGPU || !Info.IsCPU || Info.Faults.CutsLoopsShort;
-  bool PreferGPU = Wanted == Shape::Auto ? IsLikeGPU : Wanted == Shape::GPU;
+  return Wanted == Shape::Auto ? IsLikeGPU : Wanted == Shape::GPU;
+}
+
+Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
+                                   Shape Wanted, Programs &Built,
+                                   Urgency Need) {
+  const bool PreferGPU = prefersGPUShape(Info, Wanted);
   const kfe_program &Program = *J.Loop.program;
   const char *Obstacle = "it has no kernel";
   for (bool GPU : {PreferGPU, !PreferGPU}) {
@@ -77,12 +88,14 @@ Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
       Obstacle = obstacle(Variant, J, Info);
       if (Obstacle)
         continue;
-      const BuiltProgram &Code =
-          Built.get(Variant, usageOf(Variant, J, Info), J.Record);
-      if (std::ranges::all_of(Code.Kernels, [&](const BuiltKernel &K) {
+      const BuiltProgram *Code =
+          Built.get(Variant, usageOf(Variant, J, Info), Need, J.Record);
+      if (!Code)
+        throw NotBuilt();
+      if (std::ranges::all_of(Code->Kernels, [&](const BuiltKernel &K) {
             return K.LocalMemoryBytes <= Info.LocalMemoryBytes;
           }))
-        return {Variant, Code};
+        return {Variant, *Code};
       Obstacle = "it needs more local memory than the device has; use another "
                  "KFE_DEVICE";
     }

@@ -11,11 +11,12 @@
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/support/Errors.h"
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 using namespace kfe::runtime;
 
-constexpr size_t MaxEntries = 32;
+constexpr size_t MaxEntries = 16;
 
 static bool isLeafInput(const kfe_access &A, const kfe_loop &Loop) {
   return has(A, KFE_ACCESS_LEAF_INPUT) &&
@@ -96,6 +97,7 @@ std::shared_ptr<const Inspection>
 Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
                  const InspectionHost &Host) {
   std::vector<uint64_t> Inputs = inputsOf(Loop, Launch);
+  std::list<Entry> &Entries = ByLoop[&Loop];
   auto Found = std::ranges::find(Entries, Inputs, &Entry::Inputs);
   if (Found == Entries.end()) {
     Found = Entries.emplace(Found);
@@ -128,7 +130,8 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
     run(E, Loop, Launch, Host);
 
   ++E.Runs;
-  if (isWorthHashing((E.InnerInputs | E.LeafInputs).bytes(), Launch.work,
+  if (Host.AlwaysHashes ||
+      isWorthHashing((E.InnerInputs | E.LeafInputs).bytes(), Launch.work,
                      E.Runs))
     E.Contents = {fingerprint(E.InnerInputs, mappedIndices(Loop, Launch)),
                   fingerprint(E.LeafInputs, E.LeafInputs)};
@@ -137,7 +140,7 @@ Inspections::get(const kfe_loop &Loop, const struct kfe_launch &Launch,
 }
 
 void Inspections::forget(const RangeSet &Changed) {
-  for (Entry &E : Entries) {
+  for (Entry &E : ByLoop | std::views::values | std::views::join) {
     if (E.IsTrusted &&
         (E.InnerInputs.meets(Changed) || E.LeafInputs.meets(Changed))) {
       E.IsTrusted = false;

@@ -7,6 +7,7 @@
 #include "runtime/plan/Inspector.h"
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -21,6 +22,8 @@ struct InspectionHost {
   std::function<Range(uint64_t)> WindowAt;
   std::function<std::optional<Inspection>(std::span<const Range> Windows)>
       Inspect;
+  /// Whether it is to run again only once its inputs have changed.
+  bool AlwaysHashes = false;
 };
 
 class Inspections {
@@ -50,8 +53,8 @@ private:
   static void run(Entry &E, const kfe_loop &Loop,
                   const struct kfe_launch &Launch, const InspectionHost &Host);
 
-  /// The most recently used first.
-  std::list<Entry> Entries;
+  /// For each loop, the most recently used first.
+  std::map<const kfe_loop *, std::list<Entry>> ByLoop;
 };
 
 } // namespace kfe::runtime

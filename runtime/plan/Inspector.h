@@ -64,8 +64,8 @@ struct Inspection {
   /// What is known of the iterations' footprints, by footprintInputs().
   struct FootprintProof {
     std::optional<bool> AreSeparate;
-    /// The total work of the launches that have needed this proof.
-    uint64_t RequestedWork = 0;
+    /// Whether those of the first iterations have been compared.
+    bool HasSample = false;
   };
   mutable std::map<std::vector<uint64_t>, FootprintProof> Proofs;
 };

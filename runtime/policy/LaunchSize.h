@@ -1,5 +1,5 @@
-// Whether a launch is large enough for the device. Work is the compiler's
-// estimate of a launch's scalar operations.
+// Whether a launch is large enough to be worth weighing at all. Work is the
+// compiler's estimate of a launch's scalar operations.
 
 #ifndef KFE_RUNTIME_POLICY_LAUNCHSIZE_H
 #define KFE_RUNTIME_POLICY_LAUNCHSIZE_H
@@ -17,7 +17,7 @@ constexpr uint64_t BreakEvenWork = 1 << 17;
 /// most. Beyond that, copying what they share would outweigh any gain.
 constexpr uint64_t MaxPieces = 1 << 16;
 
-/// The work from which a launch goes to the device.
+/// The work from which a launch may go to the device.
 inline uint64_t minimumWork(const Settings &S) {
   if (S.Offload == OffloadMode::Off)
     return UINT64_MAX;

@@ -8,12 +8,6 @@
 
 namespace kfe::runtime {
 
-/// A small launch is cheaper than fetching \p ResidentBytes for a host run, but
-/// a long series of them is not. Returns how many go to the device.
-inline uint64_t smallLaunchBudget(uint64_t ResidentBytes) {
-  return ResidentBytes / (16 << 10);
-}
-
 /// How many calls of kfe_touch after a launch are cheaper than fetching all of
 /// its \p ResidentBytes.
 inline uint64_t touchBudget(uint64_t ResidentBytes) {
@@ -27,7 +21,7 @@ constexpr uint64_t MinUndefinedBytes = 1024;
 /// reach it.
 constexpr uint64_t MinHiddenBytes = 16 << 10;
 
-/// A call that needs a download or the system counts as this many.
+/// A download, or a call of the system, costs as much as this many.
 constexpr uint64_t TouchesPerDownload = 128;
 
 } // namespace kfe::runtime

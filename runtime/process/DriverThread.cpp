@@ -100,6 +100,15 @@ void kfe::runtime::onDriverThread(const std::function<void()> &Work) {
   Task.get_future().get();
 }
 
+void kfe::runtime::startDriverThread(std::function<void()> Work) {
+  using Task = std::packaged_task<void()>;
+  auto Main = [](void *Argument) -> void * {
+    RuntimeAllocations Own;
+    return runTask(std::unique_ptr<Task>(static_cast<Task *>(Argument)).get());
+  };
+  pthread_detach(startThread(Main, new Task(std::move(Work))));
+}
+
 static void *awaitProgramThreads(void *) {
   pthread_setname_np(pthread_self(), DriverThreadName);
   // Linux has no event for the end of a thread that cannot be joined.

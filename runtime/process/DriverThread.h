@@ -18,6 +18,9 @@ inline constexpr char DriverThreadName[] = "kfe-driver";
 /// handlers that the driver installs are taken out again.
 void onDriverThread(const std::function<void()> &Work);
 
+/// Starts \p Work on such a thread, and does not wait for it.
+void startDriverThread(std::function<void()> Work);
+
 /// A process ends with its last thread, but a driver's threads never end. Once
 /// the calling thread, which must be the main one, has left by pthread_exit,
 /// this ends the process when only the driver's threads are left.

@@ -3,14 +3,15 @@
 // shares the program's memory, starts the command, and waits for it.
 
 #include "runtime/process/HiddenChild.h"
-#include "runtime/support/HostMemory.h"
 #include <csignal>
 #include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
-#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 using namespace kfe::runtime;
 
@@ -18,64 +19,44 @@ using namespace kfe::runtime;
 extern "C" int __clone(int (*Main)(void *), void *Stack, int Flags,
                        void *Argument);
 
-namespace {
+constexpr uint64_t ChildStackBytes = 256 << 10;
 
-struct MemoryFile {
-  MemoryFile() = default;
-  MemoryFile(const MemoryFile &) = delete;
-  ~MemoryFile() { close(Descriptor); }
-
-  int Descriptor = memfd_create("kfe", MFD_CLOEXEC);
-};
-
-struct ChildCommand {
-  std::vector<char *> Arguments;
-  MemoryFile Input, Output;
-  std::optional<int> WaitStatus;
-};
-
-} // namespace
-
-/// The child in between. Its signals and descriptors are its own.
-static int runCommand(void *Argument) {
-  ChildCommand &Job = *static_cast<ChildCommand *>(Argument);
+/// The child in between. Its signals and descriptors are its own, but its
+/// thread-local variables are the calling thread's.
+int HiddenChild::runCommand(void *Self) {
+  HiddenChild &Job = *static_cast<HiddenChild *>(Self);
+  // It must not keep the memory of a program that has ended.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGCHLD, SIG_DFL);
-  // The files may have any numbers, if the program has closed its own.
-  int Input = fcntl(Job.Input.Descriptor, F_DUPFD, 3);
-  int Output = fcntl(Job.Output.Descriptor, F_DUPFD, 3);
-  dup2(Input, STDIN_FILENO);
-  dup2(Output, STDOUT_FILENO);
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  dup2(fcntl(Job.Socket, F_DUPFD, 3), STDIN_FILENO);
+  const int Nothing = open("/dev/null", O_WRONLY);
+  dup2(Nothing, STDOUT_FILENO);
+  dup2(Nothing, STDERR_FILENO);
   closefrom(3);
   pid_t Child;
-  if (int Status; posix_spawn(&Child, Job.Arguments[0], nullptr, nullptr,
-                              Job.Arguments.data(), environ) == 0 &&
-                  waitpid(Child, &Status, 0) == Child)
+  const bool Runs = posix_spawn(&Child, Job.Arguments[0], nullptr, nullptr,
+                                Job.Arguments.data(), environ) == 0;
+  close(STDIN_FILENO);
+  Job.HasTried = 1;
+  Job.HasTried.notify_one();
+  // The calling thread runs again, so libc's wrapper is out of bounds.
+  if (int Status; Runs && syscall(SYS_wait4, Child, &Status, 0, 0) == Child)
     Job.WaitStatus = Status;
   return 0;
 }
 
-std::optional<ChildResult>
-kfe::runtime::runHidden(std::vector<std::string> Command,
-                        std::string_view Input) {
-  ChildCommand Job;
+HiddenChild::HiddenChild(std::vector<std::string> Command, int Socket)
+    : Socket(Socket), Stack(ChildStackBytes) {
   for (std::string &Argument : Command)
-    Job.Arguments.push_back(Argument.data());
-  Job.Arguments.push_back(nullptr);
-  if (pwrite(Job.Input.Descriptor, Input.data(), Input.size(), 0) !=
-      std::ssize(Input))
-    return std::nullopt;
+    Arguments.push_back(Argument.data());
+  Arguments.push_back(nullptr);
+  Between = __clone(runCommand, Stack.data() + ChildStackBytes, CLONE_VM, this);
+  if (Between > 0)
+    HasTried.wait(0);
+}
 
-  constexpr uint64_t StackBytes = 256 << 10;
-  Pages Stack(StackBytes);
-  pid_t Between = __clone(runCommand, Stack.data() + StackBytes,
-                          CLONE_VM | CLONE_VFORK, &Job);
-  if (Between < 0 || waitpid(Between, nullptr, __WCLONE) < 0 || !Job.WaitStatus)
-    return std::nullopt;
-
-  std::string Output(lseek(Job.Output.Descriptor, 0, SEEK_END), '\0');
-  if (pread(Job.Output.Descriptor, Output.data(), Output.size(), 0) !=
-      std::ssize(Output))
-    return std::nullopt;
-  return ChildResult{*Job.WaitStatus, std::move(Output)};
+std::optional<int> HiddenChild::wait() {
+  if (Between > 0)
+    waitpid(std::exchange(Between, 0), nullptr, __WCLONE);
+  return WaitStatus;
 }

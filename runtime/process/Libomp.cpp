@@ -18,9 +18,9 @@ bool kfe::runtime::isInParallelRegion() {
 
 /// libomp's threads read their spin time at the end of a region, so this runs
 /// an empty region with that time set to zero.
-bool kfe::runtime::putLibompToSleep() {
+void kfe::runtime::putLibompToSleep() {
   if (!std::atomic_ref(kfe_has_forked).exchange(0) || isInParallelRegion())
-    return false;
+    return;
   using Region = void(int *, int *);
   static auto *GetBlocktime = entry<int()>("kmp_get_blocktime");
   static auto *SetBlocktime = entry<void(int)>("kmp_set_blocktime");
@@ -29,11 +29,10 @@ bool kfe::runtime::putLibompToSleep() {
   const int Blocktime =
       GetBlocktime && SetBlocktime && Fork ? GetBlocktime() : 0;
   if (Blocktime == 0)
-    return false;
+    return;
   SetBlocktime(0);
   Fork(nullptr, 0, [](int *, int *) {});
   SetBlocktime(Blocktime);
-  return true;
 }
 
 namespace kfe::runtime::libomp {
@@ -59,6 +58,11 @@ bool isLoaded() {
 
 int teamSize() {
   static auto *Get = entry<int()>("omp_get_num_threads");
+  return Get ? Get() : 1;
+}
+
+int maxThreads() {
+  static auto *Get = entry<int()>("omp_get_max_threads");
   return Get ? Get() : 1;
 }
 

@@ -8,8 +8,8 @@
 namespace kfe::runtime {
 
 /// After a region, libomp's threads spin for 200 ms on cores that a CPU device
-/// needs. Returns whether any had to be put to sleep.
-bool putLibompToSleep();
+/// needs.
+void putLibompToSleep();
 
 /// Whether this thread is one of a team that is at work.
 bool isInParallelRegion();
@@ -20,6 +20,8 @@ namespace libomp {
 /// Without it, the rest answer as for a thread on its own.
 bool isLoaded();
 int teamSize();
+/// The size of the next team.
+int maxThreads();
 int threadNumber();
 int activeLevel();
 

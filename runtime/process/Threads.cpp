@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+#include <sched.h>
 #include <vector>
 
 using namespace kfe::runtime;
@@ -82,3 +83,13 @@ bool kfe::runtime::onlyDriverThreadsAreLeft() {
   return Main.HasEnded && Main.ProcessThreads == Drivers.size() + 1 &&
          Drivers == listDriverThreads();
 }
+
+/// libomp may bind the main thread to one core later on.
+static const uint64_t CoresAtStart = []() noexcept {
+  cpu_set_t Allowed;
+  return sched_getaffinity(0, sizeof Allowed, &Allowed) == 0
+             ? CPU_COUNT(&Allowed)
+             : CPU_SETSIZE;
+}();
+
+uint64_t kfe::runtime::usableCores() { return CoresAtStart; }

@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_PROCESS_THREADS_H
 #define KFE_RUNTIME_PROCESS_THREADS_H
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -20,6 +21,9 @@ public:
 private:
   std::set<std::string> OldNames;
 };
+
+/// How many cores the process may run on.
+uint64_t usableCores();
 
 /// Whether the main thread and all the program's others have ended.
 bool onlyDriverThreadsAreLeft();

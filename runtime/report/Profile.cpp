@@ -1,5 +1,6 @@
 #include "runtime/report/Profile.h"
 #include "runtime/report/Formats.h"
+#include "runtime/report/HostClock.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/support/Settings.h"
@@ -9,18 +10,10 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <span>
 #include <unistd.h>
 
 using namespace kfe::runtime;
-
-uint64_t kfe_is_timing = 0;
-
-/// The host runs that this thread is in, and when each began. It has no
-/// destructor, as exit handlers may run loops.
-static thread_local struct {
-  std::array<std::pair<LoopRecord *, uint64_t>, 8> Runs;
-  size_t Count;
-} Unfinished;
 
 /// Keeps a long run's trace to a size that a viewer can open.
 constexpr size_t MaxTraceEvents = 1'000'000;
@@ -62,6 +55,15 @@ LoopRecord &Profile::recordOf(kfe_loop &Loop) {
   return *Record;
 }
 
+std::vector<LoopRecord *> kfe::runtime::recordsOf(kfe_loop &Loop) {
+  if (!Loop.member_count)
+    return {&profile().recordOf(Loop)};
+  std::vector<LoopRecord *> Records;
+  for (kfe_loop *Member : std::span(Loop.members, Loop.member_count))
+    Records.push_back(&profile().recordOf(*Member));
+  return Records;
+}
+
 void Profile::setDevice(const std::string &Name) {
   std::lock_guard Guard(Lock);
   Data.Device = Name;
@@ -70,26 +72,16 @@ void Profile::setDevice(const std::string &Name) {
 void Profile::countHostRun(LoopRecord &Loop, std::string_view Reason) {
   if (!settings().profiles())
     return;
-  std::atomic_ref(kfe_is_timing).store(1, std::memory_order_relaxed);
-  // The oldest is then one that an exception or a jump has left.
-  if (Unfinished.Count == Unfinished.Runs.size())
-    std::shift_left(Unfinished.Runs.begin(),
-                    Unfinished.Runs.begin() + Unfinished.Count--, 1);
-  Unfinished.Runs[Unfinished.Count++] = {&Loop, now()};
-  std::lock_guard Guard(Lock);
   ++Loop.HostRuns;
-  // A reason that was worth a warning is not replaced by a harmless one.
-  if (!Loop.Warned)
-    Loop.HostReason = Reason;
+  setHostReason(Loop, Reason);
+  startHostRun({&Loop});
 }
 
-void Profile::endHostRun(const LoopRecord *Loop) {
-  for (size_t I = Unfinished.Count; I-- > 0;)
-    if (auto [Record, Start] = Unfinished.Runs[I]; !Loop || Record == Loop) {
-      Record->HostNanoseconds += now() - Start;
-      Unfinished.Count = I;
-      return;
-    }
+void Profile::setHostReason(LoopRecord &Loop, std::string_view Reason) {
+  std::lock_guard Guard(Lock);
+  // A reason that was worth a warning is not replaced by a harmless one.
+  if (!Loop.Warned && !Reason.empty())
+    Loop.HostReason = Reason;
 }
 
 void Profile::countFetch(const FetchSite &Site, uint64_t Bytes) {

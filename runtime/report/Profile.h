@@ -26,6 +26,8 @@ struct LoopRecord {
   std::string File, Name;
   uint64_t Line = 0;
   std::atomic<uint64_t> DeviceRuns, HostRuns, HostNanoseconds;
+  /// Those that take far longer than starting a team of threads.
+  std::atomic<uint64_t> LargeLaunches;
   std::array<Tally, ActivityCount> Tallies;
   std::atomic<bool> Warned;
   std::string HostReason;
@@ -68,9 +70,9 @@ public:
   LoopRecord &recordOf(kfe_loop &Loop);
   void setDevice(const std::string &Name);
   void countBuildFromSource() { ++Data.ProgramsBuilt; }
-  /// Also starts this thread's clock for the loop. Null ends the latest.
+  /// Also starts this thread's clock for the loop. An empty reason is the last.
   void countHostRun(LoopRecord &Loop, std::string_view Reason);
-  void endHostRun(const LoopRecord *Loop);
+  void setHostReason(LoopRecord &Loop, std::string_view Reason);
   void countFetch(const FetchSite &Site, uint64_t Bytes);
   void add(const TraceEvent &Event);
 
@@ -87,6 +89,9 @@ private:
 };
 
 Profile &profile();
+
+/// Those of a fused loop's members, or else the loop's own.
+std::vector<LoopRecord *> recordsOf(kfe_loop &Loop);
 
 } // namespace kfe::runtime
 

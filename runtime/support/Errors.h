@@ -34,9 +34,8 @@ struct Refusal : std::runtime_error {
 inline constexpr char CheckFails[] =
     "it has an error to report, or has run out of scratch memory";
 
-inline Refusal noGain() {
-  return Refusal::quiet("it gains nothing over libomp's threads");
-}
+/// The launch's kernel is not built yet, and is not worth waiting for.
+struct NotBuilt : std::exception {};
 
 } // namespace kfe::runtime
 

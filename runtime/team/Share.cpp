@@ -14,6 +14,10 @@ static_assert(sizeof(Share) <= sizeof(kfe_share::runtime_state));
 /// Null outside a meeting.
 static thread_local const void *Convener = nullptr;
 
+static thread_local bool HasWhole = false;
+
+bool kfe::runtime::launchesForTeam() { return HasWhole; }
+
 bool kfe::runtime::othersMayRun() {
   return libomp::activeLevel() > (Convener ? 1 : 0);
 }
@@ -83,7 +87,7 @@ void Share::take(uint64_t First, uint64_t Count) {
 }
 
 void Share::takeWhole() {
-  IsWhole = true;
+  IsWhole = HasWhole = true;
   take(0, Public.iterations);
 }
 
@@ -137,6 +141,7 @@ bool Share::decline() {
 }
 
 bool Share::end() {
+  HasWhole = false;
   if (!Gathering)
     return !IsDeclined;
   if (HasTurn)

@@ -56,6 +56,15 @@ private:
 /// this one's.
 bool othersMayRun();
 
+/// Whether one thread may well get all the iterations of \p Loop.
+inline bool canBeWhole(const kfe_share &Loop) {
+  return (Loop.flags & KFE_SHARE_MAY_WAIT) &&
+         (Loop.flags & (KFE_SHARE_DYNAMIC | KFE_SHARE_INTERCHANGEABLE));
+}
+
+/// Whether this thread has all the iterations of its team's loop.
+bool launchesForTeam();
+
 /// Stands for this thread; or, while it is in a meeting, for its team's first.
 const void *launcherIdentity();
 

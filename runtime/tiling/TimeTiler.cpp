@@ -1,4 +1,5 @@
 #include "runtime/tiling/TimeTiler.h"
+#include "runtime/policy/LaunchSize.h"
 #include "runtime/tiling/TiledKernel.h"
 #include <cassert>
 
@@ -69,12 +70,16 @@ cl_kernel TimeTiler::worthwhileKernel(const Resources &Used) {
   if (!Past.Tiled) {
     kfe_kernel Kernel = {};
     Kernel.name = TiledKernelName;
-    Past.Tiled = &Built.get(tiledKernelSources(Used.Variants), {&Kernel, 1},
-                            {FlushesSubnormals, {LaunchShape(Geometry())}},
-                            *Used.Records.front());
+    // Tiling changes no result, so nobody need wait for it.
+    Past.Tiled = Built.get(tiledKernelSources(Used.Variants), {&Kernel, 1},
+                           {FlushesSubnormals, {LaunchShape(Geometry())}},
+                           offloadsAtAnyCost(settings()) ? Urgency::Now
+                                                         : Urgency::Background,
+                           *Used.Records.front());
   }
-  return Past.Tiled->Failure.empty() ? Past.Tiled->Kernels.front().Handle.get()
-                                     : nullptr;
+  return Past.Tiled && Past.Tiled->Failure.empty()
+             ? Past.Tiled->Kernels.front().Handle.get()
+             : nullptr;
 }
 
 std::vector<uint64_t> TimeTiler::tableFor(std::span<const Tile> Tiles,

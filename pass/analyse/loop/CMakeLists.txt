@@ -1,4 +1,5 @@
 kfe_add_llvm_library(KFELoop
+  Contraction.cpp
   CountedLoop.cpp
   ForwardSlice.cpp
   HostLoops.cpp

@@ -4,6 +4,8 @@
 
 #include "pass/extract/inspector/Inspector.h"
 #include "kfe/abi.h"
+#include "pass/analyse/Work.h"
+#include "pass/analyse/loop/Contraction.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/extract/inspector/Endpoints.h"
 #include "pass/extract/inspector/InvariantRecords.h"
@@ -282,12 +284,6 @@ void InspectorBuilder::removeUnneededCode() {
   FAM.clear(*F, F->getName());
 }
 
-static bool fusesMultiplyAdds(const Function &Host) {
-  StringRef Features =
-      Host.getFnAttribute("target-features").getValueAsString();
-  return is_contained(split(Features, ','), "+fma");
-}
-
 /// A fused multiply-add on one side alone could give another index.
 static void fixRounding(Instruction &I, bool Fuses) {
   if (isa<FPMathOperator>(I))
@@ -388,6 +384,8 @@ Inspector InspectorBuilder::run() {
   hoistInvariantRecords(*F, Parallel.Copy->FAM);
   dropVolatility(*F);
   removeUnneededCode();
+  const double Share =
+      roughWork(*F) / roughWork(Iteration, Parallel.Loops.Levels.size());
   confineToWindows();
   for (CallInst *Probe : findMarkers(Iteration, Marker::Probe))
     Probe->eraseFromParent();
@@ -398,11 +396,13 @@ Inspector InspectorBuilder::run() {
         Slot);
   });
   // LLVM's vectorisers take quadratic time over many minima and maxima.
-  constexpr unsigned MaxVectorised = 500, MaxOptimised = 5000;
-  if (F->getInstructionCount() > MaxVectorised)
+  constexpr unsigned MaxVectorised = 200, MaxOptimised = 5000;
+  if (F->getInstructionCount() > MaxVectorised) {
     F->addFnAttr(Attribute::NoImplicitFloat);
+    F->addFnAttr(Attribute::OptimizeForSize);
+  }
   limitCompileTime(*F, MaxOptimised);
-  Inspector Result{F, {}};
+  Inspector Result{F, {}, unsigned(std::min(Share, 100.0) * 100)};
   for (auto &[Slot, Read] : SlotReads)
     if (Read)
       Result.Slots.push_back(Slot);

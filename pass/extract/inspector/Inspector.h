@@ -11,6 +11,8 @@ struct Inspector {
   llvm::Function *F = nullptr;
   /// The scalar slots that it reads.
   llvm::SmallVector<unsigned> Slots;
+  /// Its work, as a share of the loop's.
+  unsigned Percent = 0;
 };
 
 /// Gives no function if no access is INSPECTED. Flags the accesses that the

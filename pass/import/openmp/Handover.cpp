@@ -72,7 +72,8 @@ void openmp::addHandovers(Region &R) {
   for (const WorksharingLoop &L : R.Loops)
     Descriptors.push_back(
         defineLoop(M, {L.Annotation.Place, L.Annotation.KernelName,
-                       "no loop of its region gains from the device"}));
+                       "the loops of its region are too small to gain; "
+                       "KFE_OFFLOAD=prefer always offloads them"}));
 
   // All are cut out first, so that no team has a handover of its own.
   SmallVector<Team, 1> Teams;

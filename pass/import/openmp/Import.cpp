@@ -4,6 +4,7 @@
 
 #include "annotations/ValueNames.h"
 #include "kfe/abi.h"
+#include "pass/analyse/loop/Contraction.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/import/openmp/OpenMP.h"
 #include "pass/import/openmp/Outlined.h"
@@ -391,6 +392,14 @@ void Importer::run() {
     removeUnreachableBlocks(*F);
     repairHostRuns(*F, FAM);
   }
+  SmallVector<BasicBlock *> Parallel;
+  for (Function *F : functions())
+    if (isOutlined(*F) || isTargetRegion(*F) ||
+        F->getName().starts_with(".omp_") ||
+        any_of(instructions(*F),
+               [](Instruction &I) { return startsLoop(entryOf(I)); }))
+      append_range(Parallel, make_pointer_range(*F));
+  settleContraction(Parallel);
   FAM.clear();
   SmallVector<Function *> Targets = functions();
   erase_if(Targets, [](Function *F) { return !isTargetRegion(*F); });

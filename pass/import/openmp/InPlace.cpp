@@ -80,7 +80,7 @@ Error openmp::checkBody(const Loop &L, ArrayRef<Entry> Allowed) {
 }
 
 uint64_t openmp::guessWork(const Loop &L, const LoopInfo &Loops) {
-  constexpr unsigned LogOfTrips = 4, MaxDepth = 6;
+  constexpr unsigned LogOfTrips = 6, MaxDepth = 4;
   uint64_t Work = 0;
   for (BasicBlock *Block : L.blocks())
     Work += Block->size() << LogOfTrips * std::min(Loops.getLoopDepth(Block) -

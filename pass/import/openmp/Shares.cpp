@@ -227,7 +227,9 @@ Value *ShareBuilder::begin() {
   Set(&kfe_share::input_count, Builder.getInt64(Inputs.size()));
   Constant *Descriptor = defineLoop(
       *Code.F->getParent(), {L.Annotation.Place, L.Annotation.KernelName,
-                             "it gains nothing over libomp's threads"});
+                             "its threads would gain too little to meet for "
+                             "one launch, or would each need a launch of their "
+                             "own; KFE_OFFLOAD=prefer always offloads it"});
   return Builder.CreateIsNotNull(
       callRuntime(Builder, BeginName, Builder.getInt32Ty(),
                   {Share, Descriptor, Builder.getInt64(KFE_HOST_HANDED_OVER)}));

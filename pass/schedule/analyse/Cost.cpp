@@ -183,6 +183,9 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, const Target &Device,
                        Passes.get<ScalarEvolutionAnalysis>(F))) {
       Total.Scalar += Runs * Device.Latency;
       Total.InLanes += LaneRuns * Device.Latency / (2 * Width);
+      Total.StaysScalarOnHost |= none_of(Block, [](Instruction &I) {
+        return isa<FPMathOperator>(I) && I.hasAllowReassoc();
+      });
     }
     for (Instruction &I : Block) {
       // Counting and addressing cost little either way.
@@ -207,6 +210,24 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, const Target &Device,
     }
   }
   return Total;
+}
+
+bool kfe::schedule::isQuickToBuild(const LaneShapes &Shapes,
+                                   const Target &Device) {
+  // Drivers take more than linear time over branches.
+  constexpr unsigned PerBranch = 5, MaxSize = 3000;
+  unsigned Size = 0;
+  for (Instruction &I : instructions(Shapes.function())) {
+    ++Size;
+    Use *Address = addressUse(I);
+    if (!Address || Shapes.isUniform(*Address))
+      continue;
+    if (Shapes.isMasked(I.getParent()))
+      Size += Device.lanes() * PerBranch;
+    else if (accessCost(I, Shapes, Device) >= Device.GatherCost)
+      Size += Device.lanes();
+  }
+  return Size <= MaxSize;
 }
 
 bool kfe::schedule::walksSeparateRows(const LaneShapes &Shapes,

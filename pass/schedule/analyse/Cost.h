@@ -54,6 +54,9 @@ unsigned chooseLaneCount(const LaneShapes &Shapes, const Target &Device);
 /// Whether some iterations may take much longer than others.
 bool isUneven(llvm::Function &F);
 
+/// Whether a driver can build the body in lanes within a few seconds.
+bool isQuickToBuild(const LaneShapes &Shapes, const Target &Device);
+
 } // namespace kfe::schedule
 
 #endif // KFE_PASS_SCHEDULE_ANALYSE_COST_H

@@ -3,6 +3,7 @@ kfe_add_llvm_library(KFECPUShape
   Bins.cpp
   CPUKernel.cpp
   CPUPlan.cpp
+  ReserveCounter.cpp
   TileCover.cpp
   VectoriseInnerLoops.cpp
   USES KFEPlan)

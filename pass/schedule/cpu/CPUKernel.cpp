@@ -5,6 +5,7 @@
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/cpu/Bins.h"
 #include "pass/schedule/cpu/CPUPlan.h"
+#include "pass/schedule/cpu/ReserveCounter.h"
 #include "pass/schedule/cpu/TileCover.h"
 #include "pass/schedule/emit/GroupState.h"
 #include "pass/schedule/emit/KernelBuilder.h"
@@ -122,7 +123,13 @@ Value *ChunkEmitter::coverRun(TileCover &Tiles, const Values &Units,
       Rows = {First, B.min(B.add(First, L.UnitSize), L.End)};
     }
   }
-  if (Plan.Binned)
+  if (const Body Single = Recipes.follow(Plan.Cover.Tiles.back().Steps).body();
+      Single.Demand)
+    runReserved(B, Single, Indices, Columns.Begin, Columns.End,
+                [&](Value *Begin, Value *End) {
+                  Tiles.cover(Indices, Rows, {Begin, End});
+                });
+  else if (Plan.Binned)
     runBins(B, Recipes.follow(*Plan.Binned).body(), B.iteration(),
             Columns.Begin, Columns.End);
   else

@@ -24,7 +24,6 @@ constexpr double GoodShare = 0.14;
 constexpr double BinFill = 0.5;
 /// Lanes with this share beat scalar code even if the estimate is well off.
 constexpr double SafeShare = 0.4;
-constexpr int64_t MaxPrivatisedBytes = 64 << 20;
 
 std::string CPUPlan::summary() const {
   SmallVector<std::string> Parts(ArrayRef(Cover.Notes));
@@ -91,6 +90,7 @@ static std::optional<CPUPlan> planAcrossBins(const Candidate &Normal,
   LaneShapes Shapes(Members->function(), 0);
   Cost Estimate = estimateCost(Shapes, Env.Device, Env.Passes);
   if (!canVectorise(Shapes, Env.Device) ||
+      !isQuickToBuild(Shapes, Env.Device) ||
       Estimate.share() >= BinFill * RivalShare)
     return std::nullopt;
   CPUPlan Plan{interleavedTiling(Normal)};
@@ -113,6 +113,13 @@ static std::optional<CPUPlan> planWithinIterations(const Candidate &Normal,
 }
 
 static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
+  // Its iterations then follow each other through the counter.
+  if (std::optional<Candidate> Reserved = Normal.then(ReserveCounter())) {
+    CPUPlan Plan{scalarTiling(*Reserved)};
+    Plan.Traits.Flags = KFE_VARIANT_RESERVES;
+    Plan.Cover.Notes.push_back("counter reserved in blocks");
+    return Plan;
+  }
   std::optional<LaneChoice> Lanes = chooseLevel(Normal, Disjoint);
   // Bins fill best in long chunks.
   std::optional<CPUPlan> Plan = planAcrossBins(Normal, shareOf(Lanes));
@@ -128,8 +135,8 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   return *Plan;
 }
 
-CPUPlan kfe::schedule::planPlainCPU(Transformer &Recipes) {
-  return {scalarTiling(Recipes.start())};
+CPUPlan kfe::schedule::planPlainCPU(const Candidate &Source) {
+  return {scalarTiling(Source)};
 }
 
 std::optional<CPUPlan> kfe::schedule::planTunedCPU(Transformer &Recipes) {

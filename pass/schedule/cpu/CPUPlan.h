@@ -22,7 +22,7 @@ struct CPUPlan {
 };
 
 /// Runs the iteration function as it is, and suits every launch.
-CPUPlan planPlainCPU(Transformer &Recipes);
+CPUPlan planPlainCPU(const Candidate &Source);
 /// Returns nothing if tuning would gain nothing.
 std::optional<CPUPlan> planTunedCPU(Transformer &Recipes);
 

@@ -12,6 +12,10 @@ namespace kfe::schedule {
 /// and its Extra parameters are their list and the words of their Key.
 extern const Transformation BinByKey;
 
+/// Makes the captured update of a counter a plain one, of numbers that the
+/// caller has reserved. Its Demand tells how many.
+extern const Transformation ReserveCounter;
+
 /// Puts lanes across each independent inner loop that gains by them.
 extern const Transformation VectoriseInnerLoops;
 

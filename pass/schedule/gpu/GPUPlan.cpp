@@ -159,10 +159,10 @@ static bool useRows(GPUPlan &Plan, const Candidate &Normal) {
   return true;
 }
 
-GPUPlan kfe::schedule::planPlainGPU(Transformer &Recipes) {
-  GPUPlan Plan = planItems(Recipes.start());
+GPUPlan kfe::schedule::planPlainGPU(const Candidate &Source) {
+  GPUPlan Plan = planItems(Source);
   if (Plan.Levels.size() > 1)
-    if (auto Normal = prepare(Recipes.start(), /*Disjoint=*/false))
+    if (auto Normal = prepare(Source, /*Disjoint=*/false))
       coalesce(Plan, *Normal);
   return Plan;
 }

@@ -34,7 +34,7 @@ struct GPUPlan {
 };
 
 /// Runs the iteration function as it is, and suits every launch.
-GPUPlan planPlainGPU(Transformer &Recipes);
+GPUPlan planPlainGPU(const Candidate &Source);
 /// Returns nothing if tuning would gain nothing.
 std::optional<GPUPlan> planTunedGPU(Transformer &Recipes);
 

@@ -32,6 +32,7 @@ std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
       dbgs() << '\n';
     });
     if (canVectorise(Shapes, Env.Device) &&
+        isQuickToBuild(Shapes, Env.Device) &&
         Estimate.InLanes * MinGain <= Estimate.Scalar &&
         (!Best || Estimate.InLanes < Best->Estimate.InLanes))
       Best = {Normal, Interior, Level, Estimate};

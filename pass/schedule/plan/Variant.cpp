@@ -1,4 +1,5 @@
 #include "pass/schedule/plan/Variant.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -15,6 +16,7 @@ void VariantTraits::print(raw_ostream &OS) const {
       {KFE_VARIANT_DISJOINT, "disjoint"},
       {KFE_VARIANT_LONG_CHUNKS, "long-chunks"},
       {KFE_VARIANT_TEAMS, "teams"},
+      {KFE_VARIANT_RESERVES, "reserves"},
       {KFE_VARIANT_FASTER, "faster"},
       {KFE_VARIANT_FAR_FASTER, "far-faster"},
       {KFE_VARIANT_MAY_LOSE, "may-lose"}};
@@ -40,4 +42,11 @@ std::optional<Candidate> kfe::schedule::prepare(const Candidate &Source,
   if (!Normal)
     return std::nullopt;
   return Normal->thenAnyOf({SplitWideProducts(), GuardMath()});
+}
+
+std::optional<Candidate> kfe::schedule::withoutCopies(const Candidate &Source) {
+  if (!hasSectionReduction(Source.function()))
+    return std::nullopt;
+  return Source.then({Normalise(/*Disjoint=*/false), FuseSectionUpdates(),
+                      UpdateSectionsInPlace()});
 }

@@ -7,6 +7,9 @@
 
 namespace kfe::schedule {
 
+/// The largest array that work-items copy if they could update it atomically.
+constexpr uint64_t MaxPrivatisedBytes = 64 << 20;
+
 /// What a plan tells the runtime about its variant.
 struct VariantTraits {
   uint64_t Flags = 0; ///< Of kfe_variant_flags.
@@ -22,6 +25,10 @@ bool gainsFromDisjointArrays(const Candidate &Source);
 /// The first steps of every tuned recipe, which give the normal form. Fails if
 /// the iteration is too big or too odd to tune.
 std::optional<Candidate> prepare(const Candidate &Source, bool Disjoint);
+
+/// A body that needs no copies of its sections, if it has any and can do
+/// without.
+std::optional<Candidate> withoutCopies(const Candidate &Source);
 
 } // namespace kfe::schedule
 

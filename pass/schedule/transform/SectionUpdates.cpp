@@ -63,6 +63,30 @@ static bool fuseSectionUpdates(Body &Subject, const Step &,
   return Changed;
 }
 
+/// Every device has these atomics, and their order cannot show.
+static bool canUpdateInPlace(Argument &Section) {
+  Type *Word = Type::getInt32Ty(Section.getContext());
+  return sectionReductionOf(Section) ==
+             SectionReduction{SectionReduction::Add, Word} &&
+         all_of(accessesOf(Section), [&](Instruction *Access) {
+           const auto *Update = dyn_cast<AtomicRMWInst>(Access);
+           return Update && Update->getOperation() == AtomicRMWInst::Add &&
+                  Update->getType() == Word && Update->use_empty();
+         });
+}
+
+static bool updateSectionsInPlace(Body &Subject, const Step &,
+                                  const Environment &) {
+  auto Sections = make_filter_range(Subject.F->args(), isSectionReduction);
+  if (Sections.empty() || !all_of(Sections, canUpdateInPlace))
+    return false;
+  for_each(Sections, eraseSectionReduction);
+  return true;
+}
+
+const Transformation kfe::schedule::UpdateSectionsInPlace{
+    "update-sections-in-place", updateSectionsInPlace, Form::Normal};
+
 const Transformation kfe::schedule::PrivatiseAtomics{
     "privatise-atomics", privatiseAtomics, Form::Normal};
 

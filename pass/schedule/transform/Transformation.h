@@ -24,6 +24,10 @@ struct Body {
   llvm::Function *LevelCounter = nullptr;
   /// From bin-by-key: returns the words of an iteration's key.
   llvm::Function *Key = nullptr;
+  /// From reserve-counter: returns what an iteration takes from the counter,
+  /// which is this parameter.
+  llvm::Function *Demand = nullptr;
+  unsigned Counter = 0;
   /// From block-inner-loop: the scratch memory for a tile's values between
   /// blocks, and for a column's packed operands.
   uint64_t SavedBytes = 0, PanelBytes = 0;

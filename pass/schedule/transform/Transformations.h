@@ -42,6 +42,10 @@ extern const Transformation PrivatiseAtomics;
 /// update, which lanes do one after another.
 extern const Transformation FuseSectionUpdates;
 
+/// Makes the updates of integer section reductions atomic ones of the array
+/// itself, which spares the copies of a section that is large and hardly used.
+extern const Transformation UpdateSectionsInPlace;
+
 // The boundary between parallel levels and inner loops.
 
 /// Makes an inner loop of the last level, if it is too short to fill a vector.

@@ -76,8 +76,18 @@ enum kfe_variant_flags {
   KFE_VARIANT_FAR_FASTER = 1 << 7, /* it has good lanes; the host has none */
   /* A work-group runs a team, with barriers under any control flow. SCRATCH and
    * ARRAYS are for each group, not for each work-item. */
-  KFE_VARIANT_TEAMS = 1 << 8
+  KFE_VARIANT_TEAMS = 1 << 8,
+  /* Its program may well flush subnormal numbers to zero. */
+  KFE_VARIANT_FAST_MATH = 1 << 9,
+  /* It has `pow` in lanes, which beats the C library's only in wide vectors. */
+  KFE_VARIANT_POWERS = 1 << 10,
+  /* It updates its atomic counter once for many iterations. */
+  KFE_VARIANT_RESERVES = 1 << 11
 };
+
+/* The ELF section that has every variant's flags, in decimal, and then its
+ * source. A NUL ends each. */
+#define KFE_KERNEL_SECTION "kfe_kernels"
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
 struct kfe_variant {
@@ -201,7 +211,10 @@ enum kfe_loop_flags {
   /* That run may end early, and the program then see how far it has come. */
   KFE_LOOP_MAY_STOP = 1 << 7,
   /* It is in an OpenMP `target` region. */
-  KFE_LOOP_TARGET = 1 << 8
+  KFE_LOOP_TARGET = 1 << 8,
+  /* A device whose arithmetic is IEEE 754's gives the same bits as the host,
+   * apart from the order of atomic updates. */
+  KFE_LOOP_EXACT = 1 << 9
 };
 
 struct kfe_loop {
@@ -228,6 +241,7 @@ struct kfe_loop {
   void (*inspect)(const struct kfe_launch *launch, struct kfe_range *ranges,
                   struct kfe_spans *spans, uint64_t first, uint64_t count);
   const uint8_t *inspector_scalars; /* per scalar slot: whether it reads it */
+  uint64_t inspector_percent;       /* its work, as a share of the loop's */
   const struct kfe_check *check;    /* null, or see kfe/check.h */
   /* For a fused loop, the loops that it stands for. It runs only if no two
    * iterations can conflict; else kfe_launch returns 0 and does nothing. */
@@ -237,6 +251,9 @@ struct kfe_loop {
   /* Null, or per state slot: whether a result other than zero in its first byte
    * says that the host must run the loop again, in order. */
   const uint8_t *order_flags;
+  /* libkfe's, and zero at first: so many more launches with at most that much
+   * work count as below kfe_min_work. */
+  uint64_t skip_count, skip_work;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
@@ -287,8 +304,8 @@ int kfe_rounds_as_devices(void);
 /* The caller is about to run the loop itself; as when kfe_launch returns 0. */
 void kfe_run_on_host(struct kfe_loop *loop, uint64_t cause);
 
-/* For the profile, once kfe_is_timing is set: a run on the host has ended. Null
- * stands for the loop that this thread began last. */
+/* Unless kfe_is_timing is zero: a run on the host has ended. Null stands for
+ * the loop that this thread began last. */
 void kfe_end_host_run(struct kfe_loop *loop);
 extern uint64_t kfe_is_timing;
 
@@ -296,7 +313,7 @@ extern uint64_t kfe_is_timing;
  * libkfe. It is zero whenever libkfe needs to see every launch. */
 extern uint64_t kfe_min_work;
 /* That threshold is this many times higher for a loop that has threads. */
-enum { KFE_THREADED_FACTOR = 32 };
+enum { KFE_THREADED_FACTOR = 8 };
 
 /* Generated code sets this to 1 when it starts an OpenMP parallel region. */
 extern uint64_t kfe_has_forked;
@@ -305,7 +322,7 @@ extern uint64_t kfe_has_forked;
 struct kfe_handover {
   struct kfe_loop *const *loops; /* the region's */
   uint64_t loop_count;
-  uint64_t device_runs, idle_visits,
+  uint64_t large_launches, idle_visits,
       largest_count; /* zero at first; libkfe's */
 };
 

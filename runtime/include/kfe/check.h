@@ -1,5 +1,6 @@
-/* The part of the interface between generated code and libkfe that only
- * KFE_CHECK=1 uses. kfe-add-checks writes the tables and the calls. */
+/* Lets libkfe run iterations on the host without changing memory: for
+ * KFE_CHECK=1, for proofs, and to sample their work. kfe-add-checks writes the
+ * tables and the calls. */
 
 #ifndef KFE_CHECK_H
 #define KFE_CHECK_H
@@ -39,7 +40,10 @@ struct kfe_check {
    * kfe_check_access says. */
   void (*iterate)(struct kfe_checker *checker, const struct kfe_window *windows,
                   const uint64_t *indices, const uint64_t *bases,
-                  const uint64_t *scalars);
+                  const uint64_t *scalars, int64_t *budget);
+  /* Whether data decides how much work an iteration has. If so, `iterate` takes
+   * that work from its budget, and gives up once this is negative. */
+  uint64_t counts_work;
 };
 
 /* Returns the address to use in place of `address`, or null to abandon the

@@ -11,6 +11,10 @@ extern "C" {
  * would run on. Returns an exit status. */
 int kfe_list_devices(void);
 
+/* Builds the kernels of these ELF files for that device, into the cache.
+ * Returns an exit status. */
+int kfe_prebuild(const char *const *paths, int count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -6,7 +6,7 @@
 // Rusticl cuts these loops short, so there the host has to run them again.
 // RUN: clang -O2 -DLONG %{expect}
 // RUN: kfe-cc -O2 -DLONG %{flags} %s -lm -o %t
-// RUN: %{gpu} KFE_OFFLOAD=auto KFE_PROFILE=%t.json %t 2> %t.err \
+// RUN: %{gpu} KFE_OFFLOAD=prefer KFE_PROFILE=%t.json %t 2> %t.err \
 // RUN:   | diff %t.expected -
 // RUN: not grep -v "after 65,535 steps" %t.err
 // RUN: %{profile} 'loops[-1]["device_runs"] > 0'

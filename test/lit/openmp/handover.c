@@ -5,7 +5,7 @@
 // RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive KFE_PROFILE=%t.json %t | diff %t.want -
 // RUN: %{profile} \
 // RUN:   'sorted(l["host_runs"] for l in loops) == [50, 50, 50, 60, 60]' \
-// RUN:   'all("no loop of its region" in l["host_reason"] for l in loops)'
+// RUN:   'all("loops of its region" in l["host_reason"] for l in loops)'
 // RUN: env KFE_OFFLOAD=require %t | diff %t.want -
 // RUN: kfe-cc -O0 -Werror --offload-openmp %s -o %t
 // RUN: env OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive %t | diff %t.want -

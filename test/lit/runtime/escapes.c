@@ -18,7 +18,7 @@
 enum { N = 10000 };
 
 #define ADVANCE(a)                                                             \
-  _Pragma("kfe parallel") for (long i = 0; i < N; i++) (a)[i] = (a)[i] * 3 + i
+  _Pragma("kfe parallel") for (long i = 0; i < N; i++) a[i] = a[i] * 3 + i
 
 static unsigned fixed[N], *held;
 static void advance(unsigned *a) { ADVANCE(a); }
@@ -41,7 +41,8 @@ static void reachable(void) {
   struct {
     unsigned *cells;
   } box = {calloc(N, 4)}, copy;
-  unsigned *given = calloc(N, 4), *disguised = calloc(N, 4), *stored = calloc(N, 4);
+  unsigned *given = calloc(N, 4), *disguised = calloc(N, 4),
+           *stored = calloc(N, 4);
   unsigned **table = malloc(sizeof *table);
   shared = calloc(N, 4), *table = stored, copy = box;
   for (int step = 0; step < 2; step++) {

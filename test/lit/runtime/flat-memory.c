@@ -10,6 +10,9 @@
 
 enum { Arena = 1 << 20 };
 
+// If it were hidden, its copy would stay on the device, and grow to its size.
+unsigned *arena;
+
 static long peakKiB(void) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
@@ -18,7 +21,7 @@ static long peakKiB(void) {
 
 int main(int argc, char **argv) {
   long launches = argc > 1 ? atol(argv[1]) : 100000, warm = 0;
-  unsigned *arena = numbers(Arena);
+  arena = numbers(Arena);
   for (long i = 0; i < launches; i++) {
     long n = 100 + i * 37 % 900;
     unsigned *fresh = malloc(n * sizeof *fresh);

@@ -52,5 +52,6 @@ int main(int argc, char **argv) {
   for (int i = 0; i < N; i++)
     outer[i] = i * 7 % N, inner[i] = i * 3 % N, from[i] = i % 16;
   steps(N * argc, outer, inner, from, to, 17);
-  printf("%g %g %ld\n", from[17], to[N - 1], total(N, (int *[]){outer, inner}, inner));
+  printf("%g %g %ld\n", from[17], to[N - 1],
+         total(N, (int *[]){outer, inner}, inner));
 }

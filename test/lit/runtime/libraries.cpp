@@ -74,8 +74,9 @@ static void mappedFile() {
   setbuf(File, nullptr);
   if (ftruncate(fileno(File), N * sizeof *Data) != 0)
     abort();
-  auto *Mapped = (unsigned *)mmap(nullptr, N * sizeof *Data, PROT_READ | PROT_WRITE,
-                                  MAP_SHARED, fileno(File), 0);
+  auto *Mapped =
+      (unsigned *)mmap(nullptr, N * sizeof *Data, PROT_READ | PROT_WRITE,
+                       MAP_SHARED, fileno(File), 0);
   blend(N, Data, Mapped);
   unsigned First = 0;
   printf("%zu", fread(&First, sizeof First, 1, File));

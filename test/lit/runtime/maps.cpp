@@ -168,8 +168,8 @@ static void extents(unsigned *A, unsigned *B) {
 
 int main(int Count, char **Words) {
   const std::pair<const char *, void (*)(unsigned *, unsigned *)> Tests[] = {
-      {"steps", steps}, {"seen", seenAccesses}, {"unseen", unseenWrites},
-      {"host", hostLoops}, {"forms", forms}, {"declared", declared},
+      {"steps", steps},    {"seen", seenAccesses}, {"unseen", unseenWrites},
+      {"host", hostLoops}, {"forms", forms},       {"declared", declared},
       {"extents", extents}};
   for (auto [Name, Test] : Tests) {
     if (Count > 1 && strcmp(Words[1], Name))

@@ -5,7 +5,8 @@
 // RUN: kfe-cc -O2 -shared -fPIC -DLIBRARY %{flags} %s -o %t.so
 // RUN: kfe-cc -O2 %{flags} %s -o %t
 // RUN: %t %t.so 2> %t.err | diff %t.expected -
-// RUN: env KFE_MEMORY=copy KFE_PROFILE=%t.json %t %t.so 2> %t.err | diff %t.expected -
+// RUN: env KFE_OFFLOAD=prefer %t %t.so 2> %t.err | diff %t.expected -
+// RUN: env KFE_OFFLOAD=prefer KFE_MEMORY=copy KFE_PROFILE=%t.json %t %t.so 2> %t.err | diff %t.expected -
 // RUN: FileCheck %s --implicit-check-not=kfe: < %t.err
 // RUN: %{profile} 'sum(l["device_runs"] for l in loops) == 4 * 10 * 2 + 3 + 1'
 //

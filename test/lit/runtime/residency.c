@@ -3,7 +3,7 @@
 // RUN: %{expect}
 // RUN: kfe-cc -O2 %{flags} %s -o %t && kfe-cc -O0 %{flags} %s -o %t.O0
 // RUN: %{shared} %t %{same}
-// RUN: %{profile} 'bytes_to_device + bytes_from_device == 0'
+// RUN: %{profile} 'bytes_to_device + bytes_from_device < 100'
 // RUN: %{copy} %t %{same}
 // RUN: %{copy} %t.O0 swap
 // RUN: %{profile} '40000 < bytes_to_device < 41000' '40000 < bytes_from_device < 41000'

@@ -9,7 +9,7 @@
 // DEVICE: error: KFE_DEVICE is 'abacus', which matches none of these devices:
 // DEVICE-NEXT: 0: {{.*}} compute units
 //
-// RUN: env OCL_ICD_VENDORS=%t.dir/none %t 2> %t.err | diff %t.expected -
+// RUN: env KFE_OFFLOAD=prefer OCL_ICD_VENDORS=%t.dir/none %t 2> %t.err | diff %t.expected -
 // RUN: FileCheck %s --check-prefix=NONE --implicit-check-not=kfe: < %t.err
 // RUN: %{shared} OCL_ICD_VENDORS=%t.dir/none not %t 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: kfe: {{.*}} there is no OpenCL platform
@@ -19,27 +19,27 @@
 //
 // Small launches never start OpenCL.
 // RUN: env KFE_DEVICE= KFE_PROFILE=%t.json %t small 2>&1 | not grep kfe
-// RUN: %{profile} 'device is None' 'loops[0]["host_reason"] == "it is too small to gain"'
+// RUN: %{profile} 'device is None' 'loops[0]["host_reason"].startswith("it is too small")'
 //
 // What does not fit the device runs in pieces, or on the host with a reason.
 // RUN: %{copy} KFE_MEMORY_LIMIT=1M %t %{same}
 // RUN: %{profile} 'kernel_launches > 8' '[l["device_runs"] for l in loops] == [2, 1]'
-// RUN: env KFE_MEMORY=copy KFE_MEMORY_LIMIT=1M %t gather 2>&1 | FileCheck %s --check-prefix=LARGE
+// RUN: env KFE_OFFLOAD=prefer KFE_MEMORY=copy KFE_MEMORY_LIMIT=1M %t gather 2>&1 | FileCheck %s --check-prefix=LARGE
 // LARGE: warning: {{.*}}loops.h:{{[0-9]+}}: this loop runs on the host: '{{[a-z]+}}' is too large
 //
-// RUN: env KFE_PROFILE=1 %t 2>&1 | FileCheck %s --check-prefix=TABLE
+// RUN: env KFE_OFFLOAD=prefer KFE_PROFILE=1 %t 2>&1 | FileCheck %s --check-prefix=TABLE
 // TABLE: kfe: profile: {{.*}} 3 kernel launches
 // TABLE: 2 0 {{.*}}loops.h:
 //
 // RUN: env KFE_PROFILE=%t.dir/rank.json OMPI_COMM_WORLD_LOCAL_RANK=1 %t small
 // RUN: test -s %t.dir/rank.1.json
 //
-// RUN: env KFE_MEMORY=copy KFE_TRACE=%t.json %t %{same}
+// RUN: env KFE_OFFLOAD=prefer KFE_MEMORY=copy KFE_TRACE=%t.json %t %{same}
 // RUN: %{profile} '{e.get("cat") for e in traceEvents} >= {"build", "kernel", "copy to device", "copy from device"}'
 //
 // A damaged cache is built again, and a sound one is not.
 // RUN: %{shared} KFE_CACHE_DIR=%t.dir/cache %t %{same}
-// RUN: truncate -s 100 %t.dir/cache/*
+// RUN: truncate -s 100 %t.dir/cache/*.kfebin
 // RUN: %{shared} KFE_CACHE_DIR=%t.dir/cache %t %{same}
 // RUN: %{profile} 'programs_built == 2'
 // RUN: %{shared} KFE_CACHE_DIR=%t.dir/cache %t %{same}

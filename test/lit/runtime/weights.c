@@ -3,7 +3,7 @@
 // RUN: %{expect}
 // RUN: kfe-cc -O2 %s -o %t
 // RUN: env KFE_PROFILE=%t.json %t %{same}
-// RUN: %{profile} '[l["device_runs"] for l in loops] == [0, 0, 1, 0, 0]'
+// RUN: %{profile} '["too small" in l["host_reason"] for l in loops] == [1, 1, 0, 1, 1]'
 
 #include <stdio.h>
 

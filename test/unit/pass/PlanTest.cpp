@@ -92,7 +92,8 @@ CPUPlan planCPU(const std::string &Text, const Target &Device = CPUTarget,
 
 GPUPlan planGPU(const std::string &Text, const Target &Device = GPUTarget) {
   Subject Loop(Text, Device);
-  return planTunedGPU(Loop.Recipes).value_or(planPlainGPU(Loop.Recipes));
+  return planTunedGPU(Loop.Recipes)
+      .value_or(planPlainGPU(Loop.Recipes.start()));
 }
 
 TEST(Plan, PutsLanesAlongContiguousAccesses) {
@@ -167,7 +168,7 @@ TEST(Plan, DoesWithoutAnyOneTransformation) {
     SCOPED_TRACE(Entry.Kind.Name.str());
     Subject Loop(product(), CPUTarget, Entry.Kind.Name);
     CPUPlan Plan =
-        planTunedCPU(Loop.Recipes).value_or(planPlainCPU(Loop.Recipes));
+        planTunedCPU(Loop.Recipes).value_or(planPlainCPU(Loop.Recipes.start()));
     for (const Tile &Each : Plan.Cover.Tiles)
       EXPECT_FALSE(Loop.Recipes.follow(Each.Steps).uses(Entry.Kind));
     EXPECT_EQ(Plan.Cover.Tiles.back().Rows * Plan.Cover.Tiles.back().Columns,

@@ -26,7 +26,7 @@ TEST_F(BinaryCacheTest, IsKeyedAndPrivate) {
   EXPECT_EQ(Cache.load("driver 1"), Binary);
   EXPECT_FALSE(Cache.load("driver 2"));
   EXPECT_EQ(fs::status(Directory).permissions(), fs::perms::owner_all);
-  EXPECT_EQ(fs::status(onlyEntry()).permissions(), fs::perms(0600));
+  EXPECT_EQ(fs::status(onlyEntry()).permissions(), fs::perms(0644));
   fs::permissions(onlyEntry(), fs::perms(0666));
   EXPECT_FALSE(Cache.load("driver 1"));
 }

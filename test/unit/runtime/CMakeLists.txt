@@ -1,8 +1,9 @@
 add_executable(RuntimeTests
+  AccountTest.cpp
   AliasesTest.cpp
   BinaryCacheTest.cpp
-  CostAccountTest.cpp
   FingerprintTest.cpp
+  ForecastTest.cpp
   GeometryTest.cpp
   MemoryTest.cpp
   OverlapTest.cpp

@@ -1,6 +1,6 @@
+#include "runtime/policy/Handover.h"
 #include "runtime/policy/InspectionCost.h"
 #include "runtime/policy/LaunchSize.h"
-#include "runtime/policy/OpenMP.h"
 #include "runtime/policy/Residency.h"
 #include <gtest/gtest.h>
 
@@ -21,8 +21,8 @@ TEST(LaunchSize, AnOpenMPLoopNeedsMoreWork) {
   EXPECT_FALSE(isLargeEnough(Loop, 131071, Auto));
   EXPECT_TRUE(isLargeEnough(Loop, 131072, Auto));
   Loop.flags = KFE_LOOP_THREADED;
-  EXPECT_FALSE(isLargeEnough(Loop, 32 * 131072 - 1, Auto));
-  EXPECT_TRUE(isLargeEnough(Loop, 32 * 131072, Auto));
+  EXPECT_FALSE(isLargeEnough(Loop, 8 * 131072 - 1, Auto));
+  EXPECT_TRUE(isLargeEnough(Loop, 8 * 131072, Auto));
 }
 
 TEST(LaunchSize, SettingsOverrideIt) {
@@ -47,8 +47,6 @@ TEST(LaunchSize, AProfileSeesEveryLaunchAndChangesNoDecision) {
 }
 
 TEST(Residency, BudgetsGrowWithTheDataToFetch) {
-  EXPECT_EQ(smallLaunchBudget(0), 0U);
-  EXPECT_EQ(smallLaunchBudget(1 << 20), 64U);
   // Shared memory has nothing to fetch, but may still touch an array's edges.
   EXPECT_EQ(touchBudget(0), 16384U);
   EXPECT_EQ(touchBudget(1 << 20), 16384U + 4096);
@@ -79,62 +77,16 @@ TEST(InspectionCost, ALongLoopMustRepayItsFootprints) {
   EXPECT_TRUE(repaysFootprints(512 * 5000, 5000));
 }
 
-/// A loop of eight tiles, which is just enough for two cores.
-class AgainstThreads : public testing::Test {
-protected:
-  AgainstThreads() {
-    Kernel.tile[0] = 16;
-    Loop.program = &Program;
-    Loop.levels = 1;
-    Loop.arrays = &Array;
-    Loop.array_count = 1;
-    Launch.counts[0] = 128;
-  }
-
-  bool wins(uint64_t Cores = 2) { return canBeatThreads(Loop, Launch, Cores); }
-
-  kfe_kernel Kernel{};
-  kfe_variant Variant{nullptr, &Kernel, 1, 0, 0};
-  kfe_program Program{nullptr, &Variant, 1};
-  kfe_array Array{"a", 0};
-  kfe_loop Loop{};
-  struct kfe_launch Launch{};
-};
-
-TEST_F(AgainstThreads, EveryCoreNeedsSeveralTiles) {
-  EXPECT_TRUE(wins());
-  EXPECT_FALSE(wins(8));
-  Loop.levels = 2;
-  Launch.counts[1] = 4;
-  EXPECT_TRUE(wins(8));
-}
-
-TEST_F(AgainstThreads, OnlyBetterCodeRepaysAnInspector) {
-  Loop.inspect = [](const struct kfe_launch *, kfe_range *, kfe_spans *,
-                    uint64_t, uint64_t) {};
-  EXPECT_FALSE(wins());
-  Variant.flags = KFE_VARIANT_FASTER;
-  EXPECT_TRUE(wins());
-}
-
-TEST_F(AgainstThreads, SlowCodeAndLoadedPointersLose) {
-  Variant.flags = KFE_VARIANT_MAY_LOSE;
-  EXPECT_FALSE(wins());
-  Variant.flags = KFE_VARIANT_FASTER;
-  Array.flags = KFE_ARRAY_POOL;
-  EXPECT_FALSE(wins());
-}
-
-TEST(HandOver, ARegionIsHandedOverWhileItDoesWithoutTheDevice) {
+TEST(HandOver, ARegionIsHandedOverWhileItsLoopsAreShort) {
   kfe_handover Point{};
-  auto HandedOver = [&](int Visits, uint64_t DeviceRuns, uint64_t Count) {
+  auto HandedOver = [&](int Visits, uint64_t LargeLaunches, uint64_t Count) {
     int Total = 0;
     for (int Visit = 0; Visit < Visits; ++Visit)
-      Total += shouldHandOver(Point, DeviceRuns, Count);
+      Total += shouldHandOver(Point, LargeLaunches, Count);
     return Total;
   };
   EXPECT_EQ(HandedOver(40, 0, 100), 8);
-  // A device run, or a much longer loop, makes it wait again.
+  // A large launch, or a much longer loop, makes it wait again.
   EXPECT_EQ(HandedOver(40, 1, 100), 8);
   EXPECT_EQ(HandedOver(40, 1, 1000), 8);
   // It still tries the device now and then.

@@ -19,7 +19,7 @@ log = Path(program + ".calls")
 
 def run(memory, first, last):
     variables = {"LD_PRELOAD": layer, "CALL_LOG": str(log), "KFE_MEMORY": memory,
-                 "FAIL_FROM": str(first), "FAIL_UNTIL": str(last)}
+                 "KFE_OFFLOAD": "prefer", "FAIL_FROM": str(first), "FAIL_UNTIL": str(last)}
     done = subprocess.run([program], env=os.environ | variables, capture_output=True, text=True,
                           timeout=120)
     calls = log.read_text().splitlines()
