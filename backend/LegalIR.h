@@ -67,6 +67,9 @@ struct Builtin {
 /// `mul_hi` of two ulongs, which the printer defines.
 constexpr llvm::StringLiteral HighProduct = "HIGH_PRODUCT";
 
+/// A hint to load a global pointer's cache line, which the printer defines.
+constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
+
 /// Calls an OpenCL C built-in. Fences and those that take a pointer have side
 /// effects; the others are pure.
 llvm::CallInst *callBuiltin(llvm::IRBuilderBase &B, Builtin Callee,

@@ -23,7 +23,7 @@ void Runtime::removePresent(Range Bytes, kfe_touch_kind Kind) {
   assert(ThisThread.HoldsLock);
   prepareForHost(Bytes, Kind);
   Stale.drop(Bytes);
-  Present.remove(Bytes);
+  Present.release(Bytes);
 }
 
 void Runtime::applyDirective(const kfe_directive &D, uint64_t Base,

@@ -135,6 +135,12 @@ static Expected<Value *> map(Instruction &I, IRBuilderBase &B) {
   if (!Call || !Call->getCalledFunction()->isDeclaration() ||
       calledBuiltin(Call) || Call->getIntrinsicID() == Intrinsic::fmuladd)
     return nullptr;
+  if (Call->getIntrinsicID() == Intrinsic::prefetch) {
+    Value *Address = Call->getArgOperand(0);
+    if (Address->getType()->getPointerAddressSpace() != GlobalSpace)
+      return &I;
+    return callBuiltin(B, {Prefetch, Signature::Signed}, I.getType(), Address);
+  }
   StringRef Name = Call->getCalledFunction()->getName();
   if (Value *Mapped = isa<IntrinsicInst>(Call)
                           ? mapIntrinsic(cast<IntrinsicInst>(I), B)

@@ -46,7 +46,6 @@ static Expected<Value *> dropHint(Instruction &I, IRBuilderBase &B) {
   case Intrinsic::invariant_end:
   case Intrinsic::lifetime_end:
   case Intrinsic::lifetime_start:
-  case Intrinsic::prefetch:
   case Intrinsic::sideeffect:
   case Intrinsic::stackrestore:
   case Intrinsic::var_annotation:

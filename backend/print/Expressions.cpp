@@ -367,7 +367,9 @@ Expr Expressions::invocation(const CallInst &I) {
   bool Unsigned = Overload == Signature::Unsigned;
   for (const Value *Given : I.args()) {
     Type *T = Given->getType();
-    if (T->isPointerTy())
+    if (Callee->Name == Prefetch)
+      Arguments.push_back(value(Given, chooseType({Given})).Text);
+    else if (T->isPointerTy())
       Arguments.push_back(value(Given, {T, Unsigned, 0, I.getType()}).Text);
     else
       Arguments.push_back(value(Given, withSign(T, Unsigned)).Text);

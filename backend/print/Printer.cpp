@@ -12,6 +12,15 @@ using namespace llvm;
 namespace kfe {
 namespace {
 
+/// OpenCL's own `prefetch` does nothing in pocl.
+constexpr StringLiteral PrefetchSource = R"(
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define KFE_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define KFE_PREFETCH(address) (void)0
+#endif
+)";
+
 /// pocl's mul_hi takes four multiplications where the processor needs one. The
 /// empty statement keeps the driver from vectorising it, which only loses.
 constexpr StringLiteral HighProductSource = R"(
@@ -79,6 +88,8 @@ public:
       Source += "\n" + Typedefs;
     if (UsesHighProduct)
       Source += HighProductSource;
+    if (UsesPrefetch)
+      Source += PrefetchSource;
     Source += Definitions;
     return std::move(Program);
   }
@@ -146,6 +157,7 @@ private:
       if (std::optional<Builtin> Callee = calledBuiltin(&I)) {
         Program.NeedsAtomics64 |= Callee->Name.starts_with("atom_");
         UsesHighProduct |= Callee->Name == HighProduct;
+        UsesPrefetch |= Callee->Name == Prefetch;
       }
     }
   }
@@ -227,7 +239,7 @@ private:
   Symbols Named;
   DenseSet<const Function *> Printed;
   std::string Definitions;
-  bool UsesHighProduct = false;
+  bool UsesHighProduct = false, UsesPrefetch = false;
   OpenCLProgram Program;
 };
 

@@ -143,7 +143,7 @@ Options parseOptions(int Count, char **Arguments) {
   Given.Roots.assign(Arguments + optind, Arguments + Count);
   if (Given.Roots.empty())
     for (const char *Group :
-         {"classic", "further", "applications", "idioms", "overheads"})
+         {"classic", "further", "nests", "applications", "idioms", "overheads"})
       Given.Roots.push_back(bundled(Group));
   return Given;
 }

@@ -85,22 +85,18 @@ bool kfe::isProvablyIndependent(ScratchLoop &Copy, Loop &L) {
       ByArray[asMarker(Root, Marker::Loaded) ? nullptr : Root].push_back(I);
     }
 
-  return all_of(
-      make_second_range(ByArray), [&](ArrayRef<Instruction *> Accesses) {
-        if (none_of(Accesses,
-                    [](Instruction *I) { return writesMemory(*I); }) ||
-            all_of(Accesses,
-                   [&](Instruction *I) { return isShared(Copy, *I); }))
-          return true;
-        Value *Root = FlatAddress(*Accesses.front()).Root;
-        if (!L.isLoopInvariant(Root) || any_of(Accesses, [&](Instruction *I) {
-              return FlatAddress(*I).Root != Root;
-            }))
-          return false;
-        auto Gaps =
-            proveIndependence(Accesses, L, Copy.get<ScalarEvolutionAnalysis>());
-        return Gaps && Gaps->empty();
-      });
+  return all_of(make_second_range(ByArray), [&](ArrayRef<Instruction *>
+                                                    Accesses) {
+    if (none_of(Accesses, [](Instruction *I) { return writesMemory(*I); }) ||
+        all_of(Accesses, [&](Instruction *I) { return isShared(Copy, *I); }))
+      return true;
+    Value *Root = FlatAddress(*Accesses.front()).Root;
+    if (!L.isLoopInvariant(Root) || any_of(Accesses, [&](Instruction *I) {
+          return FlatAddress(*I).Root != Root;
+        }))
+      return false;
+    return proveIndependence(Accesses, L, Copy.get<ScalarEvolutionAnalysis>());
+  });
 }
 
 bool kfe::mayRepeatSubscript(ScratchLoop &Copy, Loop &L) {

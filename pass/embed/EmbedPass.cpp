@@ -79,7 +79,8 @@ static uint64_t mathFlagsOf(Function &Kernel) {
     if (!isTranscendental(I))
       continue;
     (I.getType()->isVectorTy() ? InLanes : InScalars) = true;
-    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow."))
+    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow.") &&
+        !isRareCall(I))
       Flags |= KFE_VARIANT_POWERS;
   }
   return Flags | (InScalars && !InLanes ? KFE_VARIANT_MAY_LOSE : 0);

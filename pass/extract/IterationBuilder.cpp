@@ -8,6 +8,7 @@
 #include "pass/analyse/loop/Names.h"
 #include "pass/extract/Signature.h"
 #include "pass/support/MemoryAccesses.h"
+#include "pass/support/Scopes.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -282,6 +283,7 @@ void IterationBuilder::copyTerminator(BasicBlock &Block) {
   Loop *Around = Parallel.Copy->get<LoopAnalysis>().getLoopFor(&Block);
   if (Around->getLoopLatch() != &Block)
     return;
+  copyScopes(*Around, *Branch);
   if (mayRunInLanes(*Around))
     setIndependent(*Branch);
   if (threadLoopAround(Around) == Around)

@@ -219,6 +219,10 @@ bool kfe::isThreadLoop(const Loop &Inner) {
   return findOptionMDForLoop(&Inner, TeamKey);
 }
 
+void kfe::setPrivateArray(AllocaInst &Array) {
+  Array.setMetadata("kfe.private", MDNode::get(Array.getContext(), {}));
+}
+
 void kfe::setTeamVariable(AllocaInst &Private) {
   Private.setMetadata(TeamKey, MDNode::get(Private.getContext(), {}));
 }

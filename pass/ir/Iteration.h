@@ -104,6 +104,9 @@ bool isThreadLoop(const llvm::Loop &Inner);
 void setTeamVariable(llvm::AllocaInst &Private);
 bool isTeamVariable(const llvm::AllocaInst &Private);
 
+/// Says that the scheduler may move \p Array to global memory if it is large.
+void setPrivateArray(llvm::AllocaInst &Array);
+
 /// For a private array of run-time size: the slot that says how many of each
 /// KFE_MAX_PRIVATE_BYTES of it are used.
 std::optional<unsigned> sizeSlotOf(const llvm::AllocaInst &Private);

@@ -54,6 +54,11 @@ bool kfe::isTranscendental(const Value &V) {
          Names.match(Call->getCalledOperand()->getName());
 }
 
+bool kfe::isRareCall(const Value &V) {
+  // The program's own calls are `llvm.pow`.
+  return mathBuiltinOf(V) == "pow";
+}
+
 unsigned kfe::scalarCost(const Instruction &I) {
   constexpr unsigned Division = 5, MathCall = 20;
   if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv)

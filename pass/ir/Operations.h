@@ -26,6 +26,8 @@ bool isHighProduct(const llvm::Value &V);
 
 /// Whether \p V calls a math function that takes dozens of instructions.
 bool isTranscendental(const llvm::Value &V);
+/// Whether \p V calls the driver for what an expanded function leaves over.
+bool isRareCall(const llvm::Value &V);
 
 /// The time that \p I takes in scalar code, in simple instructions. The
 /// estimate of a launch's work and the scheduler both use it.

@@ -20,8 +20,8 @@ static void forgetHostFacts(Function &Iteration) {
     // An array's base may lie outside its buffer.
     if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
       Address->setNoWrapFlags(GEPNoWrapFlags::none());
-    if (isa<AllocaInst>(I))
-      I.setMetadata("kfe.private", MDNode::get(I.getContext(), {}));
+    if (auto *Array = dyn_cast<AllocaInst>(&I))
+      setPrivateArray(*Array);
     Use *Address = addressUse(I);
     if (!Address || I.isAtomic())
       continue;

@@ -77,6 +77,8 @@ static void takePlaceOf(Function &F, const Body &Result) {
   Result.F->takeName(&F);
   setTransformed(*Result.F);
   for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"),
+                                {Result.Precondition, ".precondition"},
+                                {Result.Survey, ".survey"},
                                 {Result.LevelCounter, ".count"},
                                 {Result.Key, ".key"},
                                 {Result.Demand, ".demand"}})

@@ -4,4 +4,5 @@ kfe_add_llvm_library(KFESupport
   Functions.cpp
   Heap.cpp
   MemoryAccesses.cpp
-  SaveTemps.cpp)
+  SaveTemps.cpp
+  Scopes.cpp)

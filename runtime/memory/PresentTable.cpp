@@ -32,8 +32,8 @@ Range PresentTable::exit(const kfe_directive &D, Range Section) {
   return Entry && --Entry->RefCount == 0 ? Entry->Bytes : Range{};
 }
 
-void PresentTable::remove(Range Bytes) {
+void PresentTable::release(Range Bytes) {
   Undefined -= Bytes;
   Coverage.untrack(Bytes);
-  SectionTable::remove(Bytes);
+  remove(Bytes);
 }

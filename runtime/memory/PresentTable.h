@@ -17,9 +17,9 @@ public:
   /// if the section partly overlaps a present one.
   bool enter(const kfe_directive &D, uint64_t Base, Range Section);
   /// Returns the entry's bytes if this was its last reference. The caller then
-  /// moves the data, and calls remove().
+  /// moves the data, and calls release().
   Range exit(const kfe_directive &D, Range Section);
-  void remove(Range Bytes);
+  void release(Range Bytes);
 
   /// The bytes of `out` and `scratch` sections, and of new blocks, that have no
   /// value on the host yet, and so are not uploaded.

@@ -23,7 +23,7 @@ bool kfe::runtime::othersMayRun() {
 }
 
 const void *kfe::runtime::launcherIdentity() {
-  return Convener ? Convener : &Convener;
+  return Convener ? Convener : static_cast<const void *>(&Convener);
 }
 
 Share::Share(kfe_share &Public) : Public(Public) {
@@ -66,7 +66,7 @@ void Share::meet() {
     unsigned FloatingPointMode;
   } Mine{this, _mm_getcsr() & ControlBits};
   Own.Unfinished = libomp::teamSize();
-  Own.Convener = &Convener;
+  Own.Convener = static_cast<const void *>(&Convener);
   Gathering = &Own;
   libomp::visitFirstThread(&Mine, [](void *Visitor, void *Host) {
     auto &[Guest, Mode] = *static_cast<Arrival *>(Visitor);

@@ -7,3 +7,6 @@ add_test(NAME random-programs-are-well-defined
 add_test(NAME random-families COMMAND ${run} --count 21 --family mixed)
 add_test(NAME random-families-are-well-defined
          COMMAND ${run} --count 21 --family mixed --sanitize)
+add_test(NAME random-solvers COMMAND ${run} --count 12 --family solvers)
+add_test(NAME random-solvers-are-well-defined
+         COMMAND ${run} --count 12 --family solvers --sanitize)

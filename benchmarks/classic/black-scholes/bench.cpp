@@ -12,6 +12,7 @@ void describe(Benchmark &B) {
   auto Put = B.array<float>("put", Role::Output, N);
   B.Needs = {.BytesRead = 12.0 * N, .BytesWritten = 8.0 * N};
 
+  B.relaxOpenMP();
   B.program<void(int, float, float, const float *, const float *, const float *,
                  float *, float *)>("black_scholes", [=](auto *Value) {
     Value(N, Rate, Volatility, Price, Strike, Years, Call, Put);

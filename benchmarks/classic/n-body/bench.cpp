@@ -10,6 +10,7 @@ void describe(Benchmark &B) {
   // The square root and the division count as one operation each.
   B.Needs = {.Flops = 20.0 * N * N};
 
+  B.relaxOpenMP();
   B.program<void(int, float, const void *, void *)>(
       "n_body", [=](auto *Pull) { Pull(N, Softening, Bodies, Acceleration); });
   B.importOpenMP();

@@ -7,6 +7,7 @@ void describe(Benchmark &B) {
   auto In = B.array<float>("in", Role::Input, Rows * Width, -4, 4);
   auto Out = B.array<float>("out", Role::Output, Rows * Width);
   B.Needs = {.BytesRead = 1.0 * In.Bytes, .BytesWritten = 1.0 * Out.Bytes};
+  B.relaxOpenMP();
   B.program<void(int, int, const float *, float *)>(
       "softmax", [=](auto *Normalise) { Normalise(Rows, Width, In, Out); });
 }

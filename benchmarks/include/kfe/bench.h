@@ -150,6 +150,13 @@ public:
   /// Adds the contestant `imported`: the OpenMP build, with --offload-openmp.
   virtual void importOpenMP() = 0;
 
+  /// Adds the contestant `fast-math`: OpenMP, free to reorder arithmetic and to
+  /// call vector math functions.
+  void relaxOpenMP() {
+    build("fast-math", Compiler::Clang,
+          {"-fopenmp", "-ffast-math", "-fveclib=libmvec", "-mno-daz-ftz"});
+  }
+
   /// Adds a property that every contestant's results must have.
   virtual void verify(const char *Claim, std::function<bool()> Holds) = 0;
 

@@ -21,6 +21,38 @@ struct Span {
 };
 using Spans = SmallVector<Span, 4>;
 
+/// Moves small constants out of sign extensions, so that `n - 1` and `n - 2`
+/// compare. An index or a count that overflowed by so little would lead far
+/// outside the variable.
+struct Widener : SCEVRewriteVisitor<Widener> {
+  using SCEVRewriteVisitor::SCEVRewriteVisitor;
+
+  static bool isSmall(const SCEV *S) {
+    const auto *Number = dyn_cast<SCEVConstant>(S);
+    return Number && Number->getType()->isIntegerTy(32) &&
+           Number->getAPInt().isSignedIntN(16);
+  }
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): as meant.
+  const SCEV *visitSignExtendExpr(const SCEVSignExtendExpr *Extension) {
+    const SCEV *Narrow = Extension->getOperand();
+    auto Wide = [&](const SCEV *Part) {
+      return visit(SE.getSignExtendExpr(Part, Extension->getType()));
+    };
+    if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(Narrow);
+        Counter && isSmall(Counter->getStepRecurrence(SE)))
+      return SE.getAddRecExpr(Wide(Counter->getStart()),
+                              Wide(Counter->getStepRecurrence(SE)),
+                              Counter->getLoop(), SCEV::FlagAnyWrap);
+    if (!isa<SCEVAddExpr>(Narrow) || !isSmall(Narrow->operands().front()))
+      return Extension;
+    const SCEV *Shift = Narrow->operands().front();
+    const SCEV *Rest = SE.getMinusSCEV(Narrow, Shift);
+    return SE.getAddExpr(Wide(Shift),
+                         SE.getSignExtendExpr(Rest, Extension->getType()));
+  }
+};
+
 class Coverage {
 public:
   /// \p Bytes is null if the object's size is unknown.
@@ -50,6 +82,12 @@ private:
   bool derives(Value *V) const {
     return V->getType()->isPointerTy() &&
            is_contained(objectsOf(V), rootOf(&Variable));
+  }
+  /// Only where the variable's size is known.
+  const SCEV *widen(const SCEV *S) const {
+    return Whole.Begin->isZero() && isa<SCEVConstant>(Whole.End)
+               ? Widener(SE).visit(S)
+               : S;
   }
   std::optional<Span> spanAt(Value *Address, const SCEV *Length) const;
   bool isAtMost(const SCEV *A, const SCEV *B) const {
@@ -82,6 +120,7 @@ std::optional<Span> Coverage::spanAt(Value *Address, const SCEV *Length) const {
       SE.getMinusSCEV(SE.getSCEV(Address), SE.getSCEV(&Variable));
   if (isa<SCEVCouldNotCompute>(Offset))
     return std::nullopt;
+  Offset = widen(Offset);
   return Span{Offset,
               SE.getAddExpr(Offset, SE.getNoopOrZeroExtend(Length, Int64))};
 }
@@ -105,8 +144,8 @@ const SCEV *Coverage::fullIterations(const Loop &L) const {
       !Test->getOperand(0)->getType()->isIntegerTy())
     return Count;
   auto Wide = [&](unsigned Operand) {
-    return SE.getTruncateOrSignExtend(SE.getSCEV(Test->getOperand(Operand)),
-                                      Int64);
+    return widen(SE.getTruncateOrSignExtend(
+        SE.getSCEV(Test->getOperand(Operand)), Int64));
   };
   bool Rises = ICmpInst::isLT(Test->getPredicate()) ||
                ICmpInst::isLE(Test->getPredicate());
@@ -158,8 +197,13 @@ void Coverage::add(Spans &All, Span New) const {
       Joined = {New.Begin, Old->End};
     else
       continue;
+    // The new span may be empty, or end before the old.
+    const Span Was = *Old;
     All.erase(Old);
-    return add(All, Joined);
+    add(All, Joined);
+    if (!isAtMost(Joined.Begin, Was.Begin) || !isAtMost(Was.End, Joined.End))
+      All.push_back(Was);
+    return;
   }
   if (All.size() < MaxSpans && !is_contained(All, New))
     All.push_back(New);

@@ -4,6 +4,7 @@
 #include "pass/analyse/loop/Refusal.h"
 #include "pass/builtins/Builtins.h"
 #include "pass/support/Functions.h"
+#include "pass/support/Scopes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -49,6 +50,7 @@ static void dropUnwindingAndHints(ScratchLoop &Copy) {
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
       changeToCall(Invoke);
   removeUnreachableBlocks(F);
+  noteScopes(F);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     I.dropDbgRecords();
     if (auto *Load = dyn_cast<LoadInst>(&I))

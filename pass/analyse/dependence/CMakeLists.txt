@@ -1,4 +1,6 @@
 kfe_add_llvm_library(KFEDependence
   Dependence.cpp
+  Footprints.cpp
+  Offsets.cpp
   Printer.cpp
-  USES KFESupport)
+  USES KFERanges KFESupport)

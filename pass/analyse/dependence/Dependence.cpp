@@ -2,10 +2,8 @@
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/Debug.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -112,23 +110,6 @@ static Dependence testNumbers(const Subscript &A, const Subscript &B,
   return {Dependence::Carried, Stride > 0 ? Nearest : -Nearest};
 }
 
-static Dependence testGap(const Subscript &A, const Subscript &B,
-                          const SCEV *Shift, int64_t Stride,
-                          ScalarEvolution &SE) {
-  // Extensions can hide a gap that would never be wide.
-  std::optional<int64_t> Low = smallConstant(
-      SE.getTruncateOrNoop(Shift, Type::getInt32Ty(SE.getContext())));
-  BasicBlock *Preheader = A.L->getLoopPreheader();
-  if (Stride == 0 || !Preheader ||
-      (Low && (*Low == 0 || testNumbers(A, B, *Low, Stride).Kind !=
-                                Dependence::Independent)) ||
-      !SCEVExpander(SE, "").isSafeToExpandAt(Shift, Preheader->getTerminator()))
-    return {Dependence::Unknown};
-  return {.Kind = Dependence::Conditional,
-          .Between = {Shift, uint64_t(std::abs(Stride)),
-                      std::max(A.Bytes, B.Bytes)}};
-}
-
 Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
                                ScalarEvolution &SE) {
   if (!A.Stride || A.Stride != B.Stride)
@@ -151,13 +132,9 @@ Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
         Shift == SE.getMulExpr(A.Stride, SE.getConstant(Shift->getType(),
                                                         -Distance, true)))
       return {Dependence::Carried, Distance};
-  if (!AreSimple)
-    return {Dependence::Unknown};
-  if (KnownStride)
-    return testGap(A, B, Shift, *KnownStride, SE);
 
   // Whatever the stride is, it is enough that both lie within one.
-  if (KnownShift) {
+  if (AreSimple && KnownShift) {
     int64_t Span = std::max<int64_t>(A.Bytes, *KnownShift + B.Bytes) -
                    std::min<int64_t>(0, *KnownShift);
     if (SE.getSignedRange(A.Stride).abs().getUnsignedMin().uge(Span))
@@ -166,10 +143,8 @@ Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
   return {Dependence::Unknown};
 }
 
-std::optional<SmallVector<Gap, 2>>
-kfe::proveIndependence(ArrayRef<Instruction *> Accesses, const Loop &L,
-                       ScalarEvolution &SE) {
-  SmallVector<Gap, 2> Gaps;
+bool kfe::proveIndependence(ArrayRef<Instruction *> Accesses, const Loop &L,
+                            ScalarEvolution &SE) {
   for (Instruction *Write : Accesses) {
     if (!writesMemory(*Write))
       continue;
@@ -179,52 +154,17 @@ kfe::proveIndependence(ArrayRef<Instruction *> Accesses, const Loop &L,
       LLVM_DEBUG(dbgs() << *Write << '\n'
                         << *Other << "\n    ";
                  Found.print(dbgs()));
-      if (Found.Kind == Dependence::Carried ||
-          Found.Kind == Dependence::Unknown)
-        return std::nullopt;
-      if (Found.Kind == Dependence::Conditional &&
-          !is_contained(Gaps, Found.Between))
-        Gaps.push_back(Found.Between);
+      if (Found.Kind != Dependence::Independent)
+        return false;
     }
   }
-  return Gaps;
-}
-
-Value *kfe::areWide(ArrayRef<Gap> Gaps, const SCEV *Count, Instruction &Before,
-                    ScalarEvolution &SE) {
-  IRBuilder<> B(&Before);
-  SCEVExpander Expander(SE, "gap");
-  Value *Wide = B.getTrue();
-  for (const Gap &G : Gaps) {
-    Value *Last = B.CreateSub(Expander.expandCodeFor(Count, nullptr, &Before),
-                              B.getInt64(1));
-    Value *Reach = B.CreateAdd(B.CreateMul(Last, B.getInt64(G.Stride)),
-                               B.getInt64(G.AccessBytes));
-    // A guarded index may have wrapped, but its low bits are right.
-    Value *Bytes = B.CreateTrunc(
-        B.CreateFreeze(Expander.expandCodeFor(G.Bytes, nullptr, &Before)),
-        B.getInt32Ty());
-    Value *Width = B.CreateBinaryIntrinsic(Intrinsic::abs, Bytes, B.getFalse());
-    Value *Clears = B.CreateICmpUGE(B.CreateZExt(Width, B.getInt64Ty()), Reach);
-    // One may also step between the other's elements.
-    if (isPowerOf2_64(G.Stride) && G.Stride >= 2 * G.AccessBytes) {
-      Value *Phase = B.CreateAnd(Width, G.Stride - 1);
-      Clears = B.CreateOr(
-          Clears, B.CreateICmpULE(B.CreateSub(Phase, B.getInt32(G.AccessBytes)),
-                                  B.getInt32(G.Stride - 2 * G.AccessBytes)));
-    }
-    Wide = B.CreateAnd(Clears, Wide);
-  }
-  return Wide;
+  return true;
 }
 
 void Dependence::print(raw_ostream &Out) const {
   switch (Kind) {
   case Independent:
     Out << "independent\n";
-    return;
-  case Conditional:
-    Out << "independent if the gap " << *Between.Bytes << " is wide\n";
     return;
   case Carried:
     Out << "carried, at distance " << Distance << '\n';

@@ -2,7 +2,7 @@
 //
 // The test works on scalar evolutions, and not on integer sets as isl or LLVM's
 // DependenceAnalysis do. Real subscripts such as `i * n + j` have strides that
-// only a run knows, so the useful answer is often a condition for that run.
+// only a run knows. Footprints.h takes over where the answer depends on them.
 
 #ifndef KFE_PASS_ANALYSE_DEPENDENCE_DEPENDENCE_H
 #define KFE_PASS_ANALYSE_DEPENDENCE_DEPENDENCE_H
@@ -30,21 +30,10 @@ struct Subscript {
   const llvm::SCEV *First = nullptr;
 };
 
-/// The distance between two accesses that move in step, as through two rows of
-/// a matrix.
-struct Gap {
-  const llvm::SCEV *Bytes;
-  uint64_t Stride, AccessBytes;
-
-  bool operator==(const Gap &) const = default;
-};
-
 struct Dependence {
   enum {
     /// Proved: they meet within one iteration at most.
     Independent,
-    /// Independent if Between is wide, which only a run can tell.
-    Conditional,
     /// Refuted: iterations that are Distance apart meet, if both run them.
     Carried,
     Unknown
@@ -52,7 +41,6 @@ struct Dependence {
   /// How many iterations after the first access the second one touches the
   /// same bytes; the nearest if there are several. It may be negative.
   int64_t Distance = 0;
-  Gap Between = {};
 
   void print(llvm::raw_ostream &Out) const;
 };
@@ -63,15 +51,9 @@ Dependence testDependence(const Subscript &A, const Subscript &B,
                           llvm::ScalarEvolution &SE);
 
 /// Whether the iterations of \p L keep to their own elements of the one array
-/// that all \p Accesses go to. If so, gives the gaps on which that rests.
-std::optional<llvm::SmallVector<Gap, 2>>
-proveIndependence(llvm::ArrayRef<llvm::Instruction *> Accesses,
-                  const llvm::Loop &L, llvm::ScalarEvolution &SE);
-
-/// Emits an i1: whether no access crosses one of \p Gaps in \p Count
-/// iterations.
-llvm::Value *areWide(llvm::ArrayRef<Gap> Gaps, const llvm::SCEV *Count,
-                     llvm::Instruction &Before, llvm::ScalarEvolution &SE);
+/// that all \p Accesses go to.
+bool proveIndependence(llvm::ArrayRef<llvm::Instruction *> Accesses,
+                       const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
 } // namespace kfe
 

@@ -2,6 +2,7 @@
 #include "pass/analyse/loop/Names.h"
 #include "pass/builtins/Builtins.h"
 #include "pass/import/openmp/Nest.h"
+#include "pass/support/Scopes.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -134,6 +135,7 @@ void ThreadCode::eraseLifetimeStarts() const {
 void ThreadCode::simplify() {
   removeUnreachableBlocks(*F);
   nameValuesAfterVariables(*F);
+  noteScopes(*F);
   replaceLifetimes(*F);
   run(SROAPass(SROAOptions::PreserveCFG));
   for (Instruction &I : instructions(*F))

@@ -1,7 +1,9 @@
 #include "pass/schedule/analyse/Cost.h"
+#include "pass/analyse/dependence/Offsets.h"
 #include "pass/ir/Iteration.h"
 #include "pass/ir/Operations.h"
 #include "pass/schedule/analyse/Boxes.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -43,6 +45,9 @@ static bool waitsForItself(BasicBlock &Block, const LoopInfo &Loops,
 double kfe::schedule::expectedCount(const Loop &L, ScalarEvolution &SE) {
   if (unsigned Known = SE.getSmallConstantTripCount(&L))
     return Known;
+  if (unsigned Most = SE.getSmallConstantMaxTripCount(&L);
+      Most != 0 && Most < ShortCount)
+    return Most;
   return isBoundable(SE.getSymbolicMaxBackedgeTakenCount(&L), SE) &&
                  !isWindow(L)
              ? LongCount
@@ -134,6 +139,52 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes,
   return isa<LoadInst>(I) ? Device.GatherCost : Device.ScatterCost;
 }
 
+bool kfe::schedule::isStrided(Instruction &I, const LaneShapes &Shapes) {
+  if (!isa<LoadInst, StoreInst>(I) || Shapes.isMasked(I.getParent()))
+    return false;
+  Shape Place = Shapes.of(addressOf(I));
+  return Place.isAffine() && !isa<AllocaInst>(rootOf(addressOf(I))) &&
+         (!Place.Stride || uint64_t(std::abs(*Place.Stride)) >
+                               MaxInterleavedStride * accessedBytes(I));
+}
+
+uint64_t kfe::schedule::stepAlongRow(Instruction &I, const Loop &L,
+                                     const LaneShapes &Shapes,
+                                     ScalarEvolution &SE) {
+  if (!isStrided(I, Shapes) || isReused(I, otherLevels(Shapes)))
+    return 0;
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(lowOffset(*addressOf(I), SE));
+  const auto *Step = Walk && Walk->getLoop() == &L
+                         ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE))
+                         : nullptr;
+  return Step ? Step->getAPInt().abs().getZExtValue() : 0;
+}
+
+/// The strided accesses of \p Block that have a neighbour of their kind, with
+/// what transpose-runs leaves of their cost.
+static DenseMap<Instruction *, double> runCosts(BasicBlock &Block,
+                                                const LaneShapes &Shapes,
+                                                const Target &Device,
+                                                ScalarEvolution &SE) {
+  SmallVector<std::pair<Instruction *, const SCEV *>> Strided;
+  for (Instruction &I : Block)
+    if (Device.TransposedCost != 0 && isStrided(I, Shapes))
+      Strided.emplace_back(&I, expandedAddress(*addressOf(I), SE));
+  DenseMap<Instruction *, double> Costs;
+  for (auto [I, Address] : Strided) {
+    const int64_t Size = accessedBytes(*I);
+    // A gather serves a lone access, and the others share the saving.
+    const double Length = count_if(Strided, [&](const auto &Other) {
+      std::optional<int64_t> Bytes = knownDistance(Address, Other.second, SE);
+      return Other.first->getOpcode() == I->getOpcode() && Bytes &&
+             std::abs(*Bytes) < Size * Device.runLength(Size);
+    });
+    if (Length > 1)
+      Costs[I] = std::max(Device.TransposedCost, Device.GatherCost / Length);
+  }
+  return Costs;
+}
+
 /// Whether share-divisors will turn the vector form of \p I into a product.
 static bool hasSharedDivisor(const Instruction &I, const LaneShapes &Shapes) {
   return I.isIntDivRem() && I.getType()->isIntegerTy(32) &&
@@ -157,12 +208,13 @@ static Cost operationCost(const Instruction &I, const LaneShapes &Shapes,
 
 static bool staysScalarOnHost(Instruction &I, const LaneShapes &Shapes) {
   if (isTranscendental(I))
-    return !Shapes.isMasked(I.getParent());
+    return isRareCall(I) || !Shapes.isMasked(I.getParent());
   return isa<LoadInst>(I) && Shapes.of(*addressUse(I)).Kind == Shape::Varying;
 }
 
 static bool isGuardedSlowMath(Instruction &I, const LaneShapes &Shapes) {
-  return isTranscendental(I) && Shapes.isMasked(I.getParent()) &&
+  return isTranscendental(I) && !isRareCall(I) &&
+         Shapes.isMasked(I.getParent()) &&
          !is_contained({Intrinsic::exp, Intrinsic::log},
                        cast<CallInst>(I).getIntrinsicID());
 }
@@ -187,6 +239,8 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, const Target &Device,
         return isa<FPMathOperator>(I) && I.hasAllowReassoc();
       });
     }
+    const auto InRuns =
+        runCosts(Block, Shapes, Device, Passes.get<ScalarEvolutionAnalysis>(F));
     for (Instruction &I : Block) {
       // Counting and addressing cost little either way.
       bool IsAccess = addressUse(I);
@@ -199,9 +253,10 @@ Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, const Target &Device,
         One.Memory = One.InLanes = Shapes.isUniform(&I) || isReused(I, Others)
                                        ? 0.5 / Width
                                        : accessCost(I, Shapes, Device);
-      if (IsAccess && One.InLanes >= Device.GatherCost &&
-          isTransposable(I, Shapes, Others))
-        One.InLanes *= TransposedShare;
+      if (IsAccess && One.InLanes >= Device.GatherCost)
+        One.InLanes = isTransposable(I, Shapes, Others)
+                          ? One.InLanes * TransposedShare
+                          : InRuns.lookup_or(&I, One.InLanes);
       Total.Scalar += Runs * One.Scalar;
       Total.InLanes += LaneRuns * One.InLanes;
       Total.Memory += LaneRuns * One.Memory;

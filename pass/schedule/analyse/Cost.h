@@ -43,6 +43,14 @@ double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
 /// Whether each lane walks its own row, which may all map to one cache set.
 bool walksSeparateRows(const LaneShapes &Shapes, const Target &Device);
 
+/// Whether all lanes of \p I are evenly spaced, and too far apart for
+/// interleave-accesses.
+bool isStrided(llvm::Instruction &I, const LaneShapes &Shapes);
+
+/// If each lane of \p I walks its own row in \p L: the bytes of a step. Else 0.
+uint64_t stepAlongRow(llvm::Instruction &I, const llvm::Loop &L,
+                      const LaneShapes &Shapes, llvm::ScalarEvolution &SE);
+
 /// Whether data decides when each lane leaves a loop that accesses memory or
 /// divides. If only a few lanes stay long, masked vector code is several times
 /// slower than scalar code.

@@ -1,4 +1,5 @@
 #include "pass/schedule/analyse/InnerLoop.h"
+#include "pass/analyse/dependence/Dependence.h"
 #include "pass/analyse/reductions/Chain.h"
 #include "pass/ir/Iteration.h"
 #include "llvm/ADT/SetOperations.h"
@@ -108,7 +109,17 @@ static std::optional<InnerReduction> asReduction(PHINode &Phi,
   return Found;
 }
 
-/// Adds to \p Inner the gaps on which the answer rests.
+/// Whether scope-private-arrays has given \p Array to \p L or a loop in it.
+static bool livesIn(AllocaInst &Array, const Loop &L) {
+  auto IsInside = [&](Value *V) { return L.contains(cast<Instruction>(V)); };
+  return any_of(Array.users(),
+                [&](User *U) {
+                  return isa<LifetimeIntrinsic>(U) && IsInside(U);
+                }) &&
+         all_of(accessesOf(Array), IsInside);
+}
+
+/// Adds to \p Inner the scratch arrays and tests on which the answer rests.
 static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
   const Loop &L = *Inner.L;
   MapVector<Value *, SmallVector<Instruction *>> ByBase;
@@ -119,6 +130,10 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
   const bool HasOnePool =
       count_if(make_pointee_range(ByBase.keys()), isPooled) == 1;
   for (const auto &[Base, Accesses] : ByBase) {
+    if (auto *Own = dyn_cast<AllocaInst>(Base); Own && livesIn(*Own, L)) {
+      Inner.Scratch.push_back(Own);
+      continue;
+    }
     if (none_of(Accesses, std::mem_fn(&Instruction::mayWriteToMemory)))
       continue;
     // An annotation lets iterations share private arrays and sections.
@@ -132,12 +147,15 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
           return isa<LoadInst>(I) && I->isAtomic();
         }))
       return false;
-    auto Gaps = proveIndependence(Accesses, L, SE);
-    if (!Gaps)
+    if (proveIndependence(Accesses, L, SE))
+      continue;
+    const bool IsRegular = all_of(Accesses, [&](Instruction *I) {
+      return Inner.Footprints.canDescribe(*I);
+    });
+    if (IsRegular ? !Inner.Footprints.add(Accesses) : L.isInnermost())
       return false;
-    for (const Gap &Between : *Gaps)
-      if (!is_contained(Inner.Gaps, Between))
-        Inner.Gaps.push_back(Between);
+    if (!IsRegular)
+      Inner.Irregular.push_back(Base);
   }
   return true;
 }
@@ -159,11 +177,9 @@ std::optional<InnerLoop> kfe::schedule::countInnerLoop(Loop &L,
     return std::nullopt;
   Type *Wide = Type::getInt64Ty(SE.getContext());
   InnerLoop Inner{
-      &L,
-      SE.getAddExpr(SE.getNoopOrZeroExtend(Last, Wide), SE.getOne(Wide)),
-      {},
-      {},
-      {}};
+      &L, SE.getAddExpr(SE.getNoopOrZeroExtend(Last, Wide), SE.getOne(Wide)),
+      {}, {},
+      {}, {L, SE}};
   for (PHINode &Phi : L.getHeader()->phis())
     if (isCounter(Phi, Inner))
       Inner.Counters.push_back(&Phi);
@@ -187,12 +203,12 @@ bool InnerLoop::findReductions() {
   });
 }
 
-std::optional<InnerLoop> kfe::schedule::analyseInnerLoop(Loop &L,
-                                                         ScalarEvolution &SE,
-                                                         unsigned MaxGaps) {
+std::optional<InnerLoop>
+kfe::schedule::analyseInnerLoop(Loop &L, ScalarEvolution &SE, Proof Allowed) {
   std::optional<InnerLoop> Inner = countInnerLoop(L, SE);
   if (!Inner || !hasIndependentAccesses(*Inner, SE) ||
-      Inner->Gaps.size() > MaxGaps || !Inner->findReductions())
+      (Allowed == Proof::Static && Inner->needsTest()) ||
+      !Inner->findReductions())
     return std::nullopt;
   return Inner;
 }

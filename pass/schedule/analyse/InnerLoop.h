@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_ANALYSE_INNERLOOP_H
 #define KFE_PASS_SCHEDULE_ANALYSE_INNERLOOP_H
 
-#include "pass/analyse/dependence/Dependence.h"
+#include "pass/analyse/dependence/Footprints.h"
 #include "llvm/Analysis/IVDescriptors.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -32,8 +32,12 @@ struct InnerLoop {
   const llvm::SCEV *Count; ///< An i64, and at least 1.
   llvm::SmallVector<llvm::PHINode *, 2> Counters;
   llvm::SmallVector<InnerReduction, 2> Reductions;
-  /// The iterations are independent only if no access crosses these.
-  llvm::SmallVector<Gap, 0> Gaps;
+  /// The private arrays of which each iteration needs its own.
+  llvm::SmallVector<llvm::AllocaInst *, 2> Scratch;
+  /// The iterations are independent only if this passes.
+  FootprintTest Footprints;
+  /// And only if each keeps to its own row of these arrays.
+  llvm::SmallVector<llvm::Value *, 2> Irregular = {};
 
   llvm::Value *startOf(const llvm::PHINode *Phi) const {
     return Phi->getIncomingValueForBlock(L->getLoopPreheader());
@@ -42,6 +46,7 @@ struct InnerLoop {
     return Phi->getIncomingValueForBlock(L->getLoopLatch());
   }
   bool hasOrderedSum() const;
+  bool needsTest() const { return !Irregular.empty() || !Footprints.isEmpty(); }
 
   /// Returns whether the loop carries nothing but counters and the reductions
   /// that this finds, and only those reductions leave it.
@@ -62,10 +67,13 @@ struct InnerLoop {
 std::optional<InnerLoop> countInnerLoop(llvm::Loop &L,
                                         llvm::ScalarEvolution &SE);
 
+/// Whether independence may rest on a test as the loop starts.
+enum class Proof { Static, Tested };
+
 /// \p L must be in a function that was prepared for disjoint arrays.
 std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
                                           llvm::ScalarEvolution &SE,
-                                          unsigned MaxGaps = 0);
+                                          Proof Allowed = Proof::Static);
 
 } // namespace kfe::schedule
 

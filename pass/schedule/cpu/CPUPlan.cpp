@@ -52,6 +52,22 @@ static double shareOf(const std::optional<LaneChoice> &Lanes) {
   return Lanes ? Lanes->Estimate.share() : 1;
 }
 
+/// Lanes across whole planes take many iterations at a time, which leaves few
+/// chunks for the cores, and they spread over the caches.
+static double handicappedShare(const std::optional<LaneChoice> &Lanes) {
+  constexpr double Handicap = 1.5;
+  if (!Lanes)
+    return 1;
+  LaneShapes Shapes(Lanes->Interior.function(), Lanes->Level);
+  const bool IsCoarse =
+      levelCount(Shapes.function()) == 1 &&
+      walksSeparateRows(Shapes, Lanes->General.environment().Device);
+  // What has been taken for a row may be a whole plane, too large to stage.
+  if (Lanes->Interior.uses(StageRows))
+    return 1;
+  return std::min(shareOf(Lanes) * (IsCoarse ? Handicap : 1), 1.0);
+}
+
 /// The best lanes across a level, or across an inner loop made into one.
 static std::optional<LaneChoice> chooseLevel(const Candidate &Normal,
                                              bool Disjoint) {
@@ -125,8 +141,8 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   std::optional<CPUPlan> Plan = planAcrossBins(Normal, shareOf(Lanes));
   if (Plan)
     return *Plan;
-  if (Disjoint && shareOf(Lanes) > GoodShare)
-    Plan = planWithinIterations(Normal, shareOf(Lanes));
+  if (Disjoint && handicappedShare(Lanes) > GoodShare)
+    Plan = planWithinIterations(Normal, handicappedShare(Lanes));
   if (!Plan)
     Plan = Lanes ? planAcrossLevel(*Lanes) : CPUPlan{interleavedTiling(Normal)};
   if (Normal.environment().allows(rule::UnevenChunks) &&
@@ -140,13 +156,14 @@ CPUPlan kfe::schedule::planPlainCPU(const Candidate &Source) {
 }
 
 std::optional<CPUPlan> kfe::schedule::planTunedCPU(Transformer &Recipes) {
-  Candidate Source = Recipes.start().thenAnyOf(DemoteShortLevel());
+  Candidate Source = Recipes.start().thenAnyOf(
+      {DemoteShortLevel(), WidenIndices(), ScopePrivateArrays()});
   const bool Disjoint = gainsFromDisjointArrays(Source);
   std::optional<Candidate> Normal = prepare(Source, Disjoint);
   if (!Normal)
     return std::nullopt;
-  Normal = Normal->thenAnyOf(
-      {ExpandPowers(), PrivatiseAtomics(), FuseSectionUpdates()});
+  Normal = Normal->thenAnyOf({CoalesceLoops(), ExpandPowers(),
+                              PrivatiseAtomics(), FuseSectionUpdates()});
 
   CPUPlan Plan = choosePlan(*Normal, Disjoint);
   Recipe &Single = Plan.Cover.Tiles.back().Steps;

@@ -121,7 +121,7 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
 /// Both ranges hold whole tiles.
 void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
-  Values Extras;
+  Values Extras = Surveyed;
   if (Number == 0 && First.InteriorTest)
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
@@ -137,10 +137,27 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     B.keepRolled();
 }
 
+/// The last tile steps back as far as it must to end with the row.
+void TileCover::finishRow(unsigned Number, Range Rows, Range Columns) {
+  const uint64_t Width = Plan.Tiles[Number].Columns;
+  Value *Last = B.CreateSub(Columns.End, B.getInt64(Width));
+  Value *Fits = B.CreateAnd(B.CreateICmpSGE(Last, FirstColumn), MayBeWide);
+  Value *End = B.CreateSelect(Fits, Columns.End, Columns.Begin);
+  B.loop(Columns.Begin, End, Width, "column", [&](Value *Column) {
+    Callers[Number].call(at(Rows.Begin, B.min(Column, Last)), Column);
+  });
+  B.keepRolled();
+  coverFrom(Number + 1, Rows, {End, Columns.End});
+}
+
 void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
+  if (Size.Repeats)
+    return finishRow(Number, Rows, Columns);
   Range WholeRows{Rows.Begin, B.wholeEnd(Rows.Begin, Rows.End, Size.Rows)};
   Value *WholeEnd = B.wholeEnd(Columns.Begin, Columns.End, Size.Columns);
+  if (Size.Columns != 1 && MayBeWide != B.getTrue())
+    WholeEnd = B.CreateSelect(MayBeWide, WholeEnd, Columns.Begin);
   bool IsTested = Number == 0 && First.InteriorTest;
   if (!IsTested && (Size.Rows == 1 || Size.Columns == 1)) {
     runTiles(Number, WholeRows, {Columns.Begin, WholeEnd});
@@ -166,8 +183,25 @@ void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
   });
 }
 
-void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns) {
+void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns,
+                      Value *AreIndependent) {
   Indices.assign(Fixed.begin(), Fixed.end());
+  FirstColumn = Columns.Begin;
+  MayBeWide = AreIndependent ? AreIndependent : B.getTrue();
+  if (Function *Test = First.Precondition)
+    MayBeWide = B.CreateAnd(
+        Callers.front().evaluate(*Test, at(Rows.Begin, Columns.Begin),
+                                 box(Rows, Columns)),
+        MayBeWide);
+  if (First.Survey) {
+    assert(!Plan.RowLevel && "a survey serves one row of tiles");
+    AllocaInst *Offset = B.variable(B.getInt64Ty(), "row_offset");
+    AllocaInst *Bytes = B.variable(B.getInt64Ty(), "row_bytes");
+    Callers.front().evaluate(*First.Survey, at(Rows.Begin, Columns.Begin),
+                             {Offset, Bytes});
+    Surveyed = {B.read(Offset), B.read(Bytes)};
+    MayBeWide = B.CreateAnd(B.CreateIsNotNull(Surveyed.back()), MayBeWide);
+  }
   coverFrom(0, Rows, Columns);
 }
 

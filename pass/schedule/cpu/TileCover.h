@@ -23,8 +23,10 @@ public:
   /// Takes the scratch memory that a blocked inner loop needs.
   void reserveScratch(KernelBuilder &Kernel);
 
-  /// Runs a rectangle. \p Fixed has the indices of the other levels.
-  void cover(llvm::ArrayRef<llvm::Value *> Fixed, Range Rows, Range Columns);
+  /// Runs a rectangle. \p Fixed has the indices of the other levels. Where
+  /// \p AreIndependent is given and false, the iterations run one by one.
+  void cover(llvm::ArrayRef<llvm::Value *> Fixed, Range Rows, Range Columns,
+             llvm::Value *AreIndependent = nullptr);
 
   /// The state of everything that was run.
   Values total();
@@ -32,6 +34,7 @@ public:
 private:
   void coverFrom(unsigned Number, Range Rows, Range Columns);
   void runTiles(unsigned Number, Range Rows, Range Columns);
+  void finishRow(unsigned Number, Range Rows, Range Columns);
   void runBlocks(Range Rows, Range Columns, Values Extras);
   llvm::Value *interiorEnd(Range Rows, Range Columns);
   Values box(Range Rows, Range Columns);
@@ -42,7 +45,9 @@ private:
   const Body &First;
   llvm::Function &Single;
   llvm::SmallVector<TileCaller, 4> Callers;
-  Values Indices;
+  Values Indices, Surveyed;
+  /// Of the rectangle: its first column, and whether tiles may have several.
+  llvm::Value *FirstColumn = nullptr, *MayBeWide = nullptr;
   llvm::Value *Memory = nullptr, *Panel = nullptr;
 };
 

@@ -1,7 +1,9 @@
 // Each loop's body is outlined, planned as if it were a parallel loop of its
-// own, and put back as calls to the plan's tiles.
+// own, and put back as calls to the plan's tiles. On each path down the tree of
+// loops at most one gets the lanes: that which leaves the least cost.
 
 #include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 #include "pass/schedule/cpu/TileCover.h"
 #include "pass/schedule/cpu/Transformations.h"
 #include "pass/schedule/emit/Lowering.h"
@@ -9,16 +11,21 @@
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Outline.h"
 #include "pass/support/Functions.h"
+#include "llvm/Support/Debug.h"
 
 using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
+#define DEBUG_TYPE "kfe-plan"
+
 constexpr double MinCount = 16;
 /// Setting up the lanes and folding them.
 constexpr double Overhead = 24;
 constexpr double ExtractionCost = 3;
-constexpr unsigned MaxGaps = 8;
+/// A loop is not tried if lanes in its inner loops leave this share of its
+/// cost, and must otherwise beat them by this factor.
+constexpr double GoodShare = 0.25, MinOuterGain = 1.2;
 
 /// Runs a loop with ordered sums: each vector of terms is added lane by lane.
 static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
@@ -59,19 +66,19 @@ static Values runInOrder(Emitter &B, const InnerLoop &Inner, const Tiling &Plan,
   return Total;
 }
 
-/// Unless \p AreGapsWide, the iterations run one by one. So do fewer than fill
-/// a vector, which skips the folding of lanes.
+/// Unless they \p AreIndependent, the iterations run one by one. So do fewer
+/// than fill a vector, which skips the folding of lanes.
 static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
                             Transformer &Recipes, const OutlinedLoop &Outlined,
                             Value *Count, const Values &Start,
-                            Value *AreGapsWide) {
+                            Value *AreIndependent) {
   auto Run = [&](const Tiling &Tiles) {
     TileCover Cover(B, Tiles, Recipes, Start, Outlined.liveIns());
     Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
-                {B.getInt64(0), Count});
+                {B.getInt64(0), Count}, AreIndependent);
     return Cover.total();
   };
-  if (AreGapsWide == B.getTrue() && (Start.empty() || isa<Constant>(Count)))
+  if (Start.empty() || isa<Constant>(Count))
     return Run(Plan);
   SmallVector<AllocaInst *> Totals;
   for (Value *Field : Start)
@@ -83,7 +90,7 @@ static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
   Value *FillsVector =
       B.CreateICmpSGE(Count, B.getInt64(Plan.Tiles.front().Columns));
   B.ifThen(
-      B.CreateAnd(FillsVector, AreGapsWide), [&] { Keep(Run(Plan)); },
+      FillsVector, [&] { Keep(Run(Plan)); },
       [&] { Keep(Run(scalarTiling(Recipes.start()))); });
   Values State;
   for (AllocaInst *Total : Totals)
@@ -91,78 +98,161 @@ static Values runInAnyOrder(Emitter &B, const Tiling &Plan,
   return State;
 }
 
-/// If \p L gains from lanes, gives it them and takes the gain off \p Whole.
-static void vectorise(Loop &L, Function &F, Cost &Whole,
-                      const Environment &Env) {
-  Optimiser &Passes = Env.Passes;
-  ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
-  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE, MaxGaps);
+/// Whether \p Tile makes the test that the loop still needs, if any.
+static bool canRun(const InnerLoop &Inner, const OutlinedLoop &Outlined,
+                   const Body &Tile) {
+  if (Inner.hasOrderedSum())
+    return !Inner.needsTest() && !Tile.InteriorTest && !Tile.Precondition;
+  return all_of(Inner.Irregular, [&](Value *Array) {
+    return any_of(Tile.StagedArrays, [&](unsigned Number) {
+      return Outlined.liveIns()(*Tile.F->getArg(Number)) == Array;
+    });
+  });
+}
+
+namespace {
+
+/// Lanes across one inner loop.
+struct LoopChoice {
+  BasicBlock *Header;
+  OutlinedLoop Outlined;
+  std::unique_ptr<Transformer> Recipes;
+  LaneChoice Lanes;
+  /// Of the loop's cost as scalar code.
+  double Share;
+};
+
+class NestVectoriser {
+public:
+  NestVectoriser(Function &F, const Environment &Env)
+      : F(F), Env(Env), Passes(Env.Passes) {}
+
+  /// Returns the share of the function's cost that lanes leave.
+  double choose();
+  void apply(Cost &Whole);
+
+private:
+  ScalarEvolution &evolution() {
+    return Passes.get<ScalarEvolutionAnalysis>(F);
+  }
+  double workIn(ArrayRef<BasicBlock *> Blocks);
+  std::optional<LoopChoice> tryLanes(Loop &L);
+  double chooseWithin(Loop &L);
+
+  Function &F;
+  const Environment &Env;
+  Optimiser &Passes;
+  SmallVector<LoopChoice, 0> Chosen;
+};
+
+} // namespace
+
+double NestVectoriser::workIn(ArrayRef<BasicBlock *> Blocks) {
+  double Work = 0;
+  for (BasicBlock *Block : Blocks)
+    Work += sum_of(map_range(*Block, workOfOne)) *
+            expectedRuns(*Block, Passes.get<LoopAnalysis>(F), evolution());
+  return Work;
+}
+
+std::optional<LoopChoice> NestVectoriser::tryLanes(Loop &L) {
+  ScalarEvolution &SE = evolution();
   double Count = expectedCount(L, SE);
   if (isMarkedIndependent(L) && !SE.getSmallConstantTripCount(&L))
     Count = std::max(Count, 2 * MinCount);
-  if (!Inner || Count < MinCount ||
-      (Inner->hasOrderedSum() && !Inner->Gaps.empty()))
-    return;
+  std::optional<InnerLoop> Inner;
+  if (Count >= MinCount)
+    Inner = analyseInnerLoop(L, SE, Proof::Tested);
+  if (!Inner)
+    return std::nullopt;
   OutlinedLoop Outlined = outline(*Inner);
   if (!normalise(*Outlined.Iteration, Passes))
-    return;
-  Transformer Recipes(*Outlined.Iteration, Env);
-  std::optional<LaneChoice> Lanes = chooseLanes(Recipes.start());
-  if (!Lanes || (Inner->hasOrderedSum() && Lanes->Interior.body().InteriorTest))
-    return;
-  Cost One = Lanes->Estimate;
+    return std::nullopt;
+  auto Recipes = std::make_unique<Transformer>(*Outlined.Iteration, Env);
+  std::optional<LaneChoice> Lanes = chooseLanes(Recipes->start());
+  if (!Lanes || !canRun(*Inner, Outlined, Lanes->Interior.body()))
+    return std::nullopt;
+
+  double Scalar = Lanes->Estimate.Scalar;
+  double InLanes = Lanes->Estimate.InLanes + Overhead / Count;
   // An ordered sum still waits for each addition, and must extract its terms.
-  double Gain = One.Scalar - One.InLanes - Overhead / Count;
   if (Inner->hasOrderedSum())
-    Gain -= ExtractionCost;
-  else if (any_of(Inner->Reductions, [](const InnerReduction &R) {
+    InLanes += ExtractionCost;
+  else if (L.isInnermost() &&
+           any_of(Inner->Reductions, [](const InnerReduction &R) {
              return R.Phi->getType()->isFloatingPointTy();
            }))
-    Gain += L.isInnermost() ? Env.Device.Latency : 0;
-  if (Gain <= 0)
-    return;
-  double Runs = expectedRuns(*L.getHeader(), Passes.get<LoopAnalysis>(F), SE);
-  Whole.InLanes = std::max(Whole.InLanes - Gain * Runs, 0.0);
-  Whole.StaysScalarOnHost |= One.StaysScalarOnHost;
-  Whole.GuardsSlowMath |= One.GuardsSlowMath;
+    Scalar += Env.Device.Latency;
+  if (InLanes >= Scalar)
+    return std::nullopt;
+  return LoopChoice{L.getHeader(), std::move(Outlined), std::move(Recipes),
+                    *Lanes, InLanes / Scalar};
+}
 
-  Tiling Plan = vectorTiling(*Lanes, Blocking::None);
-  Value *AreGapsWide = areWide(Inner->Gaps, Inner->Count,
-                               *L.getLoopPreheader()->getTerminator(), SE);
-  replaceLoop(*Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
-    return Inner->hasOrderedSum()
-               ? runInOrder(B, *Inner, Plan, Recipes, Outlined, Count, Start)
-               : runInAnyOrder(B, Plan, Recipes, Outlined, Count, Start,
-                               AreGapsWide);
-  });
-  Passes.forget(F);
+/// Returns the work that the choices save.
+double NestVectoriser::chooseWithin(Loop &L) {
+  const size_t Before = Chosen.size();
+  const double Work = workIn(L.getBlocks());
+  double Saved = 0;
+  for (Loop *Inner : L)
+    Saved += chooseWithin(*Inner);
+  const double Share = 1 - Saved / Work;
+  std::optional<LoopChoice> Own;
+  if (Share > GoodShare)
+    Own = tryLanes(L);
+  LLVM_DEBUG(dbgs() << infoOf(F).Name << ": loop '" << L.getName() << "' costs "
+                    << (Own ? Own->Share : 1) << " in lanes, and " << Share
+                    << " without\n");
+  if (!Own || (Saved != 0 && Own->Share * MinOuterGain > Share))
+    return Saved;
+  Chosen.truncate(Before);
+  return Work * (1 - Chosen.emplace_back(std::move(*Own)).Share);
+}
+
+double NestVectoriser::choose() {
+  double Saved = 0;
+  for (Loop *L : Passes.get<LoopAnalysis>(F))
+    Saved += chooseWithin(*L);
+  return 1 - Saved / workIn(to_vector(make_pointer_range(F)));
+}
+
+void NestVectoriser::apply(Cost &Whole) {
+  for (LoopChoice &Each : Chosen) {
+    Loop &L = *Passes.get<LoopAnalysis>(F).getLoopFor(Each.Header);
+    // The last replacement has outdated the analysis.
+    std::optional<InnerLoop> Inner =
+        analyseInnerLoop(L, evolution(), Proof::Tested);
+    if (!Inner || !canRun(*Inner, Each.Outlined, Each.Lanes.Interior.body()))
+      continue;
+    Whole.StaysScalarOnHost |= Each.Lanes.Estimate.StaysScalarOnHost;
+    Whole.GuardsSlowMath |= Each.Lanes.Estimate.GuardsSlowMath;
+    Tiling Plan = vectorTiling(Each.Lanes, Blocking::None);
+    Value *AreIndependent = Inner->Footprints.emit(Plan.Tiles.front().Columns);
+    replaceLoop(*Inner, evolution(),
+                [&](Emitter &B, Value *Count, const Values &Start) {
+                  return Inner->hasOrderedSum()
+                             ? runInOrder(B, *Inner, Plan, *Each.Recipes,
+                                          Each.Outlined, Count, Start)
+                             : runInAnyOrder(B, Plan, *Each.Recipes,
+                                             Each.Outlined, Count, Start,
+                                             AreIndependent);
+                });
+    Passes.forget(F);
+  }
 }
 
 static bool vectoriseInnerLoops(Body &Subject, const Step &,
                                 const Environment &Env) {
   Function &F = *Subject.F;
-  Optimiser &Passes = Env.Passes;
-  double Scalar = estimateCost(LaneShapes(F, 0), Env.Device, Passes).Scalar;
-  Cost Whole{Scalar, Scalar};
-  SmallVector<WeakVH> Headers;
-  for (Loop *L : Passes.get<LoopAnalysis>(F).getLoopsInPreorder())
-    Headers.emplace_back(L->getHeader());
-  // Innermost first. A loop around one that is now in lanes calls its tiles.
-  for (Value *Header : reverse(Headers)) {
-    Loop *L = Passes.get<LoopAnalysis>(F).getLoopFor(cast<BasicBlock>(Header));
-    if (none_of(L->blocks(), [](BasicBlock *Block) {
-          return any_of(*Block, [](Instruction &I) {
-            auto *Call = dyn_cast<CallInst>(&I);
-            return Call && !Call->getCalledFunction()->isDeclaration();
-          });
-        }))
-      vectorise(*L, F, Whole, Env);
-  }
-  if (Whole.InLanes == Scalar)
+  NestVectoriser Nest(F, Env);
+  const double Share = Nest.choose();
+  if (Share == 1)
     return false;
+  double Scalar = estimateCost(LaneShapes(F, 0), Env.Device, Env.Passes).Scalar;
+  Subject.Estimate = {Scalar, Scalar * Share};
+  Nest.apply(Subject.Estimate);
   inlineAllCalls(F);
-  Passes.run(F, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
-  Subject.Estimate = Whole;
+  Env.Passes.run(F, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
   return true;
 }
 

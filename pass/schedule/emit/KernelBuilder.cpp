@@ -3,6 +3,7 @@
 #include "pass/support/Functions.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -188,14 +189,28 @@ Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
   });
 }
 
+/// Picks the overload that takes the arguments as they now are.
+static void redeclare(IntrinsicInst &Call) {
+  SmallVector<Type *> Parameters, Overloads;
+  for (Value *Argument : Call.args())
+    Parameters.push_back(Argument->getType());
+  Intrinsic::getIntrinsicSignature(
+      Call.getIntrinsicID(),
+      FunctionType::get(Call.getType(), Parameters, false), Overloads);
+  Call.setCalledFunction(Intrinsic::getOrInsertDeclaration(
+      Call.getModule(), Call.getIntrinsicID(), Overloads));
+}
+
 /// Moves \p Address, and every address that derives from it, to \p Pointer's
 /// address space.
 static void retypeAddresses(Value &Address, Type *Pointer) {
-  Address.mutateType(Pointer);
+  Address.mutateType(Address.getType()->getWithNewType(Pointer));
   for (User *U : Address.users())
     if (isa<GetElementPtrInst, PHINode, SelectInst>(U) &&
-        U->getType() != Pointer)
+        U->getType()->getScalarType() != Pointer)
       retypeAddresses(*U, Pointer);
+    else if (auto *Call = dyn_cast<IntrinsicInst>(U))
+      redeclare(*Call);
 }
 
 /// Inlining makes several copies of one such array, of which only one is in use
@@ -283,6 +298,10 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   CreateRetVoid();
   inlineAllCalls(*Draft);
   removeAddressCasts(*Draft);
+  // Only the planner needs them, and an array may yet move to global memory.
+  for (Instruction &I : make_early_inc_range(instructions(*Draft)))
+    if (I.isLifetimeStartOrEnd())
+      I.eraseFromParent();
   placeSizedPrivates();
   placePrivates();
   if (OwnScratch)

@@ -24,10 +24,16 @@ static bool updatesOwnMemory(Instruction &I) {
 static void scalarise(VPIntrinsic &Call) {
   StridedAccess Access(Call);
   IRBuilder<> B(&Call);
+  Instruction *Before = Call.getPrevNode();
   if (Value *Loaded = accessEachLane(
           B, Access.Vector, Access.Stored, Access.Alignment,
           [&](unsigned Lane) { return Access.addressOf(B, Lane); }))
     Call.replaceAllUsesWith(Loaded);
+  // A driver would make a gather instruction of loads at constant distances,
+  // which is several times slower on many processors.
+  for (Instruction *I = &Call; I != Before; I = I->getPrevNode())
+    if (auto *Load = dyn_cast<LoadInst>(I))
+      Load->setVolatile(isa<Constant>(Access.Stride));
   Call.eraseFromParent();
 }
 

@@ -72,16 +72,18 @@ VPIntrinsic *kfe::schedule::asStrided(Instruction &I) {
   return dyn_cast<VPIntrinsic>(&I);
 }
 
-/// Transposes a square by swapping ever larger blocks about the diagonal.
-static void transposeSquare(IRBuilderBase &B, MutableArrayRef<Value *> Rows) {
+/// Transposes each square of a band by swapping ever larger blocks about its
+/// diagonal.
+static void transposeSquares(IRBuilderBase &B, MutableArrayRef<Value *> Rows,
+                             unsigned Lanes) {
   unsigned Size = Rows.size();
   for (unsigned Block = 1; Block < Size; Block *= 2)
     for (unsigned Row : seq(Size)) {
       if (Row & Block)
         continue;
       SmallVector<int> Upper, Lower;
-      for (unsigned Lane : seq(Size)) {
-        Upper.push_back(Lane & Block ? Size + Lane - Block : Lane);
+      for (unsigned Lane : seq(Lanes)) {
+        Upper.push_back(Lane & Block ? Lanes + Lane - Block : Lane);
         Lower.push_back(Upper.back() + Block);
       }
       Value *First = Rows[Row], *Second = Rows[Row + Block];
@@ -95,28 +97,25 @@ void kfe::schedule::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
   unsigned Size = Rows.size();
   Type *Column = FixedVectorType::get(Top.Vector->getElementType(), Size);
   IRBuilder<> B(Top.Stored ? Rows.back() : Rows.front());
-  SmallVector<SmallVector<Value *, 2>> Loaded(Size);
-  for (unsigned Start = 0; Start < Top.Lanes; Start += Size) {
-    SmallVector<Value *> Square;
-    for (auto [Number, Row] : enumerate(Rows))
-      Square.push_back(
-          Top.Stored
-              ? B.CreateShuffleVector(Row->getMemoryDataParam(),
-                                      createSequentialMask(Start, Size, 0))
-              : B.CreateAlignedLoad(Column, Top.addressOf(B, Start + Number),
-                                    Top.Alignment));
-    transposeSquare(B, Square);
-    for (auto [Number, Line] : enumerate(Square))
-      if (Top.Stored)
-        B.CreateAlignedStore(Line, Top.addressOf(B, Start + Number),
-                             Top.Alignment);
-      else
-        Loaded[Number].push_back(Line);
+  SmallVector<Value *> Band;
+  for (auto [Number, Row] : enumerate(Rows)) {
+    SmallVector<Value *> Parts;
+    for (unsigned Lane = Number; !Top.Stored && Lane < Top.Lanes; Lane += Size)
+      Parts.push_back(
+          B.CreateAlignedLoad(Column, Top.addressOf(B, Lane), Top.Alignment));
+    Band.push_back(Top.Stored          ? Row->getMemoryDataParam()
+                   : Parts.size() == 1 ? Parts[0]
+                                       : concatenateVectors(B, Parts));
   }
-  for (auto [Row, Parts] : zip_equal(Rows, Loaded))
+  transposeSquares(B, Band, Top.Lanes);
+  for (unsigned Lane : seq(Top.Stored ? Top.Lanes : 0))
+    B.CreateAlignedStore(B.CreateShuffleVector(
+                             Band[Lane % Size],
+                             createSequentialMask(Lane - Lane % Size, Size, 0)),
+                         Top.addressOf(B, Lane), Top.Alignment);
+  for (auto [Row, Line] : zip_equal(Rows, Band)) {
     if (!Top.Stored)
-      Row->replaceAllUsesWith(Parts.size() == 1 ? Parts[0]
-                                                : concatenateVectors(B, Parts));
-  for (VPIntrinsic *Row : Rows)
+      Row->replaceAllUsesWith(Line);
     Row->eraseFromParent();
+  }
 }

@@ -2,6 +2,7 @@
 // This makes the threads a work-group's items again, and the team's variables
 // its local memory. What cannot be shared is left to the first work-item.
 
+#include "pass/analyse/dependence/Dependence.h"
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/schedule/gpu/GroupWork.h"
@@ -150,8 +151,7 @@ void ThreadMapper::placeVariable(AllocaInst &Variable) {
   Loop *Only = Uses.empty() ? nullptr : sharedLoopAround(*Uses.front());
   if (Only && !isTeamVariable(Variable) &&
       all_of(Uses, [&](Instruction *I) { return Only->contains(I); })) {
-    auto Gaps = proveIndependence(Uses, *Only, evolution());
-    if (!Gaps || !Gaps->empty()) {
+    if (!proveIndependence(Uses, *Only, evolution())) {
       if (Only->isOutermost() &&
           none_of(Uses, std::mem_fn(&Instruction::isAtomic)) &&
           *Variable.getAllocationSize(F.getDataLayout()) <= MaxThreadBytes)

@@ -13,6 +13,18 @@ using namespace kfe::schedule;
 /// The estimate is rough, so lanes must promise this much to be chosen.
 constexpr double MinGain = 1.3;
 
+/// \p Normal as the first tile will run it.
+static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
+  Candidate Peeled = Normal.thenAnyOf(PeelBoundaries(Level));
+  std::optional<Candidate> Unrolled;
+  if (any_of(Peeled.function().getEntryBlock(), IsaPred<AllocaInst>))
+    Unrolled = Peeled.then(UnrollShortLoops(/*nests=*/true));
+  if (!Unrolled)
+    Unrolled = Peeled.thenAnyOf(UnrollShortLoops());
+  return Unrolled->thenAnyOf(
+      {MergeStores(), SeparateRows(), StageRows(Level), UnrollRowWalks(Level)});
+}
+
 std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
   const Environment &Env = Normal.environment();
   Function &F = Normal.function();
@@ -22,8 +34,7 @@ std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
   for (unsigned Level : reverse(seq(levelCount(F)))) {
     if (!canVectorise(LaneShapes(F, Level), Env.Device))
       continue;
-    Candidate Interior =
-        Normal.thenAnyOf({PeelBoundaries(Level), UnrollShortLoops()});
+    Candidate Interior = prepareForLanes(Normal, Level);
     LaneShapes Shapes(Interior.function(), Level);
     Cost Estimate = estimateCost(Shapes, Env.Device, Env.Passes);
     LLVM_DEBUG({

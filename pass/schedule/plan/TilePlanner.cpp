@@ -20,6 +20,7 @@ using namespace kfe::schedule;
 
 /// A driver takes too long to build a bigger tile.
 constexpr unsigned MaxTileInstructions = 1600;
+constexpr unsigned MaxCopiedInstructions = 200;
 
 /// A contraction's blocks are this many tiles high, and its strips this wide.
 /// Packing a panel pays the more, the more rows use it.
@@ -136,6 +137,8 @@ private:
   bool blockTransposition(const LaneShapes &Rows);
   bool blockStencil(const LaneShapes &Rows);
   void repeatColumns();
+  std::optional<Tile> overlappingTile();
+  Tile finishTile(Candidate Vector, uint64_t Rows, uint64_t Width) const;
 
   bool walksDownColumns();
   void useRows(const Candidate &Jammed, unsigned Level, unsigned Count);
@@ -157,9 +160,13 @@ private:
 
 } // namespace
 
-static Tile finishTile(const Candidate &Vector, uint64_t Rows,
-                       uint64_t Columns) {
-  return {Vector.thenAnyOf(InterleaveAccesses()).recipe(), Rows, Columns};
+Tile VectorPlanner::finishTile(Candidate Vector, uint64_t Rows,
+                               uint64_t Width) const {
+  // Blocked tiles do not run in the order of their columns.
+  if (!Plan.RowLevel && !Plan.Depth && Env.Device.CacheBytes)
+    Vector = Vector.thenAnyOf(Prefetch(Choice.Level));
+  return {Vector.thenAnyOf({InterleaveAccesses(), TransposeRuns()}).recipe(),
+          Rows, Width};
 }
 
 void VectorPlanner::useRows(const Candidate &Jammed, unsigned Level,
@@ -275,6 +282,19 @@ void VectorPlanner::repeatColumns() {
     Plan.Notes.push_back("inner loop interchanged over strips");
 }
 
+std::optional<Tile> VectorPlanner::overlappingTile() {
+  if (Plan.RowLevel || Plan.Depth)
+    return std::nullopt;
+  auto Repeatable = Choice.Interior.then(AllowRepeats(Choice.Level));
+  if (!Repeatable ||
+      !canVectorise(LaneShapes(Repeatable->function(), Choice.Level),
+                    Env.Device))
+    return std::nullopt;
+  Tile Last = finishTile(inLanes(*Repeatable, Choice.Level, Lanes), 1, Lanes);
+  Last.Repeats = true;
+  return Last;
+}
+
 Tiling VectorPlanner::run(Blocking Allowed) {
   Plan.ColumnLevel = Choice.Level;
   Plan.Notes.push_back(
@@ -296,8 +316,17 @@ Tiling VectorPlanner::run(Blocking Allowed) {
       !walksSeparateRows(Shapes, Env.Device))
     repeatColumns();
 
-  Plan.Tiles.push_back(finishTile(First, RowCount, Columns));
-  if (unsigned Few = Env.Device.lanes(); isPeeled())
+  // A lone parallel level has just one remainder in a launch.
+  std::optional<Tile> Last;
+  if (Allowed == Blocking::None || levelCount(F) > 1)
+    Last = overlappingTile();
+  // Beside a long body, the overlap costs too little to need a copy without.
+  if (!Last || Columns != Lanes ||
+      Choice.Interior.function().getInstructionCount() <= MaxCopiedInstructions)
+    Plan.Tiles.push_back(finishTile(First, RowCount, Columns));
+  if (Last)
+    Plan.Tiles.push_back(*Last);
+  else if (unsigned Few = Env.Device.lanes(); isPeeled())
     Plan.Tiles.push_back(
         finishTile(inLanes(Choice.General, Choice.Level, Few), 1, Few));
   else if (RowCount * Columns != Lanes)

@@ -12,6 +12,7 @@ void Tiling::print(raw_ostream &OS) const {
        << StripTiles << " tiles";
   OS << '\n';
   for (const Tile &Each : Tiles)
-    OS << "  tile " << Each.Rows << 'x' << Each.Columns << ": "
-       << toPipeline(Each.Steps) << '\n';
+    OS << "  tile " << Each.Rows << 'x' << Each.Columns
+       << (Each.Repeats ? ", overlapping: " : ": ") << toPipeline(Each.Steps)
+       << '\n';
 }

@@ -11,6 +11,9 @@ namespace kfe::schedule {
 struct Tile {
   Recipe Steps;
   uint64_t Rows = 1, Columns = 1;
+  /// Whether it can overlap iterations that have run, and so finish any row
+  /// that is at least as wide as itself.
+  bool Repeats = false;
 };
 
 /// Lanes run along the level ColumnLevel. Tiles may also span RowLevel.

@@ -10,6 +10,7 @@ const Target kfe::schedule::CPUTarget{.Name = "CPU",
                                       .CacheBytes = 256 << 10,
                                       .GatherCost = 1.5,
                                       .ScatterCost = 2,
+                                      .TransposedCost = 0.45,
                                       .MaskedCost = 3,
                                       .AtomicCost = 4,
                                       .PrivateBytes = 32 << 10};

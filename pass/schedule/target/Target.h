@@ -25,6 +25,9 @@ struct Target {
 
   /// A load and a store whose lanes are far apart.
   double GatherCost, ScatterCost;
+  /// The same, if it is one of a long run that is transposed in registers. 0
+  /// if the device does not do that.
+  double TransposedCost = 0;
   /// An access that only some lanes make. 0 if that costs nothing extra.
   double MaskedCost = 0;
   double AtomicCost;
@@ -37,6 +40,10 @@ struct Target {
 
   /// The 32-bit numbers that one access moves.
   unsigned lanes() const { return std::min(VectorBits / 32, MaxLanes); }
+  /// The most elements of this size that are worth transposing together.
+  unsigned runLength(unsigned Bytes) const {
+    return std::min(VectorBits / 8 / Bytes, lanes());
+  }
 };
 
 extern const Target CPUTarget, GPUTarget;

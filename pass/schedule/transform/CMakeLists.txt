@@ -1,18 +1,26 @@
 kfe_add_llvm_library(KFETransform
+  AllowRepeats.cpp
   BlockInnerLoop.cpp
+  CoalesceLoops.cpp
   DemoteShortLevel.cpp
   ExpandPowers.cpp
   GuardMath.cpp
+  MergeStores.cpp
   Normalise.cpp
   Outline.cpp
   PeelBoundaries.cpp
   PromoteColumnLoops.cpp
   PromoteInnerLoop.cpp
+  ScopePrivateArrays.cpp
   SectionUpdates.cpp
+  SeparateRows.cpp
   ShareLoads.cpp
+  StageRows.cpp
   Transformation.cpp
   Transformer.cpp
   UnrollAndJam.cpp
+  UnrollRowWalks.cpp
   UnrollShortLoops.cpp
+  WidenIndices.cpp
   WideProducts.cpp
-  USES KFEBuiltins KFEKernelBuilder)
+  USES KFEBuiltins KFECanonicalise KFEKernelBuilder)

@@ -10,7 +10,7 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-/// Each adds some fifty instructions, and a branch.
+/// Each adds fifty to eighty instructions, and a branch.
 constexpr size_t MaxPowers = 8;
 
 static bool expandPowers(Body &Subject, const Step &, const Environment &Env) {
@@ -18,18 +18,20 @@ static bool expandPowers(Body &Subject, const Step &, const Environment &Env) {
   SmallVector<CallInst *> Powers;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<IntrinsicInst>(&I))
-      if (Call->getIntrinsicID() == Intrinsic::pow && I.getType()->isFloatTy())
+      if (Call->getIntrinsicID() == Intrinsic::pow &&
+          (I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
         Powers.push_back(Call);
   if (Powers.empty() || Powers.size() > MaxPowers)
     return false;
-  Function *InLibrary = Function::Create(Powers.front()->getFunctionType(),
-                                         GlobalValue::ExternalLinkage,
-                                         "kfe_power_in_double", F.getParent());
   for (CallInst *Call : Powers) {
+    Function *InLibrary = Function::Create(
+        Call->getFunctionType(), GlobalValue::ExternalLinkage,
+        Call->getType()->isFloatTy() ? "kfe_pow_float" : "kfe_pow_double",
+        F.getParent());
     Call->setCalledFunction(InLibrary);
     expandLibraryCall(*Call);
+    InLibrary->eraseFromParent();
   }
-  InLibrary->eraseFromParent();
   return normalise(F, Env.Passes);
 }
 

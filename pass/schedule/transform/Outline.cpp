@@ -1,6 +1,7 @@
 #include "pass/schedule/transform/Outline.h"
 #include "pass/ir/Iteration.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -10,7 +11,7 @@ using namespace kfe;
 using namespace kfe::schedule;
 
 TileCaller::LiveIns OutlinedLoop::liveIns() const {
-  return [this](const Argument &A) {
+  return [this](const Argument &A) -> Value * {
     return Captured[*numberIn(Role::Scalar, A)];
   };
 }
@@ -39,12 +40,14 @@ static void attachCombine(Function &Iteration, const InnerLoop &Inner,
   writeInfo(Iteration, {.Name = infoOf(Iteration).Name, .Combine = Combine});
 }
 
-static Values capturedBy(const Loop &L) {
+static Values capturedBy(const InnerLoop &Inner) {
+  const Loop &L = *Inner.L;
   SmallSetVector<Value *, 8> Captured;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       for (Value *Operand : I.operands())
-        if (isa<Argument, Instruction>(Operand) && L.isLoopInvariant(Operand))
+        if (isa<Argument, Instruction>(Operand) && L.isLoopInvariant(Operand) &&
+            !is_contained(Inner.Scratch, Operand))
           Captured.insert(Operand);
   return Values(Captured.getArrayRef());
 }
@@ -72,7 +75,7 @@ static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
     auto *Array = dyn_cast<Argument>(Outside);
     if (Array && isSectionReduction(*Array))
       setSectionReduction(*Next, *sectionReductionOf(*Array));
-    if (Array && Array->hasNoAliasAttr())
+    if (isa<AllocaInst>(Outside) || (Array && Array->hasNoAliasAttr()))
       Next->addAttr(Attribute::NoAlias);
     setRole(*Next++, Role::Scalar, Number);
   }
@@ -81,12 +84,15 @@ static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
 
 OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
   const Loop &L = *Inner.L;
-  Values Captured = capturedBy(L);
+  Values Captured = capturedBy(Inner);
   Function *Body = declareBody(Inner, Captured);
   ValueToValueMapTy Map;
   for (auto [Outside, Parameter] :
        zip_equal(Captured, parametersIn(Role::Scalar, *Body)))
     Map[Outside] = Parameter;
+  IRBuilder<> B(&Body->getEntryBlock());
+  for (AllocaInst *Array : Inner.Scratch)
+    Map[Array] = B.Insert(Array->clone(), Array->getName());
   SmallVector<BasicBlock *> Blocks;
   for (BasicBlock *Block : L.blocks())
     Map[Block] = Blocks.emplace_back(CloneBasicBlock(Block, Map, "", Body));
@@ -100,7 +106,9 @@ OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
     Copy->eraseFromParent();
   };
 
-  IRBuilder<> B(&Body->getEntryBlock());
+  for (Instruction &I : make_early_inc_range(instructions(*Body)))
+    if (I.isLifetimeStartOrEnd())
+      I.eraseFromParent();
   for (PHINode *Counter : Inner.Counters)
     Replace(Counter, Inner.counterAt(B, Counter, Body->getArg(0), Inside));
   B.CreateBr(Blocks.front());
@@ -115,7 +123,7 @@ OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
   Latch->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Latch);
   returnState(B, State);
-  return {Body, Captured};
+  return {Body, {Captured.begin(), Captured.end()}};
 }
 
 void kfe::schedule::replaceLoop(

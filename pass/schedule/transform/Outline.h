@@ -13,7 +13,7 @@ namespace kfe::schedule {
 struct OutlinedLoop {
   llvm::Function *Iteration;
   /// The values for its scalar parameters.
-  Values Captured;
+  llvm::SmallVector<llvm::WeakTrackingVH, 0> Captured;
 
   TileCaller::LiveIns liveIns() const;
 };

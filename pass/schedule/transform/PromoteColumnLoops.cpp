@@ -5,6 +5,7 @@
 // and the element can stay in a register.
 
 #include "kfe/abi.h"
+#include "pass/analyse/dependence/Dependence.h"
 #include "pass/ir/Cloning.h"
 #include "pass/schedule/analyse/InnerLoop.h"
 #include "pass/schedule/analyse/LaneShapes.h"

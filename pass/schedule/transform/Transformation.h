@@ -19,6 +19,12 @@ struct Body {
 
   /// From peel-boundaries: returns whether F is right throughout a box.
   llvm::Function *InteriorTest = nullptr;
+  /// From separate-rows: returns whether F is right, for all iterations.
+  llvm::Function *Precondition = nullptr;
+  /// From stage-rows: stores what F's two Extra parameters must be through its
+  /// own. If the second is 0, F must not run. The arrays are these parameters.
+  llvm::Function *Survey = nullptr;
+  llvm::SmallVector<unsigned, 2> StagedArrays = {};
   /// From the promotions: stores the count of the level that they added through
   /// its one Extra parameter, unless that is 0.
   llvm::Function *LevelCounter = nullptr;

@@ -9,12 +9,37 @@ namespace kfe::schedule {
 
 // Preparation.
 
+/// Computes subscripts in 64 bits, if the body has nested loops.
+extern const Transformation WidenIndices;
+
+/// Gives a private array to the inner loops whose iterations each fill it
+/// afresh, and marks the start of its lifetime there.
+extern const Transformation ScopePrivateArrays;
+
 /// Rotates inner loops, hoists their invariants and gives the normal form. With
 /// `disjoint`, the result is right only if no written array overlaps another.
 extern const Transformation Normalise;
 
-/// Unrolls the short loops of constant length.
+/// Unrolls the short loops of constant length. With `nests`, it goes further
+/// where private arrays may become registers.
 extern const Transformation UnrollShortLoops;
+
+/// Makes one loop of two that together run through adjacent elements.
+extern const Transformation CoalesceLoops;
+
+/// Works on a private copy of the row that an iteration of `level` rewrites in
+/// an irregular order. The Extra parameters are its first offset and its bytes.
+extern const Transformation StageRows;
+
+/// Unrolls the loops in which each lane along `level` walks its own row.
+extern const Transformation UnrollRowWalks;
+
+/// Makes one store of two to the same place on both sides of a branch.
+extern const Transformation MergeStores;
+
+/// Removes the accesses that are redundant if an array's rows do not overlap,
+/// which is its Precondition.
+extern const Transformation SeparateRows;
 
 // Arithmetic.
 
@@ -22,7 +47,7 @@ extern const Transformation UnrollShortLoops;
 /// that lanes skip the call when none of them needs it.
 extern const Transformation GuardMath;
 
-/// Computes each `powf` of ordinary numbers by short series in `double`.
+/// Computes each `pow` of ordinary numbers by short series.
 extern const Transformation ExpandPowers;
 
 /// Computes the halves of a 128-bit product apart, which lanes can do.
@@ -65,6 +90,10 @@ extern const Transformation PromoteColumnLoops;
 /// along `level`. The function and its InteriorTest take a box of iterations as
 /// Extra parameters: the first index of each level, and then the last of each.
 extern const Transformation PeelBoundaries;
+
+/// Makes it harmless to run a recent iteration of `level` again. If that needs
+/// an Extra parameter, it is the first index that has not yet run.
+extern const Transformation AllowRepeats;
 
 /// Interleaves `copies` runs of the function, each `step` iterations of `level`
 /// after the last. What does not depend on the level is done once.

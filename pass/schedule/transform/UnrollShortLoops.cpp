@@ -5,10 +5,55 @@
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
+
+/// A nest is unrolled whole if it then has at most so many operations, not
+/// counting integers and private arrays, which mostly fold away.
+constexpr unsigned MaxNestOperations = 520, MaxNestCount = 28;
+constexpr unsigned MaxUnrolledInstructions = 2400;
+
+static bool isPrivateAccess(const Instruction &I) {
+  return addressOf(I) && isa<AllocaInst>(rootOf(addressOf(I)));
+}
+
+/// The size of \p L once it is unrolled whole, or nothing if it should not be.
+static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
+  const unsigned Count = SE.getSmallConstantTripCount(&L);
+  auto Operations = [](const Loop &Of) -> unsigned {
+    return count_if(instructionsIn(Of), [](Instruction *I) {
+      return !isa<PHINode>(I) && !isPrivateAccess(*I) &&
+             (addressOf(*I) || I->getType()->isFloatingPointTy());
+    });
+  };
+  unsigned Size = Operations(L) + 1;
+  for (Loop *Inner : L) {
+    std::optional<unsigned> Own = unrolledSize(*Inner, SE);
+    if (!Own)
+      return std::nullopt;
+    Size += *Own - Operations(*Inner);
+  }
+  if (Count == 0 || Count > MaxNestCount || Count * Size > MaxNestOperations)
+    return std::nullopt;
+  return Count * Size;
+}
+
+/// Asks for the short nests over private arrays to be unrolled, which LLVM
+/// would judge by their size before the arrays are gone.
+static void markNests(Loop &L, ScalarEvolution &SE) {
+  if (unrolledSize(L, SE) && any_of(instructionsIn(L), [](Instruction *I) {
+        return isPrivateAccess(*I);
+      })) {
+    for (Loop *Each : L.getLoopsInPreorder())
+      addStringMetadataToLoop(Each, "llvm.loop.unroll.full", 1);
+    return;
+  }
+  for (Loop *Inner : L)
+    markNests(*Inner, SE);
+}
 
 /// LICM reassociates sums, which loses the flags that show they do not wrap.
 static void markExactExtensions(Function &F) {
@@ -24,7 +69,7 @@ static void markExactExtensions(Function &F) {
     I->setMetadata(ExactMetadata, MDNode::get(F.getContext(), {}));
 }
 
-static bool unrollShortLoops(Body &Subject, const Step &,
+static bool unrollShortLoops(Body &Subject, const Step &Given,
                              const Environment &Env) {
   Function &F = *Subject.F;
   Optimiser &Passes = Env.Passes;
@@ -34,9 +79,16 @@ static bool unrollShortLoops(Body &Subject, const Step &,
   const size_t LoopsBefore = LoopCount(), SizeBefore = F.getInstructionCount();
   if (LoopsBefore == 0)
     return false;
+  if (Given.get("nests"))
+    for (Loop *L : Passes.get<LoopAnalysis>(F))
+      markNests(*L, Passes.get<ScalarEvolutionAnalysis>(F));
   Passes.run(
       F, "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa");
-  if (F.getInstructionCount() > MaxTunedInstructions || !normalise(F, Passes))
+  if (Given.get("nests"))
+    Passes.run(F, "instsimplify,simplifycfg,sroa,early-cse<memssa>,dse,adce");
+  if (F.getInstructionCount() > (Given.get("nests") ? MaxUnrolledInstructions
+                                                    : MaxTunedInstructions) ||
+      !normalise(F, Passes))
     return false;
   if (LoopCount() == LoopsBefore)
     return F.getInstructionCount() != SizeBefore;
@@ -47,5 +99,6 @@ static bool unrollShortLoops(Body &Subject, const Step &,
   return normalise(F, Passes);
 }
 
+static constexpr Parameter Parameters[] = {{"nests", 0, 0, 1}};
 const Transformation kfe::schedule::UnrollShortLoops{
-    "unroll-short-loops", unrollShortLoops, Form::Normal};
+    "unroll-short-loops", unrollShortLoops, Form::Normal, Parameters};

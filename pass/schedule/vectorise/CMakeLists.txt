@@ -3,6 +3,8 @@ kfe_add_llvm_library(KFEVectorise
   LaneEmitter.cpp
   LaneMemory.cpp
   NarrowIntegers.cpp
+  Prefetch.cpp
   ShareDivisors.cpp
+  TransposeRuns.cpp
   Vectorise.cpp
   USES KFETransform)

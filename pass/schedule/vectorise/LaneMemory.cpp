@@ -32,8 +32,7 @@ Value *LaneEmitter::emitPrivateArray(AllocaInst &Private) {
       variable(ArrayType::get(Element, divideCeil(Bytes * Lanes, Unit)),
                Private.getName());
   Memory->setAlignment(std::max(Private.getAlign(), Align(Unit)));
-  if (std::optional<unsigned> Slot = sizeSlotOf(Private))
-    setSizeSlot(*Memory, *Slot);
+  Memory->copyMetadata(Private);
   Privates[&Private] = {Memory, canInterleave(Private) ? Unit : 0, Bytes};
   return Memory;
 }

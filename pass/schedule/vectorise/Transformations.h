@@ -17,9 +17,17 @@ extern const Transformation ShareDivisors;
 /// result provably fits, so that a register holds twice the lanes.
 extern const Transformation NarrowIntegers;
 
+/// Asks for the cache lines of a later tile along `level`, where a processor
+/// would not foresee them.
+extern const Transformation Prefetch;
+
 /// Makes accesses whose lanes are a few elements apart, such as the fields of a
 /// struct, with whole vectors and shuffles.
 extern const Transformation InterleaveAccesses;
+
+/// Moves a run of adjacent elements in each lane, such as a struct or a piece
+/// of a row, as one vector, and transposes the vectors in registers.
+extern const Transformation TransposeRuns;
 
 /// Whether vectorise would apply at the level that \p Shapes describes.
 bool canVectorise(const LaneShapes &Shapes, const Target &Device);

@@ -67,16 +67,22 @@ static bool canWiden(Instruction &I, const LaneShapes &Shapes) {
 bool kfe::schedule::canVectorise(const LaneShapes &Shapes,
                                  const Target &Device) {
   Function &F = Shapes.function();
+  // Arrays that are not interleaved take a gather for each access.
   uint64_t PrivateBytes = 0;
   for (Instruction &I : instructions(F)) {
     if (!canWiden(I, Shapes))
       return false;
-    if (auto *Private = dyn_cast<AllocaInst>(&I);
-        Private && !(sizeSlotOf(*Private) && canInterleave(*Private)))
-      PrivateBytes += *Private->getAllocationSize(F.getDataLayout());
+    auto *Private = dyn_cast<AllocaInst>(&I);
+    if (!Private || (sizeSlotOf(*Private) && canInterleave(*Private)))
+      continue;
+    const bool IsDense = canInterleave(*Private) &&
+                         all_of(accessesOf(*Private), [&](Instruction *Access) {
+                           return Shapes.isUniform(addressOf(*Access));
+                         });
+    PrivateBytes += *Private->getAllocationSize(F.getDataLayout()) *
+                    (IsDense ? 1 : MaxLanes);
   }
-  return PrivateBytes * MaxLanes <= Device.PrivateBytes &&
-         !updatesCopiesInSteps(F) &&
+  return PrivateBytes <= Device.PrivateBytes && !updatesCopiesInSteps(F) &&
          all_of(parametersIn(Role::State, F),
                 [](Argument *Field) { return fitsLane(Field->getType()); });
 }

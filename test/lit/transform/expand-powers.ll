@@ -3,7 +3,7 @@
 @program = external constant { ptr, ptr, i64 }
 
 ; CHECK-LABEL: @single(
-; CHECK-NOT: kfe_power
+; CHECK-NOT: kfe_pow
 ; CHECK: {{fmul|fmuladd.*}} double
 define void @single(
     i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %x,
@@ -18,8 +18,9 @@ define void @single(
 }
 
 ; CHECK-LABEL: @twice(
-; CHECK-NOT: br
-; CHECK: call double @llvm.pow.f64
+; CHECK-NOT: llvm.pow
+; CHECK: call double @llvm.fma.f64
+; CHECK: call double @kfe.math.pow.f64
 define void @twice(
     i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %x,
     ptr addrspace(1) "kfe.array"="1" %y, double "kfe.scalar"="0" %p)

@@ -7,7 +7,8 @@ The exception is a line that starts with "~", whose value comes from inexact mat
 
 from collections.abc import Callable
 
-from . import collisions, general, indirect, members, nests, privates, sequences, specials
+from . import (collisions, general, indirect, members, nests, privates, sequences, solvers,
+               specials)
 from .openmp import constructs, residency, threads
 from .program import Program
 
@@ -39,6 +40,7 @@ FAMILIES: dict[str, Weights] = {
     "openmp": {constructs.independent_loops: 6, constructs.ordered_loops: 3,
                constructs.one_thread_by_environment: 0.5, threads.visible_teams: 4,
                threads.kernels: 1},
+    "solvers": {solvers.line_solves: 3, solvers.row_transforms: 1, solvers.struct_sweeps: 2},
     "members": {members.member_clauses: 1},
     "private": {privates.private_arrays: 1},
     "specials": {specials.special_values: 1},

@@ -81,29 +81,6 @@ TEST(Dependence, IsExactForConstants) {
         checkConstants(Stride, Shift, Written, Read);
 }
 
-TEST(Dependence, GivesAConditionForAShiftThatOnlyARunKnows) {
-  for (int64_t Stride : {-4, 4, 12, 16}) {
-    Accesses F(inStep(Stride, "%p"));
-    Dependence Found = F.test();
-    ASSERT_EQ(Found.Kind, Dependence::Conditional);
-    Value *IsWide = areWide(Found.Between, F.evolution().getSCEV(F.value("n")),
-                            F.launch(), F.evolution());
-    constexpr int64_t Count = 5;
-    for (int64_t Shift : seq_inclusive(-100, 100)) {
-      bool Holds = Evaluator()
-                       .set(F.value("n"), Count)
-                       .set(F.value("p"), Shift)(IsWide)
-                       ->isOne();
-      bool Meet = any_of(seq(1 - Count, Count), [&](int64_t Distance) {
-        return meet(Stride, Shift, Distance, 4, 4);
-      });
-      EXPECT_FALSE(Holds && Meet) << inStep(Stride, Shift);
-      EXPECT_TRUE(Holds || std::abs(Shift) < Count * std::abs(Stride))
-          << inStep(Stride, Shift);
-    }
-  }
-}
-
 TEST(Dependence, FindsTheDistanceBetweenRowsOfUnknownLength) {
   Dependence Found =
       Accesses("%x = mul nsw i64 %i, %p\n%y = sub nsw i64 %x, %p").test();
@@ -130,7 +107,7 @@ TEST(Dependence, IsUnknownForALoadedIndex) {
 TEST(Dependence, AProofAlsoTestsAWriteAgainstItself) {
   auto IsProved = [](int64_t Stride) {
     Accesses F(inStep(Stride, 0));
-    return proveIndependence({&F.write()}, F.loop(), F.evolution()).has_value();
+    return proveIndependence({&F.write()}, F.loop(), F.evolution());
   };
   EXPECT_TRUE(IsProved(4));
   EXPECT_FALSE(IsProved(2));

@@ -29,7 +29,7 @@ TEST_F(PresentTableTest, CountsSectionsWithinAnEntry) {
   EXPECT_EQ(kfe_stay_count, 1U);
   EXPECT_TRUE(exit(bytes(0, 100)).empty());
   EXPECT_EQ(exit(bytes(10, 20)), bytes(0, 100));
-  Present.remove(bytes(0, 100));
+  Present.release(bytes(0, 100));
   EXPECT_TRUE(Present.ranges().empty());
   EXPECT_EQ(kfe_stay_count, 0U);
   EXPECT_TRUE(exit(bytes(0, 100)).empty());
@@ -48,7 +48,7 @@ TEST_F(PresentTableTest, KeepsAdjacentSectionsApart) {
   EXPECT_TRUE(enter(bytes(100, 200)));
   EXPECT_EQ(Present.at(bytes(99, 100).Begin).Bytes, bytes(0, 100));
   EXPECT_EQ(Present.at(bytes(100, 101).Begin).Bytes, bytes(100, 200));
-  Present.remove(bytes(100, 200));
+  Present.release(bytes(100, 200));
   EXPECT_EQ(Present.ranges(), RangeSet(bytes(0, 100)));
   EXPECT_EQ(Present.findIn(bytes(0, 0)), bytes(0, 100));
 }
@@ -70,7 +70,7 @@ TEST_F(PresentTableTest, OutSectionsAreUndefinedUntilResultsComeBack) {
   enter(bytes(20, 30), KFE_SCRATCH);
   EXPECT_EQ(Present.Undefined, RangeSet(bytes(10, 30)));
   Present.noteWriteBack(bytes(10, 15));
-  Present.remove(bytes(20, 30));
+  Present.release(bytes(20, 30));
   EXPECT_EQ(Present.Undefined, RangeSet(bytes(15, 20)));
 }
 
@@ -81,7 +81,7 @@ TEST_F(PresentTableTest, CoverageFindsGapsButNotPadding) {
   Coverage.markWritten(RangeSet(bytes(0, 61)) | bytes(64, 130), /*Width=*/4);
   EXPECT_FALSE(Coverage.firstGapIn(bytes(0, 130)));
   EXPECT_EQ(Coverage.firstGapIn(bytes(0, 256)), bytes(130, 200).Begin);
-  Present.remove(bytes(0, 200));
+  Present.release(bytes(0, 200));
   EXPECT_FALSE(Coverage.firstGapIn(bytes(0, 256)));
 }
 

@@ -1,0 +1,132 @@
+// A processor foresees only accesses that run along a few rows. Lanes that go
+// down columns, along many rows, or through wide structs wait for memory
+// instead, unless each tile asks for the lines that a later one will need.
+
+#include "pass/analyse/dependence/Offsets.h"
+#include "pass/ir/Emitter.h"
+#include "pass/schedule/emit/Strided.h"
+#include "pass/schedule/vectorise/Transformations.h"
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+
+using namespace llvm;
+using namespace kfe;
+using namespace kfe::schedule;
+
+constexpr int64_t LineBytes = 64;
+/// An inner loop with longer steps goes down a column.
+constexpr uint64_t MaxRowStep = 2 * LineBytes;
+/// A tile without inner loops is soon over, so it looks further.
+constexpr int64_t TilesAheadInLoop = 1, TilesAhead = 4;
+constexpr unsigned MaxPrefetches = 48;
+
+namespace {
+
+/// The lanes of one access, and of those that lie beside it.
+struct Stream {
+  Value *First, *Stride;
+  unsigned Lanes;
+};
+
+} // namespace
+
+static bool goesDownColumn(Value &Address, const Loop &L, ScalarEvolution &SE) {
+  const SCEV *Offset = lowOffset(Address, SE);
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Offset);
+  if (!Walk || Walk->getLoop() != &L)
+    return !Walk && !SE.isLoopInvariant(Offset, &L);
+  const auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE));
+  return !Step || Step->getAPInt().abs().ugt(MaxRowStep);
+}
+
+static std::optional<Stream> unforeseen(Instruction &I, const Loop *Around,
+                                        const LaneShapes &Shapes,
+                                        ScalarEvolution &SE) {
+  Stream Found{};
+  if (VPIntrinsic *Call = asStrided(I)) {
+    StridedAccess Access(*Call);
+    Found = {Access.First, Access.Stride, Access.Lanes};
+    if (auto *Known = dyn_cast<ConstantInt>(Access.Stride);
+        Known ? Known->getSExtValue() > MaxInterleavedStride * Access.Size
+              : Around != nullptr)
+      return Found;
+  } else if (isa<LoadInst, StoreInst>(I) && accessedType(I)->isVectorTy()) {
+    auto *Vector = cast<FixedVectorType>(accessedType(I));
+    Found = {addressOf(I),
+             ConstantInt::get(Type::getInt64Ty(I.getContext()),
+                              Vector->getScalarSizeInBits() / 8),
+             Vector->getNumElements()};
+  }
+  if (Found.First && Around && Shapes.of(Found.First).isAffine() &&
+      goesDownColumn(*Found.First, *Around, SE))
+    return Found;
+  return std::nullopt;
+}
+
+static SmallVector<Stream> streamsOf(BasicBlock &Block, const Loop *Around,
+                                     const LaneShapes &Shapes,
+                                     ScalarEvolution &SE) {
+  SmallVector<Stream> Streams;
+  for (Instruction &I : Block) {
+    std::optional<Stream> Own = unforeseen(I, Around, Shapes, SE);
+    if (!Own || Own->First->getType()->getPointerAddressSpace() != GlobalSpace)
+      continue;
+    auto *Known = dyn_cast<ConstantInt>(Own->Stride);
+    const int64_t Reach = std::max(
+        LineBytes,
+        Known ? std::min(Known->getSExtValue(), 4 * LineBytes) * 3 : 0);
+    if (none_of(Streams, [&](const Stream &Other) {
+          std::optional<int64_t> Bytes =
+              knownDistance(expandedAddress(*Other.First, SE),
+                            expandedAddress(*Own->First, SE), SE);
+          return Bytes && std::abs(*Bytes) < Reach;
+        }))
+      Streams.push_back(*Own);
+  }
+  return Streams;
+}
+
+/// The offsets from the first lane of the lines that the tile \p Ahead needs.
+static SmallVector<Value *> linesOf(IRBuilderBase &B, const Stream &S,
+                                    int64_t Ahead) {
+  SmallVector<Value *> Offsets;
+  auto *Known = dyn_cast<ConstantInt>(S.Stride);
+  const int64_t Width = Known ? Known->getSExtValue() * S.Lanes : 0;
+  if (Width > 0 && Width <= LineBytes * S.Lanes * 4) {
+    // From the end, since the first line may be one that is in use already.
+    for (int64_t Back = 1; Back <= Width; Back += LineBytes)
+      Offsets.push_back(B.getInt64((Ahead + 1) * Width - Back));
+    return Offsets;
+  }
+  for (unsigned Lane : seq(S.Lanes))
+    Offsets.push_back(
+        B.CreateMul(S.Stride, B.getInt64(Ahead * S.Lanes + Lane)));
+  return Offsets;
+}
+
+static bool prefetch(Body &Subject, const Step &Given, const Environment &Env) {
+  Function &F = *Subject.F;
+  const LaneShapes Shapes(F, Given.get("level"));
+  auto &SE = Env.Passes.get<ScalarEvolutionAnalysis>(F);
+  auto &Loops = Env.Passes.get<LoopAnalysis>(F);
+  bool Changed = false;
+  for (BasicBlock &Block : F) {
+    const Loop *Around = Loops.getLoopFor(&Block);
+    IRBuilder<> B(Block.getTerminator());
+    unsigned Count = 0;
+    for (const Stream &S : streamsOf(Block, Around, Shapes, SE))
+      for (Value *Offset :
+           linesOf(B, S, Around ? TilesAheadInLoop : TilesAhead))
+        if (Count++ < MaxPrefetches)
+          // For reading, into every cache, as data.
+          B.CreateIntrinsic(Intrinsic::prefetch, S.First->getType(),
+                            {B.CreatePtrAdd(S.First, Offset), B.getInt32(0),
+                             B.getInt32(3), B.getInt32(1)});
+    Changed |= Count != 0;
+  }
+  return Changed;
+}
+
+static constexpr Parameter Parameters[] = {Parameter::level("level")};
+const Transformation kfe::schedule::Prefetch{"prefetch", prefetch,
+                                             Form::SimpleLoops, Parameters};
