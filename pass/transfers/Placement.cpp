@@ -212,7 +212,9 @@ private:
                : Version.IsQuiet ? Effect::Listed
                                  : Effect::Call;
       E.Callee = Version.Body;
-      HasData = Version.Body && Version.MayLeaveData;
+      // A library may return without having run its callback.
+      const bool MayBeSkipped = E.Library && !forkedRegion(cast<CallBase>(I));
+      HasData = Version.Body && (Version.MayLeaveData || MayBeSkipped);
     }
     if (!HasData && E.Kind != Effect::HostRun && !launches(I))
       Others.explain(I,

@@ -49,6 +49,19 @@ static void apart(const char *Path) {
   }
 }
 
+static int afterFetchingAll(const void *A, const void *B) {
+  asm volatile("" ::: "memory");
+  return ascending(A, B);
+}
+
+// With one element, qsort never calls the comparator.
+static void skippedCallback(size_t Count) {
+  unsigned Order[] = {3, 5, 8};
+  blend(N, Data, Data);
+  qsort(Order, Count, sizeof *Order, afterFetchingAll);
+  printf("%u\n", Data[N / 2]);
+}
+
 static void textFromDevice() {
   char *Text = (char *)calloc(1000, 1);
   for (int Round = 0; Round < 2; Round++) {
@@ -87,6 +100,7 @@ int main(int Count, char **Words) {
   Data = numbers(N);
   apart(Words[1]);
   if (Count == 2) {
+    skippedCallback(Count - 1);
     textFromDevice();
     streamsInMemory();
     mappedFile();
