@@ -7,6 +7,7 @@
 #include "kfe/transfers.h"
 #include "runtime/Offloader.h"
 #include "runtime/PastRuns.h"
+#include "runtime/device/Builders.h"
 #include "runtime/policy/Account.h"
 #include "runtime/policy/Backoff.h"
 #include "runtime/support/Ranges.h"
@@ -88,7 +89,8 @@ private:
                    const struct kfe_launch &Launch, LoopState &State);
   void charge(double Time);
 
-  Account Measured{/*IsMeasured=*/true}, Inexact{/*IsMeasured=*/false};
+  Account Measured{/*IsMeasured=*/true},
+      Inexact{/*IsMeasured=*/false, Builders::capacity()};
   /// For loops that are exact unless the device's `float` is not IEEE 754's.
   /// Until that is known, this weighs them as well.
   Account InDoubt{/*IsMeasured=*/false};

@@ -138,10 +138,12 @@ Builders::Builders(const DeviceInfo &Device, const std::string &CacheDirectory,
   Shared->CacheDirectory = CacheDirectory;
 }
 
+unsigned Builders::capacity() { return std::min(usableCores(), MaxProcesses); }
+
 std::future<BuildReply> Builders::submit(BuildRequest Request) {
   std::lock_guard Guard(Shared->Lock);
   if (Shared->BusyThreads + Shared->Jobs.size() >= Shared->Threads &&
-      Shared->Threads < std::min(usableCores(), MaxProcesses)) {
+      Shared->Threads < capacity()) {
     startDriverThread([Own = Shared] { Own->work(); });
     ++Shared->Threads;
   }

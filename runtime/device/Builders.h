@@ -17,6 +17,8 @@ public:
   Builders(const DeviceInfo &Device, const std::string &CacheDirectory,
            bool Yield);
 
+  /// How many builds run at once.
+  static unsigned capacity();
   std::future<BuildReply> submit(BuildRequest Request);
 
 private:

@@ -23,6 +23,10 @@ double Account::saving(const Ledger &L, const Verdict &V) const {
                   IsMeasured ? 0 : V.Cost[OnHost] * CuriosityShare);
 }
 
+double Account::waitForBuild(const Ledger &L, const Forecast &F) const {
+  return L.BuildEnd ? std::clamp(L.BuildEnd - Built, 0.0, F.Build) : F.Build;
+}
+
 Decision Account::decide(const Ledger &L, const Forecast &F,
                          bool HasRun) const {
   const Verdict V = L.weigh(F, IsMeasured);
@@ -52,8 +56,9 @@ Decision Account::decide(const Ledger &L, const Forecast &F,
     D.Need = L.spent() + V.Cost[OnHost] >= F.Build * SpentShare
                  ? Urgency::Background
                  : Urgency::None;
-  if (HasRun || (Saved >= Price &&
-                 (IsMeasured || OpeningCredit + Credit + Gain >= F.Build)))
+  if (HasRun ||
+      (Saved >= Price &&
+       (IsMeasured || OpeningCredit + Credit + Gain >= waitForBuild(L, F))))
     return D;
   D.Is = Decision::SparesBuild;
   if (!IsMeasured)
@@ -67,6 +72,8 @@ void Account::book(Ledger &L, const Forecast &F, const Decision &D, Side Taken,
   Savings = IsOpen ? 0 : Savings + saving(L, V);
   Gains += V.Best == OnDevice ? V.gain() : 0;
   L.book(V, Taken);
+  if (!IsMeasured && !HasRun && D.Need != Urgency::None && !L.BuildEnd)
+    L.BuildEnd = Ordered += F.Build;
   if (Taken == OnHost) {
     Credit += V.Cost[OnHost] * CreditShare;
     if (D.Is != Decision::Loses && V.wanted() == OnHost)
@@ -74,7 +81,9 @@ void Account::book(Ledger &L, const Forecast &F, const Decision &D, Side Taken,
     Pull = 0;
     return;
   }
-  Credit += std::max(V.gain(), 0.0) - (HasRun ? 0 : F.Build);
+  const double Waited = HasRun ? 0 : waitForBuild(L, F);
+  Built = std::min(Built + Waited * BuildsAtOnce, Ordered);
+  Credit += std::max(V.gain(), 0.0) - Waited;
   if (D.Is == Decision::Follows)
     weakenPull(std::max(V.InPlace - V.Cost[OnHost], price::Launch));
   else

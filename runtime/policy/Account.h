@@ -46,7 +46,8 @@ std::string reasonForHost(const Decision &ForHost, bool IsMeasured);
 /// every run.
 class Account {
 public:
-  explicit Account(bool IsMeasured) : IsMeasured(IsMeasured) {}
+  explicit Account(bool IsMeasured, unsigned BuildsAtOnce = 1)
+      : IsMeasured(IsMeasured), BuildsAtOnce(BuildsAtOnce) {}
 
   /// \p HasRun says whether the loop has been on the device.
   Decision decide(const Ledger &L, const Forecast &F, bool HasRun) const;
@@ -73,7 +74,12 @@ public:
 
 private:
   double saving(const Ledger &L, const Verdict &V) const;
+  double waitForBuild(const Ledger &L, const Forecast &F) const;
 
+  const unsigned BuildsAtOnce;
+  /// The time of all builds that were asked for, and how much of that queue has
+  /// been worked off while launches waited.
+  double Ordered = 0, Built = 0;
   bool IsOpen = false;
   /// What the device would have gained; what a counted account may wait for
   /// builds.

@@ -59,6 +59,9 @@ public:
   /// The host's time for all launches, in all runs.
   double spent() const { return Spent; }
 
+  /// For a counted account: where the loop's build ends in its queue, or 0.
+  double BuildEnd = 0;
+
 private:
   /// Times for one operation.
   struct Samples {

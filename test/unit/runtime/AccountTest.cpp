@@ -1,6 +1,7 @@
 // Plays launches against an account, with made-up times.
 
 #include "runtime/policy/Account.h"
+#include <algorithm>
 #include <gtest/gtest.h>
 
 using namespace kfe::runtime;
@@ -26,7 +27,8 @@ Loop loop(double ExpectedHost, double ExpectedKernel, double Host,
 }
 
 struct Program {
-  explicit Program(bool IsMeasured) : By(IsMeasured) {}
+  explicit Program(bool IsMeasured, unsigned Cores = 1)
+      : By(IsMeasured, Cores) {}
 
   Decision launch(Loop &L) {
     Decision D = By.decide(L.Books, L.Expected, L.HasRun);
@@ -151,6 +153,17 @@ TEST(CountedAccount, WaitsForFewBuildsInAShortRun) {
     Built += L.DeviceRuns;
   }
   EXPECT_EQ(Built, 1);
+}
+
+TEST(CountedAccount, OneWaitServesABuildOnEachCore) {
+  for (unsigned Cores : {1, 2, 3}) {
+    Program P(false, Cores);
+    std::vector<Loop> Loops(4, loop(3 * Ms, Ms, 3 * Ms, Ms));
+    for (int Step = 0; Step < 40; ++Step)
+      for (Loop &L : Loops)
+        P.launch(L);
+    EXPECT_EQ(std::ranges::count(Loops, true, &Loop::HasRun), Cores);
+  }
 }
 
 TEST(Account, TheReasonHasTheFigures) {
