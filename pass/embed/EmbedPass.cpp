@@ -143,7 +143,7 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
     Result.Kernels.front().VariantFlags |= mathFlagsOf(*Kernel);
     copyKernel(*Kernel, Result.Kernels.back(), *Device);
   }
-  Optimiser().runO3(*Device);
+  Optimiser().simplifyKernels(*Device);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
   Expected<OpenCLProgram> Code = translateToOpenCL(*Device, Dialect::Hooked);

@@ -86,8 +86,11 @@ void Optimiser::run(Function &F, StringRef Pipeline) {
   forget(F);
 }
 
-void Optimiser::runO3(Module &Kernels) {
-  Own->Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3)
+void Optimiser::simplifyKernels(Module &Kernels) {
+  // The rest of O3 vectorises and unrolls for a target, as drivers do.
+  Own->Builder
+      .buildModuleSimplificationPipeline(OptimizationLevel::O3,
+                                         ThinOrFullLTOPhase::None)
       .run(Kernels, Own->Modules);
   Own->Modules.clear();
 }

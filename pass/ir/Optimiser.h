@@ -17,7 +17,7 @@ public:
 
   /// Runs a function pipeline, written as for `opt -passes`.
   void run(llvm::Function &F, llvm::StringRef Pipeline);
-  void runO3(llvm::Module &Kernels);
+  void simplifyKernels(llvm::Module &Kernels);
 
   /// The result is valid until \p F is changed. Call forget() after that.
   template <typename Analysis>

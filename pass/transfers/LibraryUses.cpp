@@ -120,6 +120,19 @@ static ArrayRef<Family> families() {
   return All;
 }
 
+/// Null if there is none. Answers are kept, since matching is slow and a C++
+/// file asks for the same long names many times.
+static const Family *familyOf(StringRef Name) {
+  static thread_local StringMap<const Family *> Known;
+  auto [Entry, IsNew] = Known.try_emplace(Name);
+  if (IsNew) {
+    const auto *Found = find_if(
+        families(), [&](const Family &Each) { return Each.Names.match(Name); });
+    Entry->second = Found == families().end() ? nullptr : Found;
+  }
+  return Entry->second;
+}
+
 /// Whether every pointer that goes with \p Format is at most read as a string.
 static bool onlyReadsStrings(const Value *Format) {
   static const Regex Others("%[^a-zA-Z%]*([hlqjzt]*n|ls|S)");
@@ -183,9 +196,8 @@ std::optional<LibraryUse> LibraryUse::of(CallBase &Call) {
   if (IsFortran)
     Name = "MPI_" + std::string(1, toUpper(Name[4])) +
            Callee.getName().drop_front(5).drop_back().str();
-  const auto *Found = find_if(
-      families(), [&](const Family &Each) { return Each.Names.match(Name); });
-  if (Found == families().end())
+  const Family *Found = familyOf(Name);
+  if (!Found)
     return std::nullopt;
 
   std::string Roles = Found->Roles.str() + (IsFortran ? "i" : "");

@@ -57,8 +57,12 @@ public:
       Bodies.emplace_back(F, InPlace);
       if (Calls)
         Versions[F].Body = InPlace ? F : copy(*F);
-      if (Calls && !InPlace)
-        Bodies.emplace_back(Versions[F].Body, true);
+      if (!Calls || InPlace)
+        continue;
+      Bodies.emplace_back(Versions[F].Body, true);
+      // With maps, the two would differ only in how they return.
+      if (followsMaps())
+        reduceToCall(*F);
     }
     for (auto [F, IsResident] : Bodies)
       placeTransfers(*F, IsResident, *this, FAM);

@@ -31,6 +31,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -359,22 +360,40 @@ ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
   return Result;
 }
 
+/// Passes the function's arguments on to \p Callee, and returns its result.
+static void emitForward(IRBuilderBase &Builder, Function &Callee) {
+  Function &F = *Builder.GetInsertBlock()->getParent();
+  CallInst *Call = Builder.CreateCall(
+      &Callee, to_vector_of<Value *>(make_pointer_range(F.args())));
+  Call->setCallingConv(Callee.getCallingConv());
+  Call->setAttributes(
+      Callee.getAttributes().removeFnAttributes(F.getContext()));
+  Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+}
+
+static DebugLoc headOf(const Function &F) {
+  DISubprogram *Scope = F.getSubprogram();
+  return Scope ? DILocation::get(F.getContext(), Scope->getLine(), 0, Scope)
+               : nullptr;
+}
+
+void transfers::reduceToCall(Function &F) {
+  SmallVector<BasicBlock *> Body(make_pointer_range(F));
+  IRBuilder<> Builder(
+      BasicBlock::Create(F.getContext(), "entry", &F, &F.front()));
+  Builder.SetCurrentDebugLocation(headOf(F));
+  emitForward(Builder, F);
+  DeleteDeadBlocks(Body);
+}
+
 void transfers::divertWhileResident(Function &F, Function &Resident) {
   F.setAttributes(withoutPromises(F.getAttributes(), F));
   gatherAllocas(F);
   IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  if (DISubprogram *Scope = F.getSubprogram())
-    Builder.SetCurrentDebugLocation(
-        DILocation::get(F.getContext(), Scope->getLine(), 0, Scope));
-  const DebugLoc Place = Builder.getCurrentDebugLocation();
+  Builder.SetCurrentDebugLocation(headOf(F));
   enterIfResident(Builder);
   Instruction *Rejoin = &*Builder.GetInsertPoint();
-  Builder.SetCurrentDebugLocation(Place);
-  CallInst *Call = Builder.CreateCall(
-      &Resident, to_vector_of<Value *>(make_pointer_range(F.args())));
-  Call->setCallingConv(Resident.getCallingConv());
-  Call->setAttributes(
-      Resident.getAttributes().removeFnAttributes(F.getContext()));
-  Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  Builder.SetCurrentDebugLocation(headOf(F));
+  emitForward(Builder, Resident);
   Rejoin->eraseFromParent();
 }
