@@ -20,6 +20,9 @@ PolicyRuns timePolicy(const Folder &Program, Size At, double Seconds) {
       for (const char *Name : {"KFE_CACHE_DIR", "POCL_CACHE_DIR"})
         setenv(Name, (Caches / Name).c_str(), 1);
       Workload Load(Program, At);
+      // Under `prefer`, a loop that is meant for the host could take hours.
+      if (std::string_view(Load.Offload) != "require")
+        return writeFile(File, "0 0");
       const auto Call = Load.load(Program.buildProgram(
           *std::ranges::find(Load.recipes(), KFEName, &Recipe::Name)));
       uint64_t Calls = 0;
@@ -39,6 +42,8 @@ PolicyRuns timePolicy(const Folder &Program, Size At, double Seconds) {
     return Total;
   };
   Runs.Off = Run("off");
+  if (!Runs.Calls)
+    return Runs;
   Runs.First = Run("auto");
   // This waits for every kernel's build.
   Run("prefer");

@@ -165,7 +165,8 @@ public:
   double Tolerance = 1e-5;
 
   /// KFE_OFFLOAD, unless the environment sets it. With `require`, a loop that
-  /// stays on the host cannot pass for one that ran on the device.
+  /// stays on the host cannot pass for one that ran on the device. With any
+  /// other value, the default policy is not timed against `prefer`.
   const char *Offload = "require";
 
   Work Needs;
