@@ -54,15 +54,16 @@ public:
       unsigned Calls =
           count_if(F->uses(), isCopyableCall) + count_if(F->uses(), isFork);
       bool InPlace = Calls && F->hasLocalLinkage() && F->hasNUses(Calls);
-      Bodies.emplace_back(F, InPlace);
+      const bool IsCopied = Calls && !InPlace;
       if (Calls)
         Versions[F].Body = InPlace ? F : copy(*F);
-      if (!Calls || InPlace)
-        continue;
-      Bodies.emplace_back(Versions[F].Body, true);
       // With maps, the two would differ only in how they return.
-      if (followsMaps())
-        reduceToCall(*F);
+      if (IsCopied && followsMaps())
+        reduceToCall(*F, *Versions[F].Body, FAM);
+      else
+        Bodies.emplace_back(F, InPlace);
+      if (IsCopied)
+        Bodies.emplace_back(Versions[F].Body, true);
     }
     for (auto [F, IsResident] : Bodies)
       placeTransfers(*F, IsResident, *this, FAM);

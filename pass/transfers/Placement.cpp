@@ -377,13 +377,20 @@ static DebugLoc headOf(const Function &F) {
                : nullptr;
 }
 
-void transfers::reduceToCall(Function &F) {
+void transfers::reduceToCall(Function &F, Function &Resident,
+                             FunctionAnalysisManager &FAM) {
+  FAM.invalidate(F, PreservedAnalyses::none());
+  F.setAttributes(withoutPromises(F.getAttributes(), F));
+  Resident.setAttributes(withoutPromises(Resident.getAttributes(), Resident));
   SmallVector<BasicBlock *> Body(make_pointer_range(F));
   IRBuilder<> Builder(
       BasicBlock::Create(F.getContext(), "entry", &F, &F.front()));
   Builder.SetCurrentDebugLocation(headOf(F));
-  emitForward(Builder, F);
+  emitForward(Builder, Resident);
   DeleteDeadBlocks(Body);
+  Builder.SetInsertPoint(F.front().getTerminator());
+  callIfResident(Builder, "kfe_leave", Builder.getInt64(/*KeepsHidden=*/false),
+                 KFE_FETCH_RETURN);
 }
 
 void transfers::divertWhileResident(Function &F, Function &Resident) {

@@ -39,9 +39,10 @@ ResidentVersion placeTransfers(llvm::Function &F, bool IsResident,
                                Callees &Others,
                                llvm::FunctionAnalysisManager &FAM);
 
-/// Replaces the body of \p F by a call to itself, which placeTransfers() then
-/// sends to the resident version.
-void reduceToCall(llvm::Function &F);
+/// Replaces the body of \p F by a call to \p Resident, after which all but
+/// mapped data comes back.
+void reduceToCall(llvm::Function &F, llvm::Function &Resident,
+                  llvm::FunctionAnalysisManager &FAM);
 
 /// Has \p F run \p Resident in its place while anything is on the device.
 void divertWhileResident(llvm::Function &F, llvm::Function &Resident);
