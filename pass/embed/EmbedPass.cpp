@@ -76,11 +76,10 @@ static uint64_t mathFlagsOf(Function &Kernel) {
   for (Instruction &I : instructions(Kernel)) {
     if (isa<FPMathOperator>(I) && I.hasAllowReassoc())
       Flags |= KFE_VARIANT_FAST_MATH;
-    if (!isTranscendental(I))
+    if (!isTranscendental(I) || isRareCall(I))
       continue;
     (I.getType()->isVectorTy() ? InLanes : InScalars) = true;
-    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow.") &&
-        !isRareCall(I))
+    if (cast<CallInst>(I).getCalledOperand()->getName().contains(".pow."))
       Flags |= KFE_VARIANT_POWERS;
   }
   return Flags | (InScalars && !InLanes ? KFE_VARIANT_MAY_LOSE : 0);

@@ -54,9 +54,17 @@ bool kfe::isTranscendental(const Value &V) {
          Names.match(Call->getCalledOperand()->getName());
 }
 
+bool kfe::hasSeries(const Value &V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&V);
+  return Call && is_contained({Intrinsic::exp, Intrinsic::log, Intrinsic::pow,
+                               Intrinsic::sin, Intrinsic::cos, Intrinsic::tanh},
+                              Call->getIntrinsicID());
+}
+
 bool kfe::isRareCall(const Value &V) {
-  // The program's own calls are `llvm.pow`.
-  return mathBuiltinOf(V) == "pow";
+  // The program's own calls of these are intrinsics.
+  return is_contained<StringRef>({"pow", "sin", "cos"},
+                                 mathBuiltinOf(V).value_or(""));
 }
 
 unsigned kfe::scalarCost(const Instruction &I) {

@@ -26,7 +26,9 @@ bool isHighProduct(const llvm::Value &V);
 
 /// Whether \p V calls a math function that takes dozens of instructions.
 bool isTranscendental(const llvm::Value &V);
-/// Whether \p V calls the driver for what an expanded function leaves over.
+/// Whether \p V calls one of those that KFE can compute by a short series.
+bool hasSeries(const llvm::Value &V);
+/// Whether \p V calls the driver for what such a series leaves over.
 bool isRareCall(const llvm::Value &V);
 
 /// The time that \p I takes in scalar code, in simple instructions. The

@@ -13,6 +13,8 @@
 
 #include "FortranReal.inc"
 
+#include "Series.inc"
+
 #undef REAL
 #undef BITS
 #undef F

@@ -7,7 +7,7 @@ __attribute__((const)) double cl_pow(double,
                                      double) __asm__("kfe.math.pow.f64");
 
 // Short series in double, which are good to 2^-27.
-float kfe_pow_float(float x, float y) {
+float kfe_powf(float x, float y) {
 #pragma clang fp contract(on)
   enum { ROOT_HALF_BITS = 0x3f3504f3, EXPONENT_SHIFT = FLT_MANT_DIG - 1 };
   // x is m * 2^k, with m within a factor sqrt(2) of 1.
@@ -68,7 +68,7 @@ static double expNearZero(Pair r) {
   return start.high + __builtin_fma(r.high * r.high, series, rest);
 }
 
-double kfe_pow_double(double x, double y) {
+double kfe_pow(double x, double y) {
   enum { EXPONENT_SHIFT = DBL_MANT_DIG - 1, ONE_EXPONENT = DBL_MAX_EXP - 1 };
   uint64_t bits = toBits(x);
   int32_t k =

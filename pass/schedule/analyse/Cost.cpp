@@ -208,15 +208,12 @@ static Cost operationCost(const Instruction &I, const LaneShapes &Shapes,
 
 static bool staysScalarOnHost(Instruction &I, const LaneShapes &Shapes) {
   if (isTranscendental(I))
-    return isRareCall(I) || !Shapes.isMasked(I.getParent());
+    return !Shapes.isMasked(I.getParent());
   return isa<LoadInst>(I) && Shapes.of(*addressUse(I)).Kind == Shape::Varying;
 }
 
 static bool isGuardedSlowMath(Instruction &I, const LaneShapes &Shapes) {
-  return isTranscendental(I) && !isRareCall(I) &&
-         Shapes.isMasked(I.getParent()) &&
-         !is_contained({Intrinsic::exp, Intrinsic::log},
-                       cast<CallInst>(I).getIntrinsicID());
+  return isTranscendental(I) && !hasSeries(I) && Shapes.isMasked(I.getParent());
 }
 
 Cost kfe::schedule::estimateCost(const LaneShapes &Shapes, const Target &Device,

@@ -162,12 +162,13 @@ std::optional<CPUPlan> kfe::schedule::planTunedCPU(Transformer &Recipes) {
   std::optional<Candidate> Normal = prepare(Source, Disjoint);
   if (!Normal)
     return std::nullopt;
-  Normal = Normal->thenAnyOf({CoalesceLoops(), ExpandPowers(),
-                              PrivatiseAtomics(), FuseSectionUpdates()});
+  Normal = Normal->thenAnyOf(
+      {CoalesceLoops(), PrivatiseAtomics(), FuseSectionUpdates()});
 
   CPUPlan Plan = choosePlan(*Normal, Disjoint);
   Recipe &Single = Plan.Cover.Tiles.back().Steps;
-  Single = Recipes.follow(Single).thenAnyOf(MaskSelects()).recipe();
+  Single =
+      Recipes.follow(Single).thenAnyOf({ExpandMath(), MaskSelects()}).recipe();
   if (Normal->uses(DemoteShortLevel))
     Plan.Cover.Notes.push_back("short level made an inner loop");
   if (Normal->uses(PrivatiseAtomics)) {

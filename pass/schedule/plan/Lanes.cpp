@@ -56,7 +56,8 @@ std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
 
 Candidate kfe::schedule::inLanes(const Candidate &Scalar, unsigned Level,
                                  unsigned Lanes) {
-  std::optional<Candidate> Wide = Scalar.then(Vectorise(Level, Lanes));
+  std::optional<Candidate> Wide =
+      Scalar.thenAnyOf(ExpandMath()).then(Vectorise(Level, Lanes));
   assert(Wide && "canVectorise() has not been asked");
   return Wide->thenAnyOf({ShareDivisors(), NarrowIntegers()});
 }

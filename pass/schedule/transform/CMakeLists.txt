@@ -3,7 +3,7 @@ kfe_add_llvm_library(KFETransform
   BlockInnerLoop.cpp
   CoalesceLoops.cpp
   DemoteShortLevel.cpp
-  ExpandPowers.cpp
+  ExpandMath.cpp
   GuardMath.cpp
   MergeStores.cpp
   Normalise.cpp

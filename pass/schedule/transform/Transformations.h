@@ -47,8 +47,8 @@ extern const Transformation SeparateRows;
 /// that lanes skip the call when none of them needs it.
 extern const Transformation GuardMath;
 
-/// Computes each `pow` of ordinary numbers by short series.
-extern const Transformation ExpandPowers;
+/// Computes `exp`, `log`, `pow`, `sin`, `cos` and `tanh` by short series.
+extern const Transformation ExpandMath;
 
 /// Computes the halves of a 128-bit product apart, which lanes can do.
 extern const Transformation SplitWideProducts;

@@ -42,7 +42,7 @@ NOINLINE static void nested(int n) {
 // The driver's function is only for what the series cannot do.
 // CHECK-LABEL: kernel void power
 // CHECK-NOT: pow(
-// CHECK: if ({{!?}}any_of8
+// CHECK: if ({{!?}}any_of16
 // CHECK: pow(
 NOINLINE static void power(int n) {
   INEXACT(x, n);

@@ -20,7 +20,7 @@ int main(void) {
   }
   for (int i = 0; i < EXACT; i++)
     x[i] = 1 + i / 4 % 60, y[i] = 1 + i % 4;
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: 8 lanes
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: 16 lanes
 #pragma kfe parallel
   for (int i = 0; i < N; i++)
     power[i] = powf(x[i], y[i]);

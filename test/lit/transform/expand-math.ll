@@ -1,4 +1,4 @@
-; RUN: %kfe-opt -S -passes='kfe-expand-powers' %s | FileCheck %s
+; RUN: %kfe-opt -S -passes='kfe-expand-math' %s | FileCheck %s
 
 @program = external constant { ptr, ptr, i64 }
 
