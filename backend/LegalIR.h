@@ -70,6 +70,9 @@ constexpr llvm::StringLiteral HighProduct = "HIGH_PRODUCT";
 /// A hint to load a global pointer's cache line, which the printer defines.
 constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
 
+/// The next work-item in whose place this one runs, which the printer defines.
+constexpr llvm::StringLiteral NextItem = "KFE_NEXT_ITEM";
+
 /// Calls an OpenCL C built-in. Fences and those that take a pointer have side
 /// effects; the others are pure.
 llvm::CallInst *callBuiltin(llvm::IRBuilderBase &B, Builtin Callee,

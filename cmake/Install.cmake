@@ -34,7 +34,7 @@ if(KFE_BUILD_BENCHMARKS)
   install(DIRECTORY benchmarks/include/ DESTINATION include)
   install(DIRECTORY benchmarks/applications benchmarks/classic
                     benchmarks/further benchmarks/idioms benchmarks/nests
-                    benchmarks/overheads
+                    benchmarks/overheads benchmarks/products
           DESTINATION share/kfe/benchmarks)
   install(FILES benchmarks/runner/limits.cl benchmarks/runner/report.css
           DESTINATION share/kfe/benchmarks/runner)
@@ -56,7 +56,8 @@ set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "clang-22, libomp-22-dev, lld-22")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SUGGESTS flang-22)
 set(CPACK_DEBIAN_BENCH_PACKAGE_NAME kfe-bench)
-set(CPACK_DEBIAN_BENCH_PACKAGE_DEPENDS "libclblast-dev, ocl-icd-opencl-dev")
+set(CPACK_DEBIAN_BENCH_PACKAGE_DEPENDS
+  "libclblast-dev, libopenblas-dev, ocl-icd-opencl-dev")
 include(CPack)
 
 cpack_add_component(runtime

@@ -7,6 +7,7 @@ find_library(KFE_XXHASH xxhash REQUIRED)
 add_library(KFEDriverCalls STATIC
   device/BinaryCache.cpp
   device/BuildMessages.cpp
+  device/Claims.cpp
   device/Compiler.cpp
   device/DeviceList.cpp
   device/OpenCL.cpp

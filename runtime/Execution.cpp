@@ -113,7 +113,8 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
         {Part.Count, 1, 1},
         std::vector<JobArray>(L.Arrays.size()),
         L.Disjoint,
-        flushesSubnormals(P.Loop)};
+        flushesSubnormals(P.Loop),
+        P.ReadsAnywhere};
   for (uint64_t Level = 1; Level < P.Loop.levels; ++Level)
     J.Counts[Level] = Launch.counts[Level];
   for (size_t I = 0; I < L.Arrays.size(); ++I) {
@@ -135,7 +136,6 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
   if (!Pass)
     Target.queueDeferred();
 
-  Target.addPendingWork(double(Launch.work) * Part.Count / P.Whole.Count);
   uint64_t Before = Target.kernelsQueued();
   try {
     if (Pass)

@@ -3,6 +3,7 @@
 #include "runtime/Runtime.h"
 #include "runtime/Locking.h"
 #include "runtime/process/DriverThread.h"
+#include "runtime/process/Threads.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include <cassert>
@@ -28,6 +29,8 @@ void Runtime::open() {
       std::vector<DeviceInfo> Devices = findDevices();
       Session = std::make_unique<Offloader>(
           Devices[chooseDevice(Devices, settings())], Present, Known);
+      if (Session->Target.info().IsCPU)
+        bindDriverThreads();
     });
     profile().setDevice(Session->Target.info().Name);
     Policy.noteOpen(Session->Target.info(), Session->Target.sharesMemory());

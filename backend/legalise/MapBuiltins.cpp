@@ -119,6 +119,12 @@ static Value *mapOwn(CallInst &Call, StringRef Name, IRBuilderBase &B) {
           FunctionType::get(B.getInt64Ty(), B.getInt32Ty(), false))
     return callBuiltin(B, {("get_" + Name).str(), Signature::ReturnsSize}, T,
                        Arguments);
+  if (Name == "next_item" &&
+      Call.getFunctionType() ==
+          FunctionType::get(
+              B.getInt64Ty(),
+              {B.getPtrTy(GlobalSpace), B.getInt64Ty(), B.getInt64Ty()}, false))
+    return callBuiltin(B, {NextItem, Signature::Signed}, T, Arguments);
   if (Name.starts_with("math.mul_hi.") && T->isIntOrIntVectorTy(64) &&
       Call.getFunctionType() == FunctionType::get(T, {T, T}, false))
     return callBuiltin(

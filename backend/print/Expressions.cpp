@@ -367,7 +367,7 @@ Expr Expressions::invocation(const CallInst &I) {
   bool Unsigned = Overload == Signature::Unsigned;
   for (const Value *Given : I.args()) {
     Type *T = Given->getType();
-    if (Callee->Name == Prefetch)
+    if (T->isPointerTy() && is_contained({Prefetch, NextItem}, Callee->Name))
       Arguments.push_back(value(Given, chooseType({Given})).Text);
     else if (T->isPointerTy())
       Arguments.push_back(value(Given, {T, Unsigned, 0, I.getType()}).Text);

@@ -3,6 +3,7 @@
 #include "backend/LegalIR.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,6 +35,19 @@ static ulong HIGH_PRODUCT(ulong a, ulong b) {
 #define HIGH_PRODUCT mul_hi
 #endif
 )";
+
+/// Unless the runtime knows better, each work-item does its own work.
+constexpr StringLiteral NextItemSource = R"(
+#ifndef KFE_NEXT_ITEM
+#define KFE_NEXT_ITEM(claims, launch, last) \
+  (long)((last) < 0 ? get_global_id(0) : get_global_size(0))
+#endif
+)";
+
+constexpr std::pair<StringLiteral, StringLiteral> OwnBuiltins[] = {
+    {HighProduct, HighProductSource},
+    {Prefetch, PrefetchSource},
+    {NextItem, NextItemSource}};
 
 /// Joins \p Items with commas into lines that start with \p Indent, the first
 /// of which continues from \p Column.
@@ -86,10 +100,9 @@ public:
       Source += defaultHooks();
     if (std::string Typedefs = Types.typedefs(); !Typedefs.empty())
       Source += "\n" + Typedefs;
-    if (UsesHighProduct)
-      Source += HighProductSource;
-    if (UsesPrefetch)
-      Source += PrefetchSource;
+    for (auto [Name, Definition] : OwnBuiltins)
+      if (UsedBuiltins.contains(Name))
+        Source += Definition;
     Source += Definitions;
     return std::move(Program);
   }
@@ -156,8 +169,7 @@ private:
         NoteType(*Operand);
       if (std::optional<Builtin> Callee = calledBuiltin(&I)) {
         Program.NeedsAtomics64 |= Callee->Name.starts_with("atom_");
-        UsesHighProduct |= Callee->Name == HighProduct;
-        UsesPrefetch |= Callee->Name == Prefetch;
+        UsedBuiltins.insert(Callee->Name);
       }
     }
   }
@@ -239,7 +251,7 @@ private:
   Symbols Named;
   DenseSet<const Function *> Printed;
   std::string Definitions;
-  bool UsesHighProduct = false, UsesPrefetch = false;
+  StringSet<> UsedBuiltins;
   OpenCLProgram Program;
 };
 

@@ -1,6 +1,8 @@
 #include "benchmarks/runner/OpenCLDevice.h"
 
 #include "runtime/device/DeviceList.h"
+#include "runtime/process/DriverThread.h"
+#include "runtime/process/Threads.h"
 
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -13,9 +15,16 @@
 
 namespace kfe::bench {
 
+/// A CPU driver's threads are bound to cores, as libkfe binds them.
 static runtime::DeviceInfo selectDevice() {
-  std::vector<runtime::DeviceInfo> Devices = runtime::findDevices();
-  return Devices[runtime::chooseDevice(Devices, runtime::settings())];
+  runtime::DeviceInfo Chosen;
+  runtime::onDriverThread([&] {
+    std::vector<runtime::DeviceInfo> Devices = runtime::findDevices();
+    Chosen = Devices[runtime::chooseDevice(Devices, runtime::settings())];
+    if (Chosen.IsCPU)
+      runtime::bindDriverThreads();
+  });
+  return Chosen;
 }
 
 static cl::NDRange toNDRange(const std::vector<size_t> &Extents) {
@@ -43,13 +52,12 @@ public:
 
   uint64_t run(const std::function<void(Device &)> &Rival) override {
     BytesCopied = 0;
-    HasLaunched = true; // A library may use the queue itself.
     try {
       Rival(*this);
       for (const auto &[Data, Values] : InUse)
         if (Values.Use == Role::Output || Values.Use == Role::InOut)
           read(Values);
-      await([&] { Queue.finish(); });
+      Queue.finish();
     } catch (const cl::BuildError &Error) {
       throw std::runtime_error(Source.string() + " does not build:\n" +
                                Error.getBuildLog().at(0).second);
@@ -68,14 +76,12 @@ public:
   void read(const Storage &Values) override {
     cl::Buffer Buffer(buffer(Values), /*retainObject=*/true);
     BytesCopied += Values.Bytes;
-    await([&] {
-      if (SharesMemory)
-        Queue.enqueueUnmapMemObject(
-            Buffer, Queue.enqueueMapBuffer(Buffer, CL_TRUE, CL_MAP_READ, 0,
-                                           Values.Bytes));
-      else
-        Queue.enqueueReadBuffer(Buffer, CL_TRUE, 0, Values.Bytes, Values.Data);
-    });
+    if (SharesMemory)
+      Queue.enqueueUnmapMemObject(
+          Buffer, Queue.enqueueMapBuffer(Buffer, CL_TRUE, CL_MAP_READ, 0,
+                                         Values.Bytes));
+    else
+      Queue.enqueueReadBuffer(Buffer, CL_TRUE, 0, Values.Bytes, Values.Data);
   }
 
   cl_command_queue queue() override { return Queue(); }
@@ -110,25 +116,6 @@ public:
   long computeUnits() const override { return Target.ComputeUnits; }
 
 private:
-  /// Rivals nap before a long wait, as libkfe does. They have no estimate of
-  /// their work, so the last wait tells whether this one is long.
-  void await(const std::function<void()> &Wait) {
-    constexpr double LongSeconds = 0.0007;
-    if (!std::exchange(HasLaunched, false))
-      return Wait();
-    LastWaitSeconds = secondsFor([&] {
-      if (Target.IsCPU && LastWaitSeconds > LongSeconds) {
-        cl::Event Done;
-        Queue.enqueueMarkerWithWaitList(nullptr, &Done);
-        Queue.flush();
-        runtime::napToSpreadWorkers(Done());
-        // Once it is flushed, Intel's queue gets this core only from clFinish.
-        Queue.finish();
-      }
-      Wait();
-    });
-  }
-
   cl::Kernel &findKernel(const char *Name) {
     if (!Program()) {
       Program = cl::Program(Context, readFile(Source));
@@ -152,7 +139,6 @@ private:
       Global[I] = (Global[I] + Local[I] - 1) / Local[I] * Local[I];
     Queue.enqueueNDRangeKernel(findKernel(Kernel), cl::NullRange,
                                toNDRange(Global), toNDRange(Local));
-    HasLaunched = true;
   }
 
   Path Source;
@@ -160,8 +146,7 @@ private:
   cl::Context Context;
   cl::CommandQueue Queue;
   cl::Program Program;
-  bool SharesMemory, HasLaunched = false;
-  double LastWaitSeconds = 0;
+  bool SharesMemory;
   uint64_t BytesCopied = 0;
   std::map<std::string, cl::Kernel> Kernels;
   std::map<void *, cl::Buffer> Buffers;

@@ -27,6 +27,9 @@ Workload::Workload(const Folder &Source, Size At) : At(At) {
   if (hasOpenMPPragma(Source.programText()))
     Recipes.push_back({"openmp", Compiler::Clang, {"-fopenmp"}});
   Recipes.push_back({KFEName, Compiler::KFE, {}});
+  // OpenBLAS's idle threads spin for 2 to this power cycles. By default they
+  // would take cores from the next contestant.
+  setenv("OPENBLAS_THREAD_TIMEOUT", "22", /*replace=*/0);
   try {
     reinterpret_cast<decltype(describe) *>(
         loadSymbol(Source.buildDescription(), "describe"))(*this);

@@ -142,6 +142,9 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
     Result.Kernels.front().VariantFlags |= mathFlagsOf(*Kernel);
     copyKernel(*Kernel, Result.Kernels.back(), *Device);
   }
+  // LLVM widens counters to the widest native integers.
+  if (Result.Kernels.front().MaxReach)
+    Device->setDataLayout("e-i64:64-i128:128-n8:16:32");
   Optimiser().simplifyKernels(*Device);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;

@@ -3,6 +3,9 @@
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/ir/Emitter.h"
+#include "pass/support/Functions.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -35,6 +38,19 @@ static SectionReduction::Kind operatorOf(const ReductionClause &Clause) {
   llvm_unreachable("every operator has a kind");
 }
 
+/// The bytes of \p Root, if it is a small constant table.
+static ArrayRef<uint8_t> tableAt(Value *Root) {
+  constexpr uint64_t MaxBytes = 1024;
+  auto *Table = dyn_cast_or_null<GlobalVariable>(Root);
+  if (!Table || !Table->isConstant() || !Table->hasDefinitiveInitializer() ||
+      Table->getDataLayout().getTypeAllocSize(Table->getValueType()) > MaxBytes)
+    return {};
+  auto *Bytes =
+      dyn_cast_or_null<ConstantDataArray>(ReadByteArrayFromGlobal(Table, 0));
+  return Bytes ? arrayRefFromStringRef(Bytes->getRawDataValues())
+               : ArrayRef<uint8_t>();
+}
+
 Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
                      const Twine &Name)
     : Parallel(Parallel), Carried(Carried) {
@@ -47,9 +63,8 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
   };
   Types.append(count_if(Parallel.Arrays, IsPassed),
                PointerType::get(Context, GlobalSpace));
-  F = Function::Create(FunctionType::get(Carried.resultType(), Types, false),
-                       Function::InternalLinkage, Name,
-                       Parallel.Copy->F->getParent());
+  F = createHostFunction(*Parallel.Copy->F, Name,
+                         FunctionType::get(Carried.resultType(), Types, false));
   BasicBlock::Create(Context, "entry", F);
 
   Argument *Next = F->arg_begin();
@@ -73,6 +88,7 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
     }
     if (A.Flags & KFE_ARRAY_POOLED)
       setPooled(*Next);
+    setContents(*Next, tableAt(A.Root));
     Arrays[Index] = Next;
     setRole(*Next++, Role::Array, Index);
   }

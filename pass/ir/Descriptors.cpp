@@ -140,6 +140,9 @@ static Record<kfe_kernel> describe(Module &M, const KernelRecord &Kernel) {
   R.set(&kfe_kernel::parameters, table(M, Parameters, "kfe.parameters"));
   R.set(&kfe_kernel::parameter_count, Kernel.Parameters.size());
   R.set(&kfe_kernel::max_group_size, Kernel.MaxGroupSize);
+  R.set(&kfe_kernel::has_group_memory, uint64_t(Kernel.HasGroupMemory));
+  if (Kernel.CountLevels)
+    R.set(&kfe_kernel::count_levels, Kernel.CountLevels);
   for (unsigned Position : seq<unsigned>(KFE_MAX_LEVELS)) {
     R.set(&kfe_kernel::level_of_dimension, Kernel.LevelOfDimension[Position],
           Position);
@@ -167,6 +170,7 @@ static Record<kfe_variant> describe(Module &M,
   R.set(&kfe_variant::kernel_count, Variant.Kernels.size());
   R.set(&kfe_variant::flags, First.VariantFlags);
   R.set(&kfe_variant::max_copy_bytes, First.MaxCopyBytes);
+  R.set(&kfe_variant::max_reach, First.MaxReach);
   return R;
 }
 

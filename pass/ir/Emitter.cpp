@@ -47,7 +47,7 @@ void Emitter::advance(Value *Begin, Value *End, const Twine &Name,
   BasicBlock *Exit = newBlock(Name + ".done");
   CreateCondBr(CreateICmpSLT(Begin, End), Header, Exit);
   SetInsertPoint(Header);
-  PHINode *Counter = CreatePHI(getInt64Ty(), 2, Name);
+  PHINode *Counter = CreatePHI(Begin->getType(), 2, Name);
   Counter->addIncoming(Begin, Before);
   Value *Next = Body(Counter);
   Counter->addIncoming(Next, GetInsertBlock());

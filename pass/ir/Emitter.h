@@ -11,7 +11,8 @@ namespace kfe {
 enum AddressSpace : unsigned { GlobalSpace = 1, LocalSpace = 3 };
 
 /// The insertion point is always the end of an unterminated block. Index
-/// arithmetic is on non-negative i64 values that never overflow.
+/// arithmetic is on non-negative values that never overflow, and i64 by
+/// default.
 class Emitter : public llvm::IRBuilder<> {
 public:
   using Action = llvm::function_ref<void()>;

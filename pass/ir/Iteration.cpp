@@ -16,7 +16,8 @@ static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
                                CombineKey = "kfe.combine",
                                TransformedKey = "kfe.transformed";
 static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
-                               ReduceKey = "kfe.reduce";
+                               ReduceKey = "kfe.reduce",
+                               ContentsKey = "kfe.contents";
 static constexpr StringLiteral AccessKey = "kfe.access",
                                UnpredictableKey = "kfe.unpredictable";
 
@@ -153,6 +154,19 @@ bool kfe::isPooled(const Value &Array) {
 }
 
 void kfe::setPooled(Argument &Array) { setAttribute(Array, PooledKey); }
+
+std::string kfe::contentsOf(const Value &Array) {
+  std::string Bytes;
+  return tryGetFromHex(attributeOf(Array, ContentsKey).getValueAsString(),
+                       Bytes)
+             ? Bytes
+             : "";
+}
+
+void kfe::setContents(Argument &Array, ArrayRef<uint8_t> Bytes) {
+  if (!Bytes.empty())
+    setAttribute(Array, ContentsKey, toHex(Bytes));
+}
 
 bool kfe::isSectionReduction(const Value &Array) {
   return attributeOf(Array, ReduceKey).isValid();

@@ -61,6 +61,10 @@ void setConstantCount(llvm::Argument &Index, uint64_t Count);
 bool isPooled(const llvm::Value &Array);
 void setPooled(llvm::Argument &Array);
 
+/// The bytes of \p Array, if it is a small constant table; else none.
+std::string contentsOf(const llvm::Value &Array);
+void setContents(llvm::Argument &Array, llvm::ArrayRef<uint8_t> Bytes);
+
 /// How the work-items' copies of an array are folded into it.
 struct SectionReduction {
   enum Kind {

@@ -24,7 +24,8 @@ static SmallVector<int64_t, 4> readList(Attribute List, unsigned Count) {
   return Numbers;
 }
 
-static constexpr StringLiteral CommentKey = "kfe.comment";
+static constexpr StringLiteral CommentKey = "kfe.comment",
+                               CounterKey = "kfe.counter";
 
 void kfe::setComment(Function &Kernel, StringRef Comment) {
   Kernel.addFnAttr(CommentKey, Comment);
@@ -32,7 +33,8 @@ void kfe::setComment(Function &Kernel, StringRef Comment) {
 
 bool kfe::isPointer(const kfe_parameter &P) {
   return is_contained({KFE_PARAM_BUFFER, KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS,
-                       KFE_PARAM_SCRATCH, KFE_PARAM_COPIES, KFE_PARAM_ARRAYS},
+                       KFE_PARAM_SCRATCH, KFE_PARAM_COPIES, KFE_PARAM_ARRAYS,
+                       KFE_PARAM_CLAIMS},
                       P.kind);
 }
 
@@ -43,9 +45,14 @@ void kfe::writeRecord(Function &Kernel, const KernelRecord &Record) {
   };
   Kernel.addFnAttr("kfe.kernel", Record.Name);
   setComment(Kernel, Record.Comment);
-  Add("kfe.variant",
-      {Record.Variant, Record.VariantFlags, Record.MaxCopyBytes});
+  Add("kfe.variant", {Record.Variant, Record.VariantFlags, Record.MaxCopyBytes,
+                      Record.MaxReach});
   Add("kfe.max-group", Record.MaxGroupSize);
+  Add("kfe.group-memory", Record.HasGroupMemory);
+  if (Record.CountLevels)
+    Kernel.setMetadata(
+        CounterKey,
+        MDNode::get(Context, ConstantAsMetadata::get(Record.CountLevels)));
   Add("kfe.dimensions", Record.LevelOfDimension);
   Add("kfe.tile", Record.Tile);
   Add("kfe.group", Record.Group);
@@ -64,11 +71,17 @@ std::optional<KernelRecord> kfe::readRecord(const Function &F) {
   KernelRecord Record;
   Record.Name = F.getFnAttribute("kfe.kernel").getValueAsString();
   Record.Comment = F.getFnAttribute(CommentKey).getValueAsString();
-  auto Variant = Read("kfe.variant", 3);
+  auto Variant = Read("kfe.variant", 4);
   Record.Variant = Variant[0];
   Record.VariantFlags = Variant[1];
   Record.MaxCopyBytes = Variant[2];
   Record.MaxGroupSize = Read("kfe.max-group", 1)[0];
+  Record.MaxReach = Variant[3];
+  Record.HasGroupMemory = Read("kfe.group-memory", 1)[0];
+  if (MDNode *Link = F.getMetadata(CounterKey);
+      Link && Link->getNumOperands() == 1)
+    Record.CountLevels =
+        mdconst::dyn_extract_or_null<Function>(Link->getOperand(0));
   Record.LevelOfDimension = Read("kfe.dimensions", KFE_MAX_LEVELS);
   Record.Tile = Read("kfe.tile", KFE_MAX_LEVELS);
   Record.Group = Read("kfe.group", KFE_MAX_LEVELS);

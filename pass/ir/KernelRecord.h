@@ -21,14 +21,18 @@ struct KernelRecord {
   int64_t Variant = 0;
   int64_t VariantFlags = 0;
   int64_t MaxCopyBytes = 0;
+  int64_t MaxReach = 0;
   int64_t MaxGroupSize = 0;
+  bool HasGroupMemory = false;
+  llvm::Function *CountLevels = nullptr;
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> LevelOfDimension{-1, -1, -1};
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> Tile{1, 1, 1};
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> Group{0, 0, 0};
   llvm::SmallVector<kfe_parameter, 0> Parameters;
 
   bool isUnconditional() const {
-    return !(VariantFlags & KFE_VARIANT_DISJOINT) && MaxCopyBytes == 0;
+    return !(VariantFlags & KFE_VARIANT_DISJOINT) && MaxCopyBytes == 0 &&
+           MaxReach == 0;
   }
 };
 

@@ -23,6 +23,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {ReserveCounter},
       {PromoteInnerLoop},
       {PromoteColumnLoops},
+      {Distribute},
       {BinByKey},
       {VectoriseInnerLoops},
       {PeelBoundaries},
@@ -46,6 +47,9 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {MapThreads, GPUTarget},
       {ShareInnerLoops, GPUTarget},
       {StageInLocalMemory, GPUTarget},
+      {TransposeInLocalMemory, GPUTarget},
+      {MergeUpdates, GPUTarget},
+      {NarrowIndices, GPUTarget},
   };
   return All;
 }

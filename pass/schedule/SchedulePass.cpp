@@ -9,6 +9,7 @@
 #include "pass/schedule/cpu/CPUPlan.h"
 #include "pass/schedule/gpu/GPUPlan.h"
 #include "pass/schedule/plan/Rules.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
@@ -115,6 +116,7 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
     Record.Variant = ++VariantCount;
     Record.VariantFlags = ShapeFlags | Chosen.Traits.Flags;
     Record.MaxCopyBytes = Chosen.Traits.MaxCopyBytes;
+    Record.MaxReach = Chosen.Traits.MaxReach;
     if (PrintsPlans)
       Chosen.print(errs() << Record.Name << ": ");
     buildKernels(Chosen, Recipes, Record);
@@ -147,7 +149,9 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
   const Switches Asked = readSwitches(M.getContext());
   forEachIteration(M, [&](Function &Iteration) {
     VariantBuilder Variants(Iteration, Asked);
-    Variants.buildShape(CPUTarget, 0, "", planTunedCPU, planPlainCPU);
+    Variants.buildShape(hasFeature(Iteration, "avx512f") ? WideCPUTarget
+                                                         : CPUTarget,
+                        0, "", planTunedCPU, planPlainCPU);
     Variants.buildShape(GPUTarget, KFE_VARIANT_GPU, "_gpu", planTunedGPU,
                         planPlainGPU);
   });

@@ -76,12 +76,15 @@ static void takePlaceOf(Function &F, const Body &Result) {
   MoveHere(*Result.F);
   Result.F->takeName(&F);
   setTransformed(*Result.F);
-  for (auto [Helper, Suffix] : {std::pair(Result.InteriorTest, ".interior"),
-                                {Result.Precondition, ".precondition"},
-                                {Result.Survey, ".survey"},
-                                {Result.LevelCounter, ".count"},
-                                {Result.Key, ".key"},
-                                {Result.Demand, ".demand"}})
+  for (auto [Helper, Suffix] :
+       {std::pair(Result.InteriorTest, ".interior"),
+        {Result.Precondition, ".precondition"},
+        {Result.Survey, ".survey"},
+        {Result.AddedLevels.empty() ? nullptr
+                                    : Result.AddedLevels.back().Counter,
+         ".count"},
+        {Result.Key, ".key"},
+        {Result.Demand, ".demand"}})
     if (Helper) {
       MoveHere(*Helper);
       Helper->setName(Result.F->getName() + Suffix);

@@ -1,5 +1,6 @@
 #include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -32,6 +33,11 @@ StringRef kfe::calleeName(const Value &V) {
   return Call ? Call->getCalledOperand()->getName() : "";
 }
 
+bool kfe::hasFeature(const Function &F, StringRef Feature) {
+  StringRef All = F.getFnAttribute("target-features").getValueAsString();
+  return is_contained(split(All, ','), ("+" + Feature).str());
+}
+
 Function *kfe::createHostFunction(Function &Host, const Twine &Name,
                                   FunctionType *Type) {
   Function *F = Function::createWithDefaultAttr(Type, Function::InternalLinkage,
@@ -41,6 +47,12 @@ Function *kfe::createHostFunction(Function &Host, const Twine &Name,
     if (Host.hasFnAttribute(Key))
       F->addFnAttr(Host.getFnAttribute(Key));
   return F;
+}
+
+void kfe::eraseLifetimeMarkers(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (I.isLifetimeStartOrEnd())
+      I.eraseFromParent();
 }
 
 void kfe::limitCompileTime(Function &F, unsigned MaxOptimised) {

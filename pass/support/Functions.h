@@ -22,6 +22,10 @@ BlockSet blocksThatReturn(llvm::Function &F);
 /// The name of what \p V calls. It is empty if \p V is no call.
 llvm::StringRef calleeName(const llvm::Value &V);
 
+/// Whether the processor that \p F is compiled for has \p Feature, such as
+/// "fma".
+bool hasFeature(const llvm::Function &F, llvm::StringRef Feature);
+
 /// An internal function for the same processor as \p Host.
 llvm::Function *createHostFunction(llvm::Function &Host,
                                    const llvm::Twine &Name,
@@ -34,6 +38,8 @@ llvm::CallInst *callRuntime(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
 
 /// Inlines every call in \p F to a function that has a body.
 void inlineAllCalls(llvm::Function &F);
+
+void eraseLifetimeMarkers(llvm::Function &F);
 
 /// LLVM takes quadratic time in the size of a function to optimise it, in that
 /// of a block to select instructions, and in the live values to allocate

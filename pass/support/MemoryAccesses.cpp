@@ -56,6 +56,19 @@ SmallVector<Instruction *> kfe::accessesOf(Value &Base) {
   return Found;
 }
 
+uint64_t kfe::commonAccessBytes(AllocaInst &Private) {
+  const SmallVector<Instruction *> Accesses = accessesOf(Private);
+  const uint64_t Bytes = Accesses.empty() ? 1 : accessedBytes(*Accesses[0]);
+  return all_of(Accesses,
+                [&](Instruction *I) {
+                  return isa<LoadInst, StoreInst>(I) &&
+                         accessedBytes(*I) == Bytes &&
+                         getLoadStoreAlignment(I) >= Bytes;
+                })
+             ? Bytes
+             : 0;
+}
+
 Value *kfe::rootOf(Value *Pointer) {
   while (auto *Step = dyn_cast<GEPOperator>(Pointer))
     Pointer = Step->getPointerOperand();

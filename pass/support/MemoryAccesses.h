@@ -28,6 +28,10 @@ void removeAtomicity(llvm::Instruction &I);
 /// The loads, stores and atomic updates of \p Base, an argument or an alloca.
 llvm::SmallVector<llvm::Instruction *> accessesOf(llvm::Value &Base);
 
+/// The size of all accesses to \p Private, if they are alike and aligned; else
+/// 0. Copies of such an array can be interleaved element by element.
+uint64_t commonAccessBytes(llvm::AllocaInst &Private);
+
 /// The pointer that getelementptrs lead back to.
 llvm::Value *rootOf(llvm::Value *Pointer);
 

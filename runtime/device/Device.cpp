@@ -7,16 +7,13 @@ using namespace kfe::runtime;
 
 constexpr size_t MaxSpareBuffers = 32;
 constexpr uint64_t MaxSpareBytes = uint64_t(1) << 30;
-/// This much work takes a core about a quarter of a millisecond or more, so
-/// napToSpreadWorkers() does not delay its end.
-constexpr double LongWorkPerUnit = 1 << 23;
 
 Device::Device(DeviceInfo Chosen, const Settings &S)
     : Info(std::move(Chosen)),
       // The rest is for the driver, and for kernels' scratch space.
       Capacity(std::min(S.MemoryLimit, Info.MemoryBytes / 4 * 3)),
-      IsTimed(S.profiles() || !S.TracePath.empty()) {
-  Context = createContext(Info);
+      IsTimed(S.profiles() || !S.TracePath.empty()),
+      Context(createContext(Info)), Claimed(context(), Info) {
   Queue = KFE_CL_CREATE(clCreateCommandQueue, context(), Info.Id,
                         IsTimed ? CL_QUEUE_PROFILING_ENABLE : 0);
   if (Info.Faults.CutsLoopsShort) {
@@ -236,9 +233,6 @@ void Device::finish() {
   if (idle())
     return;
   queueDeferred();
-  if (std::exchange(PendingWork, 0) >= LongWorkPerUnit * Info.ComputeUnits &&
-      Info.IsCPU && !Queued.empty())
-    napToSpreadWorkers(Queued.back().Event.get());
   KFE_CL(clFinish, Queue.get());
   for (const Command &C : Queued) {
     cl_event Event = C.Event.get();

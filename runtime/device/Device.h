@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_DEVICE_DEVICE_H
 #define KFE_RUNTIME_DEVICE_DEVICE_H
 
+#include "runtime/device/Claims.h"
 #include "runtime/device/DeviceList.h"
 #include "runtime/report/Profile.h"
 #include "runtime/support/HostMemory.h"
@@ -47,6 +48,7 @@ public:
 
   const DeviceInfo &info() const { return Info; }
   cl_context context() const { return Context.get(); }
+  Claims &claims() { return Claimed; }
   /// Whether kernels work in the host's own memory.
   bool sharesMemory() const { return SharesMemory; }
   /// The bytes that arrays may take, in all and in one buffer.
@@ -94,8 +96,6 @@ public:
   /// Whether a kernel has done so since the last call. It waits for them.
   bool hasCutLoops();
 
-  /// Notes the estimated operations of a launch that is about to be queued.
-  void addPendingWork(double Work) { PendingWork += Work; }
   /// Waits for all commands, and throws if any has failed.
   void finish();
   bool idle() const { return Queued.empty() && !Deferred; }
@@ -120,10 +120,10 @@ private:
   uint64_t Capacity;
   bool IsTimed, SharesMemory = false;
   Owned<cl_context> Context;
+  Claims Claimed;
   Owned<cl_command_queue> Queue;
   std::vector<Command> Queued;
   std::function<void()> Deferred;
-  double PendingWork = 0;
   uint64_t KernelsQueued = 0, BytesDownloaded = 0;
   /// The most recently used first.
   std::list<Storage> Spare;

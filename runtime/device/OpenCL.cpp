@@ -1,5 +1,4 @@
 #include "runtime/device/OpenCL.h"
-#include <thread>
 
 static std::string describe(cl_int Status) {
   switch (Status) {
@@ -25,9 +24,4 @@ void kfe::runtime::throwDeviceError(cl_int Status, const char *Call) {
 cl_int kfe::runtime::statusOf(cl_event Event) {
   return KFE_CL_INFO(cl_int, clGetEventInfo, Event,
                      CL_EVENT_COMMAND_EXECUTION_STATUS);
-}
-
-void kfe::runtime::napToSpreadWorkers(cl_event Awaited) {
-  for (int Nap = 0; Nap < 2 && statusOf(Awaited) > CL_COMPLETE; ++Nap)
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
 }

@@ -65,12 +65,6 @@ Type query(Function *Get, const char *Call, Arguments... Args) {
   return Value;
 }
 
-/// Linux may wake two of a CPU driver's threads on one core, and leave them
-/// there for milliseconds while the waiting thread's core idles. An idle core
-/// looks for work again after each nap. Unless \p Awaited is complete, this
-/// takes about 0.2 ms, so call it only before a longer wait.
-void napToSpreadWorkers(cl_event Awaited);
-
 cl_int statusOf(cl_event Event);
 
 } // namespace kfe::runtime

@@ -67,7 +67,7 @@ BuildRequest Programs::requestFor(const Sources &Units,
   What.Key = Info.PlatformName + "\n" + Info.Name + "\n" + Info.Versions +
              "\n" + What.Options + "\n" + What.Shapes;
   for (std::string &Unit : What.Units) {
-    Unit.insert(0, Info.Faults.prelude());
+    Unit.insert(0, Info.Faults.prelude().append(Claims::prelude(Info)));
     What.Key += "\n" + Unit;
   }
   return What;

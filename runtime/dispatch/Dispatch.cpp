@@ -19,8 +19,11 @@ public:
   }
 
   void set(const kfe_kernel &Kernel, cl_kernel Handle, const Geometry &G) {
-    if (FirstItems == 0)
-      FirstItems = G.items();
+    Owners = Kernel.has_group_memory ? G.groups() : G.items();
+    if (CopyCount == 0)
+      CopyCount = Owners;
+    Interleaves = (Variant.flags & KFE_VARIANT_GPU) && !Kernel.has_group_memory;
+    Counts = countsOf(J, Kernel);
     cl_uint Position = 0;
     for (const kfe_parameter &P : parametersOf(Kernel)) {
       if (isScalar(P)) {
@@ -48,7 +51,7 @@ private:
     case KFE_PARAM_OFFSET:
       return J.Arrays[P.index].Offset;
     case KFE_PARAM_COUNT:
-      return J.Counts[P.index];
+      return Counts[P.index];
     case KFE_PARAM_FIRST:
       return J.First;
     case KFE_PARAM_BLOCK:
@@ -60,18 +63,24 @@ private:
     case KFE_PARAM_SCRATCH:
     case KFE_PARAM_ARRAYS:
       return bits(temporary(
-          P, scratchBytes(J, P) *
-                 (Variant.flags & KFE_VARIANT_TEAMS ? G.groups() : G.items())));
+          P,
+          scratchBytes(J, P) *
+              (Interleaves ? alignUp(Owners, KFE_INTERLEAVED_ITEMS) : Owners)));
     case KFE_PARAM_GROUP_SIZE:
       return uint32_t(J.Launch.scalars[P.index]);
     case KFE_PARAM_COPIES:
-      return bits(temporary(P, copyStride(J.Arrays[P.index]) * FirstItems));
+      return bits(temporary(P, copyStride(J.Arrays[P.index]) * CopyCount));
     case KFE_PARAM_COPY_COUNT:
-      return FirstItems;
+      return CopyCount;
     case KFE_PARAM_EXTENT_BEGIN:
       return J.Arrays[P.index].ExtentBegin;
     case KFE_PARAM_EXTENT_BYTES:
       return J.Arrays[P.index].ExtentBytes;
+    case KFE_PARAM_CLAIMS:
+      assert(G.items() <= Target.info().ComputeUnits * Claims::MaxItemsPerUnit);
+      return bits(Target.claims().table());
+    case KFE_PARAM_LAUNCH:
+      return Target.claims().nextLaunch();
     default:
       throw Refusal("it was compiled for a newer libkfe; install that");
     }
@@ -101,7 +110,11 @@ private:
   const Job &J;
   const kfe_variant &Variant;
   Device &Target;
-  uint64_t FirstItems = 0, PartialCount = 0;
+  uint64_t CopyCount = 0, PartialCount = 0;
+  // Of the current kernel.
+  uint64_t Owners = 0;
+  bool Interleaves = false;
+  LevelCounts Counts = {};
   Owned<cl_mem> Block;
   std::map<std::tuple<uint64_t, uint64_t, uint64_t>, Storage> Temporaries;
 };
@@ -135,7 +148,7 @@ static void runKernels(const Job &J, const Choice &Chosen, Device &Target,
 
 void kfe::runtime::dispatch(const Job &J, const Choice &Chosen,
                             Device &Target) {
-  uint64_t Length = sliceLength(J, Target.info());
+  uint64_t Length = sliceLength(J, *Chosen.Variant.kernels, Target.info());
   if (Length >= J.Counts[0])
     return runKernels(J, Chosen, Target, J.Launch.state);
   std::vector<uint64_t> State(J.Launch.state,

@@ -21,17 +21,21 @@ struct JobArray {
   bool Inside = true;
 };
 
+using LevelCounts = std::array<uint64_t, KFE_MAX_LEVELS>;
+
 /// A launch, or a piece of one that covers part of level 0.
 struct Job {
   const kfe_loop &Loop;
   const struct kfe_launch &Launch;
   LoopRecord &Record;
   uint64_t First;
-  std::array<uint64_t, KFE_MAX_LEVELS> Counts;
+  LevelCounts Counts;
   std::vector<JobArray> Arrays;
   /// No written array overlaps another.
   bool Disjoint;
   bool FlushesSubnormals = false;
+  /// Some reads are not within the extents.
+  bool ReadsAnywhere = false;
 };
 
 struct Choice {
@@ -49,6 +53,9 @@ bool prefersGPUShape(const DeviceInfo &Info, Shape Wanted);
 /// What the device lacks for a variant with \p Flags, or null.
 const char *lackFor(uint64_t Flags, const DeviceInfo &Info);
 
+/// With the levels that \p Kernel adds. Those that it lacks have 1.
+LevelCounts countsOf(const Job &J, const kfe_kernel &Kernel);
+
 /// \p MaxGroupSize is the driver's limit for this kernel.
 Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,
                         const kfe_kernel &Kernel, uint64_t MaxGroupSize,
@@ -56,7 +63,8 @@ Geometry chooseGeometry(const Job &J, const kfe_variant &Variant,
 
 /// The most iterations of level 0 that one kernel launch may run. A display
 /// driver kills a kernel after a few seconds.
-uint64_t sliceLength(const Job &J, const DeviceInfo &Info);
+uint64_t sliceLength(const Job &J, const kfe_kernel &Kernel,
+                     const DeviceInfo &Info);
 
 /// The bytes from one work-item's copy of \p Array to the next's.
 inline uint64_t copyStride(const JobArray &Array) {

@@ -5,10 +5,12 @@
 using namespace kfe::runtime;
 
 /// Spare chunks let a fast core take over from a slow one.
-constexpr uint64_t ChunksPerCore = 4;
+constexpr uint64_t ChunksPerCore = Claims::MaxItemsPerUnit;
 /// Few groups keep reduction results and temporary buffers small.
 constexpr uint64_t GroupsPerUnitWithState = 8;
 constexpr uint64_t DefaultGroupSize = 256;
+/// Keeps the strides of 32-bit walks from overflowing.
+constexpr uint64_t MaxTileLength = 4;
 constexpr uint64_t MaxGroupsPerDimension = 65535;
 constexpr uint64_t MaxTemporaryBytes = uint64_t(256) << 20;
 
@@ -28,8 +30,10 @@ struct Demand {
 };
 
 Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
+  const LevelCounts Counts = countsOf(J, Kernel);
   auto Tiles = [&](uint64_t Level) {
-    return divideUp(J.Counts[Level], std::max<uint64_t>(Kernel.tile[Level], 1));
+    return divideUp(std::max<uint64_t>(Counts[Level], 1),
+                    std::max<uint64_t>(Kernel.tile[Level], 1));
   };
   Demand D;
   for (unsigned Dimension = 0; Dimension < 3; ++Dimension) {
@@ -48,7 +52,7 @@ Demand demandOf(const Job &J, const kfe_kernel &Kernel) {
           std::max<uint64_t>(D.Hint[0], uint32_t(J.Launch.scalars[P.index]));
   if (D.Dimensions == 0) {
     D.Dimensions = 1;
-    for (uint64_t Level = 0; Level < J.Loop.levels; ++Level)
+    for (uint64_t Level = 0; Level < KFE_MAX_LEVELS; ++Level)
       D.Items[0] = multiplySaturating(D.Items[0], Tiles(Level));
   }
   return D;
@@ -116,14 +120,26 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
 
 } // namespace
 
+LevelCounts kfe::runtime::countsOf(const Job &J, const kfe_kernel &Kernel) {
+  LevelCounts Counts = J.Counts;
+  std::fill(Counts.begin() + J.Loop.levels, Counts.end(), 1);
+  if (Kernel.count_levels) {
+    Counts[0] = J.Launch.counts[0];
+    Kernel.count_levels(J.Launch.scalars, Counts.data());
+    Counts[0] = J.Counts[0];
+  }
+  return Counts;
+}
+
 Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
                                       const kfe_kernel &Kernel,
                                       uint64_t MaxGroupSize,
                                       const DeviceInfo &Info) {
   Demand D = demandOf(J, Kernel);
-  const uint64_t MaxOwners = ownerLimit(J, Kernel, Info);
-  const bool IsPerGroup = Variant.flags & KFE_VARIANT_TEAMS;
-  uint64_t MaxItems = IsPerGroup ? UINT64_MAX : MaxOwners;
+  uint64_t MaxOwners = ownerLimit(J, Kernel, Info);
+  if (Variant.flags & KFE_VARIANT_GPU)
+    MaxOwners = std::min(MaxOwners, copyLimit(J, Kernel));
+  const uint64_t MaxItems = Kernel.has_group_memory ? UINT64_MAX : MaxOwners;
   Geometry G;
   G.Dimensions = D.Dimensions;
   bool FewGroups = Variant.flags & KFE_VARIANT_LONG_CHUNKS;
@@ -131,14 +147,13 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
       Info.ComputeUnits *
       (FewGroups || hasBigCopies(J, Kernel) ? 1 : ChunksPerCore);
   if (Variant.flags & KFE_VARIANT_GPU) {
-    MaxItems = std::min(MaxItems, copyLimit(J, Kernel));
     uint64_t MaxSize =
         std::min({MaxGroupSize, Info.MaxGroupSize, MaxItems,
                   Kernel.max_group_size ? Kernel.max_group_size : UINT64_MAX});
     chooseGroupSize(G, D, MaxSize, Info);
     MaxGroups = FewGroups || J.Loop.state_count || MaxOwners != UINT64_MAX
                     ? Info.ComputeUnits * GroupsPerUnitWithState
-                    : INT32_MAX / G.items();
+                    : KFE_MAX_NARROW_COUNT / MaxTileLength / G.items();
   }
   MaxGroups = std::min({MaxGroups, MaxOwners, MaxItems / G.items()});
   for (unsigned I = G.Dimensions; I-- > 0;) {
@@ -150,13 +165,17 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
   return G;
 }
 
-uint64_t kfe::runtime::sliceLength(const Job &J, const DeviceInfo &Info) {
+uint64_t kfe::runtime::sliceLength(const Job &J, const kfe_kernel &Kernel,
+                                   const DeviceInfo &Info) {
   if (!Info.IsGPU)
     return UINT64_MAX;
   uint64_t WorkEach = std::max<uint64_t>(J.Launch.work / J.Launch.counts[0], 1);
   uint64_t Length = SliceWorkPerUnit * Info.ComputeUnits / WorkEach;
-  // With one level, a shorter slice would leave units idle and end no sooner.
-  Length = std::max<uint64_t>(
-      Length, J.Loop.levels == 1 ? SliceGrain * Info.ComputeUnits : 1);
+  // A shorter slice would leave units idle, and end no sooner.
+  const LevelCounts Counts = countsOf(J, Kernel);
+  Length = std::max(Length,
+                    divideUp(SliceGrain * Info.ComputeUnits,
+                             std::max<uint64_t>(
+                                 multiplySaturating(Counts[1], Counts[2]), 1)));
   return Length < SliceGrain ? Length : Length - Length % SliceGrain;
 }

@@ -31,6 +31,23 @@ const char *kfe::runtime::lackFor(uint64_t Flags, const DeviceInfo &Info) {
   return nullptr;
 }
 
+static bool suitsLevels(const kfe_variant &Variant, const Job &J) {
+  const uint64_t Limit =
+      Variant.max_reach ? KFE_MAX_NARROW_COUNT - 1 : KFE_NOT_PARALLEL - 1;
+  return J.Launch.counts[0] <= Limit &&
+         std::ranges::all_of(kernelsOf(Variant), [&](const kfe_kernel &Kernel) {
+           return std::ranges::max(countsOf(J, Kernel)) <= Limit;
+         });
+}
+
+static bool isWithinReach(const Job &J, int64_t Reach) {
+  return !J.ReadsAnywhere &&
+         std::ranges::all_of(J.Arrays, [&](const JobArray &Array) {
+           return Array.ExtentBegin >= -Reach && Array.ExtentBegin <= Reach &&
+                  Array.ExtentBytes <= uint64_t(Reach - Array.ExtentBegin);
+         });
+}
+
 /// Why \p Variant cannot run this job, or null.
 static const char *obstacle(const kfe_variant &Variant, const Job &J,
                             const DeviceInfo &Info) {
@@ -38,6 +55,9 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
     return Lack;
   if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
     return "its arrays overlap; pass separate arrays";
+  if (!suitsLevels(Variant, J) ||
+      (Variant.max_reach && !isWithinReach(J, Variant.max_reach)))
+    return "its sizes do not suit any kernel";
   for (const kfe_kernel &Kernel : kernelsOf(Variant))
     for (const kfe_parameter &P : parametersOf(Kernel))
       if (P.kind == KFE_PARAM_EXTENT_BYTES &&

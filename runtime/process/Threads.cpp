@@ -1,10 +1,12 @@
 #include "runtime/process/Threads.h"
 #include "runtime/process/DriverThread.h"
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
 #include <sched.h>
+#include <unistd.h>
 #include <vector>
 
 using namespace kfe::runtime;
@@ -85,11 +87,34 @@ bool kfe::runtime::onlyDriverThreadsAreLeft() {
 }
 
 /// libomp may bind the main thread to one core later on.
-static const uint64_t CoresAtStart = []() noexcept {
+static const cpu_set_t CoresAtStart = []() noexcept {
   cpu_set_t Allowed;
-  return sched_getaffinity(0, sizeof Allowed, &Allowed) == 0
-             ? CPU_COUNT(&Allowed)
-             : CPU_SETSIZE;
+  if (sched_getaffinity(0, sizeof Allowed, &Allowed) != 0)
+    std::memset(&Allowed, ~0, sizeof Allowed);
+  return Allowed;
 }();
 
-uint64_t kfe::runtime::usableCores() { return CoresAtStart; }
+uint64_t kfe::runtime::usableCores() {
+  static const uint64_t Count = CPU_COUNT(&CoresAtStart);
+  return Count;
+}
+
+void kfe::runtime::bindDriverThreads() {
+  std::vector<ThreadStatus> Workers = listThreads();
+  std::erase_if(Workers, [](const ThreadStatus &Thread) {
+    return Thread.Name != DriverThreadName ||
+           std::stoi(Thread.Directory.filename()) == gettid();
+  });
+  if (Workers.size() < usableCores())
+    return;
+  int Core = -1;
+  for (const ThreadStatus &Worker : Workers) {
+    do
+      Core = (Core + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(Core, &CoresAtStart));
+    cpu_set_t Own;
+    CPU_ZERO(&Own);
+    CPU_SET(Core, &Own);
+    sched_setaffinity(std::stoi(Worker.Directory.filename()), sizeof Own, &Own);
+  }
+}

@@ -25,6 +25,10 @@ private:
 /// How many cores the process may run on.
 uint64_t usableCores();
 
+/// If a CPU driver has started a thread for each core, binds each to its own.
+/// Linux would often wake two on one core, and leave them there.
+void bindDriverThreads();
+
 /// Whether the main thread and all the program's others have ended.
 bool onlyDriverThreadsAreLeft();
 

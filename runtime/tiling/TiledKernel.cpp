@@ -5,6 +5,7 @@ using namespace kfe::runtime;
 
 /// Makes a kernel into a function that does all of its launch's work.
 constexpr const char *AsFunction = R"(#define kernel static
+#undef KFE_NEXT_ITEM
 #undef get_global_id
 #undef get_global_size
 #define get_global_id(dimension) 0UL
@@ -12,8 +13,14 @@ constexpr const char *AsFunction = R"(#define kernel static
 )";
 
 constexpr const char *TiledKernelBody = R"(
+#ifdef KFE_NEXT_ITEM
+  for (long item; (item = KFE_NEXT_ITEM(claims, launch, 0)) < get_global_size(0);)
+#else
+  long item = get_global_id(0);
+#endif
+  {
   long sweeps = table[0], step = table[1];
-  global const long *tile = table + 2 + get_global_id(0) * (2 + 4 * sweeps);
+  global const long *tile = table + 2 + item * (2 + 4 * sweeps);
   for (long front = tile[0]; front < tile[1]; front += step)
     for (long sweep = 0; sweep < sweeps; sweep++) {
       global const long *part = tile + 2 + 4 * sweep;
@@ -29,9 +36,8 @@ bool kfe::runtime::canTimeTile(const kfe_variant &Variant) {
          !(Variant.flags & (KFE_VARIANT_GPU | KFE_VARIANT_LONG_CHUNKS)) &&
          std::ranges::all_of(
              parametersOf(*Variant.kernels), [](const kfe_parameter &P) {
-               return P.kind == KFE_PARAM_BUFFER ||
-                      P.kind == KFE_PARAM_OFFSET || isScalar(P) ||
-                      P.kind == KFE_PARAM_COUNT || P.kind == KFE_PARAM_FIRST;
+               return P.kind <= KFE_PARAM_FIRST || isScalar(P) ||
+                      P.kind == KFE_PARAM_CLAIMS || P.kind == KFE_PARAM_LAUNCH;
              });
 }
 
@@ -41,6 +47,8 @@ static std::string argumentFor(const kfe_parameter &P, size_t Position) {
     return "buffers[" + Word + "]";
   if (P.kind == KFE_PARAM_REAL)
     return (P.size == 4 ? "as_float((int)" : "as_double(") + Word + ")";
+  if (P.kind == KFE_PARAM_CLAIMS)
+    return "0";
   if (P.kind == KFE_PARAM_FIRST)
     return "first";
   return P.kind == KFE_PARAM_COUNT && P.index == 0 ? "count" : Word;
@@ -80,9 +88,10 @@ kfe::runtime::tiledKernelSources(std::span<const kfe_variant *const> Variants) {
     Parameters += ", global char *b" + std::to_string(Number);
     Buffers += "b" + std::to_string(Number) + ", ";
   }
-  Units.push_back(Prototypes + "kernel void " + TiledKernelName +
-                  "(global const long *table" + Parameters +
-                  ") {\n  global char *buffers[] = {" + Buffers + "};" +
-                  TiledKernelBody + Cases + "        }\n    }\n}\n");
+  Units.push_back(
+      Prototypes + "kernel void " + TiledKernelName +
+      "(global const long *table, global long *claims" + Parameters +
+      ", long launch) {\n  global char *buffers[] = {" + Buffers + "};" +
+      TiledKernelBody + Cases + "        }\n    }\n  }\n}\n");
   return Units;
 }

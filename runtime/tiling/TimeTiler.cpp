@@ -26,7 +26,7 @@ void TimeTiler::hold(const Sweep &Pass, const Job &J, const Choice &Chosen) {
   Held.push_back({J.Loop,
                   J.Record,
                   Chosen,
-                  J.Counts,
+                  countsOf(J, *Chosen.Variant.kernels),
                   J.Arrays,
                   {J.Launch.scalars, J.Launch.scalars + J.Loop.scalar_count},
                   Pass});
@@ -122,11 +122,14 @@ void TimeTiler::runTiles(std::span<const Tile> Tiles, cl_kernel Tiled,
   Owned<cl_mem> Table =
       Target.constant(tableFor(Tiles, Used), *Used.Records.front());
   std::vector<cl_mem> Arguments = Used.Buffers;
-  Arguments.insert(Arguments.begin(), Table.get());
-  Arguments.resize(1 + TiledKernelBuffers);
+  Arguments.insert(Arguments.begin(), {Table.get(), Target.claims().table()});
+  Arguments.resize(2 + TiledKernelBuffers);
   for (cl_uint Position = 0; Position < Arguments.size(); ++Position)
     KFE_CL(clSetKernelArg, Tiled, Position, sizeof(cl_mem),
            static_cast<const void *>(&Arguments[Position]));
+  const uint64_t Launch = Target.claims().nextLaunch();
+  KFE_CL(clSetKernelArg, Tiled, Arguments.size(), sizeof Launch, &Launch);
+  assert(Tiles.size() <= Target.info().ComputeUnits * Claims::MaxItemsPerUnit);
   Target.run(Tiled, {.Groups = {Tiles.size(), 1, 1}}, Used.Records);
 }
 

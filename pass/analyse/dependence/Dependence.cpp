@@ -110,6 +110,25 @@ static Dependence testNumbers(const Subscript &A, const Subscript &B,
   return {Dependence::Carried, Stride > 0 ? Nearest : -Nearest};
 }
 
+/// Whether \p Shift is a multiple of \p Period, plus a constant that keeps the
+/// two accesses apart within it.
+static bool areDifferentFields(const Subscript &A, const Subscript &B,
+                               const SCEV *Shift, int64_t Period) {
+  if (Period == 0 || !A.isSimple() || !B.isSimple())
+    return false;
+  int64_t Rest = 0;
+  for (const SCEV *Term :
+       isa<SCEVAddExpr>(Shift) ? Shift->operands() : ArrayRef(Shift)) {
+    std::optional<int64_t> Factor =
+        smallConstant(isa<SCEVMulExpr>(Term) ? Term->operands()[0] : Term);
+    if (!Factor || (isa<SCEVMulExpr>(Term) && *Factor % Period != 0))
+      return false;
+    Rest += *Factor;
+  }
+  Rest = mod(Rest, Period);
+  return Rest >= int64_t(A.Bytes) && Rest + int64_t(B.Bytes) <= Period;
+}
+
 Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
                                ScalarEvolution &SE) {
   if (!A.Stride || A.Stride != B.Stride)
@@ -125,6 +144,10 @@ Dependence kfe::testDependence(const Subscript &A, const Subscript &B,
     return AreSimple || Found.Kind == Dependence::Carried ? Found
                                                           : Dependence{};
   }
+
+  // Different fields of an array of structs never meet, whatever the indices.
+  if (KnownStride && areDifferentFields(A, B, Shift, std::abs(*KnownStride)))
+    return {Dependence::Independent};
 
   for (int64_t Distance :
        seq_inclusive(-MaxSymbolicDistance, MaxSymbolicDistance))

@@ -139,7 +139,7 @@ public:
         }) {}
 
   void requireApart(const Footprint &Written, const Footprint &Other,
-                    uint64_t Window);
+                    const SCEV *Window);
   Value *result() const { return Ranges.conditions(); }
 
 private:
@@ -188,7 +188,7 @@ Value *TestEmitter::remainder(Value *V, Value *Period) {
 }
 
 void TestEmitter::requireApart(const Footprint &Written, const Footprint &Other,
-                               uint64_t Window) {
+                               const SCEV *Window) {
   Value *Zero = Math.wide(0), *Stride = magnitude(wide(Written.Stride));
   Value *Shift = wide(SE.getMinusSCEV(Other.First, Written.First));
   // Both intervals are open. The second also spans the moves down columns.
@@ -215,7 +215,10 @@ void TestEmitter::requireApart(const Footprint &Written, const Footprint &Other,
   for (auto [Inner, Step] : Other.Steps)
     AddSweep(*Inner, wide(Step));
 
-  Value *Reach = Moves ? Math.multiply(Stride, Math.wide(Window - 1)) : Zero;
+  Value *Span = Math.subtract(wide(Window), Math.wide(1));
+  Ranges.require(Math.contains({Zero, Math.wide(INT32_MAX)}, {Span, Span}));
+  Span = Math.min(Span, Math.wide(INT32_MAX));
+  Value *Reach = Moves ? Math.multiply(Stride, Span) : Zero;
   auto RequireWithin = [&](Interval X, Value *Limit) {
     Value *Room = Math.subtract(Limit, Reach);
     Ranges.require(Math.contains({negate(Room), Room}, X));
@@ -237,7 +240,7 @@ void TestEmitter::requireApart(const Footprint &Written, const Footprint &Other,
   Ranges.require(Clears);
 }
 
-Value *FootprintTest::emit(uint64_t Window) const {
+Value *FootprintTest::emit(const SCEV *Window) const {
   TestEmitter Test(*L, *SE);
   for (const auto &[Written, Other] : Pairs)
     Test.requireApart(Written, Other, Window);

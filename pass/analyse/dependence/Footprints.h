@@ -36,8 +36,8 @@ public:
   bool isEmpty() const { return Pairs.empty(); }
 
   /// Emits an i1 in the preheader: whether no two of any \p Window successive
-  /// iterations depend on each other.
-  llvm::Value *emit(uint64_t Window) const;
+  /// iterations depend on each other. That is an i64.
+  llvm::Value *emit(const llvm::SCEV *Window) const;
 
 private:
   std::optional<Footprint> describe(llvm::Instruction &Access) const;

@@ -1,6 +1,6 @@
 #include "pass/analyse/loop/Contraction.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -12,9 +12,7 @@ using namespace llvm::PatternMatch;
 using namespace kfe;
 
 bool kfe::fusesMultiplyAdds(const Function &Host) {
-  StringRef Features =
-      Host.getFnAttribute("target-features").getValueAsString();
-  return is_contained(split(Features, ','), "+fma");
+  return hasFeature(Host, "fma");
 }
 
 static bool isContractible(const Value &V) {

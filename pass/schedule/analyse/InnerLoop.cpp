@@ -44,14 +44,13 @@ Value *InnerLoop::counterAt(IRBuilderBase &B, PHINode *Counter, Value *Index,
                        Signed);
 }
 
-void InnerLoop::runOnly(Value *Index,
-                        function_ref<Value *(Value *)> Copy) const {
-  IRBuilder<> B(cast<BasicBlock>(Copy(L->getLoopPreheader()))->getTerminator());
+void InnerLoop::runOnly(Value *Index) const {
+  IRBuilder<> B(L->getLoopPreheader()->getTerminator());
   for (PHINode *Counter : Counters)
-    Copy(Counter)->replaceAllUsesWith(counterAt(B, Counter, Index, Copy));
-  auto *Repeat = cast<BranchInst>(Copy(L->getLoopLatch()->getTerminator()));
-  Repeat->setCondition(
-      B.getInt1(Repeat->getSuccessor(0) != Copy(L->getHeader())));
+    Counter->replaceAllUsesWith(
+        counterAt(B, Counter, Index, [](Value *V) { return V; }));
+  auto *Repeat = cast<BranchInst>(L->getLoopLatch()->getTerminator());
+  Repeat->setCondition(B.getInt1(Repeat->getSuccessor(0) != L->getHeader()));
 }
 
 /// Matches `x = e < x ? e : x` on floating-point values. The forms that take a

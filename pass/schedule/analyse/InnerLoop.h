@@ -58,9 +58,8 @@ struct InnerLoop {
   counterAt(llvm::IRBuilderBase &B, llvm::PHINode *Counter, llvm::Value *Index,
             llvm::function_ref<llvm::Value *(llvm::Value *)> Outer) const;
 
-  /// Makes the loop's copy under \p Copy run iteration \p Index and no other.
-  void runOnly(llvm::Value *Index,
-               llvm::function_ref<llvm::Value *(llvm::Value *)> Copy) const;
+  /// Makes the loop run iteration \p Index and no other.
+  void runOnly(llvm::Value *Index) const;
 };
 
 /// Finds the count and the counters alone.

@@ -44,16 +44,6 @@ private:
 
 } // namespace
 
-static Value *countInnerLevel(KernelBuilder &B, Function &Counter) {
-  AllocaInst *Count = B.variable(B.getInt64Ty(), "count");
-  B.CreateStore(B.getInt64(0), Count);
-  Values Indices;
-  for (unsigned Level : seq(levelCount(Counter)))
-    Indices.push_back(B.begin(Level));
-  TileCaller(B, Counter).call(Indices, Count);
-  return B.read(Count);
-}
-
 /// Blocks of equal height keep the chunks equal. They are lower than the limit
 /// if some work-item would otherwise get less than a strip.
 Value *ChunkEmitter::blockHeight() {
@@ -77,15 +67,11 @@ Value *ChunkEmitter::blockHeight() {
 ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan,
                            Transformer &Recipes)
     : B(B), Plan(Plan), Recipes(Recipes) {
-  Function *Counter =
-      Recipes.follow(Plan.Cover.Tiles.back().Steps).body().LevelCounter;
   const Tiling &Cover = Plan.Cover;
   const Tile &Largest = Cover.Tiles.front();
   unsigned Total = levelCount(B.iteration());
   for (unsigned Number : seq(Total))
-    Counts.push_back(Counter && Number + 1 == Total
-                         ? countInnerLevel(B, *Counter)
-                         : B.count(Number));
+    Counts.push_back(B.count(Number));
   for (unsigned Number : reverse(seq(Total))) {
     Value *Count = Counts[Number];
     uint64_t Limit = Number == Cover.ColumnLevel ? Largest.Columns
@@ -96,8 +82,7 @@ ChunkEmitter::ChunkEmitter(KernelBuilder &B, const CPUPlan &Plan,
       Size = blockHeight();
       Limit = Largest.Rows;
     }
-    if (!Counter)
-      B.record().Tile[Number] = Limit;
+    B.record().Tile[Number] = Limit;
 
     Value *Begin = B.begin(Number);
     Level Found{Number, Begin, B.add(Begin, Count), Size,
@@ -185,7 +170,7 @@ void ChunkEmitter::run(TileCover &Tiles) {
     B.ifThen(B.CreateICmpSLT(Begin, End),
              [&] { coverChunk(Tiles, Begin, End); });
   };
-  Value *First = B.multiply(B.query("global_id", 0), Share);
+  Value *First = B.multiply(B.linearId("global_id", "global_size"), Share);
   if (Plan.Rounds == 1)
     RunChunk(First);
   else
@@ -194,14 +179,18 @@ void ChunkEmitter::run(TileCover &Tiles) {
 
 void kfe::schedule::buildKernels(const CPUPlan &Plan, Transformer &Recipes,
                                  const KernelRecord &Record) {
-  Function &Single = Recipes.follow(Plan.Cover.Tiles.back().Steps).function();
+  const Body &Last = Recipes.follow(Plan.Cover.Tiles.back().Steps).body();
+  Function &Single = *Last.F;
   KernelBuilder B(Single, Record);
-  startCopies(B);
-  TileCover Tiles(B, Plan.Cover, Recipes, startingState(B),
-                  [&](const Argument &A) { return B.liveIn(A); });
-  Tiles.reserveScratch(B);
-  ChunkEmitter(B, Plan, Recipes).run(Tiles);
-  storeGroupState(B, Tiles.total());
+  B.record().CountLevels = buildLevelCounter(Last.AddedLevels);
+  B.forEachClaimedItem([&] {
+    startCopies(B);
+    TileCover Tiles(B, Plan.Cover, Recipes, startingState(B),
+                    [&](const Argument &A) { return B.liveIn(A); });
+    Tiles.reserveScratch(B);
+    ChunkEmitter(B, Plan, Recipes).run(Tiles);
+    storeGroupState(B, Tiles.total());
+  });
   B.finish(Plan.summary());
   buildFoldKernel(Single, Record);
 }

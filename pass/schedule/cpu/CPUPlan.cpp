@@ -56,15 +56,13 @@ static double shareOf(const std::optional<LaneChoice> &Lanes) {
 /// chunks for the cores, and they spread over the caches.
 static double handicappedShare(const std::optional<LaneChoice> &Lanes) {
   constexpr double Handicap = 1.5;
-  if (!Lanes)
+  // What has been taken for a row may be a whole plane, too large to stage.
+  if (!Lanes || Lanes->Interior.uses(StageRows))
     return 1;
   LaneShapes Shapes(Lanes->Interior.function(), Lanes->Level);
   const bool IsCoarse =
       levelCount(Shapes.function()) == 1 &&
       walksSeparateRows(Shapes, Lanes->General.environment().Device);
-  // What has been taken for a row may be a whole plane, too large to stage.
-  if (Lanes->Interior.uses(StageRows))
-    return 1;
   return std::min(shareOf(Lanes) * (IsCoarse ? Handicap : 1), 1.0);
 }
 
@@ -91,7 +89,7 @@ static CPUPlan planAcrossLevel(const LaneChoice &Lanes) {
   // An interchanged loop streams best along long rows.
   if (Plan.Cover.Depth && !Plan.Cover.RowLevel)
     Plan.Traits.Flags |= KFE_VARIANT_LONG_CHUNKS;
-  if (Lanes.General.body().LevelCounter)
+  if (!Lanes.General.body().AddedLevels.empty())
     Plan.Cover.Notes.push_back("inner loop made a level");
   return Plan;
 }
@@ -141,8 +139,9 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   std::optional<CPUPlan> Plan = planAcrossBins(Normal, shareOf(Lanes));
   if (Plan)
     return *Plan;
-  if (Disjoint && handicappedShare(Lanes) > GoodShare)
-    Plan = planWithinIterations(Normal, handicappedShare(Lanes));
+  if (const double Share = handicappedShare(Lanes);
+      Disjoint && Share > GoodShare)
+    Plan = planWithinIterations(Normal, Share);
   if (!Plan)
     Plan = Lanes ? planAcrossLevel(*Lanes) : CPUPlan{interleavedTiling(Normal)};
   if (Normal.environment().allows(rule::UnevenChunks) &&

@@ -33,6 +33,7 @@ void TileCover::reserveScratch(KernelBuilder &Kernel) {
   uint64_t Tiles = Plan.StripTiles * Plan.BlockRows / Plan.Tiles.front().Rows;
   Memory = Kernel.scratch(Tiles * First.SavedBytes, "saved");
   Panel = Kernel.scratch(Plan.StripTiles * First.PanelBytes, "panel");
+  RowPanel = Kernel.scratch(First.RowPanelBytes, "row_panel");
 }
 
 Values TileCover::at(Value *Row, Value *Column) const {
@@ -83,6 +84,7 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   AllocaInst *Saved = B.variable(B.getInt64Ty(), "saved");
   Extras.resize(BlockExtraEnd);
   Extras[BlockPending] = Pending;
+  Extras[BlockRowPanel] = RowPanel;
   auto RunTile = [&](Value *Row, Value *Strip, Value *Column) {
     Value *Place =
         B.CreateExactUDiv(B.CreateSub(Column, Strip), B.getInt64(Size.Columns));
@@ -90,13 +92,20 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
         B.CreatePtrAdd(Panel, B.multiply(Place, First.PanelBytes));
     Extras[BlockSaved] = B.CreatePtrAdd(Memory, B.read(Saved));
     B.CreateStore(B.add(B.read(Saved), First.SavedBytes), Saved);
-    auto Call = [&](bool Fills) {
-      Extras[BlockFillsPanel] = B.getInt1(Fills);
+    auto Call = [&](bool FillsPanel, bool FillsRowPanel) {
+      Extras[BlockFillsPanel] = B.getInt1(FillsPanel);
+      Extras[BlockFillsRowPanel] = B.getInt1(FillsRowPanel);
       Callers.front().call(at(Row, Column), Extras);
     };
     B.ifThen(
         First.PanelBytes ? B.CreateICmpEQ(Row, Rows.Begin) : B.getFalse(),
-        [&] { Call(true); }, [&] { Call(false); });
+        [&] { Call(true, true); },
+        [&] {
+          B.ifThen(
+              First.RowPanelBytes ? B.CreateICmpEQ(Column, Strip)
+                                  : B.getFalse(),
+              [&] { Call(false, true); }, [&] { Call(false, false); });
+        });
   };
 
   uint64_t StripWidth = Plan.StripTiles * Size.Columns;

@@ -48,7 +48,7 @@ private:
   Values Indices, Surveyed;
   /// Of the rectangle: its first column, and whether tiles may have several.
   llvm::Value *FirstColumn = nullptr, *MayBeWide = nullptr;
-  llvm::Value *Memory = nullptr, *Panel = nullptr;
+  llvm::Value *Memory = nullptr, *Panel = nullptr, *RowPanel = nullptr;
 };
 
 } // namespace kfe::schedule

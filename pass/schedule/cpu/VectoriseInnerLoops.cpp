@@ -227,7 +227,8 @@ void NestVectoriser::apply(Cost &Whole) {
     Whole.StaysScalarOnHost |= Each.Lanes.Estimate.StaysScalarOnHost;
     Whole.GuardsSlowMath |= Each.Lanes.Estimate.GuardsSlowMath;
     Tiling Plan = vectorTiling(Each.Lanes, Blocking::None);
-    Value *AreIndependent = Inner->Footprints.emit(Plan.Tiles.front().Columns);
+    Value *AreIndependent = Inner->Footprints.emit(evolution().getConstant(
+        Inner->Count->getType(), Plan.Tiles.front().Columns));
     replaceLoop(*Inner, evolution(),
                 [&](Emitter &B, Value *Count, const Values &Start) {
                   return Inner->hasOrderedSum()

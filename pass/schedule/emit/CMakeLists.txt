@@ -1,4 +1,5 @@
 kfe_add_llvm_library(KFEKernelBuilder
+  AddedLevels.cpp
   GroupState.cpp
   KernelBuilder.cpp
   Lowering.cpp

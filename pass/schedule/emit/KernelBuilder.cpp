@@ -12,8 +12,8 @@ using namespace kfe;
 using namespace kfe::schedule;
 
 /// OpenCL guarantees 1024 bytes of arguments. This many 8-byte ones leave room
-/// for the counts, partial states and scratch memory.
-constexpr unsigned MaxLiveInParameters = 118;
+/// for the counts, partial states, scratch memory and claims.
+constexpr unsigned MaxLiveInParameters = 116;
 constexpr unsigned ScratchAlignment = 64;
 
 static constexpr StringLiteral SharedKey = "kfe.shared";
@@ -24,6 +24,7 @@ void kfe::schedule::shareInGroup(AllocaInst &Array) {
 
 void kfe::schedule::keepInWorkItem(AllocaInst &Array) {
   Array.setMetadata("kfe.private", nullptr);
+  Array.setMetadata(SharedKey, nullptr);
 }
 
 bool kfe::schedule::isSharedInGroup(const Value &Array) {
@@ -153,7 +154,24 @@ unsigned KernelBuilder::dimensionCount() const {
   return Count;
 }
 
+void KernelBuilder::forEachClaimedItem(Action Work) {
+  auto After = [&](Value *Item) {
+    return callRuntime(*this, "kfe.next_item", getInt64Ty(),
+                       {parameter(KFE_PARAM_CLAIMS, 0, "claims"),
+                        parameter(KFE_PARAM_LAUNCH, 0, "launch"), Item});
+  };
+  Value *First = After(getInt64(-1));
+  advance(First, query("global_size", 0), "item", [&](Value *Item) {
+    ClaimedItem = Item;
+    Work();
+    return After(Item);
+  });
+  ClaimedItem = nullptr;
+}
+
 Value *KernelBuilder::linearId(StringRef Id, StringRef Size) {
+  if (ClaimedItem && Id != "local_id")
+    return ClaimedItem;
   unsigned Last = dimensionCount() - 1;
   Value *Linear = query(Id, Last);
   for (unsigned Dimension : reverse(seq(Last))) {
@@ -170,23 +188,53 @@ Value *KernelBuilder::linearSize(StringRef Size) {
   return Product;
 }
 
-Value *KernelBuilder::scratchOwner() {
-  return Record.VariantFlags & KFE_VARIANT_TEAMS
-             ? linearId("group_id", "num_groups")
-             : linearId("global_id", "global_size");
+uint64_t KernelBuilder::interleavedItems() const {
+  return isGPU() && !Record.HasGroupMemory ? KFE_INTERLEAVED_ITEMS : 1;
 }
 
-Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name) {
+std::pair<Value *, Value *> KernelBuilder::scratchOwner() {
+  Value *Owner = !isGPU()                ? query("global_id", 0)
+                 : Record.HasGroupMemory ? linearId("group_id", "num_groups")
+                                         : linearId("global_id", "global_size");
+  return {CreateAnd(Owner, -interleavedItems()),
+          CreateAnd(Owner, interleavedItems() - 1)};
+}
+
+Value *KernelBuilder::scratch(uint64_t Bytes, const Twine &Name,
+                              uint64_t Unit) {
+  Bytes = alignTo(Bytes, ScratchAlignment);
   return inPrologue([&] {
-    // finish() scales the owner's number, once the total is known.
     Value *All = parameter(KFE_PARAM_SCRATCH, 0, "scratch");
+    auto [First, Place] = scratchOwner();
+    // finish() scales the owner's number, once the total is known.
     if (!OwnScratch)
-      OwnScratch =
-          Insert(BinaryOperator::CreateMul(scratchOwner(), getInt64(0)));
-    Value *Own = CreatePtrAdd(All, add(OwnScratch, ScratchBytes), Name);
-    ScratchBytes += alignTo(Bytes, ScratchAlignment);
-    return Own;
+      OwnScratch = Insert(BinaryOperator::CreateMul(First, getInt64(0)));
+    Value *Start = add(OwnScratch, ScratchBytes * interleavedItems());
+    ScratchBytes += Bytes;
+    return CreatePtrAdd(All, add(Start, multiply(Place, Unit ? Unit : Bytes)),
+                        Name);
   });
+}
+
+static void scaleIndices(Value &Address, uint64_t Factor) {
+  for (User *U : Address.users())
+    if (auto *Indexed = dyn_cast<GetElementPtrInst>(U)) {
+      Value *Index = Indexed->getOperand(1);
+      Indexed->setOperand(
+          1, IRBuilder<>(Indexed).CreateMul(
+                 Index, ConstantInt::get(Index->getType(), Factor)));
+      scaleIndices(*Indexed, Factor);
+    }
+}
+
+/// Spreads out the elements of \p Private, so that the accesses of neighbouring
+/// work-items coalesce. Returns their size, or 0 if it has not.
+uint64_t KernelBuilder::interleave(AllocaInst &Private) {
+  const uint64_t Unit =
+      interleavedItems() == 1 ? 0 : commonAccessBytes(Private);
+  if (Unit)
+    scaleIndices(Private, interleavedItems());
+  return Unit;
 }
 
 /// Picks the overload that takes the arguments as they now are.
@@ -231,11 +279,16 @@ void KernelBuilder::placeSizedPrivates() {
     Value *All = addParameter({KFE_PARAM_ARRAYS, Slot, Arrays},
                               getPtrTy(GlobalSpace), Name + "_arrays");
     Value *Bytes = scalar(Slot, getInt64Ty(), Name + "_bytes");
-    Value *Own = inPrologue([&] {
-      Value *Owner = scratchOwner();
-      return CreatePtrAdd(All, multiply(Owner, multiply(Bytes, Arrays)), Name);
-    });
     for (AllocaInst *Private : Copies) {
+      const uint64_t Unit = interleave(*Private);
+      Value *Own = inPrologue([&] {
+        auto [First, Place] = scratchOwner();
+        Value *Each = multiply(Bytes, Arrays);
+        return CreatePtrAdd(All,
+                            add(multiply(First, Each),
+                                multiply(Place, Unit ? getInt64(Unit) : Each)),
+                            Name);
+      });
       retypeAddresses(*Private, Own->getType());
       Private->replaceAllUsesWith(Own);
       Private->eraseFromParent();
@@ -275,9 +328,10 @@ void KernelBuilder::placePrivates() {
     Total += IsShared ? alignTo(Bytes, Private->getAlign()) : Bytes;
     if (!IsShared && Total <= target().PrivateBytes)
       continue;
-    Value *Memory = IsShared && Total <= FreeLocalBytes
-                        ? localArray(*Private)
-                        : scratch(Bytes, Private->getName());
+    Value *Memory =
+        IsShared && Total <= FreeLocalBytes
+            ? localArray(*Private)
+            : scratch(Bytes, Private->getName(), interleave(*Private));
     retypeAddresses(*Private, Memory->getType());
     Private->replaceAllUsesWith(Memory);
     Private->eraseFromParent();
@@ -299,9 +353,7 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   inlineAllCalls(*Draft);
   removeAddressCasts(*Draft);
   // Only the planner needs them, and an array may yet move to global memory.
-  for (Instruction &I : make_early_inc_range(instructions(*Draft)))
-    if (I.isLifetimeStartOrEnd())
-      I.eraseFromParent();
+  eraseLifetimeMarkers(*Draft);
   placeSizedPrivates();
   placePrivates();
   if (OwnScratch)

@@ -44,13 +44,19 @@ public:
   llvm::Value *end(unsigned Level) { return add(begin(Level), count(Level)); }
   llvm::Value *count(unsigned Level);
 
+  /// Lets the work-item run \p Work in the place of those that it claims, which
+  /// linearId() then gives. Each group must have one work-item.
+  void forEachClaimedItem(Action Work);
+
   /// Numbers the `kfe.<Id>` of all dimensions consecutively.
   llvm::Value *linearId(llvm::StringRef Id, llvm::StringRef Size);
   llvm::Value *linearSize(llvm::StringRef Size);
 
-  /// Global memory of which each work-item has its own; with
-  /// KFE_VARIANT_TEAMS, each work-group.
-  llvm::Value *scratch(uint64_t Bytes, const llvm::Twine &Name);
+  /// Global memory of which each work-item has its own; with HasGroupMemory,
+  /// each work-group. Where work-items interleave, \p Unit is the size of the
+  /// elements that alternate, if the accesses allow for that.
+  llvm::Value *scratch(uint64_t Bytes, const llvm::Twine &Name,
+                       uint64_t Unit = 0);
 
   /// The argument for an array or scalar parameter of an iteration function.
   llvm::Value *liveIn(const llvm::Argument &Parameter);
@@ -70,7 +76,10 @@ private:
   llvm::Value *fromBlock(unsigned Slot, llvm::Type *Type);
   llvm::Value *inPrologue(llvm::function_ref<llvm::Value *()> Emit);
   unsigned dimensionCount() const;
-  llvm::Value *scratchOwner();
+  uint64_t interleavedItems() const;
+  /// The first owner among those that interleave, and this one's place in them.
+  std::pair<llvm::Value *, llvm::Value *> scratchOwner();
+  uint64_t interleave(llvm::AllocaInst &Private);
   uint64_t freeLocalBytes() const;
   void placeSizedPrivates();
   void placePrivates();
@@ -83,6 +92,7 @@ private:
   llvm::DenseMap<unsigned, llvm::Value *> Arrays, Redirected;
   bool UsesBlock;
   uint64_t ScratchBytes = 0;
+  llvm::Value *ClaimedItem = nullptr;
   llvm::Instruction *OwnScratch = nullptr;
 };
 

@@ -151,8 +151,13 @@ void kfe::schedule::startCopies(KernelBuilder &B) {
   for (Argument &Array :
        make_filter_range(B.iteration().args(), isSectionReduction)) {
     Copies All(B, Array);
-    Value *Own = All.of(B.linearId("global_id", "global_size"));
-    B.loop(B.getInt64(0), All.Length, 1, "element", [&](Value *Index) {
+    const bool IsShared = B.record().HasGroupMemory;
+    Value *Own = All.of(IsShared ? B.linearId("group_id", "num_groups")
+                                 : B.linearId("global_id", "global_size"));
+    Value *First =
+        IsShared ? B.linearId("local_id", "local_size") : B.getInt64(0);
+    Value *Step = IsShared ? B.linearSize("local_size") : B.getInt64(1);
+    B.loop(First, All.Length, Step, "element", [&](Value *Index) {
       B.CreateStore(All.start(All.Operation, Index), All.element(Own, Index));
     });
     B.redirect(Array,

@@ -10,8 +10,8 @@ namespace kfe::schedule {
 
 class KernelBuilder;
 
-/// Fills this work-item's copies with the identity, and redirects the
-/// iteration's accesses to them.
+/// Fills this work-item's copies, or its group's, with the identity, and
+/// redirects the iteration's accesses to them.
 void startCopies(KernelBuilder &Kernel);
 
 /// Runs \p Body with the atomic updates of \p Arrays redirected to the

@@ -3,6 +3,9 @@ kfe_add_llvm_library(KFEGPUShape
   GPUPlan.cpp
   GroupWork.cpp
   MapThreads.cpp
+  MergeUpdates.cpp
+  NarrowIndices.cpp
   ShareInnerLoops.cpp
   StageInLocalMemory.cpp
+  TransposeInLocalMemory.cpp
   USES KFEPlan)

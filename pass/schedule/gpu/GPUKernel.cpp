@@ -19,14 +19,18 @@ struct Walk {
 } // namespace
 
 /// Nests one loop for each level, in the levels' order.
-static void nest(Emitter &B, ArrayRef<Walk> Walks,
+static void nest(KernelBuilder &B, ArrayRef<Walk> Walks,
                  function_ref<void(const Values &)> Run, Values Indices = {}) {
   if (Walks.empty())
     return Run(Indices);
   Indices.emplace_back();
-  auto [Begin, End, Stride] = Walks.front();
-  B.loop(Begin, End, Stride, "index", [&](Value *Index) {
-    Indices.back() = Index;
+  auto Counted = [&](Value *V) {
+    return B.record().MaxReach ? B.CreateTrunc(V, B.getInt32Ty()) : V;
+  };
+  const Walk &Own = Walks.front();
+  Value *Begin = Counted(Own.Begin), *End = Counted(Own.End);
+  B.loop(Begin, End, Counted(Own.Stride), "index", [&](Value *Index) {
+    Indices.back() = B.CreateZExt(Index, B.getInt64Ty(), "", /*IsNonNeg=*/true);
     nest(B, Walks.drop_front(), Run, Indices);
   });
 }
@@ -47,10 +51,10 @@ static SmallVector<Walk> gridWalks(KernelBuilder &B, StringRef Id,
   return Walks;
 }
 
-static void runItems(KernelBuilder &B, const GPUPlan &Plan) {
+static void runItems(KernelBuilder &B, const KernelPlan &Plan) {
   SmallVector<Argument *> Bins = parametersIn(Role::Array, B.iteration());
   erase_if(Bins, [&](Argument *Array) {
-    return Plan.Kind != GPUPlan::LocalBins || !accumulationOf(*Array);
+    return Plan.Kind != KernelPlan::LocalBins || !accumulationOf(*Array);
   });
   startCopies(B);
   TileCaller Single(B, B.iteration());
@@ -61,8 +65,26 @@ static void runItems(KernelBuilder &B, const GPUPlan &Plan) {
   storeGroupState(B, Single.total());
 }
 
+/// The work-items of a group go round together, along dimension 0.
+static void runMerged(KernelBuilder &B, const KernelPlan &Plan) {
+  const unsigned Level = Plan.Levels[0];
+  B.record().Group = {B.target().GroupSize, 1, 1};
+  B.record().HasGroupMemory = true;
+  startCopies(B);
+  TileCaller Single(B, B.iteration());
+  SmallVector<Walk> Walks = gridWalks(B, "global_id", "global_size");
+  Value *Item = B.query("local_id", 0);
+  Walks[Level].Begin = B.CreateSub(Walks[Level].Begin, Item);
+  nest(B, Walks, [&](Values At) {
+    At[Level] = B.add(At[Level], Item);
+    Single.call(At, B.CreateICmpSLT(At[Level], B.end(Level)));
+  });
+  storeGroupState(B, Single.total());
+}
+
 /// Beside a boundary, the rows run one by one.
-static void runRows(KernelBuilder &B, const GPUPlan &Plan, const Body &Jammed) {
+static void runRows(KernelBuilder &B, const KernelPlan &Plan,
+                    const Body &Jammed) {
   const unsigned RowLevel = Plan.Levels[1];
   SmallVector<uint64_t> Block{1, 1, 1};
   B.record().Tile[RowLevel] = Block[RowLevel] = Plan.Copies;
@@ -92,7 +114,7 @@ static void runRows(KernelBuilder &B, const GPUPlan &Plan, const Body &Jammed) {
 
 /// A group runs single iterations if the block is not whole, or if the device
 /// did not allow the group's proper size.
-static void runBlocks(KernelBuilder &B, const GPUPlan &Plan,
+static void runBlocks(KernelBuilder &B, const KernelPlan &Plan,
                       const Body &Staged) {
   ArrayRef<unsigned> Levels = Plan.Levels;
   KernelRecord &Record = B.record();
@@ -131,6 +153,7 @@ static void runBlocks(KernelBuilder &B, const GPUPlan &Plan,
 /// \p Size is the work-items of a group.
 static void runGroups(KernelBuilder &B, unsigned Size) {
   B.record().Group = {Size, 1, 1};
+  B.record().HasGroupMemory = true;
   TileCaller Shared(B, B.iteration());
   nest(B, gridWalks(B, "group_id", "num_groups"),
        [&](const Values &Indices) { Shared.call(Indices); });
@@ -144,32 +167,43 @@ static void runTeams(KernelBuilder &B, const Body &Mapped) {
   runGroups(B, Mapped.Threads);
 }
 
-void kfe::schedule::buildKernels(const GPUPlan &Plan, Transformer &Recipes,
-                                 const KernelRecord &Record) {
-  Function &Single = Recipes.follow(Plan.Single).function();
+static void buildKernel(const KernelPlan &Plan, Transformer &Recipes,
+                        const KernelRecord &Record) {
+  const Body &Last = Recipes.follow(Plan.Single).body();
+  Function &Single = *Last.F;
   KernelBuilder B(Single, Record);
+  B.record().CountLevels = buildLevelCounter(Last.AddedLevels);
   assert(B.isGPU() && "the record is for another shape");
   // Work-items that share an iteration take dimension 0 for themselves.
   copy(Plan.Levels,
-       B.record().LevelOfDimension.begin() + (Plan.Kind >= GPUPlan::Groups));
+       B.record().LevelOfDimension.begin() + (Plan.Kind >= KernelPlan::Groups));
   switch (Plan.Kind) {
-  case GPUPlan::Items:
-  case GPUPlan::LocalBins:
+  case KernelPlan::Items:
+  case KernelPlan::LocalBins:
     runItems(B, Plan);
     break;
-  case GPUPlan::Rows:
+  case KernelPlan::Merged:
+    runMerged(B, Plan);
+    break;
+  case KernelPlan::Rows:
     runRows(B, Plan, Recipes.follow(Plan.Tiled).body());
     break;
-  case GPUPlan::Blocks:
+  case KernelPlan::Blocks:
     runBlocks(B, Plan, Recipes.follow(Plan.Tiled).body());
     break;
-  case GPUPlan::Groups:
+  case KernelPlan::Groups:
     runGroups(B, Plan.Side);
     break;
-  case GPUPlan::Teams:
-    runTeams(B, Recipes.follow(Plan.Single).body());
+  case KernelPlan::Teams:
+    runTeams(B, Last);
     break;
   }
-  B.finish(Plan.summary());
+  B.finish("GPU shape: " + describe(Plan));
   buildFoldKernel(Single, Record);
+}
+
+void kfe::schedule::buildKernels(const GPUPlan &Plan, Transformer &Recipes,
+                                 const KernelRecord &Record) {
+  for (const KernelPlan &Each : Plan.Kernels)
+    buildKernel(Each, Recipes, Record);
 }

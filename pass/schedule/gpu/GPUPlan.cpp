@@ -1,5 +1,6 @@
-// Dimension 0 gets the level whose accesses coalesce best. The planner then
-// looks for loads that work-items can share.
+// Every inner loop that is provably parallel becomes a level, if need be in a
+// kernel of its own. Dimension 0 gets the level whose accesses coalesce best.
+// The planner then looks for loads that work-items can share.
 
 #include "pass/schedule/gpu/GPUPlan.h"
 #include "pass/schedule/analyse/Accumulations.h"
@@ -8,6 +9,7 @@
 #include "pass/schedule/plan/TilePlanner.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -19,38 +21,53 @@ constexpr double MaxStencilLoadShare = 0.8;
 constexpr double MinSharingGain = 2;
 /// A body this short gets register tiles of this many iterations a side.
 constexpr unsigned MaxJammedInstructions = 100, RegisterCopies = 4;
+constexpr unsigned MaxKernels = 8;
 
-static std::string describe(const GPUPlan &Plan) {
+static std::string describeMapping(const KernelPlan &Plan) {
   switch (Plan.Kind) {
-  case GPUPlan::Items:
-  case GPUPlan::LocalBins:
+  case KernelPlan::Items:
+  case KernelPlan::LocalBins:
     return formatv(
         "work-items coalesced along level {0}{1}", Plan.Levels[0],
-        Plan.Kind == GPUPlan::Items ? "" : ", histograms in local memory");
-  case GPUPlan::Rows:
+        Plan.Kind == KernelPlan::Items ? "" : ", histograms in local memory");
+  case KernelPlan::Merged:
+    return "a copy of each section for a work-group";
+  case KernelPlan::Rows:
     return formatv("{0} rows of level {1} in registers", Plan.Copies,
                    Plan.Levels[1]);
-  case GPUPlan::Blocks:
+  case KernelPlan::Blocks:
     return Plan.Copies == 1 ? "operands in local memory"
                             : "operands in local memory, register tiles";
-  case GPUPlan::Groups:
+  case KernelPlan::Groups:
     return "inner loops shared by a work-group";
-  case GPUPlan::Teams:
+  case KernelPlan::Teams:
     return "a work-group for each team";
   }
   llvm_unreachable("unknown mapping");
 }
 
-std::string GPUPlan::summary() const { return "GPU shape: " + describe(*this); }
+std::string kfe::schedule::describe(const KernelPlan &Plan) {
+  if (Plan.AddedLevels == 0)
+    return describeMapping(Plan);
+  return describeMapping(Plan) + (Plan.AddedLevels == 1
+                                      ? ", inner loop made a level"
+                                      : ", inner loops made levels");
+}
+
+std::string GPUPlan::summary() const {
+  return "GPU shape: " + join(map_range(Kernels, describe), "; then ");
+}
 
 void GPUPlan::print(raw_ostream &OS) const {
   OS << summary() << '\n';
   Traits.print(OS);
-  OS << "  levels by dimension: ";
-  interleaveComma(Levels, OS);
-  if (!Tiled.empty())
-    OS << "\n  tile: " << toPipeline(Tiled);
-  OS << "\n  iteration: " << toPipeline(Single) << '\n';
+  for (const KernelPlan &Each : Kernels) {
+    OS << "  levels by dimension: ";
+    interleaveComma(Each.Levels, OS);
+    if (!Each.Tiled.empty())
+      OS << "\n  tile: " << toPipeline(Each.Tiled);
+    OS << "\n  iteration: " << toPipeline(Each.Single) << '\n';
+  }
 }
 
 static double memoryCost(const Candidate &Normal, unsigned Level) {
@@ -61,14 +78,15 @@ static double memoryCost(const Candidate &Normal, unsigned Level) {
 }
 
 /// One work-item for each iteration, with the innermost level first.
-static GPUPlan planItems(const Candidate &Single) {
-  GPUPlan Plan{GPUPlan::Items, {}, Single.recipe()};
+static KernelPlan planItems(const Candidate &Single) {
+  KernelPlan Plan{KernelPlan::Items, {}, Single.recipe()};
   append_range(Plan.Levels, reverse(seq(levelCount(Single.function()))));
+  Plan.AddedLevels = Single.body().AddedLevels.size();
   return Plan;
 }
 
 /// Moves the level whose accesses coalesce best to dimension 0.
-static void coalesce(GPUPlan &Plan, const Candidate &Normal) {
+static void coalesce(KernelPlan &Plan, const Candidate &Normal) {
   SmallVector<double> Costs;
   for (unsigned Level : Plan.Levels)
     Costs.push_back(memoryCost(Normal, Level));
@@ -78,21 +96,31 @@ static void coalesce(GPUPlan &Plan, const Candidate &Normal) {
 
 // Each of these rules returns whether it has changed the plan.
 
-static bool useLocalBins(GPUPlan &Plan, const Candidate &Normal) {
+static bool useLocalBins(KernelPlan &Plan, const Candidate &Normal,
+                         VariantTraits &Traits) {
   const Environment &Env = Normal.environment();
   unsigned Count =
       count_if(parametersIn(Role::Array, Normal.function()),
                [](Argument *Array) { return accumulationOf(*Array); });
   if (Count == 0 || !Env.allows(rule::LocalHistograms))
     return false;
-  Plan.Kind = GPUPlan::LocalBins;
+  Plan.Kind = KernelPlan::LocalBins;
   // A quarter of the local memory leaves room for other groups.
-  Plan.Traits.MaxCopyBytes = Env.Device.LocalBytes / 4 / PowerOf2Ceil(Count);
-  Plan.Traits.Flags |= KFE_VARIANT_LONG_CHUNKS;
+  const uint64_t Room = Env.Device.LocalBytes / 4 / PowerOf2Ceil(Count);
+  Traits.MaxCopyBytes =
+      std::min(Room, Traits.MaxCopyBytes ? Traits.MaxCopyBytes : Room);
+  Traits.Flags |= KFE_VARIANT_LONG_CHUNKS;
   return true;
 }
 
-static bool useGroups(GPUPlan &Plan, const Candidate &Normal) {
+static void useMergedUpdates(KernelPlan &Plan, const Candidate &Normal) {
+  if (std::optional<Candidate> Merged = Normal.then(MergeUpdates())) {
+    Plan.Kind = KernelPlan::Merged;
+    Plan.Single = Merged->recipe();
+  }
+}
+
+static bool useGroups(KernelPlan &Plan, const Candidate &Normal) {
   // The group's work-items need a dimension of their own.
   if (Plan.Levels.size() == KFE_MAX_LEVELS)
     return false;
@@ -100,24 +128,23 @@ static bool useGroups(GPUPlan &Plan, const Candidate &Normal) {
   if (!Shared || Shared->body().Estimate.Memory * MinSharingGain >=
                      memoryCost(Normal, Plan.Levels[0]))
     return false;
-  Plan.Kind = GPUPlan::Groups;
+  Plan.Kind = KernelPlan::Groups;
   Plan.Single = Shared->recipe();
   Plan.Side = sharingItems(Normal.environment().Device);
   sort(Plan.Levels);
   return true;
 }
 
-static std::optional<GPUPlan> planTeams(const Candidate &Source) {
+static std::optional<KernelPlan> planTeams(const Candidate &Source) {
   std::optional<Candidate> Mapped = Source.then(MapThreads());
   if (!Mapped || levelCount(Source.function()) == KFE_MAX_LEVELS)
     return std::nullopt;
-  GPUPlan Plan = planItems(*Mapped);
-  Plan.Kind = GPUPlan::Teams;
-  Plan.Traits.Flags |= KFE_VARIANT_TEAMS;
+  KernelPlan Plan = planItems(*Mapped);
+  Plan.Kind = KernelPlan::Teams;
   return Plan;
 }
 
-static bool useBlocks(GPUPlan &Plan, const Candidate &Normal) {
+static bool useBlocks(KernelPlan &Plan, const Candidate &Normal) {
   const Target &Device = Normal.environment().Device;
   const unsigned X = Plan.Levels[0],
                  Y = Plan.Levels.size() > 1 ? Plan.Levels[1] : NoLevel;
@@ -126,9 +153,12 @@ static bool useBlocks(GPUPlan &Plan, const Candidate &Normal) {
   const Step Stage = StageInLocalMemory(Side, X, Y);
   Candidate Unrolled = Normal.thenAnyOf(UnrollShortLoops());
   std::optional<Candidate> Staged = Unrolled.then(Stage);
+  const bool SharesLoads = Staged.has_value();
+  if (!Staged && Y != NoLevel)
+    Staged = Unrolled.then(TransposeInLocalMemory(Side, X, Y));
   if (!Staged)
     return false;
-  if (Y != NoLevel &&
+  if (SharesLoads && Y != NoLevel &&
       Unrolled.function().getInstructionCount() <= MaxJammedInstructions)
     if (auto Jammed =
             Unrolled.then({UnrollAndJam(X, RegisterCopies, Side),
@@ -136,13 +166,13 @@ static bool useBlocks(GPUPlan &Plan, const Candidate &Normal) {
       Staged = Jammed;
       Plan.Copies = RegisterCopies;
     }
-  Plan.Kind = GPUPlan::Blocks;
+  Plan.Kind = KernelPlan::Blocks;
   Plan.Tiled = Staged->recipe();
   Plan.Side = Side;
   return true;
 }
 
-static bool useRows(GPUPlan &Plan, const Candidate &Normal) {
+static bool useRows(KernelPlan &Plan, const Candidate &Normal) {
   Function &F = Normal.function();
   if (Plan.Levels.size() == 1 || !F.getReturnType()->isVoidTy())
     return false;
@@ -153,41 +183,107 @@ static bool useRows(GPUPlan &Plan, const Candidate &Normal) {
       jamStencil(Interior, Level, IsaPred<LoadInst>, MaxStencilLoadShare);
   if (!Jammed)
     return false;
-  Plan.Kind = GPUPlan::Rows;
+  Plan.Kind = KernelPlan::Rows;
   Plan.Tiled = Jammed->recipe();
   Plan.Copies = StencilRows;
   return true;
 }
 
 GPUPlan kfe::schedule::planPlainGPU(const Candidate &Source) {
-  GPUPlan Plan = planItems(Source);
+  KernelPlan Plan = planItems(Source);
   if (Plan.Levels.size() > 1)
     if (auto Normal = prepare(Source, /*Disjoint=*/false))
       coalesce(Plan, *Normal);
+  return {{Plan}};
+}
+
+static KernelPlan planKernel(const Candidate &Normal, VariantTraits &Traits) {
+  KernelPlan Plan = planItems(Normal);
+  coalesce(Plan, Normal);
+  const bool Disjoint = Traits.Flags & KFE_VARIANT_DISJOINT;
+  // The other mappings give a work-item no copy of a section.
+  if (hasSectionReduction(Normal.function()))
+    useMergedUpdates(Plan, Normal);
+  else if (!Disjoint || !(useLocalBins(Plan, Normal, Traits) ||
+                          useGroups(Plan, Normal) || useBlocks(Plan, Normal)))
+    useRows(Plan, Normal);
   return Plan;
 }
 
+/// Whether no level suits all of the accesses.
+static bool isTransposition(const Candidate &Source) {
+  const unsigned Levels = levelCount(Source.function());
+  std::optional<Candidate> Normal =
+      Levels > 1 ? prepare(Source, /*Disjoint=*/false) : std::nullopt;
+  return Normal && all_of(seq(Levels), [&](unsigned Level) {
+           const LaneShapes Shapes(Normal->function(), Level);
+           return any_of(instructions(Normal->function()),
+                         [&](Instruction &I) { return isStrided(I, Shapes); });
+         });
+}
+
+/// The kernels of \p Nest, each with as many levels as can be proved parallel.
+static SmallVector<Candidate> exposeLevels(const Candidate &Nest) {
+  for (const Step &Promotion :
+       {PromoteColumnLoops(), PromoteInnerLoop(/*eager=*/true)})
+    if (std::optional<Candidate> Deeper = Nest.then(Promotion))
+      return exposeLevels(*Deeper);
+  SmallVector<Candidate> Parts;
+  for (unsigned Number = 0; auto Part = Nest.then(Distribute(Number));
+       ++Number) {
+    append_range(Parts, exposeLevels(*Part));
+    if (Parts.size() > MaxKernels)
+      return {Nest};
+  }
+  const bool Gains = any_of(Parts, [&](const Candidate &Part) {
+    return levelCount(Part.function()) > levelCount(Nest.function());
+  });
+  return Gains ? Parts : SmallVector<Candidate>{Nest};
+}
+
+/// Adds the last steps, and what the runtime must know of them.
+static void finish(GPUPlan &Plan, Transformer &Recipes) {
+  VariantTraits &Traits = Plan.Traits;
+  for (KernelPlan &Each : Plan.Kernels)
+    for (Recipe *Steps : {&Each.Single, &Each.Tiled}) {
+      if (Steps->empty())
+        continue;
+      const Candidate Last = Recipes.follow(*Steps).thenAnyOf(NarrowIndices());
+      *Steps = Last.recipe();
+      if (!Traits.MaxReach || Last.body().Reach < Traits.MaxReach)
+        Traits.MaxReach = Last.body().Reach;
+      if (Last.body().HasNestedBarriers)
+        Traits.Flags |= KFE_VARIANT_TEAMS;
+    }
+}
+
 std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
-  const Candidate Source = Recipes.start();
-  if (std::optional<GPUPlan> Teams = planTeams(Source))
-    return Teams;
-  const bool Disjoint = gainsFromDisjointArrays(Source);
+  Candidate Source = Recipes.start();
+  GPUPlan Plan;
+  if (std::optional<KernelPlan> Teams = planTeams(Source)) {
+    Plan.Kernels.push_back(*Teams);
+    finish(Plan, Recipes);
+    return Plan;
+  }
+  const bool HasSections = hasSectionReduction(Source.function());
+  const bool Disjoint =
+      gainsFromDisjointArrays(Source) || HasSections || isTransposition(Source);
   if (!Disjoint && levelCount(Source.function()) == 1)
     return std::nullopt;
-  std::optional<Candidate> Normal = prepare(Source, Disjoint);
+  std::optional<Candidate> Normal =
+      prepare(Source.thenAnyOf(ScopePrivateArrays()), Disjoint);
   if (!Normal)
     return std::nullopt;
-  GPUPlan Plan = planItems(*Normal);
-  coalesce(Plan, *Normal);
+  Normal = Normal->thenAnyOf(
+      {CoalesceLoops(), FuseSectionUpdates(), UpdateSectionsInPlace()});
+  if (hasPrivateArrays(*Normal))
+    Normal = Normal->thenAnyOf(UnrollShortLoops(/*nests=*/true));
+
   if (Disjoint)
     Plan.Traits.Flags |= KFE_VARIANT_DISJOINT;
-
-  if (Disjoint && useLocalBins(Plan, *Normal))
-    return Plan;
-  // The other mappings give a work-item no copy of a section.
-  if (hasSectionReduction(Normal->function()))
-    return std::nullopt;
-  if (Disjoint && (useGroups(Plan, *Normal) || useBlocks(Plan, *Normal)))
-    return Plan;
-  return useRows(Plan, *Normal) ? std::optional(Plan) : std::nullopt;
+  for (const Candidate &Part :
+       Disjoint ? exposeLevels(*Normal) : SmallVector<Candidate>{*Normal})
+    Plan.Kernels.push_back(planKernel(Part, Plan.Traits));
+  finish(Plan, Recipes);
+  return Plan;
 }

@@ -8,11 +8,12 @@
 
 namespace kfe::schedule {
 
-struct GPUPlan {
+struct KernelPlan {
   /// How iterations are mapped to work-items.
   enum Mapping {
     Items,     ///< A work-item runs one iteration at a time.
     LocalBins, ///< The same, with atomic updates gathered in local memory.
+    Merged,    ///< The same, with one copy of each section for the group.
     Rows,      ///< A work-item runs Copies rows of one column.
     Blocks,    ///< A group runs a block, with its operands in local memory.
     Groups,    ///< A group runs one iteration at a time.
@@ -27,6 +28,13 @@ struct GPUPlan {
   /// Along each tiled dimension, the work-items of a group and the iterations
   /// of a work-item.
   unsigned Side = 0, Copies = 1;
+  /// The levels that were inner loops.
+  unsigned AddedLevels = 0;
+};
+
+struct GPUPlan {
+  /// They run in this order.
+  llvm::SmallVector<KernelPlan, 1> Kernels;
   VariantTraits Traits = {};
 
   std::string summary() const;
@@ -37,6 +45,8 @@ struct GPUPlan {
 GPUPlan planPlainGPU(const Candidate &Source);
 /// Returns nothing if tuning would gain nothing.
 std::optional<GPUPlan> planTunedGPU(Transformer &Recipes);
+
+std::string describe(const KernelPlan &Plan);
 
 /// \p Record has the variant's name, number and traits.
 void buildKernels(const GPUPlan &Plan, Transformer &Recipes,

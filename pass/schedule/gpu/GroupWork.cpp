@@ -3,6 +3,7 @@
 #include "pass/schedule/emit/GroupState.h"
 #include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/support/Functions.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -33,11 +34,18 @@ Value *GroupVariable::read(IRBuilderBase &B) const {
 void kfe::schedule::shareLoop(const InnerLoop &Inner,
                               const OutlinedLoop &Outlined, ScalarEvolution &SE,
                               unsigned Capacity) {
+  Value *AreIndependent = Inner.Footprints.emit(Inner.Count);
   replaceLoop(Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
     TileCaller Caller(B, *Outlined.Iteration, Start, Outlined.liveIns());
     Value *Item = B.query("local_id", 0), *Size = B.query("local_size", 0);
     B.barrier();
-    B.loop(Item, Count, Size, "step",
+    Value *First = Item, *Step = Size;
+    if (!Inner.Footprints.isEmpty()) {
+      First = B.CreateSelect(B.CreateOr(AreIndependent, B.CreateIsNull(Item)),
+                             Item, Count);
+      Step = B.CreateSelect(AreIndependent, Size, B.getInt64(1));
+    }
+    B.loop(First, Count, Step, "step",
            [&](Value *Index) { Caller.call(Index); });
     Values Total = foldAcrossGroup(B, *Outlined.Iteration, Caller.total(), Item,
                                    Size, Capacity);
@@ -51,7 +59,7 @@ static Value *awaitGroup(Emitter &B) {
   return B.CreateIsNull(B.query("local_id", 0));
 }
 
-void kfe::schedule::leaveToFirstItem(Instruction &Access) {
+static void runInFirstItem(Instruction &Access) {
   Emitter B(Access.getContext());
   B.SetInsertPoint(&Access);
   Instruction *Then = SplitBlockAndInsertIfThen(awaitGroup(B), &Access, false);
@@ -66,7 +74,7 @@ void kfe::schedule::leaveToFirstItem(Instruction &Access) {
   Result.write(B, &Access);
 }
 
-void kfe::schedule::leaveToFirstItem(Loop &L) {
+static void runInFirstItem(Loop &L) {
   BasicBlock *Before = L.getLoopPreheader(), *Exit = L.getUniqueExitBlock();
   BasicBlock *Start = SplitBlock(Before, Before->getTerminator());
   BasicBlock *After = SplitBlock(Exit, Exit->getFirstNonPHIIt());
@@ -82,6 +90,47 @@ void kfe::schedule::leaveToFirstItem(Loop &L) {
     Leaving.replaceAllUsesWith(Result.read(B));
     Result.write(AtExit, &Leaving);
   }
+}
+
+static bool mustRunOnce(const Instruction *I) {
+  return addressOf(*I) && I->mayWriteToMemory();
+}
+
+SequentialWork::SequentialWork(const LoopInfo &Loops, Function &F,
+                               ArrayRef<BasicBlock *> Shared) {
+  auto HasParts = [](const Value &V) { return V.getType()->isStructTy(); };
+  // The whole function, and then the loops that all work-items go through.
+  SmallVector<Loop *> Common{nullptr};
+  while (!Common.empty()) {
+    Loop *Within = Common.pop_back_val();
+    for (Instruction &I : instructions(F))
+      if (Loops.getLoopFor(I.getParent()) == Within && mustRunOnce(&I)) {
+        Accesses.push_back(&I);
+        IsPossible &= !HasParts(I);
+      }
+    for (Loop *L : Within ? Within->getSubLoops() : Loops.getTopLevelLoops()) {
+      if (is_contained(Shared, L->getHeader()))
+        continue;
+      if (!L->getUniqueExitBlock() || any_of(Shared, [&](BasicBlock *Header) {
+            return L->contains(Header);
+          })) {
+        Common.push_back(L);
+      } else if (any_of(instructionsIn(*L), mustRunOnce)) {
+        Headers.push_back(L->getHeader());
+        IsPossible &= none_of(L->getUniqueExitBlock()->phis(), HasParts);
+      }
+    }
+  }
+}
+
+void SequentialWork::leaveToFirstItem(Function &F, Optimiser &Passes) const {
+  assert(IsPossible && "a struct cannot pass through local memory");
+  for (BasicBlock *Header : Headers) {
+    runInFirstItem(*Passes.get<LoopAnalysis>(F).getLoopFor(Header));
+    Passes.forget(F);
+  }
+  for (Instruction *Access : Accesses)
+    runInFirstItem(*Access);
 }
 
 /// Of barriers with no access between them, one is enough.

@@ -6,19 +6,33 @@
 #ifndef KFE_PASS_SCHEDULE_GPU_GROUPWORK_H
 #define KFE_PASS_SCHEDULE_GPU_GROUPWORK_H
 
+#include "pass/ir/Optimiser.h"
 #include "pass/schedule/transform/Outline.h"
 
 namespace kfe::schedule {
 
 /// Replaces \p Inner by \p Outlined for a group of up to \p Capacity
-/// work-items, a power of two. A tree folds its reductions.
+/// work-items, a power of two. A tree folds its reductions. If the loop's test
+/// fails, the first work-item runs it all.
 void shareLoop(const InnerLoop &Inner, const OutlinedLoop &Outlined,
                llvm::ScalarEvolution &SE, unsigned Capacity);
 
-/// The other work-items get the result, if it is used.
-void leaveToFirstItem(llvm::Instruction &Access);
-/// \p L must have one exit block, and be in LCSSA form.
-void leaveToFirstItem(llvm::Loop &L);
+/// What writes memory outside the shared loops, and so must run only once.
+class SequentialWork {
+public:
+  /// \p Shared are those loops' headers.
+  SequentialWork(const llvm::LoopInfo &Loops, llvm::Function &F,
+                 llvm::ArrayRef<llvm::BasicBlock *> Shared);
+
+  /// The other work-items get the results that are used.
+  void leaveToFirstItem(llvm::Function &F, Optimiser &Passes) const;
+
+  bool IsPossible = true;
+
+private:
+  llvm::SmallVector<llvm::BasicBlock *> Headers;
+  llvm::SmallVector<llvm::Instruction *> Accesses;
+};
 
 /// Completes \p F once its loops and writes have been dealt with.
 void finishSharing(llvm::Function &F);

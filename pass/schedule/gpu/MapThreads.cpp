@@ -53,15 +53,12 @@ private:
   Loop *sharedLoopAround(const Instruction &I);
   void placeVariable(AllocaInst &Variable);
   void findSize(const SCEV *Count);
-  void findSequentialWork(Loop *Within);
 
   Body &Subject;
   Function &F;
   Optimiser &Passes;
-  /// The headers of the loops that the group shares, and of those that the
-  /// first work-item runs.
-  BlockSet Shared, Alone;
-  SmallVector<Instruction *> Accesses;
+  /// The headers of the loops that the group shares.
+  SmallSetVector<BasicBlock *, 8> Shared;
 };
 
 } // namespace
@@ -178,26 +175,6 @@ void ThreadMapper::findSize(const SCEV *Count) {
   });
 }
 
-static bool mustRunOnce(const Instruction *I) {
-  return addressOf(*I) && I->mayWriteToMemory();
-}
-
-void ThreadMapper::findSequentialWork(Loop *Within) {
-  for (Instruction &I : instructions(F))
-    if (loops().getLoopFor(I.getParent()) == Within && mustRunOnce(&I))
-      Accesses.push_back(&I);
-  for (Loop *L : Within ? Within->getSubLoops() : loops().getTopLevelLoops()) {
-    if (Shared.contains(L->getHeader()))
-      continue;
-    if (any_of(Shared,
-               [&](BasicBlock *Header) { return L->contains(Header); }) ||
-        !L->getUniqueExitBlock())
-      findSequentialWork(L);
-    else if (any_of(instructionsIn(*L), mustRunOnce))
-      Alone.insert(L->getHeader());
-  }
-}
-
 bool ThreadMapper::run() {
   inlineAllCalls(F);
   // Nothing may move an access out of its thread's loop.
@@ -216,13 +193,8 @@ bool ThreadMapper::run() {
   if (Shared.empty())
     return false;
 
-  findSequentialWork(nullptr);
-  auto HasParts = [](Instruction *I) { return I->getType()->isStructTy(); };
-  if (any_of(Accesses, HasParts) || any_of(Alone, [&](BasicBlock *Header) {
-        return any_of(
-            make_pointer_range(loopAt(Header).getUniqueExitBlock()->phis()),
-            HasParts);
-      }))
+  const SequentialWork Rest(loops(), F, Shared.getArrayRef());
+  if (!Rest.IsPossible)
     return false;
   for (BasicBlock *Header : Shared)
     findSize(analyse(loopAt(Header))->Count);
@@ -231,13 +203,9 @@ bool ThreadMapper::run() {
     shareLoop(Inner, outline(Inner), evolution(), threadCapacity(Subject));
     Passes.forget(F);
   }
-  for (BasicBlock *Header : Alone) {
-    leaveToFirstItem(loopAt(Header));
-    Passes.forget(F);
-  }
-  for (Instruction *Access : Accesses)
-    leaveToFirstItem(*Access);
+  Rest.leaveToFirstItem(F, Passes);
   finishSharing(F);
+  Subject.HasNestedBarriers = true;
   return true;
 }
 

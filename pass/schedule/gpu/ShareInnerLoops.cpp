@@ -1,7 +1,10 @@
-// A work-group shares a body whose inner loops are all long and independent.
+// On each path down the tree of loops, a work-group shares the long and
+// independent one whose accesses coalesce best. The private
+// arrays around those loops become the group's.
 
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/analyse/Cost.h"
+#include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/schedule/gpu/GroupWork.h"
 #include "pass/schedule/gpu/Transformations.h"
 #include "pass/schedule/transform/Normalise.h"
@@ -13,56 +16,84 @@ using namespace kfe::schedule;
 
 constexpr double MinCount = 64;
 constexpr unsigned MaxSharedLoops = 8, MaxReductions = 2;
+/// An instruction that a whole group waits for, in memory transactions.
+constexpr double SequentialCost = 0.25;
 
-/// Returns the memory cost of the loop once shared, if it could be.
-static std::optional<double> share(Loop &L, Function &F,
-                                   const Environment &Env) {
-  Optimiser &Passes = Env.Passes;
-  ScalarEvolution &SE = Passes.get<ScalarEvolutionAnalysis>(F);
-  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE);
-  if (!Inner || Inner->hasOrderedSum() || expectedCount(L, SE) < MinCount ||
-      Inner->Reductions.size() > MaxReductions)
+static std::optional<InnerLoop> asShareable(Loop &L, ScalarEvolution &SE) {
+  std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE, Proof::Tested);
+  if (!Inner || Inner->hasOrderedSum() || !Inner->Irregular.empty() ||
+      expectedCount(L, SE) < MinCount ||
+      Inner->Reductions.size() > MaxReductions ||
+      any_of(Inner->Scratch, [](AllocaInst *Array) {
+        return *Array->getAllocationSize(Array->getDataLayout()) >
+               GPUTarget.PrivateBytes;
+      }))
     return std::nullopt;
-  OutlinedLoop Outlined = outline(*Inner);
-  if (!normalise(*Outlined.Iteration, Passes))
-    return std::nullopt;
-  double Cost =
-      expectedCount(L, SE) *
-      estimateCost(LaneShapes(*Outlined.Iteration, 0), Env.Device, Passes)
-          .Memory;
-  shareLoop(*Inner, Outlined, SE, sharingItems(Env.Device));
-  Passes.forget(F);
-  return Cost;
+  return Inner;
+}
+
+/// Adds the headers of the loops to share, and returns what \p L then costs.
+static double choose(Loop &L, const Environment &Env,
+                     SmallVectorImpl<BasicBlock *> &Shared) {
+  Function &F = *L.getHeader()->getParent();
+  auto &Loops = Env.Passes.get<LoopAnalysis>(F);
+  auto &SE = Env.Passes.get<ScalarEvolutionAnalysis>(F);
+  const double Runs = expectedRuns(*L.getHeader(), Loops, SE);
+  const size_t Before = Shared.size();
+  double Within = 0;
+  for (BasicBlock *Block : L.blocks())
+    if (Loops.getLoopFor(Block) == &L)
+      Within += Runs * Block->size() * SequentialCost;
+  for (Loop *Sub : L)
+    Within += choose(*Sub, Env, Shared);
+
+  std::optional<InnerLoop> Inner = asShareable(L, SE);
+  Function *Outlined = Inner ? outline(*Inner).Iteration : nullptr;
+  if (!Outlined || !normalise(*Outlined, Env.Passes))
+    return Within;
+  const double Own =
+      Runs *
+      estimateCost(LaneShapes(*Outlined, 0), Env.Device, Env.Passes).Memory;
+  if (Own > Within)
+    return Within;
+  Shared.truncate(Before);
+  Shared.push_back(L.getHeader());
+  return Own;
 }
 
 static bool shareInnerLoops(Body &Subject, const Step &,
                             const Environment &Env) {
   Function &F = *Subject.F;
   Optimiser &Passes = Env.Passes;
-  SmallVector<BasicBlock *> Headers;
+  SmallVector<BasicBlock *> Shared;
+  Subject.Estimate = {};
   for (Loop *L : Passes.get<LoopAnalysis>(F))
-    Headers.push_back(L->getHeader());
-  if (Headers.empty() || Headers.size() > MaxSharedLoops ||
-      hasSectionReduction(F) || any_of(instructions(F), IsaPred<AllocaInst>))
-    return false;
-  SmallVector<Instruction *> Writes;
-  for (Instruction &I : instructions(F))
-    if (addressUse(I) && I.mayWriteToMemory() &&
-        !Passes.get<LoopAnalysis>(F).getLoopFor(I.getParent()))
-      Writes.push_back(&I);
-  if (!all_of(Writes, std::mem_fn(&Instruction::use_empty)))
+    Subject.Estimate.Memory += choose(*L, Env, Shared);
+  const SequentialWork Rest(Passes.get<LoopAnalysis>(F), F, Shared);
+  if (Shared.empty() || Shared.size() > MaxSharedLoops || !Rest.IsPossible ||
+      hasSectionReduction(F))
     return false;
 
-  Subject.Estimate = {};
-  for (BasicBlock *Header : Headers) {
-    std::optional<double> Cost =
-        share(*Passes.get<LoopAnalysis>(F).getLoopFor(Header), F, Env);
-    if (!Cost)
+  // Drivers have more trouble with barriers in loops.
+  Subject.HasNestedBarriers = any_of(Shared, [&](BasicBlock *Header) {
+    return Passes.get<LoopAnalysis>(F).getLoopDepth(Header) > 1;
+  });
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Array = dyn_cast<AllocaInst>(&I))
+      shareInGroup(*Array);
+  for (BasicBlock *Header : Shared) {
+    auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);
+    std::optional<InnerLoop> Inner =
+        asShareable(*Passes.get<LoopAnalysis>(F).getLoopFor(Header), SE);
+    if (!Inner)
       return false;
-    Subject.Estimate.Memory += *Cost;
+    for (AllocaInst *Own : Inner->Scratch)
+      keepInWorkItem(*Own);
+    const OutlinedLoop Outlined = outline(*Inner);
+    shareLoop(*Inner, Outlined, SE, sharingItems(Env.Device));
+    Passes.forget(F);
   }
-  for (Instruction *Write : Writes)
-    leaveToFirstItem(*Write);
+  Rest.leaveToFirstItem(F, Passes);
   finishSharing(F);
   return true;
 }

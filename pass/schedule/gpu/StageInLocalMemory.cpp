@@ -134,19 +134,23 @@ Stager::Stager(Function &F, ArrayRef<unsigned> Levels, unsigned Side,
 Value *Stager::slot(const SharedLoad &S, Value *Position) {
   Value *Index = Position;
   if (Dimensions == 2) {
-    Value *Own = B.query("local_id", 1 - S.Dimension);
-    Index = S.Dimension == 0 ? B.add(B.multiply(Own, Side), Position)
-                             : B.add(B.multiply(Position, Side), Own);
+    Value *Own = B.CreateTrunc(B.query("local_id", 1 - S.Dimension),
+                               Position->getType());
+    Value *Width = ConstantInt::get(Own->getType(), Side);
+    Index = S.Dimension == 0 ? B.add(B.multiply(Own, Width), Position)
+                             : B.add(B.multiply(Position, Width), Own);
   }
+  Index = B.CreateZExt(Index, B.getInt64Ty());
   return B.CreateGEP(S.Load->getType(), S.Memory, Index);
 }
 
 void Stager::stage(Value *First, Value *Count) {
   B.barrier();
   for (unsigned Dimension : seq(Dimensions)) {
-    Value *Position = B.query("local_id", Dimension);
-    Value *Iteration = B.add(First, Position);
-    B.ifThen(B.CreateICmpSLT(Iteration, Count), [&] {
+    Value *Position =
+        B.CreateTrunc(B.query("local_id", Dimension), First->getType());
+    Value *Iteration = B.CreateNUWAdd(First, Position);
+    B.ifThen(B.CreateICmpULT(Iteration, Count), [&] {
       for (SharedLoad &S : Shared) {
         if (S.Dimension != Dimension)
           continue;
@@ -163,7 +167,11 @@ void Stager::stage(Value *First, Value *Count) {
 void Stager::run() {
   BasicBlock *Preheader = L->getLoopPreheader(), *Header = L->getHeader();
   BasicBlock *Latch = L->getLoopLatch(), *Exit = L->getExitBlock();
-  Type *Wide = B.getInt64Ty();
+  const auto *Most =
+      dyn_cast<SCEVConstant>(SE.getConstantMaxBackedgeTakenCount(L));
+  // Counts are unsigned, which leaves room for one more block.
+  Type *Wide = B.getIntNTy(Most && Most->getAPInt().isIntN(31) ? 32 : 64);
+  auto Number = [&](uint64_t N) { return ConstantInt::get(Wide, N); };
   Value *Count =
       SCEVExpander(SE, "count")
           .expandCodeFor(SE.getAddExpr(SE.getTruncateOrZeroExtend(
@@ -176,7 +184,8 @@ void Stager::run() {
   B.SetInsertPoint(Block);
   PHINode *First = B.CreatePHI(Wide, 2, "block");
   stage(First, Count);
-  Value *Length = B.min(B.CreateSub(Count, First), B.getInt64(Side));
+  Value *Length = B.CreateBinaryIntrinsic(
+      Intrinsic::umin, B.CreateSub(Count, First), Number(Side));
   BasicBlock *Enters = B.CreateBr(Header)->getParent();
   Preheader->getTerminator()->setSuccessor(0, Block);
 
@@ -199,15 +208,15 @@ void Stager::run() {
   }
   Latch->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Latch);
-  Value *Next = B.add(Position, 1);
+  Value *Next = B.add(Position, Number(1));
   B.CreateCondBr(B.CreateICmpSLT(Next, Length), Header, BlockEnd);
-  Position->addIncoming(B.getInt64(0), Enters);
+  Position->addIncoming(Number(0), Enters);
   Position->addIncoming(Next, Latch);
 
   B.SetInsertPoint(BlockEnd);
-  Value *NextFirst = B.add(First, Side);
-  B.CreateCondBr(B.CreateICmpSLT(NextFirst, Count), Block, Exit);
-  First->addIncoming(B.getInt64(0), Preheader);
+  Value *NextFirst = B.CreateNUWAdd(First, Number(Side));
+  B.CreateCondBr(B.CreateICmpULT(NextFirst, Count), Block, Exit);
+  First->addIncoming(Number(0), Preheader);
   First->addIncoming(NextFirst, BlockEnd);
 }
 

@@ -15,7 +15,7 @@ extern const Transformation MapThreads;
 /// The most work-items that may run the result of MapThreads.
 unsigned threadCapacity(const Body &Mapped);
 
-/// Deals out the iterations of each inner loop among the work-items of a group,
+/// Deals out the iterations of inner loops among the work-items of a group,
 /// which have the same indices and state.
 extern const Transformation ShareInnerLoops;
 
@@ -28,6 +28,18 @@ inline unsigned sharingItems(const Target &Device) {
 /// memory, a block at a time. The group has `side` work-items along dimension
 /// 0, which runs the level `x`, and along dimension 1 if that runs a level `y`.
 extern const Transformation StageInLocalMemory;
+
+/// Makes the loads that are adjacent along the level `y` as if they were along
+/// `x`. The group is as for StageInLocalMemory.
+extern const Transformation TransposeInLocalMemory;
+
+/// Lets the work-items of a group, all along dimension 0, add to one copy of
+/// each section in a fixed order. An Extra parameter says whether this one has
+/// an iteration.
+extern const Transformation MergeUpdates;
+
+/// Computes indices in 32 bits. The result is right within its Reach.
+extern const Transformation NarrowIndices;
 
 } // namespace kfe::schedule
 

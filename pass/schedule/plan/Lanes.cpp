@@ -1,5 +1,6 @@
 #include "pass/schedule/plan/Lanes.h"
 #include "pass/ir/Iteration.h"
+#include "pass/schedule/plan/Variant.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "pass/schedule/vectorise/Transformations.h"
 #include "llvm/Support/Debug.h"
@@ -17,7 +18,7 @@ constexpr double MinGain = 1.3;
 static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
   Candidate Peeled = Normal.thenAnyOf(PeelBoundaries(Level));
   std::optional<Candidate> Unrolled;
-  if (any_of(Peeled.function().getEntryBlock(), IsaPred<AllocaInst>))
+  if (hasPrivateArrays(Peeled))
     Unrolled = Peeled.then(UnrollShortLoops(/*nests=*/true));
   if (!Unrolled)
     Unrolled = Peeled.thenAnyOf(UnrollShortLoops());

@@ -25,7 +25,9 @@ constexpr unsigned MaxCopiedInstructions = 200;
 /// A contraction's blocks are this many tiles high, and its strips this wide.
 /// Packing a panel pays the more, the more rows use it.
 constexpr uint64_t ContractionBlockTiles = 40, PackedBlockTiles = 88;
-constexpr uint64_t ContractionStripTiles = 4;
+/// The part of a block that a diagonal crosses has no register tiles.
+constexpr uint64_t RaggedBlockTiles = 5;
+constexpr uint64_t ContractionStripTiles = 16;
 constexpr unsigned TransposedBlockRows = 256;
 constexpr double MaxStencilLoadShare = 0.6;
 /// An interchanged loop reads this many rows at a time, this many tiles wide.
@@ -58,7 +60,7 @@ static unsigned carriedRegisters(const LaneShapes &Shapes,
     for (Value &V : Carried)
       if (V.getType()->isVectorTy() && !Shapes.isUniform(&V))
         Registers += divideCeil(V.getType()->getPrimitiveSizeInBits(),
-                                Device.VectorBits);
+                                Device.RegisterBits);
     return Registers;
   };
   unsigned Most = Count(Shapes.function().args());
@@ -180,7 +182,8 @@ void VectorPlanner::useRows(const Candidate &Jammed, unsigned Level,
 
 bool VectorPlanner::blockInnerLoop(uint64_t Depth, uint64_t Strip) {
   auto Blocked =
-      First.then(BlockInnerLoop(Depth, Plan.RowLevel.value_or(NoLevel)));
+      First.then(BlockInnerLoop(Depth, Plan.RowLevel.value_or(NoLevel),
+                                Plan.RowLevel ? Choice.Level : NoLevel));
   if (!Blocked)
     return false;
   First = *Blocked;
@@ -211,7 +214,11 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   if (IsBlocked)
     Plan.Notes.push_back(IsPacked ? "cache blocks with packed operands"
                                   : "cache blocks");
-  Plan.BlockRows *= IsPacked ? PackedBlockTiles : ContractionBlockTiles;
+  const bool IsRagged =
+      any_of(First.body().AddedLevels, std::mem_fn(&AddedLevel::IsRagged));
+  Plan.BlockRows *= IsRagged   ? RaggedBlockTiles
+                    : IsPacked ? PackedBlockTiles
+                               : ContractionBlockTiles;
 
   // One row at a time, the last columns would wait for each addition.
   if (!isPeeled())

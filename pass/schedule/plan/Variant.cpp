@@ -27,6 +27,8 @@ void VariantTraits::print(raw_ostream &OS) const {
   OS << '\n';
   if (MaxCopyBytes)
     OS << "  copies: up to " << MaxCopyBytes << " bytes\n";
+  if (MaxReach)
+    OS << "  32-bit indices: up to " << MaxReach << " bytes\n";
 }
 
 bool kfe::schedule::gainsFromDisjointArrays(const Candidate &Source) {
@@ -36,12 +38,25 @@ bool kfe::schedule::gainsFromDisjointArrays(const Candidate &Source) {
          any_of(instructions(F), IsaPred<AtomicRMWInst>);
 }
 
+static bool hasTables(const Candidate &Source) {
+  return any_of(Source.function().args(), [](Argument &Array) {
+    return !Array.use_empty() && !contentsOf(Array).empty();
+  });
+}
+
 std::optional<Candidate> kfe::schedule::prepare(const Candidate &Source,
                                                 bool Disjoint) {
   std::optional<Candidate> Normal = Source.then(Normalise(Disjoint));
   if (!Normal)
     return std::nullopt;
+  // Subscripts that come from a table can be compared only once they are known.
+  if (hasTables(*Normal))
+    Normal = Normal->thenAnyOf(UnrollShortLoops(/*nests=*/true));
   return Normal->thenAnyOf({SplitWideProducts(), GuardMath()});
+}
+
+bool kfe::schedule::hasPrivateArrays(const Candidate &Source) {
+  return any_of(Source.function().getEntryBlock(), IsaPred<AllocaInst>);
 }
 
 std::optional<Candidate> kfe::schedule::withoutCopies(const Candidate &Source) {

@@ -15,6 +15,15 @@ const Target kfe::schedule::CPUTarget{.Name = "CPU",
                                       .AtomicCost = 4,
                                       .PrivateBytes = 32 << 10};
 
+/// An x86 core with AVX-512.
+const Target kfe::schedule::WideCPUTarget = []() noexcept {
+  Target Wide = CPUTarget;
+  Wide.VectorRegisters = 32;
+  Wide.RegisterBits = 512;
+  Wide.CacheBytes = 512 << 10;
+  return Wide;
+}();
+
 /// Each lane of a gather takes a transaction of its own, and each lane of a
 /// scatter two, since a partial write reads first. The local memory is the
 /// least that OpenCL guarantees.

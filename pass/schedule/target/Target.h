@@ -15,9 +15,10 @@ constexpr unsigned MaxLanes = 16;
 struct Target {
   llvm::StringLiteral Name;
 
-  /// What one access moves: a CPU's register, or a GPU's memory transaction.
+  /// What one access moves: a CPU's vector, or a GPU's memory transaction.
   unsigned VectorBits;
-  unsigned VectorRegisters = 0;
+  /// Registers may be wider than the accesses that are worth shuffling.
+  unsigned VectorRegisters = 0, RegisterBits = VectorBits;
   /// The cycles until a floating-point sum can be used.
   unsigned Latency;
   /// The cache that a core has to itself.
@@ -46,7 +47,7 @@ struct Target {
   }
 };
 
-extern const Target CPUTarget, GPUTarget;
+extern const Target CPUTarget, WideCPUTarget, GPUTarget;
 
 } // namespace kfe::schedule
 

@@ -5,17 +5,20 @@
 // blocks outside the tiles, while each iteration's arithmetic stays in order.
 
 #include "pass/schedule/transform/BlockInnerLoop.h"
+#include "pass/analyse/dependence/Offsets.h"
 #include "pass/ir/Cloning.h"
 #include "pass/ir/Emitter.h"
 #include "pass/schedule/emit/Strided.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace llvm::SCEVPatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
@@ -42,13 +45,16 @@ public:
 
   bool isLegal();
   SmallVector<Instruction *> packableLoads(unsigned Rows);
-  void run(uint64_t Depth, ArrayRef<Instruction *> Packed, Body &Result);
+  SmallVector<Instruction *> packableNumbers(unsigned Columns);
+  void run(uint64_t Depth, ArrayRef<Instruction *> Vectors,
+           ArrayRef<Instruction *> Numbers, Body &Result);
 
 private:
   bool isSameForAllTiles();
   bool onlyStartsLoop(Instruction &Early);
   uint64_t saveAndRestore(Value *Resumes, BasicBlock *Suspend);
-  uint64_t pack(ArrayRef<Instruction *> Loads, Value *Counter);
+  uint64_t pack(ArrayRef<Instruction *> Operands, Value *Counter, Value *Panel,
+                Value *Fills);
   Value *extra(BlockExtra Which) {
     return Tile.arg_end() - (BlockExtraEnd - Which);
   }
@@ -118,6 +124,25 @@ SmallVector<Instruction *> LoopBlocker::packableLoads(unsigned Rows) {
   return Loads;
 }
 
+/// The numbers that go into all lanes, unless they lie side by side already.
+SmallVector<Instruction *> LoopBlocker::packableNumbers(unsigned Columns) {
+  LaneShapes Shapes(Tile, Columns);
+  auto IsContiguous = [&](Instruction &I) {
+    return isa<LoadInst>(I) &&
+           match(lowOffset(*addressOf(I), SE),
+                 m_scev_AffineAddRec(m_SCEV(),
+                                     m_scev_SpecificInt(accessedBytes(I))));
+  };
+  SmallVector<Instruction *> Numbers;
+  if (L.getNumBlocks() == 1)
+    for (Instruction &I : *L.getHeader())
+      if (I.getType()->isFloatingPointTy() && !isa<PHINode>(I) &&
+          Shapes.isUniform(&I) &&
+          any_of(I.users(), IsaPred<InsertElementInst>) && !IsContiguous(I))
+        Numbers.push_back(&I);
+  return Numbers;
+}
+
 /// Gives each of \p Values a place in a record, and returns the record's size.
 template <typename Range>
 static uint64_t layOut(Range &&Values,
@@ -160,33 +185,35 @@ uint64_t LoopBlocker::saveAndRestore(Value *Resumes, BasicBlock *Suspend) {
   });
 }
 
-uint64_t LoopBlocker::pack(ArrayRef<Instruction *> Loads, Value *Counter) {
+uint64_t LoopBlocker::pack(ArrayRef<Instruction *> Operands, Value *Counter,
+                           Value *Panel, Value *Fills) {
   uint64_t RowBytes =
-      layOut(make_pointee_range(Loads), [](Instruction &, uint64_t) {});
-  layOut(make_pointee_range(Loads), [&](Instruction &Load, uint64_t Offset) {
-    B.SetInsertPoint(&Load);
-    Value *Row = B.CreateNSWMul(Counter, B.getInt64(RowBytes));
-    Value *Place = B.CreatePtrAdd(extra(BlockPanel),
-                                  B.CreateNSWAdd(Row, B.getInt64(Offset)));
-    Instruction *Fill = nullptr, *Reuse = nullptr;
-    SplitBlockAndInsertIfThenElse(extra(BlockFillsPanel), &Load, &Fill, &Reuse);
-    B.SetInsertPoint(&Load);
-    PHINode *Operand = B.CreatePHI(Load.getType(), 2, Load.getName());
-    Load.replaceAllUsesWith(Operand);
-    Load.moveBefore(Fill->getIterator());
-    B.SetInsertPoint(Fill);
-    B.CreateAlignedStore(&Load, Place, elementAlignment(Load));
-    Operand->addIncoming(&Load, Fill->getParent());
-    B.SetInsertPoint(Reuse);
-    Operand->addIncoming(
-        B.CreateAlignedLoad(Load.getType(), Place, elementAlignment(Load)),
-        Reuse->getParent());
-  });
+      layOut(make_pointee_range(Operands), [](Instruction &, uint64_t) {});
+  layOut(
+      make_pointee_range(Operands), [&](Instruction &Shared, uint64_t Offset) {
+        B.SetInsertPoint(&Shared);
+        Value *Row = B.CreateNSWMul(Counter, B.getInt64(RowBytes));
+        Value *Place =
+            B.CreatePtrAdd(Panel, B.CreateNSWAdd(Row, B.getInt64(Offset)));
+        Instruction *Fill = nullptr, *Reuse = nullptr;
+        SplitBlockAndInsertIfThenElse(Fills, &Shared, &Fill, &Reuse);
+        B.SetInsertPoint(&Shared);
+        PHINode *Operand = B.CreatePHI(Shared.getType(), 2, Shared.getName());
+        Shared.replaceAllUsesWith(Operand);
+        Shared.moveBefore(Fill->getIterator());
+        B.SetInsertPoint(Fill);
+        B.CreateAlignedStore(&Shared, Place, elementAlignment(Shared));
+        Operand->addIncoming(&Shared, Fill->getParent());
+        B.SetInsertPoint(Reuse);
+        Operand->addIncoming(B.CreateAlignedLoad(Shared.getType(), Place,
+                                                 elementAlignment(Shared)),
+                             Reuse->getParent());
+      });
   return RowBytes;
 }
 
-void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Packed,
-                      Body &Result) {
+void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Vectors,
+                      ArrayRef<Instruction *> Numbers, Body &Result) {
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   BasicBlock *Exit = L.getExitBlock();
   B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
@@ -227,7 +254,10 @@ void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Packed,
                           B.CreateIsNull(extra(BlockStart)), Store, false)
                           ->getIterator());
   }
-  Result.PanelBytes = Depth * pack(Packed, Counter);
+  Result.PanelBytes =
+      Depth * pack(Vectors, Counter, extra(BlockPanel), extra(BlockFillsPanel));
+  Result.RowPanelBytes = Depth * pack(Numbers, Counter, extra(BlockRowPanel),
+                                      extra(BlockFillsRowPanel));
 }
 
 static bool blockInnerLoop(Body &Subject, const Step &Given,
@@ -239,6 +269,7 @@ static bool blockInnerLoop(Body &Subject, const Step &Given,
   Function &Tile = *cloneWithExtras(
       *Subject.F,
       {Types.getInt64Ty(), Types.getPtrTy(GlobalSpace), Types.getPtrTy(),
+       Types.getPtrTy(GlobalSpace), Types.getInt1Ty(),
        Types.getPtrTy(GlobalSpace), Types.getInt1Ty()},
       BlockStart, Map);
   Env.Passes.run(Tile, "simplifycfg,loop-simplify,lcssa");
@@ -249,15 +280,18 @@ static bool blockInnerLoop(Body &Subject, const Step &Given,
                       Env.Passes.get<ScalarEvolutionAnalysis>(Tile));
   if (!Blocker.isLegal())
     return false;
-  SmallVector<Instruction *> Packed;
+  SmallVector<Instruction *> Vectors, Numbers;
   if (unsigned Rows = Given.get("pack"); Rows != NoLevel)
-    Packed = Blocker.packableLoads(Rows);
+    Vectors = Blocker.packableLoads(Rows);
+  if (unsigned Columns = Given.get("columns"); Columns != NoLevel)
+    Numbers = Blocker.packableNumbers(Columns);
   Subject.F = &Tile;
-  Blocker.run(Given.get("depth"), Packed, Subject);
+  Blocker.run(Given.get("depth"), Vectors, Numbers, Subject);
   return true;
 }
 
 static constexpr Parameter Parameters[] = {{"depth", 8, 1, 1 << 20},
-                                           Parameter::optionalLevel("pack")};
+                                           Parameter::optionalLevel("pack"),
+                                           Parameter::optionalLevel("columns")};
 const Transformation kfe::schedule::BlockInnerLoop{
     "block-inner-loop", blockInnerLoop, Form::SimpleLoops, Parameters};

@@ -12,6 +12,8 @@ enum BlockExtra : unsigned {
   BlockPending,    ///< A flag that the tile sets if it has more to do.
   BlockPanel,      ///< Packed operands, shared by a column of tiles.
   BlockFillsPanel, ///< i1: this call is the first to use the panel.
+  BlockRowPanel,   ///< The same for the numbers that a row of tiles shares.
+  BlockFillsRowPanel,
   BlockExtraEnd
 };
 

@@ -3,6 +3,7 @@ kfe_add_llvm_library(KFETransform
   BlockInnerLoop.cpp
   CoalesceLoops.cpp
   DemoteShortLevel.cpp
+  Distribute.cpp
   ExpandMath.cpp
   GuardMath.cpp
   MergeStores.cpp

@@ -1,7 +1,7 @@
 #include "pass/schedule/transform/Outline.h"
 #include "pass/ir/Iteration.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -106,9 +106,7 @@ OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
     Copy->eraseFromParent();
   };
 
-  for (Instruction &I : make_early_inc_range(instructions(*Body)))
-    if (I.isLifetimeStartOrEnd())
-      I.eraseFromParent();
+  eraseLifetimeMarkers(*Body);
   for (PHINode *Counter : Inner.Counters)
     Replace(Counter, Inner.counterAt(B, Counter, Body->getArg(0), Inside));
   B.CreateBr(Blocks.front());

@@ -176,7 +176,7 @@ void ColumnLoops::storeCount(Value *To) {
 
 void ColumnLoops::runOnly(Value *Index) {
   for (const InnerLoop &Inner : All)
-    Inner.runOnly(Index, [](Value *V) { return V; });
+    Inner.runOnly(Index);
   // There is a column, so the guards hold.
   for (Instruction &I : instructions(F))
     for (auto [Test, Holds] : Guards)
@@ -206,7 +206,7 @@ static bool promoteColumnLoops(Body &Subject, const Step &,
   Passes.run(*Counter, "simplifycfg");
   Passes.run(*Deeper, "instsimplify,simplifycfg,early-cse");
   Subject.F = Deeper;
-  Subject.LevelCounter = Counter;
+  Subject.AddedLevels.push_back({Counter});
   return hoistAndNormalise(*Deeper, Passes);
 }
 

@@ -1,5 +1,6 @@
-// The loop is then scheduled as if a `collapse` clause had covered it. The
-// launch does not know of the new level, so the kernel counts it.
+// The loop is then scheduled as if a `collapse` clause had covered it. If its
+// bounds differ between rows, as in a triangle, the level covers them all and
+// each iteration tests whether it is inside.
 
 #include "pass/ir/Cloning.h"
 #include "pass/schedule/analyse/Cost.h"
@@ -7,8 +8,11 @@
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Outline.h"
 #include "pass/schedule/transform/Transformations.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -33,7 +37,7 @@ static bool onlyLoopUpdates(Value *Result, Argument *Field,
 
 static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
   for (Instruction &I : instructions(F)) {
-    if (Inner.L->contains(&I) || isHint(I))
+    if (Inner.L->contains(&I) || isHint(I) || is_contained(Inner.Scratch, &I))
       continue;
     if (I.mayWriteToMemory() || isa<AllocaInst>(I))
       return false;
@@ -44,13 +48,6 @@ static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
           !all_of(accessesOf(*Array), IsaPred<LoadInst>))
         return false;
     }
-  }
-  for (unsigned Level : seq(levelCount(F))) {
-    LaneShapes Shapes(F, Level);
-    for (BasicBlock &Block : F)
-      if (Shapes.diverges(Block) &&
-          (!Inner.L->contains(&Block) || Inner.L->isLoopLatch(&Block)))
-        return false;
   }
   return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
                 [&](auto Field) {
@@ -64,43 +61,142 @@ static std::optional<InnerLoop> onlyLoopOf(Function &F, Optimiser &Passes) {
   const auto &Loops = Passes.get<LoopAnalysis>(F).getTopLevelLoops();
   if (Loops.size() != 1)
     return std::nullopt;
-  return analyseInnerLoop(*Loops[0], Passes.get<ScalarEvolutionAnalysis>(F));
+  return analyseInnerLoop(*Loops[0], Passes.get<ScalarEvolutionAnalysis>(F),
+                          Proof::Tested);
 }
 
-static Function *buildCounter(Function &F, Optimiser &Passes) {
+namespace {
+
+/// A counter that runs from the row's index plus Base to a fixed end, as above
+/// a diagonal. The new level follows its value, so that rows share their
+/// columns.
+struct Skew {
+  PHINode *Counter = nullptr;
+  const SCEV *Base = nullptr;
+
+  Skew(const InnerLoop &Inner, ScalarEvolution &SE) {
+    Function &F = *Inner.L->getHeader()->getParent();
+    const SCEV *Row = SE.getSCEV(indexOf(F, 0));
+    auto RowAs = [&](const SCEV *Model) {
+      return SE.getTruncateOrNoop(Row, Model->getType());
+    };
+    const SCEV *Last = SE.getBackedgeTakenCount(Inner.L);
+    if (SE.hasOperand(SE.getAddExpr(Last, RowAs(Last)), Row))
+      return;
+    for (PHINode *Each : Inner.Counters) {
+      const auto *Walk = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Each));
+      if (!Walk || !Walk->getStepRecurrence(SE)->isOne())
+        continue;
+      Base = SE.getMinusSCEV(Walk->getStart(), RowAs(Walk));
+      if (!SE.hasOperand(Base, Row) &&
+          SCEVExpander(SE, "").isSafeToExpand(Base)) {
+        Counter = Each;
+        return;
+      }
+    }
+  }
+};
+
+} // namespace
+
+/// Returns nothing if the host could not count the level.
+static std::optional<AddedLevel> buildCounter(Function &F, Optimiser &Passes) {
   ValueToValueMapTy Map;
-  Function *Counter =
-      cloneWithExtras(F, PointerType::get(F.getContext(), 0), 0, Map);
-  InnerLoop Inner = *onlyLoopOf(*Counter, Passes);
-  replaceLoop(Inner, Passes.get<ScalarEvolutionAnalysis>(*Counter),
-              [&](Emitter &B, Value *Count, Values Neutral) {
-                B.CreateStore(Count, Counter->arg_end() - 1);
-                return Neutral;
-              });
-  Passes.forget(*Counter);
-  return Counter;
+  Function &Counter =
+      *cloneWithExtras(F, PointerType::get(F.getContext(), 0), 0, Map);
+  const InnerLoop Inner = *onlyLoopOf(Counter, Passes);
+  auto &SE = Passes.get<ScalarEvolutionAnalysis>(Counter);
+  const bool IsSkewed = Skew(Inner, SE).Counter;
+  Value *AreIndependent = Inner.Footprints.emit(Inner.Count);
+  StoreInst *Result = nullptr;
+  replaceLoop(Inner, SE, [&](Emitter &B, Value *Count, Values Neutral) {
+    if (IsSkewed)
+      Count = B.add(Count, indexOf(Counter, 0));
+    Result = B.CreateStore(
+        B.CreateSelect(AreIndependent, Count, B.getInt64(KFE_NOT_PARALLEL)),
+        Counter.arg_end() - 1);
+    return Neutral;
+  });
+  // Nothing else is wanted of it.
+  for (BasicBlock &Block : Counter)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+        Return && Return->getReturnValue())
+      Return->setOperand(0, PoisonValue::get(Counter.getReturnType()));
+  Passes.run(Counter, "adce");
+  if (any_of(instructions(Counter), [](Instruction &I) {
+        return I.mayReadFromMemory() || I.getType()->isFloatingPointTy();
+      }))
+    return std::nullopt;
+
+  const bool IsRagged = any_of(seq(levelCount(F)), [&](unsigned Level) {
+    const LaneShapes Shapes(Counter, Level);
+    return !Shapes.isUniform(Result) || Shapes.isMasked(Result->getParent());
+  });
+  if (IsRagged && levelCount(F) > 1)
+    return std::nullopt;
+  return AddedLevel{&Counter, IsRagged};
 }
 
-static bool promoteInnerLoop(Body &Subject, const Step &,
+/// Makes the loop run only the iteration in \p Column, if it has one.
+static void runIfInside(const InnerLoop &Inner, Value *Column,
+                        ScalarEvolution &SE) {
+  BasicBlock *Before = Inner.L->getLoopPreheader();
+  BasicBlock *Exit = Inner.L->getExitBlock();
+  IRBuilder<> B(Before->getTerminator());
+  SCEVExpander Expander(SE, "ragged");
+  Value *Count =
+      Expander.expandCodeFor(Inner.Count, nullptr, B.GetInsertPoint());
+  Value *Number = Column;
+  if (auto [Counter, Base] = Skew(Inner, SE); Counter) {
+    Number = B.CreateNSWSub(Column, indexOf(*Before->getParent(), 0));
+    Value *Start = Expander.expandCodeFor(Base, nullptr, B.GetInsertPoint());
+    Counter->replaceUsesWithIf(
+        B.CreateAdd(Start, B.CreateTrunc(Column, Counter->getType())),
+        [&](Use &U) { return U.getUser() != Inner.nextOf(Counter); });
+  }
+  Value *IsInside = B.CreateICmpULT(Number, Count);
+  Inner.runOnly(Number);
+
+  for (PHINode &Leaving : Exit->phis()) {
+    Value *Skipped = Leaving.getIncomingValue(0);
+    for (const InnerReduction &Reduction : Inner.Reductions)
+      if (Skipped == Inner.nextOf(Reduction.Phi))
+        Skipped = Inner.startOf(Reduction.Phi);
+    Leaving.addIncoming(Skipped, Before);
+  }
+  ReplaceInstWithInst(Before->getTerminator(),
+                      BranchInst::Create(Inner.L->getHeader(), Exit, IsInside));
+}
+
+static bool promoteInnerLoop(Body &Subject, const Step &Given,
                              const Environment &Env) {
   Function &F = *Subject.F;
   Optimiser &Passes = Env.Passes;
-  unsigned Level = levelCount(F);
+  const bool IsEager = Given.get("eager");
   std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
-  if (Level == KFE_MAX_LEVELS || !Inner ||
+  if (levelCount(F) == KFE_MAX_LEVELS || !Inner || !Inner->Irregular.empty() ||
+      (!IsEager && (Inner->needsTest() || !Inner->Scratch.empty())) ||
       expectedCount(*Inner->L, Passes.get<ScalarEvolutionAnalysis>(F)) <
           MinPromotedCount ||
       !isWholeIteration(*Inner, F))
     return false;
+  std::optional<AddedLevel> Level = buildCounter(F, Passes);
+  if (!Level || (!IsEager && Level->IsRagged && Inner->L->isInnermost()))
+    return false;
+
   ValueToValueMapTy Map;
-  Function *Deeper = cloneWithLevel(F, Map);
-  Inner->runOnly(Deeper->arg_end() - 1, [&](Value *V) -> Value * {
-    return isa<Constant>(V) ? V : &*Map[V];
-  });
-  Subject.F = Deeper;
-  Subject.LevelCounter = buildCounter(F, Passes);
-  return normalise(*Deeper, Passes);
+  Function &Deeper = *cloneWithLevel(F, Map);
+  Inner = onlyLoopOf(Deeper, Passes);
+  if (Level->IsRagged)
+    runIfInside(*Inner, Deeper.arg_end() - 1,
+                Passes.get<ScalarEvolutionAnalysis>(Deeper));
+  else
+    Inner->runOnly(Deeper.arg_end() - 1);
+  Subject.F = &Deeper;
+  Subject.AddedLevels.push_back(*Level);
+  return normalise(Deeper, Passes);
 }
 
+static constexpr Parameter Parameters[] = {{"eager", 0, 0, 1}};
 const Transformation kfe::schedule::PromoteInnerLoop{
-    "promote-inner-loop", promoteInnerLoop, Form::Normal};
+    "promote-inner-loop", promoteInnerLoop, Form::Normal, Parameters};

@@ -7,6 +7,7 @@
 
 #include "kfe/abi.h"
 #include "pass/schedule/analyse/Cost.h"
+#include "pass/schedule/emit/AddedLevels.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 
@@ -25,9 +26,10 @@ struct Body {
   /// own. If the second is 0, F must not run. The arrays are these parameters.
   llvm::Function *Survey = nullptr;
   llvm::SmallVector<unsigned, 2> StagedArrays = {};
-  /// From the promotions: stores the count of the level that they added through
-  /// its one Extra parameter, unless that is 0.
-  llvm::Function *LevelCounter = nullptr;
+  /// From the promotions: the last levels, which the launch does not know.
+  llvm::SmallVector<AddedLevel, 2> AddedLevels = {};
+  /// From narrow-indices: how many bytes from its base an access may be.
+  uint64_t Reach = 0;
   /// From bin-by-key: returns the words of an iteration's key.
   llvm::Function *Key = nullptr;
   /// From reserve-counter: returns what an iteration takes from the counter,
@@ -35,12 +37,15 @@ struct Body {
   llvm::Function *Demand = nullptr;
   unsigned Counter = 0;
   /// From block-inner-loop: the scratch memory for a tile's values between
-  /// blocks, and for a column's packed operands.
-  uint64_t SavedBytes = 0, PanelBytes = 0;
+  /// blocks, and for a column's and a row's packed operands.
+  uint64_t SavedBytes = 0, PanelBytes = 0, RowPanelBytes = 0;
   /// From map-threads: how many threads a team has, or the scalar slot that
   /// tells.
   unsigned Threads = 0;
   std::optional<unsigned> ThreadsSlot = {};
+  /// From it and share-inner-loops: there may be barriers under any control
+  /// flow.
+  bool HasNestedBarriers = false;
   /// From the transformations of inner loops: what F now costs.
   Cost Estimate = {};
 };

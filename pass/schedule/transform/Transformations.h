@@ -76,9 +76,14 @@ extern const Transformation UpdateSectionsInPlace;
 /// Makes an inner loop of the last level, if it is too short to fill a vector.
 extern const Transformation DemoteShortLevel;
 
-/// Makes a level of an independent inner loop that is the whole body, and that
-/// runs equally often in every iteration.
+/// Makes a level of an independent inner loop that is the whole body. With
+/// `eager`, also where that takes a test at the launch, or private arrays, or
+/// where lanes would do better within the loop.
 extern const Transformation PromoteInnerLoop;
+
+/// Keeps only outermost loop number `part`. Running each part for all
+/// iterations before the next does what the whole does.
+extern const Transformation Distribute;
 
 /// Fuses the loops that write a row's columns, and makes a level of them, if a
 /// contraction results.
@@ -104,7 +109,8 @@ extern const Transformation ShareLoads;
 
 /// Makes the one inner loop run at most `depth` iterations in a call, so that
 /// the caller can block it for the cache. Vectors that all iterations of the
-/// level `pack` load alike are copied to a contiguous panel.
+/// level `pack` load alike are copied to a contiguous panel. Numbers that those
+/// of the level `columns` compute alike are kept in another.
 extern const Transformation BlockInnerLoop;
 
 } // namespace kfe::schedule

@@ -4,6 +4,7 @@
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Transformations.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -20,12 +21,39 @@ static bool isPrivateAccess(const Instruction &I) {
   return addressOf(I) && isa<AllocaInst>(rootOf(addressOf(I)));
 }
 
+static bool readsTable(const Instruction &I) {
+  return isa<LoadInst>(I) && !contentsOf(*rootOf(addressOf(I))).empty();
+}
+
+/// Replaces the loads of a table's known elements.
+static bool foldTables(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!readsTable(I))
+      continue;
+    APInt Offset(64, 0);
+    const std::string Bytes =
+        contentsOf(*addressOf(I)->stripAndAccumulateConstantOffsets(
+            F.getDataLayout(), Offset, /*AllowNonInbounds=*/true));
+    if (Offset.uge(Bytes.size()))
+      continue;
+    if (Constant *Element = ConstantFoldLoadFromConst(
+            ConstantDataArray::getString(F.getContext(), Bytes), I.getType(),
+            Offset, F.getDataLayout())) {
+      I.replaceAllUsesWith(Element);
+      I.eraseFromParent();
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 /// The size of \p L once it is unrolled whole, or nothing if it should not be.
 static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
   const unsigned Count = SE.getSmallConstantTripCount(&L);
   auto Operations = [](const Loop &Of) -> unsigned {
     return count_if(instructionsIn(Of), [](Instruction *I) {
-      return !isa<PHINode>(I) && !isPrivateAccess(*I) &&
+      return !isa<PHINode>(I) && !isPrivateAccess(*I) && !readsTable(*I) &&
              (addressOf(*I) || I->getType()->isFloatingPointTy());
     });
   };
@@ -41,11 +69,11 @@ static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
   return Count * Size;
 }
 
-/// Asks for the short nests over private arrays to be unrolled, which LLVM
-/// would judge by their size before the arrays are gone.
+/// Asks for the short nests over private arrays and tables to be unrolled,
+/// which LLVM would judge by their size before the arrays are gone.
 static void markNests(Loop &L, ScalarEvolution &SE) {
   if (unrolledSize(L, SE) && any_of(instructionsIn(L), [](Instruction *I) {
-        return isPrivateAccess(*I);
+        return isPrivateAccess(*I) || readsTable(*I);
       })) {
     for (Loop *Each : L.getLoopsInPreorder())
       addStringMetadataToLoop(Each, "llvm.loop.unroll.full", 1);
@@ -84,7 +112,7 @@ static bool unrollShortLoops(Body &Subject, const Step &Given,
       markNests(*L, Passes.get<ScalarEvolutionAnalysis>(F));
   Passes.run(
       F, "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa");
-  if (Given.get("nests"))
+  if (foldTables(F) || Given.get("nests"))
     Passes.run(F, "instsimplify,simplifycfg,sroa,early-cse<memssa>,dse,adce");
   if (F.getInstructionCount() > (Given.get("nests") ? MaxUnrolledInstructions
                                                     : MaxTunedInstructions) ||

@@ -8,10 +8,6 @@
 
 namespace kfe::schedule {
 
-/// Whether the lanes' copies of \p Private can lie element by element. Where an
-/// element is then does not depend on the array's size.
-bool canInterleave(llvm::AllocaInst &Private);
-
 /// The forms in which a value is kept. A uniform value has only First, a
 /// varying one only Lanes, and an affine one all three; unused forms die later.
 enum class Facet { First, Step, Lanes };

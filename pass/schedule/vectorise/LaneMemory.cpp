@@ -10,18 +10,6 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-static uint64_t sizeOf(const Instruction &Access) {
-  return Access.getDataLayout().getTypeStoreSize(Access.getAccessType());
-}
-
-bool kfe::schedule::canInterleave(AllocaInst &Private) {
-  SmallVector<Instruction *> Accesses = accessesOf(Private);
-  return all_of(Accesses, [&](Instruction *Access) {
-    return sizeOf(*Access) == sizeOf(*Accesses[0]) &&
-           getLoadStoreAlignment(Access) >= sizeOf(*Access);
-  });
-}
-
 Value *LaneEmitter::emitPrivateArray(AllocaInst &Private) {
   uint64_t Bytes = alignTo(*Private.getAllocationSize(Private.getDataLayout()),
                            Private.getAlign());
@@ -33,7 +21,7 @@ Value *LaneEmitter::emitPrivateArray(AllocaInst &Private) {
                Private.getName());
   Memory->setAlignment(std::max(Private.getAlign(), Align(Unit)));
   Memory->copyMetadata(Private);
-  Privates[&Private] = {Memory, canInterleave(Private) ? Unit : 0, Bytes};
+  Privates[&Private] = {Memory, commonAccessBytes(Private), Bytes};
   return Memory;
 }
 
@@ -100,7 +88,7 @@ Value *LaneEmitter::emitAffineAccess(Instruction &I) {
 /// All lanes use the same element of their interleaved private arrays.
 Value *LaneEmitter::emitPrivateAccess(Instruction &I, Value *Mask) {
   Value *Address = addressOf(*addressUse(I), getInt64(0));
-  Align Alignment(sizeOf(I));
+  Align Alignment(accessedBytes(I));
   Value *Old =
       CreateAlignedLoad(vectorOf(I.getAccessType()), Address, Alignment);
   if (isa<LoadInst>(I))

@@ -73,12 +73,15 @@ bool kfe::schedule::canVectorise(const LaneShapes &Shapes,
     if (!canWiden(I, Shapes))
       return false;
     auto *Private = dyn_cast<AllocaInst>(&I);
-    if (!Private || (sizeSlotOf(*Private) && canInterleave(*Private)))
+    if (!Private)
       continue;
-    const bool IsDense = canInterleave(*Private) &&
-                         all_of(accessesOf(*Private), [&](Instruction *Access) {
-                           return Shapes.isUniform(addressOf(*Access));
-                         });
+    const bool Interleaves = commonAccessBytes(*Private) != 0;
+    if (sizeSlotOf(*Private) && Interleaves)
+      continue;
+    const bool IsDense =
+        Interleaves && all_of(accessesOf(*Private), [&](Instruction *Access) {
+          return Shapes.isUniform(addressOf(*Access));
+        });
     PrivateBytes += *Private->getAllocationSize(F.getDataLayout()) *
                     (IsDense ? 1 : MaxLanes);
   }

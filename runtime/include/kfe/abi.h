@@ -17,6 +17,11 @@ enum { KFE_ABI_VERSION = 2, KFE_MAX_LEVELS = 3 };
 /* Each work-item's copy of an extent starts a cache line. */
 enum { KFE_COPY_ALIGNMENT = 64 };
 
+/* In the GPU shape, this many work-items interleave their scratch memory. */
+enum { KFE_INTERLEAVED_ITEMS = 32 };
+
+enum { KFE_MAX_NARROW_COUNT = 1 << 30 };
+
 /* The most that an iteration can have of private memory. */
 enum { KFE_MAX_PRIVATE_BYTES = 64 << 20 };
 
@@ -39,8 +44,10 @@ enum kfe_parameter_kind {
   KFE_PARAM_REAL,         /* as KFE_PARAM_SCALAR, but a float or double */
   KFE_PARAM_ARRAYS,       /* global pointer: for each work-item, `size` arrays
                              of as many bytes as scalar slot `index` says */
-  KFE_PARAM_GROUP_SIZE    /* long: the int in scalar slot `index`, which is the
+  KFE_PARAM_GROUP_SIZE,   /* long: the int in scalar slot `index`, which is the
                              size for dimension 0 of a work-group */
+  KFE_PARAM_CLAIMS,       /* global pointer: which work-items have been taken */
+  KFE_PARAM_LAUNCH        /* long: what marks them as taken in this launch */
 };
 
 struct kfe_parameter {
@@ -62,7 +69,15 @@ struct kfe_kernel {
   /* Per dimension, the work-group size to use if the device allows, else a
    * smaller one; or 0 for any. */
   uint64_t group[KFE_MAX_LEVELS];
+  /* Whether SCRATCH, ARRAYS and COPIES are for each work-group, and not for
+   * each work-item. */
+  uint64_t has_group_memory;
+  /* Null, or fills in the counts of the levels that the kernel has made of
+   * inner loops. KFE_NOT_PARALLEL says that the kernel must not run. */
+  void (*count_levels)(const uint64_t *scalars, uint64_t *counts);
 };
+
+#define KFE_NOT_PARALLEL UINT64_MAX
 
 enum kfe_variant_flags {
   KFE_VARIANT_GPU = 1 << 0,      /* the GPU shape, else the CPU shape */
@@ -74,8 +89,7 @@ enum kfe_variant_flags {
   KFE_VARIANT_MAY_LOSE = 1 << 5,   /* it may be far slower */
   KFE_VARIANT_FASTER = 1 << 6,     /* it has lanes, or avoids atomics */
   KFE_VARIANT_FAR_FASTER = 1 << 7, /* it has good lanes; the host has none */
-  /* A work-group runs a team, with barriers under any control flow. SCRATCH and
-   * ARRAYS are for each group, not for each work-item. */
+  /* It has barriers under any control flow, as a team has. */
   KFE_VARIANT_TEAMS = 1 << 8,
   /* Its program may well flush subnormal numbers to zero. */
   KFE_VARIANT_FAST_MATH = 1 << 9,
@@ -96,6 +110,10 @@ struct kfe_variant {
   uint64_t kernel_count;
   uint64_t flags;
   uint64_t max_copy_bytes; /* limit on KFE_PARAM_EXTENT_BYTES, or 0 */
+  /* If not 0, it has 32-bit indices. No access may be more bytes than this from
+   * its array's base, and no level have over KFE_MAX_NARROW_COUNT iterations.
+   */
+  uint64_t max_reach;
 };
 
 struct kfe_program {

@@ -80,7 +80,7 @@ public:
     Instruction &Load = instruction("read");
     FootprintTest Test(loop(), evolution());
     if (Test.add({Load.getPrevNode(), &Load}))
-      Result = Test.emit(Window);
+      Result = Test.emit(evolution().getConstant(APInt(64, Window)));
   }
 
   bool isTestable() const { return Result; }

@@ -90,10 +90,11 @@ CPUPlan planCPU(const std::string &Text, const Target &Device = CPUTarget,
   return planTunedCPU(Loop.Recipes).value();
 }
 
-GPUPlan planGPU(const std::string &Text, const Target &Device = GPUTarget) {
+KernelPlan planGPU(const std::string &Text, const Target &Device = GPUTarget) {
   Subject Loop(Text, Device);
   return planTunedGPU(Loop.Recipes)
-      .value_or(planPlainGPU(Loop.Recipes.start()));
+      .value_or(planPlainGPU(Loop.Recipes.start()))
+      .Kernels.front();
 }
 
 TEST(Plan, PutsLanesAlongContiguousAccesses) {
@@ -131,13 +132,13 @@ TEST(Plan, SizesAContractionForTheRegistersAndTheCache) {
 }
 
 TEST(Plan, SizesBlocksForTheWorkGroup) {
-  EXPECT_EQ(planGPU(product()).Kind, GPUPlan::Blocks);
+  EXPECT_EQ(planGPU(product()).Kind, KernelPlan::Blocks);
   EXPECT_EQ(planGPU(product()).Side, 16U);
   Target Small = GPUTarget;
   Small.GroupSize = 64;
   EXPECT_EQ(planGPU(product(), Small).Side, 8U);
   Small.LocalBytes = 0;
-  EXPECT_EQ(planGPU(product(), Small).Kind, GPUPlan::Items);
+  EXPECT_EQ(planGPU(product(), Small).Kind, KernelPlan::Items);
 }
 
 TEST(Plan, AssumesDisjointArraysOnlyWhereThatGains) {

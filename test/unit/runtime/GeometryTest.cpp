@@ -33,7 +33,8 @@ protected:
   struct kfe_launch Launch{};
   LoopRecord Record;
   kfe_variant Variant{};
-  kfe_kernel Kernel{"", nullptr, 0, {-1, -1, -1}, {1, 1, 1}, 0, {0, 0, 0}};
+  kfe_kernel Kernel{"", nullptr,   0, {-1, -1, -1}, {1, 1, 1},
+                    0,  {0, 0, 0}, 0, nullptr};
   Job J{Loop, Launch, Record, 0, {1000, 1000, 1}, {JobArray{}}, true};
 };
 
@@ -96,15 +97,15 @@ TEST_F(GeometryTest, DimensionWithoutALevelHasOneGroup) {
 TEST_F(GeometryTest, OnlyGPUDevicesSliceLongLaunches) {
   Launch.counts[0] = 10000;
   Launch.work = uint64_t(10000) << 24;
-  EXPECT_GE(sliceLength(J, Info), 10000U);
+  EXPECT_GE(sliceLength(J, Kernel, Info), 10000U);
   Info.IsGPU = true;
-  EXPECT_EQ(sliceLength(J, Info), 1024U);
+  EXPECT_EQ(sliceLength(J, Kernel, Info), 1024U);
   Launch.work = UINT64_MAX;
-  EXPECT_EQ(sliceLength(J, Info), 1U);
+  EXPECT_EQ(sliceLength(J, Kernel, Info), 2U);
   Loop.levels = 1;
-  EXPECT_EQ(sliceLength(J, Info), 256U * Info.ComputeUnits);
+  EXPECT_EQ(sliceLength(J, Kernel, Info), 256U * Info.ComputeUnits);
   Launch.work = 1000000;
-  EXPECT_GE(sliceLength(J, Info), 10000U);
+  EXPECT_GE(sliceLength(J, Kernel, Info), 10000U);
 }
 
 } // namespace

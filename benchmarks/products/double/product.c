@@ -1,0 +1,1 @@
+../float/product.c
