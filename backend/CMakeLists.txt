@@ -40,6 +40,7 @@ kfe_add_llvm_library(KFEBackend
   print/Hooks.cpp
   print/Lanes.cpp
   print/Names.cpp
+  print/OwnBuiltins.cpp
   print/Printer.cpp
   print/Statements.cpp
   print/Types.cpp

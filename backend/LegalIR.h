@@ -73,6 +73,17 @@ constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
 /// The next work-item in whose place this one runs, which the printer defines.
 constexpr llvm::StringLiteral NextItem = "KFE_NEXT_ITEM";
 
+/// A guess at a value that others update atomically; whether the device has its
+/// own atomic addition for a floating-point operand; and that addition. The
+/// printer defines them.
+constexpr llvm::StringLiteral Peek = "KFE_PEEK", CanAdd = "KFE_CAN_ADD",
+                              NativeAdd = "KFE_ADD";
+
+/// How many work-items can pass 32-bit values without memory, or 1; and the
+/// value of the one that is so many further on. The printer defines them.
+constexpr llvm::StringLiteral SubGroupSize = "KFE_SUB_GROUP_SIZE",
+                              ShuffleDown = "KFE_SHUFFLE_DOWN";
+
 /// Calls an OpenCL C built-in. Fences and those that take a pointer have side
 /// effects; the others are pure.
 llvm::CallInst *callBuiltin(llvm::IRBuilderBase &B, Builtin Callee,

@@ -23,6 +23,7 @@ add_executable(kfe-bench
   runner/Results.cpp
   runner/System.cpp
   runner/Tables.cpp
+  runner/Tests.cpp
   runner/Workload.cpp)
 target_include_directories(kfe-bench PRIVATE ${PROJECT_SOURCE_DIR} include)
 target_compile_definitions(kfe-bench PRIVATE

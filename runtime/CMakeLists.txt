@@ -47,6 +47,8 @@ add_library(KFERuntime OBJECT
   device/Builders.cpp
   device/Device.cpp
   device/Programs.cpp
+  device/Staging.cpp
+  device/Transfers.cpp
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp
@@ -84,6 +86,7 @@ add_library(KFERuntime OBJECT
   report/Profile.cpp
   report/Progress.cpp
   support/HostMemory.cpp
+  support/KernelSections.cpp
   support/Messages.cpp
   support/Ranges.cpp
   support/WriteCoverage.cpp

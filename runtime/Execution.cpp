@@ -20,10 +20,10 @@ static std::string largestArray(const kfe_loop &Loop, const Layout &L) {
 }
 
 /// Halves the pieces until all of them fit.
-uint64_t Offloader::iterationsPerPiece(const Plan &P) const {
+uint64_t Offloader::iterationsPerPiece(const Plan &P, uint64_t Done) const {
   const uint64_t Total = P.Whole.Count;
   auto AllFit = [&](uint64_t Count) {
-    for (uint64_t First = 0; First < Total; First += Count)
+    for (uint64_t First = Done; First < Total; First += Count)
       if (!Data.fits(Layout(P, {First, std::min(Count, Total - First)})))
         return false;
     return true;
@@ -168,24 +168,52 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
                        "maximum depend on the order of its iterations");
 }
 
+/// Goes on from iteration \p Done, and moves that on as pieces finish.
 void Offloader::runInPieces(const Plan &P, const struct kfe_launch &Launch,
-                            LoopRecord &Record) {
+                            LoopRecord &Record, uint64_t &Done) {
   if (needsSnapshot(P))
     throw Refusal(
         "its data is too large for the device's memory, and a NaN or "
         "a failed check could make it run again; use fmin or fmax, and "
         "make the check in a loop of its own");
-  const uint64_t Total = P.Whole.Count, Count = iterationsPerPiece(P);
+  const uint64_t Total = P.Whole.Count, Count = iterationsPerPiece(P, Done);
+  while (Done < Total) {
+    const Slice Part = {Done, std::min(Count, Total - Done)};
+    run(P, Layout(P, Part), Part, Launch, Urgency::Now, Record);
+    Done += Part.Count;
+  }
+}
+
+bool Offloader::runWithinMemory(const Plan &P, const Layout &Whole,
+                                const struct kfe_launch &Launch, Urgency Need,
+                                LoopRecord &Record) {
+  // Each shortage takes a quarter off the device's capacity.
+  constexpr unsigned MaxShortages = 24;
   const std::vector State(Launch.state, Launch.state + P.Loop.state_count);
-  for (uint64_t First = 0; First < Total; First += Count) {
-    Slice Part = {First, std::min(Count, Total - First)};
-    try {
-      run(P, Layout(P, Part), Part, Launch, Urgency::Now, Record);
-    } catch (const std::exception &Error) {
-      if (First != 0 && !isRepeatable(P))
-        giveUp(P.Loop, Error);
-      std::ranges::copy(State, Launch.state);
-      throw;
+  uint64_t Done = 0;
+  try {
+    for (unsigned Shortages = 0; Shortages < MaxShortages; ++Shortages) {
+      try {
+        const bool Fits = Done == 0 && Data.fits(Whole);
+        if (Fits)
+          run(P, Whole, P.Whole, Launch, Need, Record);
+        else
+          runInPieces(P, Launch, Record, Done);
+        return Fits;
+      } catch (const OutOfMemory &) {
+        Data.copies().evictAll();
+      }
     }
+    throw Refusal("the device has no free memory; end other programs that use "
+                  "it, or use another KFE_DEVICE");
+  } catch (const std::exception &Error) {
+    // The memory may be free again by the next launch.
+    if (dynamic_cast<const Refusal *>(&Error))
+      Target.restoreMemory();
+    if (Done != 0 && !isRepeatable(P))
+      giveUp(P.Loop, Error);
+    if (Done != 0)
+      std::ranges::copy(State, Launch.state);
+    throw;
   }
 }

@@ -79,6 +79,8 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
   bool IsNew = !std::atomic_ref(Loop.runtime_state).load();
   LoopRecord &Record = profile().recordOf(Loop);
   if (IsNew && !IsChild) {
+    if (const uint64_t Count = Loop.program->variant_count)
+      NeedsSeen |= Loop.program->variants[Count - 1].flags;
     checkDeviceSetting();
     ScopedLock Held(*this);
     Policy.forget(Loop);

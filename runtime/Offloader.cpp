@@ -161,11 +161,7 @@ Offloader::Outcome Offloader::launch(const kfe_loop &Loop,
   if (Target.info().IsCPU)
     putLibompToSleep();
 
-  const bool Fits = Data.fits(Whole);
-  if (Fits)
-    run(P, Whole, P.Whole, Launch, Given.Need, Record);
-  else
-    runInPieces(P, Launch, Record);
+  const bool Fits = runWithinMemory(P, Whole, Launch, Given.Need, Record);
   if (MappedTwice.bytes().meets(Used))
     touch(MappedTwice.bytes(), KFE_TOUCH_WRITE);
   if (!Target.sharesMemory())

@@ -68,8 +68,12 @@ private:
   // Execution.cpp
   void checkOtherThreads(const Plan &P, const Layout &L) const;
   void runInPieces(const Plan &P, const struct kfe_launch &Launch,
-                   LoopRecord &Record);
-  uint64_t iterationsPerPiece(const Plan &P) const;
+                   LoopRecord &Record, uint64_t &Done);
+  /// Returns whether the launch has run in one piece.
+  bool runWithinMemory(const Plan &P, const Layout &Whole,
+                       const struct kfe_launch &Launch, Urgency Need,
+                       LoopRecord &Record);
+  uint64_t iterationsPerPiece(const Plan &P, uint64_t Done) const;
   void dispatchWatched(const Job &J, const Choice &Chosen, const Layout &L);
   std::optional<Sweep> sweepOf(const Plan &P, const Layout &L, const Job &J,
                                const kfe_variant &Variant) const;

@@ -5,6 +5,7 @@
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/Threads.h"
 #include "runtime/support/Errors.h"
+#include "runtime/support/KernelSections.h"
 #include "runtime/support/Messages.h"
 #include <cassert>
 #include <utility>
@@ -28,7 +29,10 @@ void Runtime::open() {
     onDriverThread([this] {
       std::vector<DeviceInfo> Devices = findDevices();
       Session = std::make_unique<Offloader>(
-          Devices[chooseDevice(Devices, settings())], Present, Known);
+          Devices[chooseDevice(
+              Devices, settings(),
+              [&] { return NeedsSeen | needsOf(loadedVariants()); })],
+          Present, Known);
       if (Session->Target.info().IsCPU)
         bindDriverThreads();
     });

@@ -166,6 +166,8 @@ private:
   StaleWrites Stale{Present, settings()};
   /// Null while no device is open.
   std::unique_ptr<Offloader> Session;
+  /// What the loops launched so far need of a device. No file holds a JIT's.
+  std::atomic<uint64_t> NeedsSeen = 0;
   /// Why no loop can use the device any more.
   std::string DeviceProblem;
   /// What the session has, for threads that do not hold the lock.

@@ -14,6 +14,7 @@ set_tests_properties(${implementations} PROPERTIES SKIP_RETURN_CODE 77)
 # All use the same temporary files.
 set_tests_properties(lit ${implementations} PROPERTIES RESOURCE_LOCK lit)
 
+add_subdirectory(gpu)
 add_subdirectory(random)
 add_subdirectory(fuzz)
 add_subdirectory(unit)

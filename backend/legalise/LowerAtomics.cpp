@@ -42,9 +42,22 @@ static Function *defineRetryLoop(Module &M, AtomicRMWInst::BinOp Operation,
   auto *Retry = BasicBlock::Create(M.getContext(), "", F);
   auto *Done = BasicBlock::Create(M.getContext(), "", F);
   IRBuilder<> B(&F->getEntryBlock());
-  B.CreateBr(Retry);
+  Value *Target = F->getArg(0), *Operand = F->getArg(1);
+  if (Operation == AtomicRMWInst::FAdd &&
+      Target->getType()->getPointerAddressSpace() == GlobalSpace) {
+    auto *Native = BasicBlock::Create(M.getContext(), "", F, Retry);
+    auto *Other = BasicBlock::Create(M.getContext(), "", F, Retry);
+    B.CreateCondBr(B.CreateIsNotNull(callBuiltin(B, {CanAdd, Signature::Signed},
+                                                 B.getInt32Ty(), Operand)),
+                   Native, Other);
+    B.SetInsertPoint(Native);
+    B.CreateRet(
+        callBuiltin(B, {NativeAdd, Signature::Signed}, T, {Target, Operand}));
+    B.SetInsertPoint(Other);
+  }
+  Value *First = callBuiltin(B, {Peek, Signature::Signed}, bitsOf(T), Target);
+  BasicBlock *Start = B.CreateBr(Retry)->getParent();
 
-  // The first try is a guess, because a plain load would be a data race.
   B.SetInsertPoint(Retry);
   PHINode *Guess = B.CreatePHI(bitsOf(T), 2, "expected");
   Value *New = buildAtomicRMWValue(Operation, B, B.CreateBitCast(Guess, T),
@@ -52,7 +65,7 @@ static Function *defineRetryLoop(Module &M, AtomicRMWInst::BinOp Operation,
   Value *Seen = callAtomic(
       B, "cmpxchg", {F->getArg(0), Guess, B.CreateBitCast(New, bitsOf(T))});
   Seen->setName("seen");
-  Guess->addIncoming(Constant::getNullValue(bitsOf(T)), &F->getEntryBlock());
+  Guess->addIncoming(First, Start);
   Guess->addIncoming(Seen, Retry);
   B.CreateCondBr(B.CreateICmpEQ(Seen, Guess), Done, Retry);
 

@@ -119,6 +119,17 @@ static Value *mapOwn(CallInst &Call, StringRef Name, IRBuilderBase &B) {
           FunctionType::get(B.getInt64Ty(), B.getInt32Ty(), false))
     return callBuiltin(B, {("get_" + Name).str(), Signature::ReturnsSize}, T,
                        Arguments);
+  if (Name == "sub_group_size" && Arguments.empty() && T->isIntegerTy(32))
+    return callBuiltin(B, {SubGroupSize, Signature::Signed}, T, {});
+  if (Name == "shuffle_down" && T->isIntegerTy(32) &&
+      Call.getFunctionType() == FunctionType::get(T, {T, T}, false)) {
+    // It must stay where all of the sub-group reaches it.
+    CallInst *Shuffle =
+        callBuiltin(B, {ShuffleDown, Signature::Unsigned}, T, Arguments);
+    Shuffle->getCalledFunction()->setConvergent();
+    Shuffle->getCalledFunction()->setMemoryEffects(MemoryEffects::unknown());
+    return Shuffle;
+  }
   if (Name == "next_item" &&
       Call.getFunctionType() ==
           FunctionType::get(

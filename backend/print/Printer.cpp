@@ -3,7 +3,6 @@
 #include "backend/LegalIR.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,42 +11,6 @@ using namespace llvm;
 
 namespace kfe {
 namespace {
-
-/// OpenCL's own `prefetch` does nothing in pocl.
-constexpr StringLiteral PrefetchSource = R"(
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define KFE_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define KFE_PREFETCH(address) (void)0
-#endif
-)";
-
-/// pocl's mul_hi takes four multiplications where the processor needs one. The
-/// empty statement keeps the driver from vectorising it, which only loses.
-constexpr StringLiteral HighProductSource = R"(
-#if defined(__SIZEOF_INT128__) && (defined(__x86_64__) || defined(__aarch64__))
-static ulong HIGH_PRODUCT(ulong a, ulong b) {
-  ulong high = (unsigned __int128)a * b >> 64;
-  __asm__("" : "+r"(high));
-  return high;
-}
-#else
-#define HIGH_PRODUCT mul_hi
-#endif
-)";
-
-/// Unless the runtime knows better, each work-item does its own work.
-constexpr StringLiteral NextItemSource = R"(
-#ifndef KFE_NEXT_ITEM
-#define KFE_NEXT_ITEM(claims, launch, last) \
-  (long)((last) < 0 ? get_global_id(0) : get_global_size(0))
-#endif
-)";
-
-constexpr std::pair<StringLiteral, StringLiteral> OwnBuiltins[] = {
-    {HighProduct, HighProductSource},
-    {Prefetch, PrefetchSource},
-    {NextItem, NextItemSource}};
 
 /// Joins \p Items with commas into lines that start with \p Indent, the first
 /// of which continues from \p Column.
@@ -100,9 +63,7 @@ public:
       Source += defaultHooks();
     if (std::string Typedefs = Types.typedefs(); !Typedefs.empty())
       Source += "\n" + Typedefs;
-    for (auto [Name, Definition] : OwnBuiltins)
-      if (UsedBuiltins.contains(Name))
-        Source += Definition;
+    Source += defineOwnBuiltins(UsedBuiltins);
     Source += Definitions;
     return std::move(Program);
   }

@@ -6,6 +6,7 @@
 #include "backend/Backend.h"
 #include "backend/print/Expressions.h"
 #include "backend/structure/Statement.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace kfe {
 
@@ -17,6 +18,9 @@ llvm::StringRef defaultHooks();
 /// Prints the statements of a function's body, one level in.
 std::string printStatements(const Statements &Body, const CType &Result,
                             Expressions &Exprs, TypeNames &Types);
+
+/// The text that defines those of LegalIR.h's own built-ins that are \p Used.
+std::string defineOwnBuiltins(const llvm::StringSet<> &Used);
 
 } // namespace kfe
 

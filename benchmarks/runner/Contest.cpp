@@ -87,22 +87,20 @@ public:
   }
 
 private:
-  bool isWanted(const std::string &Name) const {
-    return How.Against.empty() || How.Against.contains(Name) || Name == KFEName;
-  }
-
   void enterBuild(const Recipe &Build) {
     Contestant &C = Field.emplace_back();
     C.Figures.Name = Build.Name;
     C.UsesOpenCL = C.Figures.ByKFE = Build.With == Compiler::KFE;
-    C.Figures.CompileSeconds = secondsFor([&] { Program.buildProgram(Build); });
+    if (!Program.isBuilt(Build))
+      C.Figures.CompileSeconds =
+          secondsFor([&] { Program.buildProgram(Build); });
     C.Call = Load.load(Program.buildProgram(Build));
     C.Figures.Lines = countCodeLines(Program.programText());
   }
 
   void enterBuilds(Compiler With) {
     for (const Recipe &Build : Load.recipes())
-      if (Build.With == With && isWanted(Build.Name))
+      if (Build.With == With && How.wants(Build.Name))
         enterBuild(Build);
   }
 
@@ -120,7 +118,7 @@ private:
 
   void enterRivals() {
     for (const Workload::Rival &Rival : Load.rivals()) {
-      if (!isWanted(Rival.Name))
+      if (!How.wants(Rival.Name))
         continue;
       Contestant &C = Field.emplace_back();
       C.Figures.Name = Rival.Name;
@@ -216,6 +214,16 @@ static void profileKFE(const Folder &Program, Size At, Measurement &Result) {
   Result.KernelLaunches = Run.KernelLaunches;
   std::ranges::find(Result.Entries, KFEName, &Entry::Name)->BytesCopied =
       Run.BytesCopied;
+}
+
+void buildContestants(const Folder &Program, const Rules &How) {
+  isolate([&] {
+    const Workload Load(Program, QuickSize);
+    // The first is the reference if no other contestant is.
+    for (const Recipe &Build : Load.recipes())
+      if (How.wants(Build.Name) || &Build == &Load.recipes().front())
+        Program.buildProgram(Build);
+  });
 }
 
 Measurement measure(const Folder &Program, Size At, const Rules &How) {

@@ -23,7 +23,14 @@ struct Rules {
   bool TimesPolicy = true;
   /// Keep the loops and their kernels, for the HTML page.
   bool KeepListings = false;
+
+  bool wants(const std::string &Name) const {
+    return Against.empty() || Against.contains(Name) || Name == KFEName;
+  }
 };
+
+/// Compiles all that measure() would load.
+void buildContestants(const Folder &Program, const Rules &How);
 
 /// Measures \p Program at one size, in processes of its own. Whatever goes
 /// wrong is recorded in the result.

@@ -18,7 +18,7 @@ static bool isSource(const Path &File) {
          File.filename() != DescriptionFile;
 }
 
-std::vector<Folder> Folder::find(const Path &Root, const Path &Scratch) {
+std::vector<Folder> Folder::find(const Path &Root, const Workshop &Shop) {
   if (!fs::is_directory(Root))
     throw std::runtime_error(Root.string() + " is not a folder");
   std::vector<Folder> Found;
@@ -27,7 +27,10 @@ std::vector<Folder> Folder::find(const Path &Root, const Path &Scratch) {
       continue;
     Folder &Next = Found.emplace_back();
     Next.Location = fs::canonical(File.parent_path());
-    Next.Products = Scratch / Next.Location.relative_path();
+    Next.Products = Shop.Scratch / Next.Location.relative_path();
+    Next.Libraries = Shop.Kept.empty() ? Next.Products
+                                       : Shop.Kept / Next.group() / Next.name();
+    Next.Processor = Shop.Processor;
   }
   if (Found.empty())
     throw std::runtime_error("there is no bench.cpp in or under " +
@@ -58,13 +61,13 @@ std::string Folder::programText() const {
 
 void Folder::compile(Compiler With, bool IsCXX,
                      const std::vector<std::string> &Arguments) const {
-  fs::create_directories(Products);
+  fs::create_directories(Libraries);
   std::vector<std::string> Command;
   if (With == Compiler::KFE)
     Command = {installPrefix() / "bin" / (IsCXX ? "kfe-c++" : "kfe-cc")};
   else
     Command = {KFE_CLANG, IsCXX ? "--driver-mode=g++" : "--driver-mode=gcc"};
-  Command.insert(Command.end(), {"-O3", "-march=native", "-fPIC",
+  Command.insert(Command.end(), {"-O3", "-march=" + Processor, "-fPIC",
                                  "-Qunused-arguments", "-iquote", Location});
   Command.insert(Command.end(), Arguments.begin(), Arguments.end());
   if (fs::exists(file("flags")))
@@ -73,7 +76,8 @@ void Folder::compile(Compiler With, bool IsCXX,
 }
 
 Path Folder::buildDescription() const {
-  Path Library = product("bench.so");
+  fs::create_directories(Products);
+  Path Library = Libraries / "bench.so";
   if (!fs::exists(Library))
     compile(Compiler::Clang, /*IsCXX=*/true,
             {"-std=c++20", "-I", installPrefix() / "include", "-shared",
@@ -83,8 +87,8 @@ Path Folder::buildDescription() const {
 }
 
 Path Folder::buildProgram(const Recipe &How) const {
-  Path Library = product(How.Name + "-program.so");
-  if (fs::exists(Library))
+  Path Library = libraryOf(How);
+  if (isBuilt(How))
     return Library;
   std::vector<std::string> Link = How.Flags;
   for (Path Source : sources()) {

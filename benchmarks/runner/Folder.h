@@ -20,12 +20,19 @@ struct Recipe {
   bool HideKFEPragmas = false;
 };
 
+/// Where products go, and for which processor they are built.
+struct Workshop {
+  Path Scratch;
+  /// If set, libraries are kept here instead, and reused.
+  Path Kept = {};
+  std::string Processor = "native";
+};
+
 /// A folder with a bench.cpp. Its other C and C++ files are the program.
 class Folder {
 public:
-  /// The benchmarks in and under \p Root, by name. What is built from them goes
-  /// under \p Scratch.
-  static std::vector<Folder> find(const Path &Root, const Path &Scratch);
+  /// The benchmarks in and under \p Root, by name.
+  static std::vector<Folder> find(const Path &Root, const Workshop &Shop);
 
   std::string group() const { return Location.parent_path().filename(); }
   std::string name() const { return Location.filename(); }
@@ -39,14 +46,22 @@ public:
   Path buildDescription() const;
   Path buildProgram(const Recipe &How) const;
 
+  bool isBuilt(const Recipe &How) const {
+    return std::filesystem::exists(libraryOf(How));
+  }
+
   /// The OpenCL C that KFE makes of the program.
   std::string kernels(const std::vector<std::string> &Flags = {}) const;
 
 private:
+  Path libraryOf(const Recipe &How) const {
+    return Libraries / (How.Name + "-program.so");
+  }
   void compile(Compiler With, bool IsCXX,
                const std::vector<std::string> &Arguments) const;
 
-  Path Location, Products;
+  Path Location, Products, Libraries;
+  std::string Processor;
 };
 
 } // namespace kfe::bench

@@ -6,8 +6,10 @@
 #include "benchmarks/runner/Limits.h"
 #include "benchmarks/runner/Options.h"
 #include "benchmarks/runner/Tables.h"
+#include "benchmarks/runner/Tests.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
@@ -17,9 +19,11 @@ using namespace kfe::bench;
 
 static std::vector<Folder> selectPrograms(const Options &Given,
                                           const Path &Scratch) {
+  Workshop Shop = Given.Shop;
+  Shop.Scratch = Scratch;
   std::vector<Folder> Programs;
   for (const Path &Root : Given.Roots)
-    for (const Folder &Program : Folder::find(Root, Scratch))
+    for (const Folder &Program : Folder::find(Root, Shop))
       if (Given.Selects(Program.group() + "/" + Program.name()))
         Programs.push_back(Program);
   if (Programs.empty())
@@ -86,8 +90,17 @@ static Report runBenchmarks(const Options &Given) {
   for (const char *Name : {"XDG_CACHE_HOME", "KFE_CACHE_DIR", "POCL_CACHE_DIR"})
     setenv(Name, (Scratch.path() / Name).c_str(), 1);
 
+  const auto Start = std::chrono::steady_clock::now();
   Report Results;
+  if (!Given.Tests.empty())
+    Results.Measurements = runTests(Given.Tests, Scratch.path());
   for (size_t I = 0; I < Programs.size(); ++I) {
+    if (I != 0 && std::chrono::steady_clock::now() - Start >
+                      std::chrono::duration<double>(Given.Deadline)) {
+      std::cerr << "kfe-bench: warning: the deadline leaves out "
+                << Programs.size() - I << " benchmarks\n";
+      break;
+    }
     // A shared machine's speed drifts, and one slow moment is not its limit.
     if (I % 8 == 0)
       survey(Results.Host, Given.How, Scratch.path());
@@ -103,6 +116,12 @@ static int run(const Options &Given) {
   if (Given.ListOnly) {
     for (const Folder &Program : selectPrograms(Given, {}))
       std::cout << Program.group() << '/' << Program.name() << '\n';
+    return EXIT_SUCCESS;
+  }
+  if (Given.BuildOnly) {
+    const TemporaryFolder Scratch;
+    for (const Folder &Program : selectPrograms(Given, Scratch.path()))
+      buildContestants(Program, Given.How);
     return EXIT_SUCCESS;
   }
   // Better to learn of a bad path now than after the run.

@@ -1,6 +1,7 @@
 #include "benchmarks/runner/Options.h"
 
 #include "benchmarks/runner/Html.h"
+#include "runtime/device/DeviceList.h"
 
 #include <cmath>
 #include <cstdlib>
@@ -28,6 +29,13 @@ with no FOLDER, KFE's own are run.
                     kernels, add a contestant: KFE with it switched off
   --seconds=TIME    about how long to time each contestant (default: 0.5)
   --quick           check results at a small size, and time nothing
+  --check           the same at the sizes asked for
+  --deadline=TIME   begin no benchmark after so many seconds
+  --tests=FOLDER    first run each program there that has a NAME.expected
+  --keep=FOLDER     keep the compiled benchmarks there, and reuse them
+  --build-only      compile the contestants, and run nothing
+  --march=CPU       the processor to compile for (default: native)
+  --list-devices    print the devices that KFE_DEVICE can choose
   --json=FILE       write every measurement
   --html=FILE       write one page with charts, tables and kernels
   --svg=FILE        write the page's first chart alone
@@ -59,11 +67,11 @@ static std::vector<Size> parseSizes(const std::string &Text) {
   return Chosen;
 }
 
-static double parseSeconds(const char *Text) {
+static double parseSeconds(const std::string &Option, const char *Text) {
   char *End = nullptr;
   double Seconds = std::strtod(Text, &End);
   if (*End || !std::isfinite(Seconds) || Seconds <= 0)
-    throw std::runtime_error(std::string("--seconds=") + Text +
+    throw std::runtime_error("--" + Option + "=" + Text +
                              ": expected a positive number");
   return Seconds;
 }
@@ -105,11 +113,24 @@ Options parseOptions(int Count, char **Arguments) {
       {"without", required_argument,
        [&] { Given.How.Without = splitList(optarg); }},
       {"seconds", required_argument,
-       [&] { Given.How.Seconds = parseSeconds(optarg); }},
+       [&] { Given.How.Seconds = parseSeconds("seconds", optarg); }},
       {"quick", no_argument,
        [&] {
          Given.SizesToRun = {QuickSize};
          Given.How.Seconds = 0;
+       }},
+      {"check", no_argument, [&] { Given.How.Seconds = 0; }},
+      {"deadline", required_argument,
+       [&] { Given.Deadline = parseSeconds("deadline", optarg); }},
+      {"tests", required_argument, [&] { Given.Tests = optarg; }},
+      {"keep", required_argument,
+       [&] { Given.Shop.Kept = std::filesystem::absolute(optarg); }},
+      {"build-only", no_argument, [&] { Given.BuildOnly = true; }},
+      {"march", required_argument, [&] { Given.Shop.Processor = optarg; }},
+      {"list-devices", no_argument,
+       [] {
+         printAndExit(runtime::listDevices(runtime::findDevices(), std::nullopt)
+                          .c_str());
        }},
       {"json", required_argument,
        [&] { Given.Outputs.push_back({optarg, toJSON}); }},

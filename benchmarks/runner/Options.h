@@ -5,6 +5,7 @@
 
 #include "benchmarks/runner/Contest.h"
 
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
@@ -25,7 +26,12 @@ struct Options {
   Rules How;
   std::vector<Output> Outputs;
   Path Earlier; ///< A JSON report to present, instead of running.
-  bool ListOnly = false;
+  Workshop Shop;
+  /// A folder of programs, each with the output that it must print.
+  Path Tests;
+  /// The seconds after which no more benchmarks begin.
+  double Deadline = INFINITY;
+  bool ListOnly = false, BuildOnly = false;
 };
 
 /// Exits after --help and --version, and throws on a bad option.

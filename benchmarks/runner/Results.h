@@ -15,6 +15,9 @@ namespace kfe::bench {
 /// The contestant that all others are compared with.
 inline constexpr const char *KFEName = "kfe";
 
+/// The size of a measurement that is only a test's verdict.
+inline constexpr const char *TestSize = "test";
+
 struct Machine {
   std::string Device, Driver;
   /// Per second; zero if not measured.

@@ -157,7 +157,8 @@ static std::vector<Table> costs(const Selection &Programs) {
   for (auto [Heading, Name] :
        {std::pair{"kfe-cc", KFEName}, {"clang", "sequential"}})
     addColumn(Builds, Programs, Heading, [Name = Name](const Measurement &M) {
-      return M.timed(Name) ? formatNumber(M.timed(Name)->CompileSeconds) : "";
+      const Entry *E = M.timed(Name);
+      return E && E->CompileSeconds ? formatNumber(E->CompileSeconds) : "";
     });
 
   Table Lines =
@@ -178,6 +179,14 @@ static Table policy(const Selection &Programs) {
           {M->Program, std::to_string(Calls), formatNumber(Off),
            formatNumber(Prefer), formatNumber(Warm),
            ratio(Warm / std::min(Off, Prefer)), formatNumber(First)});
+  return Result;
+}
+
+static Table tests(const Report &Results) {
+  Table Result{"Tests", {{"program", "result"}}};
+  for (const Measurement &M : Results.Measurements)
+    if (M.Size == TestSize)
+      Result.Rows.push_back({M.Program, M.failed() ? "wrong" : "right"});
   return Result;
 }
 
@@ -206,7 +215,8 @@ std::vector<Table> tabulate(const Report &Results) {
   Row Groups, SizeNames;
   for (const Measurement &M : Results.Measurements) {
     addOnce(Groups, M.Group);
-    addOnce(SizeNames, M.Size);
+    if (M.Size != TestSize)
+      addOnce(SizeNames, M.Size);
   }
 
   std::vector<Table> Tables;
@@ -224,6 +234,7 @@ std::vector<Table> tabulate(const Report &Results) {
     Tables.push_back(policy(Select(SizeNames[0])));
     std::ranges::move(costs(Select(SizeNames[0])), std::back_inserter(Tables));
   }
+  Tables.push_back(tests(Results));
   Tables.push_back(checks(Results));
   std::erase_if(Tables, [](const Table &T) { return T.Rows.size() == 1; });
   return Tables;

@@ -148,6 +148,8 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
   Optimiser().simplifyKernels(*Device);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
+  if (Optimised)
+    Optimised->setDataLayout(Saved->getDataLayout());
   Expected<OpenCLProgram> Code = translateToOpenCL(*Device, Dialect::Hooked);
   if (!Code)
     return Code.takeError();

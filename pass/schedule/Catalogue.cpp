@@ -47,7 +47,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {MapThreads, GPUTarget},
       {ShareInnerLoops, GPUTarget},
       {StageInLocalMemory, GPUTarget},
-      {TransposeInLocalMemory, GPUTarget},
+      {ExchangeLoads, GPUTarget},
       {MergeUpdates, GPUTarget},
       {NarrowIndices, GPUTarget},
   };

@@ -56,6 +56,14 @@ SmallVector<Instruction *> kfe::accessesOf(Value &Base) {
   return Found;
 }
 
+bool kfe::readsConstantArray(const Instruction &I) {
+  auto *Array = isa<LoadInst>(I)
+                    ? dyn_cast<Argument>(getUnderlyingObject(addressOf(I)))
+                    : nullptr;
+  return Array && Array->hasNoAliasAttr() &&
+         all_of(accessesOf(*Array), IsaPred<LoadInst>);
+}
+
 uint64_t kfe::commonAccessBytes(AllocaInst &Private) {
   const SmallVector<Instruction *> Accesses = accessesOf(Private);
   const uint64_t Bytes = Accesses.empty() ? 1 : accessedBytes(*Accesses[0]);

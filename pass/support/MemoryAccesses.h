@@ -28,6 +28,9 @@ void removeAtomicity(llvm::Instruction &I);
 /// The loads, stores and atomic updates of \p Base, an argument or an alloca.
 llvm::SmallVector<llvm::Instruction *> accessesOf(llvm::Value &Base);
 
+/// Whether \p I loads from a `noalias` argument that its function never writes.
+bool readsConstantArray(const llvm::Instruction &I);
+
 /// The size of all accesses to \p Private, if they are alike and aligned; else
 /// 0. Copies of such an array can be interleaved element by element.
 uint64_t commonAccessBytes(llvm::AllocaInst &Private);

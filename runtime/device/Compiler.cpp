@@ -2,6 +2,8 @@
 
 using namespace kfe::runtime;
 
+constexpr const char *NoExtensions = "KFE_NO_EXTENSIONS";
+
 Owned<cl_context> kfe::runtime::createContext(const DeviceInfo &Device) {
   const cl_context_properties Properties[] = {
       CL_CONTEXT_PLATFORM,
@@ -38,10 +40,18 @@ static cl_int compileAndLink(cl_context Context, cl_device_id Device,
   return Status;
 }
 
-static std::string firstError(const std::string &Log) {
+static std::string firstError(cl_program Program, cl_device_id Device,
+                              cl_int Status) {
+  std::string Log;
+  try {
+    Log = KFE_CL_INFO(std::string, clGetProgramBuildInfo, Program, Device,
+                      CL_PROGRAM_BUILD_LOG);
+  } catch (const DeviceError &) {
+    Log.clear();
+  }
   size_t At = Log.find("error");
   if (At == std::string::npos)
-    At = 0;
+    return "OpenCL error " + std::to_string(Status);
   return Log.substr(At, Log.find('\n', At) - At);
 }
 
@@ -51,13 +61,13 @@ Compiled kfe::runtime::compile(cl_context Context, cl_device_id Device,
   Compiled Result;
   cl_int Status =
       compileAndLink(Context, Device, Units, Options.c_str(), Result.Handle);
-  if (Status == CL_BUILD_PROGRAM_FAILURE ||
-      Status == CL_COMPILE_PROGRAM_FAILURE || Status == CL_LINK_PROGRAM_FAILURE)
-    Result.Complaint = firstError(
-        KFE_CL_INFO(std::string, clGetProgramBuildInfo, Result.Handle.get(),
-                    Device, CL_PROGRAM_BUILD_LOG));
-  else
-    check(Status, "clBuildProgram");
+  // Older drivers report a failed build with codes outside the specification.
+  if (Status != CL_SUCCESS)
+    Result.Complaint = firstError(Result.Handle.get(), Device, Status);
+  // A driver may lack an extension that it seems to have.
+  if (Result.Complaint && !Options.ends_with(NoExtensions) &&
+      Units.front().find(NoExtensions) != std::string::npos)
+    return compile(Context, Device, Units, Options + " -D" + NoExtensions);
   return Result;
 }
 

@@ -12,10 +12,13 @@ Device::Device(DeviceInfo Chosen, const Settings &S)
     : Info(std::move(Chosen)),
       // The rest is for the driver, and for kernels' scratch space.
       Capacity(std::min(S.MemoryLimit, Info.MemoryBytes / 4 * 3)),
+      FullCapacity(Capacity), FullMemoryBytes(Info.MemoryBytes),
       IsTimed(S.profiles() || !S.TracePath.empty()),
       Context(createContext(Info)), Claimed(context(), Info) {
   Queue = KFE_CL_CREATE(clCreateCommandQueue, context(), Info.Id,
                         IsTimed ? CL_QUEUE_PROFILING_ENABLE : 0);
+  if (!Info.HasUnifiedMemory && !Info.Faults.IsRemote)
+    Stage.emplace(context(), Info.Id, IsTimed);
   if (Info.Faults.CutsLoopsShort) {
     // The host's memory must stay intact, in case it has to run a loop again.
     CutFlag = KFE_CL_CREATE(clCreateBuffer, context(), CL_MEM_READ_WRITE,
@@ -41,6 +44,32 @@ bool Device::probeSharing() {
   return Memory.data()[Step] == Mark;
 }
 
+/// Null if there is no room. Some drivers find that out only at the first use.
+Owned<cl_mem> Device::tryCreate(uint64_t Bytes) {
+  cl_int Status = CL_SUCCESS;
+  Owned<cl_mem> Buffer(
+      clCreateBuffer(context(), CL_MEM_READ_WRITE, Bytes, nullptr, &Status));
+  if (cl_mem Handle = Buffer.get(); Handle && !Info.HasUnifiedMemory)
+    Status = clEnqueueMigrateMemObjects(Queue.get(), 1, &Handle,
+                                        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+                                        0, nullptr, nullptr);
+  if (Status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+      Status == CL_OUT_OF_RESOURCES)
+    return nullptr;
+  check(Status, "clCreateBuffer");
+  return Buffer;
+}
+
+void Device::limitMemory(uint64_t Bytes) {
+  Capacity = std::min(Capacity, Bytes);
+  Info.MemoryBytes = Capacity;
+}
+
+void Device::restoreMemory() {
+  Info.MemoryBytes = FullMemoryBytes;
+  Capacity = FullCapacity;
+}
+
 Storage Device::allocate(uint64_t Bytes) {
   // An atomic update of a byte takes the word around it.
   Bytes = alignUp(Bytes, sizeof(uint32_t));
@@ -56,8 +85,18 @@ Storage Device::allocate(uint64_t Bytes) {
     for (; !Spare.empty() && LentBytes + SpareBytes + Bytes > Capacity;
          Spare.pop_back())
       SpareBytes -= Spare.back().Bytes;
-    Result.Buffer = KFE_CL_CREATE(clCreateBuffer, context(), CL_MEM_READ_WRITE,
-                                  Bytes, nullptr);
+    Result.Buffer = tryCreate(Bytes);
+    if (!Result.Buffer) {
+      Spare.clear();
+      SpareBytes = 0;
+      // A released buffer lives until its commands have run.
+      finish();
+      Result.Buffer = tryCreate(Bytes);
+    }
+    if (!Result.Buffer) {
+      limitMemory(std::max(LentBytes, (LentBytes + Bytes) / 4 * 3));
+      throw OutOfMemory("the device is out of memory");
+    }
     Result.Bytes = Bytes;
   }
   LentBytes += Result.Bytes;
@@ -117,59 +156,6 @@ char *Device::staging(uint64_t Bytes) {
   if (StagingPages.range().size() < Bytes)
     StagingPages = Pages(Bytes);
   return StagingPages.data();
-}
-
-/// Reading and writing differ only in the functions that they call.
-template <typename Plain, typename Rectangular, typename Byte>
-static cl_int transfer(Plain *CopyRange, Rectangular *CopyRows,
-                       cl_command_queue Queue, cl_mem Buffer, Rows Where,
-                       Byte *Host, cl_event &Event) {
-  assert(!Where.First.empty() && Where.Count != 0 && "an empty transfer");
-  assert((Where.Count == 1 || Where.First.size() <= Where.Pitch) &&
-         "rows must not overlap");
-  if (Where.Count == 1)
-    return CopyRange(Queue, Buffer, CL_FALSE, Where.First.Begin,
-                     Where.First.size(), Host, 0, nullptr, &Event);
-  const size_t InBuffer[] = {Where.First.Begin, 0, 0}, InHost[] = {0, 0, 0};
-  const size_t Region[] = {Where.First.size(), Where.Count, 1};
-  return CopyRows(Queue, Buffer, CL_FALSE, InBuffer, InHost, Region,
-                  Where.Pitch, 0, Where.Pitch, 0, Host, 0, nullptr, &Event);
-}
-
-void Device::upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For) {
-  for (; Where.Count > 1 && Info.Faults.IsRemote; Host += Where.Pitch)
-    upload(To, Where.takeFirst(), Host, For);
-  cl_event Event = nullptr;
-  check(transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, Queue.get(),
-                 To, Where, Host, Event),
-        "clEnqueueWriteBuffer");
-  track(Event, &For, Upload, Where.First.size() * Where.Count);
-}
-
-void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
-  for (; Where.Count > 1 && Info.Faults.IsRemote; Host += Where.Pitch)
-    download(From, Where.takeFirst(), Host, For);
-  cl_event Event = nullptr;
-  check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
-                 From, Where, Host, Event),
-        "clEnqueueReadBuffer");
-  BytesDownloaded += Where.First.size() * Where.Count;
-  track(Event, &For, Download, Where.First.size() * Where.Count);
-}
-
-void Device::clear(cl_mem Buffer, Range Bytes) {
-  const char Zero = 0;
-  cl_event Event = nullptr;
-  KFE_CL(clEnqueueFillBuffer, Queue.get(), Buffer, &Zero, sizeof Zero,
-         Bytes.Begin, Bytes.size(), 0, nullptr, &Event);
-  track(Event, nullptr, ActivityCount, 0);
-}
-
-void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {
-  cl_event Event = nullptr;
-  KFE_CL(clEnqueueCopyBuffer, Queue.get(), From, To, Source.Begin, Offset,
-         Source.size(), 0, nullptr, &Event);
-  track(Event, nullptr, ActivityCount, 0);
 }
 
 void Device::run(cl_kernel ToRun, const Geometry &Shape,
@@ -248,6 +234,8 @@ void Device::finish() {
     for (Command &C : Queued)
       retire(C);
   Queued.clear();
+  InUse.clear();
+  ReadsHost = false;
 }
 
 void Device::retire(Command &Done) {

@@ -1,14 +1,16 @@
-// The open device: its context, its one in-order queue, and its buffers.
+// The open device: its context, its in-order queue, and its buffers.
 
 #ifndef KFE_RUNTIME_DEVICE_DEVICE_H
 #define KFE_RUNTIME_DEVICE_DEVICE_H
 
 #include "runtime/device/Claims.h"
 #include "runtime/device/DeviceList.h"
+#include "runtime/device/Staging.h"
 #include "runtime/report/Profile.h"
 #include "runtime/support/HostMemory.h"
 #include <functional>
 #include <list>
+#include <unordered_set>
 #include <utility>
 
 namespace kfe::runtime {
@@ -41,7 +43,7 @@ struct Storage {
   Pages Shadow;
 };
 
-/// Not thread-safe. Commands are queued, and nothing waits but finish().
+/// Not thread-safe. Commands are queued, and only finish() is sure to wait.
 class Device {
 public:
   Device(DeviceInfo Chosen, const Settings &S);
@@ -58,9 +60,12 @@ public:
   }
 
   /// A buffer of at least \p Bytes, reused if possible. Since the queue is in
-  /// order, it may be recycled as soon as its last command is queued.
+  /// order, it may be recycled as soon as its last command is queued. If there
+  /// is no room, it lowers the capacity and throws OutOfMemory.
   Storage allocate(uint64_t Bytes);
   void recycle(Storage Unused);
+  /// Undoes that lowering.
+  void restoreMemory();
   /// A buffer that is the host's memory.
   Owned<cl_mem> wrap(Range Host);
   /// A new buffer that holds \p Words.
@@ -76,8 +81,18 @@ public:
   /// \p Host is the first row's address; its rows are as far apart.
   void upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For);
   void download(cl_mem From, Rows Where, char *Host, LoopRecord &For);
+  /// Waits until the host may change what it has uploaded.
+  void awaitUploads() {
+    if (ReadsHost)
+      finish();
+  }
   void clear(cl_mem Buffer, Range Bytes);
   void copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset);
+  /// Must be called for the buffers of each kernel that is about to run.
+  void noteUse(cl_mem Buffer) {
+    if (Stage)
+      InUse.insert(Buffer);
+  }
   /// The profile shares the kernel's time equally among \p For.
   void run(cl_kernel Kernel, const Geometry &Shape,
            std::span<LoopRecord *const> For);
@@ -112,17 +127,26 @@ private:
   };
 
   bool probeSharing();
+  Owned<cl_mem> tryCreate(uint64_t Bytes);
+  void limitMemory(uint64_t Bytes);
+  void uploadStaged(cl_mem To, Range Bytes, const char *Host, LoopRecord &For);
+  void downloadStaged(cl_mem From, Range Bytes, char *Host, LoopRecord &For);
   void clearCutFlag();
   void track(cl_event Event, LoopRecord *For, Activity What, uint64_t Bytes);
   void retire(Command &Done);
 
   DeviceInfo Info;
   uint64_t Capacity;
+  const uint64_t FullCapacity, FullMemoryBytes;
   bool IsTimed, SharesMemory = false;
   Owned<cl_context> Context;
   Claims Claimed;
   Owned<cl_command_queue> Queue;
+  std::optional<Staging> Stage;
   std::vector<Command> Queued;
+  /// With a stage: the buffers that commands in Queue use.
+  std::unordered_set<cl_mem> InUse;
+  bool ReadsHost = false;
   std::function<void()> Deferred;
   uint64_t KernelsQueued = 0, BytesDownloaded = 0;
   /// The most recently used first.

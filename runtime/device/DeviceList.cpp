@@ -8,6 +8,9 @@
 
 using namespace kfe::runtime;
 
+/// CL_DEVICE_WAVEFRONT_WIDTH_AMD, which older headers lack.
+constexpr cl_device_info WavefrontWidth = 0x4043;
+
 template <typename Type> static Type ask(cl_device_id Id, cl_device_info What) {
   return KFE_CL_INFO(Type, clGetDeviceInfo, Id, What);
 }
@@ -33,6 +36,14 @@ static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
   D.HasDouble = Extensions.find("cl_khr_fp64") != std::string::npos;
   D.HasAtomics64 =
       Extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
+  D.HasIntelSubGroups =
+      (Extensions + " ").find("cl_intel_subgroups ") != std::string::npos;
+  const auto Language = ask<std::string>(Id, CL_DEVICE_OPENCL_C_VERSION);
+  D.HasOpenCLC12 = !Language.starts_with("OpenCL C 1.0") &&
+                   !Language.starts_with("OpenCL C 1.1");
+  if (Extensions.find("cl_amd_device_attribute_query") != std::string::npos &&
+      D.IsGPU)
+    D.WarpSize = ask<cl_uint>(Id, WavefrontWidth);
   auto Floats = ask<cl_device_fp_config>(Id, CL_DEVICE_SINGLE_FP_CONFIG);
   D.RoundsDivideAndSqrt = Floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   D.KeepsSubnormals = Floats & CL_FP_DENORM;
@@ -95,6 +106,18 @@ std::vector<DeviceInfo> kfe::runtime::findDevices() {
   return Devices;
 }
 
+const char *kfe::runtime::lackFor(uint64_t Flags, const DeviceInfo &Info) {
+  if (!Info.HasOpenCLC12)
+    return "the device lacks OpenCL C 1.2; use another KFE_DEVICE";
+  if ((Flags & KFE_VARIANT_FP64) && !Info.HasDouble)
+    return "it uses 'double', which the device lacks (cl_khr_fp64); use "
+           "'float' or another KFE_DEVICE";
+  if ((Flags & KFE_VARIANT_ATOMICS64) && !Info.HasAtomics64)
+    return "it uses 64-bit atomics, which the device lacks; use a 32-bit type "
+           "or another KFE_DEVICE";
+  return nullptr;
+}
+
 static bool matches(const DeviceInfo &D, const std::string &Wanted) {
   if (strcasecmp(Wanted.c_str(), "gpu") == 0)
     return D.IsGPU;
@@ -115,7 +138,8 @@ static int classOf(const DeviceInfo &D) {
 }
 
 size_t kfe::runtime::chooseDevice(std::span<const DeviceInfo> Devices,
-                                  const Settings &S) {
+                                  const Settings &S,
+                                  const std::function<uint64_t()> &Needs) {
   std::optional<uint64_t> Index = parseNumber(S.Device);
   std::vector<size_t> Candidates;
   for (size_t I = 0; I < Devices.size(); ++I)
@@ -135,6 +159,14 @@ size_t kfe::runtime::chooseDevice(std::span<const DeviceInfo> Devices,
                       Devices.size() - I);
   };
   std::ranges::sort(Candidates, std::greater(), Merit);
+  auto CannotRun = [&](uint64_t Flags) {
+    return [&, Flags](size_t I) { return lackFor(Flags, Devices[I]); };
+  };
+  if (Candidates.size() > 1 &&
+      std::ranges::any_of(Candidates, CannotRun(UINT64_MAX)))
+    for (uint64_t Flags : {uint64_t(0), Needs ? Needs() : 0})
+      if (!std::ranges::all_of(Candidates, CannotRun(Flags)))
+        std::erase_if(Candidates, CannotRun(Flags));
   // Two platforms may offer the same hardware, so ranks keep to one.
   const DeviceInfo &Best = Devices[Candidates.front()];
   std::erase_if(Candidates, [&](size_t I) {
@@ -155,6 +187,7 @@ std::string kfe::runtime::listDevices(std::span<const DeviceInfo> Devices,
             std::to_string(D.ComputeUnits) + " compute units, " +
             std::to_string(D.MemoryBytes >> 20) + " MiB" +
             (D.HasDouble ? "" : ", no double") +
+            (D.HasOpenCLC12 ? "" : ", no OpenCL C 1.2") +
             (I == Chosen ? " (default)\n" : "\n");
   }
   return Text;

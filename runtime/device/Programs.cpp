@@ -36,10 +36,7 @@ const BuiltProgram *Programs::get(const kfe_variant &Variant, const Usage &Use,
   Entry *&Known = ByAddress[&Variant][Use];
   if (!Known)
     Known = &find({Variant.source}, Wanted, Use, For);
-  const BuiltProgram *Program = advance(*Known, Wanted, Need, For);
-  if (Program && !Program->Failure.empty())
-    throw Refusal(Program->Failure);
-  return Program;
+  return advance(*Known, Wanted, Need, For);
 }
 
 const BuiltProgram *Programs::get(const Sources &Units, Kernels Wanted,
@@ -60,6 +57,8 @@ BuildRequest Programs::requestFor(const Sources &Units,
   BuildRequest What{"", "-cl-std=CL1.2 -w", spell(Use.Shapes), Units};
   if (Info.RoundsDivideAndSqrt)
     What.Options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (Info.HasIntelSubGroups)
+    What.Options += " -DKFE_INTEL_SUB_GROUPS";
   if (Use.FlushesSubnormals)
     What.Options += " -cl-denorms-are-zero";
   if (Use.IsUnoptimised || Info.Faults.CannotOptimise)
@@ -166,7 +165,11 @@ BuiltProgram Programs::fromSource(const BuildRequest &What, Kernels Wanted) {
     return rejected(*Result.Complaint);
   profile().countBuildFromSource();
   BuiltProgram Program{std::move(Result.Handle), {}, ""};
-  createKernels(Program, Wanted);
+  try {
+    createKernels(Program, Wanted);
+  } catch (const DeviceError &Error) {
+    return rejected(Error.what());
+  }
   return Program;
 }
 

@@ -44,6 +44,8 @@ struct BuiltProgram {
   std::vector<BuiltKernel> Kernels;
   /// Why there is none, if the compiler rejected the source.
   std::string Failure;
+  /// Whether the user has been told that another variant runs in its place.
+  mutable bool IsReported = false;
 };
 
 class Programs {
@@ -52,12 +54,12 @@ public:
 
   Programs(Device &Target, const Settings &S);
 
-  /// Null if it is not built yet. Throws Refusal if the driver's compiler
+  /// Null if it is not built yet. The result tells if the driver's compiler
   /// rejects the variant.
   const BuiltProgram *get(const kfe_variant &Variant, const Usage &Use,
                           Urgency Need, LoopRecord &For);
 
-  /// Links \p Units. The result tells if the driver's compiler rejects them.
+  /// The same for \p Units, which it links.
   const BuiltProgram *get(const Sources &Units, Kernels Wanted,
                           const Usage &Use, Urgency Need, LoopRecord &For);
 

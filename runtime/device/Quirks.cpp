@@ -22,6 +22,7 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
           .MisplacesBarriers = IsPocl,
           .FollowsHostPointers = IsPocl,
           .PrintsWarnings = Platform == "Oclgrind",
+          .ReportsRaces = Platform == "Oclgrind",
           .IsRemote = IsRemote,
           .CompilesAtLaunch = IsPocl && !IsRemote};
 }
@@ -29,6 +30,8 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
 constexpr std::string_view NoWarnings = R"cl(
 #pragma clang diagnostic ignored "-Weverything"
 )cl";
+
+constexpr std::string_view NoPeeking = "#define KFE_PEEK(address) 0\n";
 
 /// Kernels bring their own vectors, so little is lost.
 constexpr std::string_view NoLoopVectoriser = R"cl(
@@ -160,6 +163,7 @@ constant uint kfe__lengths[] = {2, 3};
 std::string Quirks::prelude() const {
   std::string Text;
   for (auto [IsNeeded, Remedy] : {std::pair(PrintsWarnings, NoWarnings),
+                                  {ReportsRaces, NoPeeking},
                                   {VectorisesWrongly, NoLoopVectoriser},
                                   {LosesLoopValues, ExitsAtTop},
                                   {FoldsWrongly, OpaqueValues},

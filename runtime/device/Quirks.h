@@ -33,6 +33,8 @@ struct Quirks {
   bool FollowsHostPointers = false;
   /// It counts warnings on standard error, even with -w.
   bool PrintsWarnings = false;
+  /// No fault: it reports a plain load of what others update atomically.
+  bool ReportsRaces = false;
   /// It is on another machine, yet claims to share the host's memory, and its
   /// rectangular transfers ignore the host's row pitch.
   bool IsRemote = false;

@@ -39,7 +39,8 @@ public:
   uint64_t partialCount() const { return PartialCount; }
 
 private:
-  static uint64_t bits(cl_mem Buffer) {
+  uint64_t bits(cl_mem Buffer) {
+    Target.noteUse(Buffer);
     return reinterpret_cast<uint64_t>(Buffer);
   }
 

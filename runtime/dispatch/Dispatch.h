@@ -50,9 +50,6 @@ Choice chooseVariant(const Job &J, const DeviceInfo &Info, Shape Wanted,
 
 bool prefersGPUShape(const DeviceInfo &Info, Shape Wanted);
 
-/// What the device lacks for a variant with \p Flags, or null.
-const char *lackFor(uint64_t Flags, const DeviceInfo &Info);
-
 /// With the levels that \p Kernel adds. Those that it lacks have 1.
 LevelCounts countsOf(const Job &J, const kfe_kernel &Kernel);
 

@@ -11,6 +11,7 @@ constexpr uint64_t GroupsPerUnitWithState = 8;
 constexpr uint64_t DefaultGroupSize = 256;
 /// Keeps the strides of 32-bit walks from overflowing.
 constexpr uint64_t MaxTileLength = 4;
+/// CUDA's limit, in all dimensions but the first.
 constexpr uint64_t MaxGroupsPerDimension = 65535;
 constexpr uint64_t MaxTemporaryBytes = uint64_t(256) << 20;
 
@@ -106,8 +107,9 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
   for (unsigned I = 0; I < G.Dimensions; ++I) {
     uint64_t Size = D.Hint[I];
     if (Size == 0) {
-      Size = I + 1 < G.Dimensions ? std::min<uint64_t>(Unhinted, I ? 8 : 32)
-                                  : Unhinted;
+      Size = I + 1 < G.Dimensions
+                 ? std::min<uint64_t>(Unhinted, I ? 8 : Info.WarpSize)
+                 : Unhinted;
       Size = std::min(Size, std::bit_ceil(std::min(D.Items[I], Size)));
     }
     if (uint64_t Room = std::min(Limit, Info.MaxGroupExtent[I]); Size > Room)
@@ -158,7 +160,7 @@ Geometry kfe::runtime::chooseGeometry(const Job &J, const kfe_variant &Variant,
   MaxGroups = std::min({MaxGroups, MaxOwners, MaxItems / G.items()});
   for (unsigned I = G.Dimensions; I-- > 0;) {
     G.Groups[I] = std::min({divideUp(D.Items[I], G.GroupSize[I]), MaxGroups,
-                            MaxGroupsPerDimension});
+                            I == 0 ? MaxGroups : MaxGroupsPerDimension});
     MaxGroups /= G.Groups[I];
   }
   assert(G.items() <= MaxItems && "temporary buffers would be too large");

@@ -1,5 +1,6 @@
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/support/Errors.h"
+#include "runtime/support/Messages.h"
 
 using namespace kfe::runtime;
 
@@ -19,16 +20,6 @@ static uint64_t copyLimit(const kfe_variant &Variant, const Job &J,
                                        CopyBytesPerOperation);
   return std::min({Variant.max_copy_bytes, Info.MaxBufferBytes,
                    std::max(Repaid, FreeCopyBytes)});
-}
-
-const char *kfe::runtime::lackFor(uint64_t Flags, const DeviceInfo &Info) {
-  if ((Flags & KFE_VARIANT_FP64) && !Info.HasDouble)
-    return "it uses 'double', which the device lacks (cl_khr_fp64); use "
-           "'float' or another KFE_DEVICE";
-  if ((Flags & KFE_VARIANT_ATOMICS64) && !Info.HasAtomics64)
-    return "it uses 64-bit atomics, which the device lacks; use a 32-bit type "
-           "or another KFE_DEVICE";
-  return nullptr;
 }
 
 static bool suitsLevels(const kfe_variant &Variant, const Job &J) {
@@ -100,6 +91,7 @@ Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
   const bool PreferGPU = prefersGPUShape(Info, Wanted);
   const kfe_program &Program = *J.Loop.program;
   const char *Obstacle = "it has no kernel";
+  const BuiltProgram *Rejected = nullptr;
   for (bool GPU : {PreferGPU, !PreferGPU}) {
     for (const kfe_variant &Variant :
          std::span(Program.variants, Program.variant_count)) {
@@ -112,13 +104,25 @@ Choice kfe::runtime::chooseVariant(const Job &J, const DeviceInfo &Info,
           Built.get(Variant, usageOf(Variant, J, Info), Need, J.Record);
       if (!Code)
         throw NotBuilt();
+      if (!Code->Failure.empty()) {
+        Rejected = Code;
+        continue;
+      }
       if (std::ranges::all_of(Code->Kernels, [&](const BuiltKernel &K) {
             return K.LocalMemoryBytes <= Info.LocalMemoryBytes;
-          }))
+          })) {
+        if (Rejected && !std::exchange(Rejected->IsReported, true))
+          warn(place(J.Loop.file, J.Loop.line) +
+               ": this loop runs in a slower form because " +
+               Rejected->Failure);
         return {Variant, *Code};
+      }
       Obstacle = "it needs more local memory than the device has; use another "
                  "KFE_DEVICE";
     }
+    // The other shape would be far slower than the host.
+    if (Rejected)
+      throw Refusal(Rejected->Failure);
   }
   throw Refusal(Obstacle);
 }

@@ -170,7 +170,7 @@ void Mirror::absorb(Mirror &Old) {
   assert(isConsistent());
 }
 
-bool Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
+void Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
                      LoopRecord &For) {
   RangeSet NoValue = toOffsets(Undefined);
   RangeSet Missing = toOffsets(T.Needed) - Valid - NoValue;
@@ -200,7 +200,6 @@ bool Mirror::prepare(const Traffic &T, const RangeSet &Undefined,
       Target.upload(Buffer, {R}, shadow() + R.Begin, For);
   }
   Valid |= Missing;
-  return !Missing.empty();
 }
 
 void Mirror::commit(const Traffic &T, const RangeSet &Undefined,

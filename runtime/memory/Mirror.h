@@ -34,8 +34,8 @@ public:
   /// Takes over the contents of \p Old, whose ranges are among its own.
   void absorb(Mirror &Old);
 
-  /// Queues the uploads that a launch needs. Returns whether there were any.
-  bool prepare(const Traffic &T, const RangeSet &Undefined, LoopRecord &For);
+  /// Queues the uploads that a launch needs.
+  void prepare(const Traffic &T, const RangeSet &Undefined, LoopRecord &For);
   /// Notes that the launch has been queued.
   void commit(const Traffic &T, const RangeSet &Undefined, LoopRecord &For);
 

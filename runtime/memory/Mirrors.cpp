@@ -40,8 +40,7 @@ void Mirrors::place(const Layout &L) {
   assert(fits(L) && "the launch must be cut into pieces first");
   ++Launches;
   if (!tryPlace(L, /*WholeSections=*/true)) {
-    while (!All.empty())
-      evict(*All.begin()->second);
+    evictAll();
     [[maybe_unused]] bool IsPlaced = tryPlace(L, /*WholeSections=*/false);
     assert(IsPlaced && "a layout that fits must fit an empty device");
   }
@@ -124,6 +123,11 @@ void Mirrors::evict(Mirror &Victim) {
   remove(Victim);
 }
 
+void Mirrors::evictAll() {
+  while (!All.empty())
+    evict(*All.begin()->second);
+}
+
 void Mirrors::remove(Mirror &Victim) {
   for (Range R : Victim.covered())
     Index.erase(R.End);
@@ -132,12 +136,10 @@ void Mirrors::remove(Mirror &Victim) {
 }
 
 void Mirrors::prepare(const Traffic &T, LoopRecord &For) {
-  bool Uploading = false;
   for (Mirror *M : InUse)
-    Uploading |= M->prepare(T, Present.Undefined, For);
+    M->prepare(T, Present.Undefined, For);
   // The host may change its memory as soon as the launch returns.
-  if (Uploading)
-    Target.finish();
+  Target.awaitUploads();
 }
 
 void Mirrors::commit(const Traffic &T, LoopRecord &For) {

@@ -27,6 +27,8 @@ public:
   void commit(const Traffic &T, LoopRecord &For);
 
   void writeBack(const RangeSet &Host);
+  /// Writes back and drops every mirror.
+  void evictAll();
   /// Drops the device's copy of \p Host, and mirrors that lie wholly in it.
   void forget(const RangeSet &Host);
 

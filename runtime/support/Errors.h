@@ -17,6 +17,11 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The device has no room for one more buffer. Nothing has been lost.
+struct OutOfMemory : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 /// One launch cannot run on the device; the text gives the cause and the fix.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;

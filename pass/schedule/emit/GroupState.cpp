@@ -1,6 +1,7 @@
 #include "pass/schedule/emit/GroupState.h"
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/emit/KernelBuilder.h"
+#include "pass/support/Functions.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -76,6 +77,24 @@ private:
 
 } // namespace
 
+/// The \p Field of the work-item that is \p Distance further on in the
+/// sub-group.
+static Value *shuffleDown(Emitter &B, Value *Field, Value *Distance) {
+  const unsigned Bits = Field->getType()->getScalarSizeInBits();
+  Type *Words = B.getIntNTy(alignTo(Bits, 32));
+  Value *Own = B.CreateZExt(B.CreateBitCast(Field, B.getIntNTy(Bits)), Words);
+  Value *Other = Constant::getNullValue(Words);
+  for (unsigned Shift = 0; Shift < Bits; Shift += 32) {
+    CallInst *Word = callRuntime(
+        B, "kfe.shuffle_down", B.getInt32Ty(),
+        {B.CreateTrunc(B.CreateLShr(Own, Shift), B.getInt32Ty()), Distance});
+    Word->getCalledFunction()->setConvergent();
+    Other = B.CreateOr(B.CreateShl(B.CreateZExt(Word, Words), Shift), Other);
+  }
+  return B.CreateBitCast(B.CreateTrunc(Other, B.getIntNTy(Bits)),
+                         Field->getType());
+}
+
 Values kfe::schedule::foldAcrossGroup(Emitter &B, Function &Iteration,
                                       const Values &Own, Value *Item,
                                       Value *Size, uint64_t Capacity) {
@@ -83,10 +102,18 @@ Values kfe::schedule::foldAcrossGroup(Emitter &B, Function &Iteration,
     return Own;
   uint64_t Slots = Capacity * StateArray::slotCount(Iteration);
   StateArray Tree(B, Iteration, B.localArray(B.getInt64Ty(), Slots, "tree"));
+  // The first sub-group does the last rounds, in the same order and with no
+  // barriers.
+  Value *Width = B.CreateZExt(
+      callRuntime(B, "kfe.sub_group_size", B.getInt32Ty(), {}), B.getInt64Ty());
+  Width = B.CreateSelect(B.CreateICmpULE(Width, Size), Width, B.getInt64(1));
+  auto Log2 = [&](Value *Power) {
+    return B.CreateBinaryIntrinsic(Intrinsic::cttz, Power, B.getTrue());
+  };
   Tree.store(Item, Own);
   B.barrier();
-  B.loop(B.getInt64(0), B.getInt64(Log2_64(Capacity)), 1, "round",
-         [&](Value *Round) {
+  B.loop(B.getInt64(0), B.CreateSub(B.getInt64(Log2_64(Capacity)), Log2(Width)),
+         1, "round", [&](Value *Round) {
            Value *Half = B.CreateLShr(B.getInt64(Capacity / 2), Round);
            Value *Partner = B.add(Item, Half);
            Value *Folds = B.CreateICmpULT(Item, Half);
@@ -97,6 +124,17 @@ Values kfe::schedule::foldAcrossGroup(Emitter &B, Function &Iteration,
            B.barrier();
          });
   B.keepRolled();
+  B.ifThen(B.CreateICmpULT(Item, Width), [&] {
+    B.loop(B.getInt64(0), Log2(Width), 1, "round", [&](Value *Round) {
+      Value *Half =
+          B.CreateTrunc(B.CreateLShr(Width, B.add(Round, 1)), B.getInt32Ty());
+      Values Left = Tree.load(Item), Right;
+      for (Value *Field : Left)
+        Right.push_back(shuffleDown(B, Field, Half));
+      Tree.store(Item, combine(B, Iteration, Left, Right));
+    });
+  });
+  B.barrier();
   return Tree.load(B.getInt64(0));
 }
 

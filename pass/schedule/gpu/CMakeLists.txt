@@ -1,4 +1,5 @@
 kfe_add_llvm_library(KFEGPUShape
+  ExchangeLoads.cpp
   GPUKernel.cpp
   GPUPlan.cpp
   GroupWork.cpp
@@ -7,5 +8,4 @@ kfe_add_llvm_library(KFEGPUShape
   NarrowIndices.cpp
   ShareInnerLoops.cpp
   StageInLocalMemory.cpp
-  TransposeInLocalMemory.cpp
   USES KFEPlan)

@@ -112,8 +112,8 @@ static void runRows(KernelBuilder &B, const KernelPlan &Plan,
   });
 }
 
-/// A group runs single iterations if the block is not whole, or if the device
-/// did not allow the group's proper size.
+/// A group runs single iterations if the block is not whole and interior, or if
+/// the device did not allow the group's proper size.
 static void runBlocks(KernelBuilder &B, const KernelPlan &Plan,
                       const Body &Staged) {
   ArrayRef<unsigned> Levels = Plan.Levels;
@@ -142,8 +142,16 @@ static void runBlocks(KernelBuilder &B, const KernelPlan &Plan,
                B.CreateICmpEQ(Size, B.getInt64(Record.Group[Dimension])),
                IsWhole);
          }
+         Values Box;
+         if (Staged.InteriorTest) {
+           Box = Corner;
+           for (const Walk &Each : Within)
+             Box.push_back(B.CreateSub(Each.End, B.getInt64(1)));
+           IsWhole = B.CreateAnd(
+               IsWhole, Tiled.evaluate(*Staged.InteriorTest, Corner, Box));
+         }
          B.ifThen(
-             IsWhole, [&] { Tiled.call(Own); },
+             IsWhole, [&] { Tiled.call(Own, Box); },
              [&] {
                nest(B, Within, [&](const Values &At) { Plain.call(At); });
              });

@@ -148,14 +148,15 @@ static bool useBlocks(KernelPlan &Plan, const Candidate &Normal) {
   const Target &Device = Normal.environment().Device;
   const unsigned X = Plan.Levels[0],
                  Y = Plan.Levels.size() > 1 ? Plan.Levels[1] : NoLevel;
-  const unsigned Side = Y == NoLevel ? 2 * Device.WarpSize
+  const unsigned Side = Y == NoLevel ? 4 * Device.WarpSize
                                      : 1U << (Log2_32(Device.GroupSize) / 2);
   const Step Stage = StageInLocalMemory(Side, X, Y);
   Candidate Unrolled = Normal.thenAnyOf(UnrollShortLoops());
   std::optional<Candidate> Staged = Unrolled.then(Stage);
   const bool SharesLoads = Staged.has_value();
   if (!Staged && Y != NoLevel)
-    Staged = Unrolled.then(TransposeInLocalMemory(Side, X, Y));
+    Staged = Normal.thenAnyOf({PeelBoundaries(X), UnrollShortLoops()})
+                 .then(ExchangeLoads(Side, X, Y));
   if (!Staged)
     return false;
   if (SharesLoads && Y != NoLevel &&

@@ -5,6 +5,7 @@
 // In a matrix product one operand is shared along each dimension. Jamming both
 // levels first gives each work-item a tile of registers as well.
 
+#include "pass/analyse/dependence/Offsets.h"
 #include "pass/ir/Emitter.h"
 #include "pass/ir/Iteration.h"
 #include "pass/schedule/analyse/Cost.h"
@@ -12,6 +13,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+#include <map>
 
 using namespace llvm;
 using namespace kfe;
@@ -23,6 +25,7 @@ struct SharedLoad {
   LoadInst *Load;
   unsigned Dimension; ///< Along which the address does not change.
   Value *Memory = nullptr;
+  unsigned Field = 0;
 };
 
 class Stager {
@@ -37,11 +40,16 @@ private:
   bool canPredict(Value *V) const;
   Value *predict(Value *V, Value *Iteration);
   Value *slot(const SharedLoad &S, Value *Position);
+  void findFields();
+  void stageStructs(Value *First, Value *Count);
   void stage(Value *First, Value *Count);
 
   Emitter B;
   ScalarEvolution &SE;
   unsigned Dimensions, Side;
+  /// If not 1, the loads are all the fields of a struct, and are staged as they
+  /// lie.
+  unsigned Fields = 1;
   Loop *L = nullptr;
   SmallVector<SharedLoad> Shared;
 };
@@ -85,12 +93,6 @@ Value *Stager::predict(Value *V, Value *Iteration) {
   return B.Insert(Copy);
 }
 
-static bool isReadOnly(Value *Address) {
-  auto *Array = dyn_cast<Argument>(getUnderlyingObject(Address));
-  return Array && Array->hasNoAliasAttr() &&
-         all_of(accessesOf(*Array), IsaPred<LoadInst>);
-}
-
 Stager::Stager(Function &F, ArrayRef<unsigned> Levels, unsigned Side,
                const Environment &Env)
     : B(F.getContext()), SE(Env.Passes.get<ScalarEvolutionAnalysis>(F)),
@@ -120,7 +122,7 @@ Stager::Stager(Function &F, ArrayRef<unsigned> Levels, unsigned Side,
       Value *Address = Load.getPointerOperand();
       uint64_t Needed = F.getDataLayout().getTypeAllocSize(Load.getType()) *
                         (Dimensions == 2 ? Side * Side : Side);
-      if (!Shapes.isUniform(&Load) || !isReadOnly(Address) ||
+      if (!Shapes.isUniform(&Load) || !readsConstantArray(Load) ||
           !canPredict(Address) || Bytes + Needed > Env.Device.LocalBytes / 2 ||
           any_of(Shared, [&](SharedLoad &S) { return S.Load == &Load; }))
         continue;
@@ -128,6 +130,33 @@ Stager::Stager(Function &F, ArrayRef<unsigned> Levels, unsigned Side,
       Bytes += Needed;
     }
   }
+  if (Dimensions == 1 && Shared.size() > 1)
+    findFields();
+}
+
+void Stager::findFields() {
+  LoadInst &Lead = *Shared.front().Load;
+  const int64_t Size = accessedBytes(Lead);
+  const SCEV *Origin = expandedAddress(*Lead.getPointerOperand(), SE);
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Origin);
+  if (!Walk || Walk->getLoop() != L ||
+      Walk->getStepRecurrence(SE) !=
+          SE.getConstant(B.getInt64Ty(), Size * Shared.size()))
+    return;
+  std::map<int64_t, SharedLoad> ByOffset;
+  for (const SharedLoad &S : Shared)
+    if (auto Offset = knownDistance(
+            Origin, expandedAddress(*S.Load->getPointerOperand(), SE), SE);
+        Offset && *Offset % Size == 0 && S.Load->getType() == Lead.getType())
+      ByOffset.emplace(*Offset, S);
+  if (ByOffset.size() != Shared.size() ||
+      ByOffset.rbegin()->first - ByOffset.begin()->first !=
+          Size * int64_t(Shared.size() - 1))
+    return;
+  Fields = Shared.size();
+  Shared = to_vector(make_second_range(ByOffset));
+  for (auto [Number, S] : enumerate(Shared))
+    S.Field = Number;
 }
 
 /// Where this work-item finds its operand for iteration \p Position of a block.
@@ -140,13 +169,37 @@ Value *Stager::slot(const SharedLoad &S, Value *Position) {
     Index = S.Dimension == 0 ? B.add(B.multiply(Own, Width), Position)
                              : B.add(B.multiply(Position, Width), Own);
   }
-  Index = B.CreateZExt(Index, B.getInt64Ty());
+  Index =
+      B.add(B.multiply(B.CreateZExt(Index, B.getInt64Ty()), Fields), S.Field);
   return B.CreateGEP(S.Load->getType(), S.Memory, Index);
+}
+
+void Stager::stageStructs(Value *First, Value *Count) {
+  LoadInst &Lead = *Shared.front().Load;
+  Value *Memory =
+      B.localArray(Lead.getType(), uint64_t(Side) * Fields, "staged");
+  for (SharedLoad &S : Shared)
+    S.Memory = Memory;
+  Value *Start = predict(Lead.getPointerOperand(), First);
+  Value *Left = B.multiply(
+      B.CreateZExt(B.CreateSub(Count, First), B.getInt64Ty()), Fields);
+  for (uint64_t Round : seq(Fields)) {
+    Value *Word = B.add(B.query("local_id", 0), Round * Side);
+    B.ifThen(B.CreateICmpULT(Word, Left), [&] {
+      B.CreateStore(B.CreateAlignedLoad(
+                        Lead.getType(),
+                        B.CreateGEP(Lead.getType(), Start, Word),
+                        commonAlignment(Lead.getAlign(), accessedBytes(Lead))),
+                    B.CreateGEP(Lead.getType(), Memory, Word));
+    });
+  }
 }
 
 void Stager::stage(Value *First, Value *Count) {
   B.barrier();
-  for (unsigned Dimension : seq(Dimensions)) {
+  if (Fields > 1)
+    stageStructs(First, Count);
+  for (unsigned Dimension : seq(Fields > 1 ? 0 : Dimensions)) {
     Value *Position =
         B.CreateTrunc(B.query("local_id", Dimension), First->getType());
     Value *Iteration = B.CreateNUWAdd(First, Position);

@@ -29,9 +29,9 @@ inline unsigned sharingItems(const Target &Device) {
 /// 0, which runs the level `x`, and along dimension 1 if that runs a level `y`.
 extern const Transformation StageInLocalMemory;
 
-/// Makes the loads that are adjacent along the level `y` as if they were along
-/// `x`. The group is as for StageInLocalMemory.
-extern const Transformation TransposeInLocalMemory;
+/// Passes the loads of a transposition or a wide stencil through local memory.
+/// The group is as for StageInLocalMemory.
+extern const Transformation ExchangeLoads;
 
 /// Lets the work-items of a group, all along dimension 0, add to one copy of
 /// each section in a fixed order. An Extra parameter says whether this one has

@@ -13,12 +13,7 @@ using namespace kfe::schedule;
 
 /// Every part repeats what is outside the loops.
 static bool canRepeat(Instruction &I) {
-  if (isHint(I) || !I.mayReadOrWriteMemory())
-    return true;
-  auto *Array =
-      isa<LoadInst>(I) ? dyn_cast<Argument>(rootOf(addressOf(I))) : nullptr;
-  return Array && Array->hasNoAliasAttr() &&
-         all_of(accessesOf(*Array), IsaPred<LoadInst>);
+  return isHint(I) || !I.mayReadOrWriteMemory() || readsConstantArray(I);
 }
 
 static bool canDistribute(Function &F, const LoopInfo &Loops) {

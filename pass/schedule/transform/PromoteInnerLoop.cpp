@@ -39,15 +39,9 @@ static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
   for (Instruction &I : instructions(F)) {
     if (Inner.L->contains(&I) || isHint(I) || is_contained(Inner.Scratch, &I))
       continue;
-    if (I.mayWriteToMemory() || isa<AllocaInst>(I))
+    if (isa<AllocaInst>(I) ||
+        (I.mayReadOrWriteMemory() && !readsConstantArray(I)))
       return false;
-    if (auto *Load = dyn_cast<LoadInst>(&I)) {
-      auto *Array =
-          dyn_cast<Argument>(getUnderlyingObject(Load->getPointerOperand()));
-      if (!Array || !Array->hasNoAliasAttr() ||
-          !all_of(accessesOf(*Array), IsaPred<LoadInst>))
-        return false;
-    }
   }
   return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
                 [&](auto Field) {

@@ -24,12 +24,12 @@ int main(int argc, char **argv) {
   int n = argc << 20, blocktime = kmp_get_blocktime();
   float *x = calloc(n, sizeof *x), *y = calloc(n, sizeof *y);
   float *z = calloc(n, sizeof *z);
-  // One lane's `sinf` would hold up the others.
+  // One lane's `erff` would hold up the others.
   for (int step = 0; step < Steps; step++) {
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
       if (x[i] < 0)
-        x[i] = sinf(x[i]);
+        x[i] = erff(x[i]);
   }
   // Most lanes would soon have left the inner loop.
   double primes = 0;

@@ -1,9 +1,7 @@
 // On a GPU, a launch that may take long runs in slices.
 
-// RUN: %{expect}
-// RUN: kfe-cc -O2 %s -o %t
-// RUN: clang -shared -fPIC %S/Inputs/poses-as-gpu.c -o %t.so
-// RUN: %{shared} LD_PRELOAD=%t.so %t %{same}
+// RUN: %{build}
+// RUN: %{posed} POSE_UNITS=1 %t %{same}
 // RUN: %{profile} 'loops[0]["device_runs"] == 1' 'kernel_launches > 2'
 
 #include "../execution/Inputs/support.h"

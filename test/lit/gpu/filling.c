@@ -1,0 +1,86 @@
+// A directive on the outer loop alone fills the device: each launch has at least
+// 256 work-items for each of its 132 compute units.
+
+// RUN: %{build}
+// RUN: kfe-cc -O2 -Rpass=kfe %{flags} -c %s -o %t.o 2>&1 | grep 'GPU shape' | FileCheck %s
+// RUN: %{posed} %t %{same}
+// RUN: grep '^kernel' %t.log | count 7
+// RUN: awk '$1 == "kernel" && $3 < 132 * 256' %t.log | count 0
+// RUN: %{posed} POSE=amd %t %{same}
+
+#include "loops.h"
+
+// CHECK: inner loops made levels
+static void stencil(int n, const unsigned *in, unsigned *out) {
+#pragma kfe parallel
+  for (int z = 1; z < n - 1; z++)
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++) {
+        int i = (z * n + y) * n + x;
+        out[i] = in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n];
+      }
+}
+
+// CHECK: operands in local memory, register tiles, inner loop made a level
+static void product(int n, int depth, const unsigned *a, const unsigned *b,
+                    unsigned *c) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      unsigned sum = 0;
+      for (int k = 0; k < depth; k++)
+        sum += a[i * depth + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+}
+
+// CHECK: operands in local memory, inner loop made a level
+static void transpose(int n, const unsigned *in, unsigned *out) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      out[j * n + i] = in[i * n + j];
+}
+
+// CHECK: inner loop made a level; then {{.*}} inner loop made a level
+static void phases(int n, unsigned *a, unsigned *b) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++)
+      a[i * n + j] *= 3;
+    for (int j = 1; j < n; j++)
+      b[i * n + j] = a[i * n + j - 1] ^ a[i * n + j];
+  }
+}
+
+// CHECK: inner loop made a level
+static void triangle(int n, unsigned *a) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    for (int j = i + 1; j < n; j++)
+      a[i * n + j] += i ^ j;
+}
+
+// CHECK: inner loops shared by a work-group
+static void lines(int n, unsigned *a) {
+#pragma kfe parallel
+  for (int i = 0; i < n; i++) {
+    unsigned line[800];
+    for (int j = 0; j < n; j++)
+      line[j] = a[i * n + j] * 5;
+    for (int j = 0; j < n; j++)
+      a[i * n + j] = line[n - 1 - j] + j;
+  }
+}
+
+int main(void) {
+  enum { N = 771, SIDE = 70 };
+  unsigned *a = numbers(N * N), *b = numbers(N * N), *c = numbers(N * N);
+  stencil(SIDE, a, b);
+  product(N, 37, a, b, c);
+  transpose(N, c, a);
+  phases(N, a, b);
+  triangle(N, b);
+  lines(N, b);
+  show(N * N, b);
+}
