@@ -2,9 +2,10 @@
 // the work-items of a warp run one instruction for the same time, each 32-byte
 // sector that they touch is a transaction.
 //
-// It appends a line for each launch to the file TRANSACTIONS_LOG: the kernel,
-// its work-items, the warps that were simulated, and their transactions. It
-// ends the process after TRANSACTIONS_LAUNCHES launches.
+// As a launch begins and after each of its groups, it appends a line to the
+// file TRANSACTIONS_LOG: the kernel, its work-items, the warps simulated so
+// far, and their transactions. It ends the process after TRANSACTIONS_LAUNCHES
+// launches.
 
 #include <fstream>
 #include <oclgrind/Context.h>
@@ -30,9 +31,10 @@ public:
 
   bool isThreadSafe() const override { return false; }
 
-  void kernelBegin(const KernelInvocation *Launch) override {
-    Group = Launch->getLocalSize();
+  void kernelBegin(const KernelInvocation *Next) override {
+    Launch = Next;
     Warps = Transactions = 0;
+    report();
   }
 
   void memoryLoad(const Memory *In, const WorkItem *By, size_t Address,
@@ -49,29 +51,33 @@ public:
   }
 
   void workGroupComplete(const WorkGroup *) override {
-    Warps += (volume(Group) + WarpSize - 1) / WarpSize;
+    Warps += (volume(Launch->getLocalSize()) + WarpSize - 1) / WarpSize;
     Transactions += Sectors.size();
     Sectors.clear();
     Runs.clear();
+    report();
   }
 
-  void kernelEnd(const KernelInvocation *Launch) override {
-    if (const char *Log = std::getenv("TRANSACTIONS_LOG"))
-      std::ofstream(Log, std::ios::app)
-          << Launch->getKernel()->getName() << ' '
-          << volume(Launch->getGlobalSize()) << ' ' << Warps << ' '
-          << Transactions << '\n';
+  void kernelEnd(const KernelInvocation *) override {
     if (const char *Limit = std::getenv("TRANSACTIONS_LAUNCHES");
         Limit && ++Launches == std::stoul(Limit))
       std::_Exit(EXIT_SUCCESS);
   }
 
 private:
+  void report() const {
+    if (const char *Log = std::getenv("TRANSACTIONS_LOG"))
+      std::ofstream(Log, std::ios::app)
+          << Launch->getKernel()->getName() << ' '
+          << volume(Launch->getGlobalSize()) << ' ' << Warps << ' '
+          << Transactions << '\n';
+  }
+
   void touch(const Memory &In, const WorkItem &By, size_t Address,
              size_t Bytes) {
     if (In.getAddressSpace() != AddrSpaceGlobal)
       return;
-    const Size3 Id = By.getLocalID();
+    const Size3 Id = By.getLocalID(), Group = Launch->getLocalSize();
     const size_t Item = (Id.z * Group.y + Id.y) * Group.x + Id.x;
     const void *Instruction = By.getCurrentInstruction();
     const size_t Run = Runs[{Item, Instruction}]++;
@@ -80,7 +86,7 @@ private:
       Sectors.emplace(Item / WarpSize, Instruction, Run, Sector);
   }
 
-  Size3 Group;
+  const KernelInvocation *Launch = nullptr;
   size_t Warps = 0, Transactions = 0, Launches = 0;
   std::map<std::pair<size_t, const void *>, size_t> Runs;
   std::set<std::tuple<size_t, const void *, size_t, size_t>> Sectors;

@@ -7,7 +7,7 @@
 // starts from the old value.
 // RUN: kfe-run --emit=opencl %s > %t.cl
 // RUN: FileCheck %s --check-prefix=SOURCE < %t.cl
-// SOURCE: KFE_PEEK((volatile global int *)
+// SOURCE: expected = KFE_PEEK(
 // RUN: clang -O2 -S --target=nvptx64-nvidia-nvcl -march=sm_90 -nogpulib %t.cl -o - \
 // RUN:   | FileCheck %s --check-prefix=PTX
 // PTX-DAG: atom.global.add.f32
