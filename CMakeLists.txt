@@ -24,6 +24,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# The drivers find KFE's headers beside its libraries, as in an installation.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/kfe)
+foreach(folder openacc stdpar)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/kfe/${folder}
+       ${PROJECT_BINARY_DIR}/include/kfe/${folder} SYMBOLIC)
+endforeach()
 add_compile_options(-Wall -Wextra)
 if(KFE_WERROR)
   add_compile_options(-Werror)

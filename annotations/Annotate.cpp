@@ -109,6 +109,8 @@ void FunctionMarkers::readLoopMarker(CallInst &Call, StringRef Marker) {
     for (unsigned Dimension = 0; Dimension < 3; ++Dimension)
       if (uint64_t Size = Arguments.number())
         Annotation.Group.push_back(Size);
+    Annotation.IsTentative = Arguments.number();
+    Annotation.UsesMaps = Arguments.number();
   } else if (Marker == marker::Body) {
     Marked.Body = &Call;
   } else if (Marker == marker::If) {
@@ -159,6 +161,16 @@ void FunctionMarkers::read(CallInst &Call, StringRef Marker) {
     Directive.Action = DataDirective::Kind(Arguments.number());
     Directive.Place = Arguments.place();
     format::encodeDirective(Builder, Directive);
+  } else if (Marker == marker::Allocate) {
+    Builder.CreateStore(Builder.CreateMalloc(Builder.getInt64Ty(), nullptr,
+                                             Call.getArgOperand(1), nullptr),
+                        Call.getArgOperand(0));
+  } else if (Marker == marker::Free) {
+    Builder.CreateFree(
+        Builder.CreateLoad(Builder.getPtrTy(), Call.getArgOperand(0)));
+  } else if (Marker == marker::Copy) {
+    Builder.CreateMemCpy(Call.getArgOperand(0), {}, Call.getArgOperand(1), {},
+                         Call.getArgOperand(2));
   } else if (Marker != marker::Target) {
     readLoopMarker(Call, Marker);
   }
@@ -209,6 +221,7 @@ static void annotateStandIn(MarkedLoop &Marked, DominatorTree &Dominators,
   StandIn.Place = Place;
   StandIn.Condition = Marked.Annotation.Condition;
   StandIn.AlwaysLeaves = true;
+  StandIn.IsTentative = Marked.Annotation.IsTentative;
   writeAnnotation(*Loops.getLoopFor(Header), StandIn);
 }
 

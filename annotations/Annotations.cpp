@@ -31,11 +31,12 @@ bool kfe::hasParallelLoop(const Function &F) {
 }
 
 bool kfe::hasAnnotations(const Module &M) {
-  return any_of(M, [](const Function &F) {
-    return hasParallelLoop(F) ||
-           (!F.use_empty() &&
-            (format::isClauseFunction(F) || format::isDirectiveFunction(F)));
-  });
+  return M.getNamedMetadata(EntriesMetadata) ||
+         any_of(M, [](const Function &F) {
+           return hasParallelLoop(F) ||
+                  (!F.use_empty() && (format::isClauseFunction(F) ||
+                                      format::isDirectiveFunction(F)));
+         });
 }
 
 bool kfe::isParallel(const Loop &L) {

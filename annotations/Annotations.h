@@ -68,6 +68,12 @@ struct LoopAnnotation {
   llvm::Value *InOrder = nullptr;
   /// It stands in for a `for` that is no loop, as its body always leaves it.
   bool AlwaysLeaves = false;
+  /// Its iterations may depend on each other. KFE takes it if it can prove that
+  /// they do not, and else tries the marked loops inside it.
+  bool IsTentative = false;
+  /// It may use the device's copy of a mapped section, whatever unseen code has
+  /// done to the host's.
+  bool UsesMaps = false;
   llvm::SmallVector<DataClause, 0> Data;
   llvm::SmallVector<ReductionClause, 0> Reductions;
   /// Memory of which each iteration has its own copy: the `private` clause,

@@ -1,6 +1,7 @@
 #include "annotations/ClangLoader.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FileSystem.h"
@@ -8,6 +9,10 @@
 #include <dlfcn.h>
 
 using namespace llvm;
+
+/// The Clang plugin reads it.
+static cl::opt<bool> OpenACC("kfe-openacc", cl::ValueDisallowed,
+                             cl::desc("Also offload OpenACC"));
 
 void kfe::loadClangPlugin() {
   // clang::Preprocessor::Lex(clang::Token &)

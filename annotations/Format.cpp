@@ -17,6 +17,10 @@ static constexpr StringRef DirectiveFunctions[] = {
 static constexpr StringRef ClauseFunctions[] = {
     "kfe.in",        "kfe.out", "kfe.inout",  "kfe.private",
     "kfe.reduction", "kfe.if",  "kfe.ordered"};
+static constexpr std::pair<StringRef, bool LoopAnnotation::*> Flags[] = {
+    {"kfe.leaves", &LoopAnnotation::AlwaysLeaves},
+    {"kfe.tentative", &LoopAnnotation::IsTentative},
+    {"kfe.mapped", &LoopAnnotation::UsesMaps}};
 
 namespace {
 
@@ -174,11 +178,13 @@ Error format::decodeProperty(const MDNode &Property, LoopAnnotation &Into) {
   std::string Name = Operands.text();
   StringRef Form = "one string";
   bool InRange = true;
+  const auto *Flag =
+      find_if(Flags, [&](const auto &Each) { return Each.first == Name; });
   if (Name == ParallelProperty) {
     Form = "no operands";
-  } else if (Name == "kfe.leaves") {
+  } else if (Flag != std::end(Flags)) {
     Form = "no operands";
-    Into.AlwaysLeaves = true;
+    Into.*Flag->second = true;
   } else if (Name == "kfe.place") {
     Form = "a file name, a line and a column";
     Into.Place = Operands.place();
@@ -194,9 +200,10 @@ Error format::decodeProperty(const MDNode &Property, LoopAnnotation &Into) {
     while (!Operands.atEnd() && Into.Group.size() < 3);
     InRange = !is_contained(Into.Group, 0);
   } else {
-    return createStringError("unknown loop property '" + Name +
-                             "'; KFE has kfe.parallel, kfe.place, kfe.source, "
-                             "kfe.name, kfe.group and kfe.leaves");
+    return createStringError(
+        "unknown loop property '" + Name +
+        "'; KFE has kfe.parallel, kfe.place, kfe.source, "
+        "kfe.name, kfe.group, kfe.leaves, kfe.tentative and kfe.mapped");
   }
   return InRange && Operands.readAll() ? Error::success()
                                        : expectedForm(Name, Form);
@@ -285,8 +292,9 @@ format::encodeProperties(LLVMContext &Context,
     Nodes.push_back(Property("kfe.source").text(Annotation.SourceText).node());
   if (!Annotation.KernelName.empty())
     Nodes.push_back(Property("kfe.name").text(Annotation.KernelName).node());
-  if (Annotation.AlwaysLeaves)
-    Nodes.push_back(Property("kfe.leaves").node());
+  for (auto [Name, Flag] : Flags)
+    if (Annotation.*Flag)
+      Nodes.push_back(Property(Name).node());
   if (!Annotation.Group.empty()) {
     OperandWriter Group = Property("kfe.group");
     for (uint64_t Size : Annotation.Group)

@@ -18,7 +18,8 @@ inline constexpr llvm::StringLiteral Prefix = "kfe.marker.";
 // and the others come before the loop. SECTION stands for the arguments (name,
 // base, start, count, element size), and PLACE for (file, line, column).
 
-/// (id, PLACE, source text, kernel name, group x, y, z); 0 is no group size.
+/// (id, PLACE, source text, kernel name, group x, y, z, is tentative, uses
+/// maps); 0 is no group size.
 inline constexpr llvm::StringLiteral Loop = "kfe.marker.loop";
 /// (id)
 inline constexpr llvm::StringLiteral Body = "kfe.marker.body";
@@ -40,10 +41,20 @@ inline constexpr llvm::StringLiteral Open = "kfe.marker.open";
 /// (guard), as that variable's cleanup.
 inline constexpr llvm::StringLiteral Leave = "kfe.marker.leave";
 
-/// (SECTION, is part of an object, Direction, action, PLACE), for OpenMP.
+/// (SECTION, is part of an object, Direction, action, PLACE), for OpenMP and
+/// OpenACC.
 inline constexpr llvm::StringLiteral Map = "kfe.marker.map";
-/// (), at each `target` construct.
+/// (), at each construct of theirs that uses a device.
 inline constexpr llvm::StringLiteral Target = "kfe.marker.target";
+
+// Private copies.
+
+/// (pointer, bytes), where `pointer` is the address of a variable.
+inline constexpr llvm::StringLiteral Allocate = "kfe.marker.allocate";
+/// (pointer), as that variable's cleanup.
+inline constexpr llvm::StringLiteral Free = "kfe.marker.free";
+/// (to, from, bytes)
+inline constexpr llvm::StringLiteral Copy = "kfe.marker.copy";
 
 // An atomic update. The statement between AtomicBegin and AtomicEnd works on
 // the variable `copy`, and may run again.

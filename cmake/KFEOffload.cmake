@@ -1,11 +1,12 @@
-# kfe_offload(target [OPENMP])
+# kfe_offload(target [OPENMP] [OPENACC] [STDPAR])
 #
 # Compiles the target's C and C++ sources with the KFE plugin, and links it to
 # libkfe. With OPENMP, its OpenMP loops are offloaded too, Fortran's included.
+# OPENACC and STDPAR add OpenACC and C++'s parallel algorithms.
 function(kfe_offload target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg OPENMP "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPENMP;OPENACC;STDPAR" "" "")
   if(arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: kfe_offload(target [OPENMP])")
+    message(FATAL_ERROR "usage: kfe_offload(target [OPENMP] [OPENACC] [STDPAR])")
   endif()
 
   # Any other compiler fails obscurely, or ignores the pragmas. Only the
@@ -39,6 +40,14 @@ function(kfe_offload target)
                 "SHELL:-mllvm -kfe-openmp" -Rpass-missed=kfe-none)
     target_compile_options(${target} PRIVATE
                            "$<$<COMPILE_LANGUAGE:Fortran>:${fortran}>")
+  endif()
+  set(headers $<TARGET_FILE_DIR:KFE::plugin>/../include/kfe)
+  if(arg_OPENACC)
+    list(APPEND flags -D_OPENACC=201811 -isystem${headers}/openacc
+         "SHELL:-Xclang -mllvm -Xclang -kfe-openacc")
+  endif()
+  if(arg_STDPAR)
+    list(APPEND flags -isystem${headers}/stdpar)
   endif()
   target_compile_options(${target} PRIVATE
                          "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")

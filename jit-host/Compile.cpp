@@ -81,7 +81,9 @@ static Error runClang(const std::string &File, const std::string &Output,
                                       "-fno-semantic-interposition",
                                       "-Qunused-arguments",
                                       "-Wno-override-module"};
-  append_range(Command, pluginArguments({Options.OffloadOpenMP, Defer}));
+  PluginOptions Plugin = Options.Plugin;
+  Plugin.Defer = Defer;
+  append_range(Command, pluginArguments(Plugin));
   append_range(Command, Options.ClangArguments);
   if (!Options.Standard.empty() &&
       StringRef(Options.Standard).contains("++") == (*Kind == Language::CXX))

@@ -3,6 +3,7 @@
 #ifndef KFE_JIT_HOST_COMPILE_H
 #define KFE_JIT_HOST_COMPILE_H
 
+#include "pass/driver/Toolchain.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 #include <string>
@@ -13,7 +14,7 @@ namespace kfe {
 struct CompileOptions {
   std::vector<std::string> ClangArguments;
   std::string Standard; ///< Applies to the files of its own language.
-  bool OffloadOpenMP = false;
+  PluginOptions Plugin;
 };
 
 /// A failure that Clang has already explained.

@@ -43,6 +43,11 @@ cl::list<std::string> ClangOptions(cl::Sink, cl::cat(Category));
 cl::opt<bool> OffloadOpenMP("offload-openmp", cl::cat(Category),
                             cl::desc("Also offload OpenMP's worksharing loops "
                                      "(implies -fopenmp)"));
+cl::opt<bool> OffloadOpenACC("offload-openacc", cl::cat(Category),
+                             cl::desc("Also offload OpenACC"));
+cl::alias OpenACC("fopenacc", cl::aliasopt(OffloadOpenACC));
+cl::opt<bool> OffloadStdpar("offload-stdpar", cl::cat(Category),
+                            cl::desc("Also offload C++'s parallel algorithms"));
 cl::opt<bool> ListDevices("list-devices", cl::cat(Category),
                           cl::desc("List the OpenCL devices and exit"));
 cl::opt<Stage> Emit(
@@ -55,7 +60,8 @@ cl::opt<Stage> Emit(
 } // namespace
 
 static CompileOptions compileOptions() {
-  CompileOptions Options{{"-O" + Level}, Standard, OffloadOpenMP};
+  CompileOptions Options{
+      {"-O" + Level}, Standard, {OffloadOpenMP, OffloadOpenACC, OffloadStdpar}};
   for (const std::string &Directory : Includes)
     append_values(Options.ClangArguments, "-I", Directory);
   for (const std::string &Macro : Macros)

@@ -34,6 +34,7 @@ add_library(KFERuntime OBJECT
   PastRuns.cpp
   Prebuild.cpp
   Runtime.cpp
+  OpenACC.cpp
   TargetMemory.cpp
   Teams.cpp
   Weighing.cpp

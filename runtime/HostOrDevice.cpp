@@ -113,7 +113,7 @@ bool Runtime::launch(kfe_loop &Loop, const struct kfe_launch &Launch) {
     return false;
   if (mayHaveDeviceData())
     prepareHostRun(useOf(Loop, Launch));
-  if (Placed.Warns)
+  if (Placed.Warns && !(Loop.flags & KFE_LOOP_TENTATIVE))
     reportHostRun(Record, Placed.Reason);
   else if (!Loop.member_count)
     profile().countHostRun(Record, Placed.Reason);

@@ -92,8 +92,9 @@ void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {
     prepareHostRun({{}, Range::everything()});
 
   const char *Reason = reasonFor(Cause, Loop);
-  if (isWorthReporting(Cause) && (!Record.Warned || settings().profiles() ||
-                                  settings().Offload == OffloadMode::Require))
+  if (isWorthReporting(Cause) && !(Loop.flags & KFE_LOOP_TENTATIVE) &&
+      (!Record.Warned || settings().profiles() ||
+       settings().Offload == OffloadMode::Require))
     reportHostRun(Record, Reason);
   else
     // An empty run says nothing about the others.

@@ -125,6 +125,11 @@ void Runtime::applyMapping(const kfe_directive &D, uint64_t Base,
   ScopedLock Held(*this);
   if (Owner && !isOwner() && HasCopies)
     endResidency();
+  if (D.action >= KFE_DATA_MAP_FROM && Section.size() == INT64_MAX) {
+    const SectionEntry *Around =
+        Known.Mapped.meeting({Section.Begin, Section.Begin + 1});
+    Section = Around ? Around->Bytes : Range();
+  }
   switch (D.action) {
   case KFE_DATA_MAP:
     return map(Base, Section);

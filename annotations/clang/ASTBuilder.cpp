@@ -99,9 +99,26 @@ Expr *ASTBuilder::unlessEmpty(Expr *Count, Expr *Pointer) {
   Expr *HasElements = BinaryOperator::Create(
       Context, Count, number(0), BO_GT, Context.getLogicalOperationType(),
       VK_PRValue, OK_Ordinary, Location, {});
+  return choose(HasElements, Pointer, null());
+}
+
+Expr *ASTBuilder::choose(Expr *Condition, Expr *IfTrue, Expr *IfFalse) {
   return new (Context)
-      ConditionalOperator(HasElements, Location, Pointer, Location, null(),
-                          Context.VoidPtrTy, VK_PRValue, OK_Ordinary);
+      ConditionalOperator(Condition, Location, IfTrue, Location, IfFalse,
+                          IfTrue->getType(), VK_PRValue, OK_Ordinary);
+}
+
+Expr *ASTBuilder::binary(BinaryOperatorKind Operation, Expr *Left,
+                         Expr *Right) {
+  return BinaryOperator::Create(Context, Left, Right, Operation,
+                                Left->getType(), VK_PRValue, OK_Ordinary,
+                                Location, {});
+}
+
+Expr *ASTBuilder::element(Expr *Pointer, Expr *Index) {
+  return new (Context)
+      ArraySubscriptExpr(Pointer, Index, Pointer->getType()->getPointeeType(),
+                         VK_LValue, OK_Ordinary, Location);
 }
 
 Expr *ASTBuilder::refer(VarDecl *Variable) {
@@ -124,6 +141,15 @@ VarDecl *ASTBuilder::variable(Expr *Initial) {
   Variable->setImplicit();
   Variable->setIsUsed();
   Variable->addAttr(NoDebugAttr::CreateImplicit(Context));
+  return Variable;
+}
+
+VarDecl *ASTBuilder::variableLike(const VarDecl &Model) {
+  QualType Type = Model.getType().getNonReferenceType().getUnqualifiedType();
+  auto *Variable = VarDecl::Create(
+      Context, Function, Location, Location, Model.getIdentifier(), Type,
+      Context.getTrivialTypeSourceInfo(Type, Location), SC_None);
+  Variable->setIsUsed();
   return Variable;
 }
 

@@ -38,13 +38,22 @@ public:
   clang::Expr *dereference(clang::Expr *Pointer);
   clang::Expr *read(clang::Expr *Object);
   clang::Expr *assign(clang::Expr *Object, clang::Expr *Value);
+  clang::Expr *choose(clang::Expr *Condition, clang::Expr *IfTrue,
+                      clang::Expr *IfFalse);
   /// `Count > 0 ? Pointer : null`
   clang::Expr *unlessEmpty(clang::Expr *Count, clang::Expr *Pointer);
   clang::Expr *refer(clang::VarDecl *Variable);
   /// Ends the lives of the temporaries in \p Value.
   clang::Expr *fullExpression(clang::Expr *Value);
 
+  /// An operation whose result has the type of \p Left.
+  clang::Expr *binary(clang::BinaryOperatorKind Operation, clang::Expr *Left,
+                      clang::Expr *Right);
+  clang::Expr *element(clang::Expr *Pointer, clang::Expr *Index);
+
   clang::VarDecl *variable(clang::Expr *Initial);
+  /// A variable with the name and type of \p Model, and no value.
+  clang::VarDecl *variableLike(const clang::VarDecl &Model);
   clang::Stmt *declare(clang::VarDecl *Variable);
   clang::Stmt *block(llvm::ArrayRef<clang::Stmt *> Statements);
 

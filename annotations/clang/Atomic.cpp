@@ -31,6 +31,15 @@ struct SingleOperation {
   Expr *Operand = nullptr;
 };
 
+struct AtomicForm {
+  Expr *Update = nullptr, *Condition = nullptr;
+  /// The assignment to `v`, if there is one, and what it takes.
+  BinaryOperator *Capture = nullptr;
+  enum { OfUpdate, Before, After } Captured = OfUpdate;
+  /// Whether the update may replace the target without reading it.
+  bool MayExchange = false;
+};
+
 class AtomicRewriter {
 public:
   AtomicRewriter(ASTBuilder &Builder, Expr *Target)
@@ -38,8 +47,7 @@ public:
         Type(Target->getType().getUnqualifiedType()),
         Copy(Builder.variable(Builder.constant(0, Type))) {}
 
-  /// \p Condition and \p Capture, the assignment to `v`, may be null.
-  Stmt *rewrite(Expr *Condition, Expr *Update, BinaryOperator *Capture);
+  Stmt *rewrite(AtomicForm Form);
 
 private:
   bool isSame(const Expr *A, const Expr *B) const;
@@ -264,13 +272,14 @@ static Expr *recast(ASTBuilder &Builder, Expr *Casts, Expr *Value) {
       Cast->getCastKind() == CK_LValueToRValue ? CK_NoOp : Cast->getCastKind());
 }
 
-Stmt *AtomicRewriter::rewrite(Expr *Condition, Expr *Update,
-                              BinaryOperator *Capture) {
+Stmt *AtomicRewriter::rewrite(AtomicForm Form) {
+  auto [Update, Condition, Capture, Captured, MayExchange] = Form;
   Expr *Reader = Condition;
   if (BinaryOperator *Assignment = asPlainAssignment(Update);
       !Reader && Assignment)
     Reader = Assignment->getRHS();
-  if (Reader && !mentionsTarget(Reader))
+  const bool Exchanges = Reader && !mentionsTarget(Reader);
+  if (Exchanges && !MayExchange)
     return Builder.error(Reader->getBeginLoc(),
                          "'atomic' needs an update, but this does not read the "
                          "location that the statement writes");
@@ -279,7 +288,10 @@ Stmt *AtomicRewriter::rewrite(Expr *Condition, Expr *Update,
     Condition = substitute(Condition, false);
   Update = substituteUpdate(Update, Condition != nullptr);
   SingleOperation Single =
-      Condition ? classifyGuarded(Condition, Update) : classify(Update);
+      Exchanges
+          ? SingleOperation{RMW::Xchg, asPlainAssignment(Update)->getRHS()}
+      : Condition ? classifyGuarded(Condition, Update)
+                  : classify(Update);
   forEachStmt(Single.Operand, [&](Stmt *Part) {
     if (isa<DeclRefExpr>(Part) && isCopy(cast<Expr>(Part)))
       Single.Operand = nullptr;
@@ -308,15 +320,22 @@ Stmt *AtomicRewriter::rewrite(Expr *Condition, Expr *Update,
                      Builder.assign(Local, Builder.read(Shared))));
   Expr *Result = nullptr;
   SourceLocation At = Builder.location();
-  if (Capture)
-    Result =
-        Declare(Builder.variable(recast(Builder, Capture->getRHS(), Update)));
+  auto Take = [&](Expr *Value) {
+    Result = Declare(Builder.variable(
+        Builder.read(recast(Builder, Capture->getRHS(), Value))));
+  };
+  if (Captured == AtomicForm::Before)
+    Take(Local);
+  if (Capture && Captured == AtomicForm::OfUpdate)
+    Take(Update);
   else if (Condition)
     Parts.push_back(IfStmt::Create(Context, At, IfStatementKind::Ordinary,
                                    nullptr, nullptr, Condition, At, At,
                                    Builder.fullExpression(Update)));
   else
     Parts.push_back(Builder.fullExpression(Update));
+  if (Captured == AtomicForm::After)
+    Take(Local);
   Parts.push_back(Builder.marker(marker::AtomicEnd, Address(Local),
                                  Builder.assign(Shared, Builder.read(Local))));
   if (Capture)
@@ -331,7 +350,18 @@ static Stmt *bareStatement(Stmt *S) {
   return E ? E->IgnoreParenCasts() : S;
 }
 
-Stmt *kfe::rewriteAtomic(ASTBuilder &Builder, Stmt *Written) {
+/// Whether \p S is `v = x`, where \p Update changes x.
+static bool capturesTargetOf(Stmt *S, Stmt *Update, const ASTContext &Context) {
+  BinaryOperator *Capture = asPlainAssignment(S);
+  if (!Capture || !targetOf(Update))
+    return false;
+  llvm::FoldingSetNodeID Read, Target;
+  Capture->getRHS()->IgnoreParenCasts()->Profile(Read, Context, true);
+  targetOf(Update)->Profile(Target, Context, true);
+  return Read == Target;
+}
+
+Stmt *kfe::rewriteAtomic(ASTBuilder &Builder, Stmt *Written, bool IsOpenACC) {
   unsigned Nodes = 0;
   forEachStmt(Written, [&](Stmt *) { ++Nodes; });
   if (Nodes > MaxUpdateNodes)
@@ -340,15 +370,27 @@ Stmt *kfe::rewriteAtomic(ASTBuilder &Builder, Stmt *Written) {
                          "operand before the pragma");
 
   Stmt *Update = bareStatement(Written);
-  Expr *Condition = nullptr;
-  BinaryOperator *Capture = nullptr;
+  AtomicForm Form{.MayExchange = IsOpenACC};
   auto *If = dyn_cast<IfStmt>(Update);
-  if (If && !If->getElse() && !If->getInit() && !If->getConditionVariable()) {
-    Condition = If->getCond();
+  auto *Pair = IsOpenACC ? dyn_cast<CompoundStmt>(Update) : nullptr;
+  if (Pair && Pair->size() == 2) {
+    Stmt *Capture = bareStatement(Pair->body_front());
+    Update = bareStatement(Pair->body_back());
+    Form.Captured = AtomicForm::Before;
+    if (!capturesTargetOf(Capture, Update, Builder.context())) {
+      std::swap(Capture, Update);
+      Form.Captured = AtomicForm::After;
+    }
+    Form.Capture = asPlainAssignment(Capture);
+    if (!Form.Capture)
+      Update = Pair;
+  } else if (If && !If->getElse() && !If->getInit() &&
+             !If->getConditionVariable()) {
+    Form.Condition = If->getCond();
     Update = bareStatement(If->getThen());
   } else if (BinaryOperator *Outer = asPlainAssignment(Update);
              Outer && targetOf(Outer->getRHS()->IgnoreParenCasts())) {
-    Capture = Outer;
+    Form.Capture = Outer;
     Update = Outer->getRHS()->IgnoreParenCasts();
   }
 
@@ -360,13 +402,16 @@ Stmt *kfe::rewriteAtomic(ASTBuilder &Builder, Stmt *Written) {
         "'x = fmin(x, e)', 'if (e < x) x = e', or a capture such as 'v = x++'");
   QualType Type = Target->getType();
   uint64_t Bits = Builder.context().getTypeSize(Type);
+  const bool IsShort =
+      Bits < 32 && Type->isIntegerType() && !Type->isBooleanType();
   if (!Type->isBuiltinType() || !Type->isArithmeticType() ||
-      (Bits != 32 && Bits != 64) || Target->getObjectKind() != OK_Ordinary)
+      (Bits != 32 && Bits != 64 && !(IsOpenACC && IsShort)) ||
+      Target->getObjectKind() != OK_Ordinary)
     return Builder.error(
         Target->getBeginLoc(),
         "'atomic' needs a 32- or 64-bit integer, a float or a double, not " +
             (Target->refersToBitField() ? "a bit-field"
                                         : "'" + Type.getAsString() + "'"));
-  return AtomicRewriter(Builder, Target)
-      .rewrite(Condition, cast<Expr>(Update), Capture);
+  Form.Update = cast<Expr>(Update);
+  return AtomicRewriter(Builder, Target).rewrite(Form);
 }

@@ -1,7 +1,8 @@
 # Clang's symbols come from the process that loads this.
 add_library(KFEClang MODULE
-  ASTBuilder.cpp Atomic.cpp Clauses.cpp Directive.cpp Plugin.cpp
-  PragmaHandler.cpp Preserve.cpp Rewriter.cpp Scaffold.cpp TargetData.cpp)
+  ASTBuilder.cpp Algorithms.cpp Atomic.cpp Clauses.cpp Directive.cpp
+  MapMarkers.cpp OpenACC.cpp Plugin.cpp PragmaHandler.cpp Preserve.cpp
+  PrivateCopies.cpp Rewriter.cpp Scaffold.cpp TargetData.cpp)
 set_target_properties(KFEClang PROPERTIES PREFIX "")
 target_include_directories(KFEClang PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(KFEClang PRIVATE KFELLVM)

@@ -1,11 +1,14 @@
 // The entry point of KFEClang.so: sees each function before the code generator.
 
 #include "annotations/Markers.h"
+#include "annotations/clang/Algorithms.h"
+#include "annotations/clang/OpenACC.h"
 #include "annotations/clang/Preserve.h"
 #include "annotations/clang/Rewriter.h"
 #include "annotations/clang/TargetData.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
@@ -29,7 +32,7 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
           InBlocks.insert(Child);
     if (std::optional<Scaffold> Found = readScaffold(S)) {
       if (Found->Variable->isTemplated() || !Seen.insert(S).second ||
-          yieldsToOpenMP(*Found))
+          yields(*Found))
         return true;
       Scaffolds.push_back(*Found);
       add(Found->Variable->getDeclContext(),
@@ -43,12 +46,15 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
     return true;
   }
 
-  /// A statement with both kinds of pragma is OpenMP's under -fopenmp.
-  bool yieldsToOpenMP(const Scaffold &Directive) const {
+  /// A statement with both kinds of pragma is OpenMP's under -fopenmp, and
+  /// likewise OpenACC's.
+  bool yields(const Scaffold &Directive) const {
+    const Stmt *Marked = Directive.If->getElse();
     if (Directive.Kind > DirectiveKind::Atomic ||
-        !isa<OMPExecutableDirective>(Directive.If->getElse()))
+        !isa<OMPExecutableDirective, OpenACCConstructStmt>(Marked))
       return false;
-    if (Directive.Kind == DirectiveKind::Parallel && !WantsOpenMP)
+    if (Directive.Kind == DirectiveKind::Parallel && !WantsOpenMP &&
+        isa<OMPExecutableDirective>(Marked))
       ASTBuilder(*Directive.Variable)
           .warning(Directive.If->getIfLoc(),
                    "this loop stays on the host because an OpenMP directive "
@@ -95,12 +101,44 @@ public:
 
 private:
   void rewrite(Decl *D);
+  void rewriteDirectives(Decl *D);
 
   CompilerInstance &Compiler;
   bool WantsOpenMP;
   unsigned OwnErrors = 0;
   TargetDataRewriter TargetData;
+  OpenACCRewriter OpenACC;
+  AlgorithmCalls Algorithms;
   SmallVector<Stmt *> Loops;
+};
+
+/// Speaks of the first `#pragma acc` in a file that is built without OpenACC.
+class OpenACCWatcher : public PPCallbacks {
+public:
+  explicit OpenACCWatcher(Preprocessor &PP) : PP(PP) {}
+
+  void PragmaDirective(SourceLocation At, PragmaIntroducerKind Kind) override {
+    const SourceManager &Sources = PP.getSourceManager();
+    if (HasSpoken || Sources.isInSystemHeader(At))
+      return;
+    // `#pragma acc` or `_Pragma("acc`.
+    std::optional<Token> Word;
+    SourceLocation Last = Sources.getSpellingLoc(At);
+    for (int Step = 0; Step < 2; ++Step)
+      if ((Word = Lexer::findNextToken(Last, Sources, PP.getLangOpts())))
+        Last = Word->getLocation();
+    const std::string Text = Word ? PP.getSpelling(*Word) : "";
+    HasSpoken =
+        Kind == PIK_HashPragma ? Text == "acc" : Text.starts_with("\"acc ");
+    if (HasSpoken)
+      suggestOption(PP.getDiagnostics(), At,
+                    "this file's OpenACC directives are ignored; use "
+                    "--offload-openacc");
+  }
+
+private:
+  Preprocessor &PP;
+  bool HasSpoken = false;
 };
 
 class KFEAction : public PluginASTAction {
@@ -116,16 +154,26 @@ class KFEAction : public PluginASTAction {
 } // namespace
 
 void KFEConsumer::rewrite(Decl *D) {
-  // Any pragma so far, here or in a precompiled header, has left this name.
-  const IdentifierTable &Names = D->getASTContext().Idents;
-  if (!WantsOpenMP && Names.find(ScaffoldVariable) == Names.end())
-    return;
   // After Clang's own errors, a scaffold may have any shape.
   DiagnosticsEngine &Diagnostics = Compiler.getDiagnostics();
   if (Diagnostics.getNumErrors() > OwnErrors ||
       Diagnostics.hasFatalErrorOccurred() || D->isInvalidDecl())
     return;
 
+  Algorithms.follow(*D);
+  // Any pragma so far, here or in a precompiled header, has left this name.
+  const IdentifierTable &Names = D->getASTContext().Idents;
+  if (WantsOpenMP || Names.find(ScaffoldVariable) != Names.end())
+    rewriteDirectives(D);
+  if (Compiler.getLangOpts().OpenACC)
+    for (FunctionDecl *Function : OpenACC.rewrite(*D)) {
+      preserveNames(*Function);
+      Loops.push_back(Function->getBody());
+    }
+  OwnErrors = Diagnostics.getNumErrors();
+}
+
+void KFEConsumer::rewriteDirectives(Decl *D) {
   DirectiveFinder Finder(WantsOpenMP);
   Finder.TraverseDecl(D);
   TargetData.noteRequirements(*D);
@@ -136,7 +184,13 @@ void KFEConsumer::rewrite(Decl *D) {
   }
   rewriteScaffolds(Finder.Scaffolds, Finder.InBlocks);
   Loops.append(Finder.Loops);
-  OwnErrors = Diagnostics.getNumErrors();
+}
+
+/// KFE.so owns the options, and this library cannot link to that one.
+static bool isGiven(StringRef Name) {
+  const llvm::cl::Option *Option =
+      llvm::cl::getRegisteredOptions().lookup(Name);
+  return Option && Option->getNumOccurrences() > 0;
 }
 
 std::unique_ptr<ASTConsumer>
@@ -144,6 +198,12 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
   Preprocessor &PP = Compiler.getPreprocessor();
   PP.setPredefines(PP.getPredefines() + "\n#ifndef __KFE__\n"
                                         "#define __KFE__ 1\n#endif\n");
+
+  // With -fopenacc, Clang would always warn that the directives have no effect.
+  if (isGiven("kfe-openacc"))
+    Compiler.getLangOpts().OpenACC = true;
+  if (!Compiler.getLangOpts().OpenACC)
+    PP.addPPCallbacks(std::make_unique<OpenACCWatcher>(PP));
 
   CodeGenOptions &Options = Compiler.getCodeGenOpts();
   // Only lifetime markers tell a loop body's variables from a thread's. Without
@@ -159,11 +219,7 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
     Options.DwarfDebugFlags = marker::LocationsOnly;
   }
 
-  // KFE.so owns the option, and this library cannot link to that one.
-  const llvm::cl::Option *OpenMP =
-      llvm::cl::getRegisteredOptions().lookup("kfe-openmp");
-  return std::make_unique<KFEConsumer>(
-      Compiler, OpenMP && OpenMP->getNumOccurrences() > 0);
+  return std::make_unique<KFEConsumer>(Compiler, isGiven("kfe-openmp"));
 }
 
 static const FrontendPluginRegistry::Add<KFEAction>

@@ -37,20 +37,21 @@ Stmt *kfe::soleStatement(Stmt *S) {
   return withoutAttributes(S);
 }
 
-static bool isForLoop(const Stmt *S) {
-  return isa<ForStmt, CXXForRangeStmt>(S);
-}
+bool kfe::isForLoop(const Stmt *S) { return isa<ForStmt, CXXForRangeStmt>(S); }
 
-static Stmt *bodyOf(Stmt *Loop) {
+Stmt *kfe::bodyOf(Stmt *Loop) {
   if (auto *For = dyn_cast<ForStmt>(Loop))
     return For->getBody();
   return cast<CXXForRangeStmt>(Loop)->getBody();
 }
 
-static void prependToBody(ASTBuilder &Builder, Stmt *Loop, Stmt *First) {
+void kfe::prependToBody(ASTBuilder &Builder, Stmt *Loop,
+                        ArrayRef<Stmt *> First) {
   Stmt *Body = bodyOf(Loop);
-  Body = CompoundStmt::Create(Builder.context(), {First, Body}, {},
-                              Body->getBeginLoc(), Body->getEndLoc());
+  Statements All(First);
+  All.push_back(Body);
+  Body = CompoundStmt::Create(Builder.context(), All, {}, Body->getBeginLoc(),
+                              Body->getEndLoc());
   if (auto *For = dyn_cast<ForStmt>(Loop))
     For->setBody(Body);
   else
@@ -156,9 +157,8 @@ static void checkRoles(ASTBuilder &Builder, ArrayRef<Item> Items) {
   }
 }
 
-/// Marks the start of \p For's body, and returns the markers that precede it.
-static Stmt *markLoop(ASTBuilder &Builder, Stmt *For, uint64_t Number,
-                      ArrayRef<Item> Items) {
+Stmt *kfe::markLoop(ASTBuilder &Builder, Stmt *For, uint64_t Number,
+                    ArrayRef<Item> Items, LoopFlags Flags) {
   checkRoles(Builder, Items);
   Expr *ID = Builder.number(Number);
   Statements Markers;
@@ -198,6 +198,8 @@ static Stmt *markLoop(ASTBuilder &Builder, Stmt *For, uint64_t Number,
   Group.resize(3);
   for (uint64_t Size : Group)
     Arguments.push_back(Builder.number(GroupIsConstant ? Size : 0));
+  Arguments.append(
+      {Builder.number(Flags.IsTentative), Builder.number(Flags.UsesMaps)});
   Markers.push_back(Builder.marker(marker::Loop, Arguments));
   prependToBody(Builder, For, Builder.marker(marker::Body, ID));
   return Builder.block(Markers);

@@ -21,8 +21,25 @@ void rewriteScaffolds(llvm::ArrayRef<Scaffold> Scaffolds,
 /// The statement that \p S is, less braces, attributes and empty statements.
 clang::Stmt *soleStatement(clang::Stmt *S);
 
-/// What \p Update becomes under `atomic`, or null after an error.
-clang::Stmt *rewriteAtomic(ASTBuilder &Builder, clang::Stmt *Update);
+bool isForLoop(const clang::Stmt *S);
+clang::Stmt *bodyOf(clang::Stmt *Loop);
+void prependToBody(ASTBuilder &Builder, clang::Stmt *Loop,
+                   llvm::ArrayRef<clang::Stmt *> First);
+
+/// As in LoopAnnotation.
+struct LoopFlags {
+  bool IsTentative = false, UsesMaps = false;
+};
+
+/// Marks the start of \p For's body, and returns the markers that precede it.
+/// \p Number must be unique in the function.
+clang::Stmt *markLoop(ASTBuilder &Builder, clang::Stmt *For, uint64_t Number,
+                      llvm::ArrayRef<Item> Items, LoopFlags Flags = {});
+
+/// What \p Update becomes under `atomic`, or null after an error. OpenACC's
+/// may also be a plain store, a block with a capture, or on a short integer.
+clang::Stmt *rewriteAtomic(ASTBuilder &Builder, clang::Stmt *Update,
+                           bool IsOpenACC = false);
 
 } // namespace kfe
 

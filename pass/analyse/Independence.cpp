@@ -19,9 +19,10 @@ bool kfe::isReducedArray(const ScratchLoop &Copy, const Value *Root) {
 }
 
 /// Longer distances are left to the launch, as the loop may be shorter.
+constexpr int64_t MaxDistance = 4;
+
 static bool surelyMeet(const Dependence &Found, const Loop &L,
                        ScalarEvolution &SE) {
-  constexpr int64_t MaxDistance = 4;
   // The header runs once more than the body.
   int64_t MaxCount = int64_t(SE.getSmallConstantMaxTripCount(&L)) - 1;
   return Found.Kind == Dependence::Carried &&
@@ -74,6 +75,81 @@ Error kfe::checkIndependence(ScratchLoop &Copy, Loop &L) {
 static bool isShared(const ScratchLoop &Copy, const Instruction &I) {
   Value *Root = FlatAddress(I).Root;
   return I.isAtomic() || isa<AllocaInst>(Root) || isReducedArray(Copy, Root);
+}
+
+/// Whether \p V follows from \p L's counters, other than through the bounds of
+/// an inner loop.
+static bool followsDirectly(Value *V, const Loop &L, const LoopInfo &Loops) {
+  SmallSetVector<Value *, 16> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Sources[Next]);
+    if (!I || !L.contains(I))
+      continue;
+    if (!isa<PHINode>(I) || !Loops.isLoopHeader(I->getParent()))
+      Sources.insert_range(I->operand_values());
+    else if (I->getParent() == L.getHeader())
+      return true;
+  }
+  return false;
+}
+
+/// Whether \p B is a few rows from \p A, as in a recurrence along the loop.
+static bool areNeighbours(const Subscript &A, const Subscript &B,
+                          ScalarEvolution &SE) {
+  if (A.Stride != B.Stride || A.Stride->isZero())
+    return false;
+  auto Start = [](const SCEV *Offset) {
+    while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Offset))
+      Offset = Walk->getStart();
+    return Offset;
+  };
+  const SCEV *Shift = SE.getMinusSCEV(Start(A.Offset), Start(B.Offset));
+  return !isa<SCEVConstant>(Shift) &&
+         any_of(seq_inclusive(-MaxDistance, MaxDistance), [&](int64_t Rows) {
+           return isa<SCEVConstant>(SE.getAddExpr(
+               Shift,
+               SE.getMulExpr(SE.getConstant(Shift->getType(), Rows, true),
+                             A.Stride)));
+         });
+}
+
+Error kfe::checkProspects(ScratchLoop &Copy, Loop &L) {
+  auto &SE = Copy.get<ScalarEvolutionAnalysis>();
+  const LoopInfo &Loops = Copy.get<LoopAnalysis>();
+  MapVector<Value *, SmallVector<Instruction *>> ByRoot;
+  for (Instruction *I : instructionsIn(L))
+    if (addressOf(*I) && !isShared(Copy, *I))
+      ByRoot[FlatAddress(*I).Root].push_back(I);
+  auto Moves = [&](Instruction *I) {
+    return followsDirectly(addressOf(*I), L, Loops);
+  };
+  auto HasFixedBounds = [&](Instruction *I) {
+    for (Loop *In = Loops.getLoopFor(I->getParent()); In != &L;
+         In = In->getParentLoop())
+      if (const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(In);
+          isa<SCEVCouldNotCompute>(Count) || !SE.isLoopInvariant(Count, &L))
+        return false;
+    return true;
+  };
+  for (const auto &[Root, Accesses] : ByRoot)
+    for (Instruction *Store : make_filter_range(Accesses, IsaPred<StoreInst>)) {
+      const Subscript Target(*Store, L, SE);
+      // Of an irregular nest, the inner loops are the better bet.
+      const bool IsIrregular =
+          !Target.Stride && Loops.getLoopFor(Store->getParent()) != &L &&
+          HasFixedBounds(Store) && !asMarker(Root, Marker::Loaded);
+      if (!Moves(Store) || IsIrregular ||
+          any_of(Accesses, [&](Instruction *Other) {
+            const Subscript Used(*Other, L, SE);
+            return (!Moves(Other) && !HasFixedBounds(Other)) ||
+                   (Target.Stride &&
+                    (areNeighbours(Target, Used, SE) ||
+                     surelyMeet(testDependence(Target, Used, SE), L, SE)));
+          }))
+        return refuse(Reason::Dependence, Store, displayName(*Root));
+    }
+  return Error::success();
 }
 
 bool kfe::isProvablyIndependent(ScratchLoop &Copy, Loop &L) {

@@ -217,6 +217,9 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
 
   if (Error Refused = checkIndependence(Copy, L))
     return Refused;
+  if (Copy.Host.Clauses.IsTentative)
+    if (Error Refused = checkProspects(Copy, L))
+      return Refused;
   for (Loop *Inner : L.getLoopsInPreorder())
     if (Inner != &L && isParallelWhenNested(*Inner) &&
         Inner->isLoopSimplifyForm() &&

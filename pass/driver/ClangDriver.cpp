@@ -16,7 +16,9 @@ static constexpr const char *Summary =
 
 Options:
   --offload-openmp            Also offload OpenMP's worksharing loops
-                              (implies -fopenmp))";
+                              (implies -fopenmp)
+  --offload-openacc           Also offload OpenACC (so does -fopenacc)
+  --offload-stdpar            Also offload C++'s parallel algorithms)";
 
 /// Whether the command precompiles a header, which takes no -c.
 static bool precompiles(const Arguments &All) {
@@ -51,6 +53,10 @@ int main(int Count, char **Values) {
 
   Arguments Plugin = pluginArguments(
       {.OffloadOpenMP = std::erase(Command, "--offload-openmp") > 0,
+       .OffloadOpenACC = std::erase(Command, "--offload-openacc") +
+                             std::erase(Command, "-fopenacc") >
+                         0,
+       .OffloadStdpar = std::erase(Command, "--offload-stdpar") > 0,
        .Defer = canDefer(Command)});
   if (!precompiles(Command))
     insertQuietly(Command, std::ranges::find(Command, "--"),

@@ -21,6 +21,15 @@ std::vector<std::string> kfe::pluginArguments(PluginOptions Options) {
     Arguments.emplace_back("-fopenmp");
     Add("-kfe-openmp");
   }
+  const std::filesystem::path Headers =
+      libraryDirectory().parent_path() / "include/kfe";
+  if (Options.OffloadOpenACC) {
+    Arguments.insert(Arguments.end(),
+                     {"-D_OPENACC=201811", "-isystem", Headers / "openacc"});
+    Add("-kfe-openacc");
+  }
+  if (Options.OffloadStdpar)
+    Arguments.insert(Arguments.end(), {"-isystem", Headers / "stdpar"});
   if (Options.Defer)
     Add("-kfe-defer");
   return Arguments;

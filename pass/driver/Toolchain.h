@@ -17,7 +17,7 @@ std::filesystem::path libraryDirectory();
 const char *clangPath();
 
 struct PluginOptions {
-  bool OffloadOpenMP = false;
+  bool OffloadOpenMP = false, OffloadOpenACC = false, OffloadStdpar = false;
   /// Leave all but annotation to the link.
   bool Defer = false;
 };

@@ -84,6 +84,7 @@ private:
   void closeGroup();
 
   FunctionAnalysisManager &FAM;
+  const llvm::Loop *LastTaken = nullptr;
   /// The latest loops, which can all be fused.
   std::list<ExtractedLoop> Group;
   std::vector<HostEdit> Edits;
@@ -95,6 +96,8 @@ void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
   LLVM_DEBUG(dbgs() << "refused " << kernelName(Loop) << ": " << Why.message()
                     << '\n');
   ++NumRefused;
+  if (Loop.Clauses.IsTentative)
+    return remarkOnRefusal(Loop, Why);
   HostEdit &Edit = Edits.emplace_back(Loop);
   Edit.Descriptor =
       defineLoop(*Loop.Sequential->getHeader()->getModule(),
@@ -130,6 +133,8 @@ void Extractor::closeGroup() {
 }
 
 void Extractor::add(const HostLoop &Loop) {
+  if (LastTaken && LastTaken->contains(Loop.Sequential))
+    return;
   auto Copy = std::make_unique<ScratchLoop>(Loop, FAM);
   Expected<ParallelLoop> Parallel = analyseLoop(*Copy);
   if (!Parallel)
@@ -138,6 +143,7 @@ void Extractor::add(const HostLoop &Loop) {
         Why.adviseInOpenMP();
       refuse(Loop, Why);
     });
+  LastTaken = Loop.Sequential;
   remarkOnExtraction(*Parallel, kernelName(Loop));
   std::list<ExtractedLoop> Next;
   Next.emplace_back(std::move(Copy), std::move(*Parallel), kernelName(Loop));

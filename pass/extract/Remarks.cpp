@@ -45,6 +45,14 @@ void kfe::warnOfRefusals(ArrayRef<RefusedLoop> Refused) {
   }
 }
 
+void kfe::remarkOnRefusal(const HostLoop &Loop, const Refusal &Why) {
+  BasicBlock *Header = Loop.Sequential->getHeader();
+  Header->getContext().diagnose(
+      OptimizationRemarkMissed(PassName, Why.identifier(),
+                               Loop.Sequential->getStartLoc(), Header)
+      << "this loop keeps its order: " << Why.message());
+}
+
 static StringRef operationName(RecurKind Kind) {
   switch (Kind) {
   case RecurKind::Add:

@@ -17,6 +17,8 @@ struct RefusedLoop {
 void warnOfRefusals(llvm::ArrayRef<RefusedLoop> Refused);
 
 /// Under -Rpass=kfe: the kernel, its scalars, and each array's extent.
+void remarkOnRefusal(const HostLoop &Loop, const Refusal &Why);
+
 void remarkOnExtraction(const ParallelLoop &Parallel, llvm::StringRef Kernel);
 
 void remarkOnFusion(const ParallelLoop &First, unsigned Loops);

@@ -54,7 +54,7 @@ void Prover::prove(const Plan &P, const struct kfe_launch &Launch,
   const std::optional<bool> AreSeparate = proveByFootprints(P, Launch, Repaid);
   if (AreSeparate == true)
     return;
-  if (Repaid == AtAnyCost) {
+  if (Repaid == AtAnyCost && !(P.Loop.flags & KFE_LOOP_TENTATIVE)) {
     std::vector<uint64_t> Inputs = inputsOf(P, Launch);
     if (Proofs.contains(Inputs))
       return;

@@ -175,7 +175,7 @@ bool mayReadAnywhere(const Plan &P, const struct kfe_launch &Launch,
         (Loop.arrays[A.array].flags & KFE_ARRAY_POOLED))
       return false;
     return !writes(A) ||
-           (!(Loop.flags & KFE_LOOP_THREADED) &&
+           (!(Loop.flags & (KFE_LOOP_THREADED | KFE_LOOP_TENTATIVE)) &&
             !(A.flags & (KFE_ACCESS_ON_HOST | KFE_ACCESS_SHARED)) &&
             !Known.meets(boundsOf(A).hull(
                 {Launch.bases[A.array], Launch.bases[A.array] + 1})) &&

@@ -2,6 +2,7 @@
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/support/Ranges.h"
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
@@ -92,6 +93,23 @@ std::optional<uint64_t> localRank(const Reader &Read) {
   return std::nullopt;
 }
 
+/// OpenACC's variables count where KFE's own are not set.
+void readOpenACC(const Reader &Read, Settings &S) {
+  std::string Type = Read.text("ACC_DEVICE_TYPE");
+  std::ranges::transform(Type, Type.begin(),
+                         [](unsigned char C) { return std::tolower(C); });
+  if (Type == "host") {
+    if (Read.text("KFE_OFFLOAD").empty())
+      S.Offload = OffloadMode::Off;
+    return;
+  }
+  if (S.Device.empty())
+    S.Device = Read.text("ACC_DEVICE_NUM");
+  if (S.Device.empty() && Type != "not_host" && Type != "default" &&
+      Type != "opencl")
+    S.Device = Type == "radeon" ? "amd" : Type == "multicore" ? "cpu" : Type;
+}
+
 } // namespace
 
 Settings kfe::runtime::readSettings(const Environment &Lookup) {
@@ -100,6 +118,7 @@ Settings kfe::runtime::readSettings(const Environment &Lookup) {
   S.Device = Read.text("KFE_DEVICE");
   S.Offload = OffloadMode(
       Read.choice("KFE_OFFLOAD", {"auto", "prefer", "require", "off"}));
+  readOpenACC(Read, S);
   S.AlwaysCopy = Read.choice("KFE_MEMORY", {"auto", "copy"});
   S.Schedule = Shape(Read.choice("KFE_SCHEDULE", {"auto", "cpu", "gpu"}));
   S.Check = Read.choice("KFE_CHECK", {"0", "1"});

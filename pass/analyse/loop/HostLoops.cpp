@@ -84,7 +84,8 @@ static void addClauses(HostLoop &Into, Loop &Level) {
       Into.ReducedScalars.insert(Clause.Memory.Name);
     return Clause.IsScalar;
   });
-  if (Stated.Condition || Stated.InOrder || !Stated.Reductions.empty())
+  if (Stated.Condition || Stated.InOrder || Stated.IsTentative ||
+      !Stated.Reductions.empty())
     addStringMetadataToLoop(&Level, OuterOnlyProperty, 1);
   if (&Level == Into.Sequential)
     Into.Clauses = std::move(Stated);
@@ -101,15 +102,31 @@ static void addClauses(HostLoop &Into, Loop &Level) {
 }
 
 static void collect(Loop &L, std::vector<HostLoop> &Found) {
-  if (!isParallel(L)) {
-    for (Loop *Inner : L)
-      collect(*Inner, Found);
-    return;
+  if (isParallel(L)) {
+    Found.push_back({&L, {}, {}, {}});
+    for (Loop *Level : L.getLoopsInPreorder())
+      if (isParallel(*Level))
+        addClauses(Found.back(), *Level);
+    if (!Found.back().Clauses.IsTentative)
+      return;
   }
-  Found.push_back({&L, {}, {}, {}});
-  for (Loop *Level : L.getLoopsInPreorder())
-    if (isParallel(*Level))
-      addClauses(Found.back(), *Level);
+  for (Loop *Inner : L)
+    collect(*Inner, Found);
+}
+
+/// Whether \p Memory is a scalar that is assigned before any use. In a register
+/// it is as private, and can be the counter of a loop that is taken instead.
+static bool needsNoClause(const Section &Memory,
+                          const DominatorTree &Dominators) {
+  auto *Variable = dyn_cast<AllocaInst>(Memory.Begin);
+  if (!Variable || !isAllocaPromotable(Variable))
+    return false;
+  return any_of(Variable->users(), [&](User *Store) {
+    return isa<StoreInst>(Store) && all_of(Variable->users(), [&](User *Load) {
+             return !isa<LoadInst>(Load) ||
+                    Dominators.dominates(Store, cast<LoadInst>(Load));
+           });
+  });
 }
 
 static SmallVector<Value **> operandsOf(MutableArrayRef<HostLoop> Loops) {
@@ -180,6 +197,11 @@ std::vector<HostLoop> kfe::takeHostLoops(Function &F,
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (isClauseCall(I))
       I.eraseFromParent();
+  for (HostLoop &L : Found)
+    if (L.Clauses.IsTentative)
+      erase_if(L.Clauses.Privates, [&](const Section &Private) {
+        return needsNoClause(Private, Dominators);
+      });
   promoteScalars(F, Dominators, Found);
 
   for (HostLoop &L : Found) {

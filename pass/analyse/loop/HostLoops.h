@@ -19,7 +19,8 @@ inline constexpr llvm::StringLiteral ConcurrentProperty = "openmp.concurrent";
 /// under a lock.
 inline constexpr llvm::StringLiteral TalliesProperty = "openmp.tallies";
 
-/// An outermost parallel loop, in simplified and LCSSA form.
+/// A parallel loop that only tentative ones are around, in simplified and LCSSA
+/// form.
 struct HostLoop {
   llvm::Loop *Sequential;
   /// Its clauses. Those on scalars are listed by name below instead, and the
@@ -32,20 +33,24 @@ struct HostLoop {
   }
   /// Whether it comes from OpenMP.
   bool isImported() const { return has(ThreadsProperty); }
-  /// Whether it is known to be in a `target` region.
+  /// Whether it is known to be in a `target` region, or one of its kind.
   bool isInTarget() const {
-    return isImported() &&
-           function().getName().starts_with("__omp_offloading_");
+    return Clauses.UsesMaps ||
+           (isImported() &&
+            function().getName().starts_with("__omp_offloading_"));
   }
   /// Whether nobody has asserted that its iterations are independent.
-  bool needsProof() const { return isImported() && !has(ConcurrentProperty); }
+  bool needsProof() const {
+    return Clauses.IsTentative || (isImported() && !has(ConcurrentProperty));
+  }
   llvm::Function &function() const {
     return *Sequential->getHeader()->getParent();
   }
 };
 
 /// Promotes \p F's scalars to registers, and takes the clause calls out of it.
-/// The loops are valid for as long as \p F's cached LoopInfo is.
+/// The loops are in preorder, and valid for as long as \p F's cached LoopInfo
+/// is.
 std::vector<HostLoop> takeHostLoops(llvm::Function &F,
                                     llvm::FunctionAnalysisManager &FAM);
 

@@ -228,11 +228,13 @@ enum kfe_loop_flags {
   KFE_LOOP_HAS_CHECKS = 1 << 6,
   /* That run may end early, and the program then see how far it has come. */
   KFE_LOOP_MAY_STOP = 1 << 7,
-  /* It is in an OpenMP `target` region. */
+  /* It is in an OpenMP `target` region, or in an OpenACC construct. */
   KFE_LOOP_TARGET = 1 << 8,
   /* A device whose arithmetic is IEEE 754's gives the same bits as the host,
    * apart from the order of atomic updates. */
-  KFE_LOOP_EXACT = 1 << 9
+  KFE_LOOP_EXACT = 1 << 9,
+  /* Nobody has asked for it to run on a device, so a host run is no failure. */
+  KFE_LOOP_TENTATIVE = 1 << 10
 };
 
 struct kfe_loop {

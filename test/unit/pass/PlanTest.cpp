@@ -121,14 +121,14 @@ TEST(Plan, FillsTwoRegistersWithLanes) {
 TEST(Plan, SizesAContractionForTheRegistersAndTheCache) {
   Tiling Usual = planCPU(product()).Cover;
   EXPECT_EQ(Usual.Tiles.front().Rows, 6U);
-  EXPECT_EQ(Usual.Depth, 1024U);
+  EXPECT_EQ(Usual.Depth, 256U);
 
   Target Bigger = CPUTarget;
   Bigger.VectorRegisters *= 2;
   Bigger.CacheBytes *= 4;
   Tiling Cover = planCPU(product(), Bigger).Cover;
   EXPECT_EQ(Cover.Tiles.front().Rows, 12U);
-  EXPECT_EQ(Cover.Depth, 4096U);
+  EXPECT_EQ(Cover.Depth, 1024U);
 }
 
 TEST(Plan, SizesBlocksForTheWorkGroup) {
