@@ -94,7 +94,10 @@ void Runtime::release(void *Block, uint64_t Size, kfe_release_kind Kind) {
       Kind == KFE_RELEASE_REALLOC || Kind == KFE_RELEASE_UNMAP
           ? KFE_TOUCH_WRITE
           : KFE_TOUCH_OVERWRITE;
-  if (!Bytes.empty())
+  // A block of unknown size brings back all that has not been given up.
+  if (Bytes.empty())
+    prepareForHost(Unwanted - Present.ranges(), KFE_TOUCH_OVERWRITE);
+  else
     prepareForHost(Bytes, Touch);
   while (std::optional<Range> Ended = Present.findIn(Bytes))
     removePresent(*Ended, Bytes.empty() ? Touch : KFE_TOUCH_WRITE);

@@ -200,8 +200,11 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
                                         "#define __KFE__ 1\n#endif\n");
 
   // With -fopenacc, Clang would always warn that the directives have no effect.
-  if (isGiven("kfe-openacc"))
+  if (isGiven("kfe-openacc")) {
     Compiler.getLangOpts().OpenACC = true;
+    // Nothing has used the old context, which lacks the type of sections.
+    Compiler.createASTContext();
+  }
   if (!Compiler.getLangOpts().OpenACC)
     PP.addPPCallbacks(std::make_unique<OpenACCWatcher>(PP));
 

@@ -190,6 +190,9 @@ private:
   const Extraction &Last;
   ParallelLoop Whole;
   SmallVector<ScratchValue> Roots, Scalars;
+  /// For the arrays in which each iteration of a member so far writes an
+  /// element, its size. To read it back needs no upload.
+  DenseMap<unsigned, uint64_t> Filled;
   /// For each array or scalar parameter of a member, its index in the union.
   DenseMap<const Argument *, unsigned> Merged;
 };
@@ -217,9 +220,18 @@ void Merger::addMember(const Extraction &Member) {
     A.ArrayIndex = Indices[A.ArrayIndex];
     A.Flags &=
         ~(KFE_ACCESS_SHARED | KFE_ACCESS_INSPECTED | KFE_ACCESS_ADDRESS_INPUT);
-    if (A.I)
-      Whole.Accesses.push_back(A);
+    if (!A.I)
+      continue;
+    // mayBeIndependent() has seen that the two have the same subscript.
+    if (isa<LoadInst>(A.I) && A.FoundBy == Access::Exact && !A.MayWrap &&
+        Filled.lookup(A.ArrayIndex) >= A.Size)
+      continue;
+    Whole.Accesses.push_back(A);
   }
+  for (const Access &A : Member.Parallel.Accesses)
+    if (isa_and_nonnull<StoreInst>(A.I) && A.FoundBy == Access::Exact &&
+        !A.MayWrap && !(A.Flags & KFE_ACCESS_SHARED))
+      Filled[Indices[A.ArrayIndex]] = A.Size;
   for (const Argument &Parameter : Member.Body.F->args()) {
     if (std::optional<unsigned> Index = numberIn(Role::Array, Parameter))
       Merged[&Parameter] = Indices[*Index];

@@ -84,9 +84,6 @@ static void addClauses(HostLoop &Into, Loop &Level) {
       Into.ReducedScalars.insert(Clause.Memory.Name);
     return Clause.IsScalar;
   });
-  if (Stated.Condition || Stated.InOrder || Stated.IsTentative ||
-      !Stated.Reductions.empty())
-    addStringMetadataToLoop(&Level, OuterOnlyProperty, 1);
   if (&Level == Into.Sequential)
     Into.Clauses = std::move(Stated);
 
@@ -99,6 +96,13 @@ static void addClauses(HostLoop &Into, Loop &Level) {
       Level.getHeader()->getParent()->addFnAttr(OuterPrivatesAttribute);
     Into.Clauses.Privates.push_back(Private);
   }
+}
+
+static void markIfOuterOnly(Loop &L) {
+  const LoopAnnotation Stated = readAnnotation(L);
+  if (Stated.Condition || Stated.InOrder || Stated.IsTentative ||
+      !all_of(Stated.Reductions, std::mem_fn(&ReductionClause::IsScalar)))
+    addStringMetadataToLoop(&L, OuterOnlyProperty, 1);
 }
 
 static void collect(Loop &L, std::vector<HostLoop> &Found) {
@@ -194,6 +198,9 @@ std::vector<HostLoop> kfe::takeHostLoops(Function &F,
   std::vector<HostLoop> Found;
   for (Loop *L : reverse(Loops))
     collect(*L, Found);
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (isParallel(*L))
+      markIfOuterOnly(*L);
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (isClauseCall(I))
       I.eraseFromParent();

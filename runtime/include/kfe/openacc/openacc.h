@@ -126,14 +126,17 @@ KFE_INLINE void acc_memcpy_device_async(void *to, void *from, size_t bytes,
                                         int queue) {
   acc_memcpy_device(to, from, bytes);
 }
+KFE_INLINE void acc_memcpy_d2d(void *to, void *from, size_t bytes, int to_number, int from_number) {
+  acc_memcpy_device(to, from, bytes);
+}
 #define acc_memcpy_to_device_async acc_memcpy_device_async
 #define acc_memcpy_from_device_async acc_memcpy_device_async
 
 KFE_INLINE int acc_is_present(void *host, size_t bytes) { return 1; }
 KFE_INLINE void *acc_deviceptr(void *host) { return host; }
 KFE_INLINE void *acc_hostptr(void *device) { return device; }
-KFE_INLINE void acc_attach(void **pointer) {}
-KFE_INLINE void acc_attach_async(void **pointer, int queue) {}
+KFE_INLINE void acc_attach(void *pointer) {}
+KFE_INLINE void acc_attach_async(void *pointer, int queue) {}
 #define acc_detach acc_attach
 #define acc_detach_finalize acc_attach
 #define acc_detach_async acc_attach_async
