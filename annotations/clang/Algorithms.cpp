@@ -69,7 +69,10 @@ void AlgorithmCalls::followCall(CallExpr &Call, SourceLocation Place) {
 
 void AlgorithmCalls::follow(Decl &D) {
   const IdentifierTable &Names = D.getASTContext().Idents;
-  if (D.isTemplated() || Names.find("parallel_policy") == Names.end())
+  const SourceLocation Place = Places.lookup(D.getCanonicalDecl());
+  if (D.isTemplated() || Names.find("parallel_policy") == Names.end() ||
+      (Place.isInvalid() &&
+       D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation())))
     return;
   struct Visitor : DynamicRecursiveASTVisitor {
     Visitor(AlgorithmCalls &Calls, SourceLocation Place)
@@ -86,5 +89,5 @@ void AlgorithmCalls::follow(Decl &D) {
     AlgorithmCalls &Calls;
     SourceLocation Place;
   };
-  Visitor(*this, Places.lookup(D.getCanonicalDecl())).TraverseDecl(&D);
+  Visitor(*this, Place).TraverseDecl(&D);
 }

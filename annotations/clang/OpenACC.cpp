@@ -24,7 +24,8 @@ namespace {
 /// The clauses of a directive, less those for particular types of device.
 class ClauseList {
 public:
-  explicit ClauseList(ArrayRef<const OpenACCClause *> Written = {}) {
+  ClauseList() = default;
+  explicit ClauseList(ArrayRef<const OpenACCClause *> Written) {
     bool Applies = true;
     for (const OpenACCClause *Clause : Written) {
       if (const auto *Types = dyn_cast<OpenACCDeviceTypeClause>(Clause))
@@ -75,6 +76,8 @@ struct Scope {
   llvm::DenseMap<const Decl *, VarDecl *> Copies;
   /// The arrays of which each gang has its own.
   SmallVector<Item> OfGang;
+  /// The clauses of a compute construct that is not also a loop's.
+  ClauseList OfRegion;
 };
 
 class FunctionRewriter {
@@ -102,7 +105,7 @@ private:
   Stmt *rewriteLoop(Stmt *For, const ClauseList &Clauses, SourceLocation At);
   bool addReductions(const ClauseList &Clauses, MapMarkers &Around,
                      SmallVectorImpl<Item> &Items);
-  void addGangArrays(Stmt *For, SmallVectorImpl<Item> &Items) const;
+  void addLocalArrays(Stmt *Region, ASTBuilder &Builder);
 
   FunctionDecl &Function;
   const Variables &Declared;
@@ -304,6 +307,17 @@ void FunctionRewriter::privatise(Expr *Listed, bool IsInitialised,
     Current.OfGang.push_back(Copy->Memory);
 }
 
+/// Each gang that runs \p Region has its own.
+void FunctionRewriter::addLocalArrays(Stmt *Region, ASTBuilder &Builder) {
+  for (VarDecl *Variable : declaredIn(Region))
+    if (const QualType Type = Variable->getType();
+        Variable->hasLocalStorage() && !isa<ParmVarDecl>(Variable) &&
+        (Type->isArrayType() || Type->isRecordType()) &&
+        Type.isTriviallyCopyableType(Builder.context()))
+      Current.OfGang.push_back(
+          {ClauseKind::Private, {}, Builder.refer(Variable)});
+}
+
 void FunctionRewriter::enterCompute(OpenACCConstructStmt &Construct,
                                     MapMarkers &Around) {
   using enum OpenACCDirectiveKind;
@@ -330,12 +344,10 @@ void FunctionRewriter::enterCompute(OpenACCConstructStmt &Construct,
          WrittenThrough.contains(variableOf(Item))))
       privatise(Item, /*IsInitialised=*/true, true, Around, Around.Before);
   if (isa<OpenACCComputeConstruct>(Construct))
-    for (Expr *Item : Clauses.items<OpenACCPrivateClause>())
-      privatise(Item, /*IsInitialised=*/false, true, Around, Around.Before);
-  for (VarDecl *Variable : Local)
-    if (Variable->hasLocalStorage() && Variable->getType()->isArrayType())
-      Current.OfGang.push_back(
-          {ClauseKind::Private, {}, Around.Builder.refer(Variable)});
+    Current.OfRegion = Clauses;
+  for (Expr *Item : Current.OfRegion.items<OpenACCPrivateClause>())
+    privatise(Item, /*IsInitialised=*/false, true, Around, Around.Before);
+  addLocalArrays(Region, Around.Builder);
 
   // Other scalars are firstprivate. Only what is written needs the copy.
   Variables Shared = Current.Shared;
@@ -386,14 +398,15 @@ bool FunctionRewriter::addReductions(const ClauseList &Clauses,
   return AreFollowed;
 }
 
-/// Each iteration of a gang's loop can be taken for a gang.
-void FunctionRewriter::addGangArrays(Stmt *For,
-                                     SmallVectorImpl<Item> &Items) const {
+/// Adds those of \p Inherited that \p For writes, and that have no other role.
+static void inherit(Stmt *For, ArrayRef<Item> Inherited,
+                    SmallVectorImpl<Item> &Items) {
   const auto Written = writtenVariables(For, /*ThroughPointers=*/true),
              Local = declaredIn(For);
-  for (const Item &Memory : Current.OfGang) {
+  for (const Item &Memory : Inherited) {
     VarDecl *Variable = variableOf(Memory.Operand);
-    if (Written.contains(Variable) && !Local.contains(Variable) &&
+    if ((!Variable || Written.contains(Variable)) &&
+        !Local.contains(Variable) &&
         llvm::none_of(Items, [&](const Item &Other) {
           return variableOf(Other.Operand) == Variable;
         }))
@@ -441,11 +454,13 @@ Stmt *FunctionRewriter::rewriteLoop(Stmt *Written, const ClauseList &Clauses,
               IsOutside ? Around.Before : InBody);
   }
 
-  SmallVector<Item> Items;
+  SmallVector<Item> Items, Reduced;
   const bool IsAsserted =
       Clauses.has<OpenACCIndependentClause>() ||
       (!Clauses.has<OpenACCAutoClause>() && Current.Compute != Scope::Kernels);
-  const bool IsMarked = !IsSequential && addReductions(Clauses, Around, Items);
+  const bool IsMarked = !IsSequential &&
+                        addReductions(Clauses, Around, Items) &&
+                        addReductions(Current.OfRegion, Around, Reduced);
   if (!IsSequential && !IsMarked)
     Builder.warning(At,
                     "this loop stays on the host because it reduces an "
@@ -459,10 +474,15 @@ Stmt *FunctionRewriter::rewriteLoop(Stmt *Written, const ClauseList &Clauses,
   prependToBody(Builder, Nest.back(), InBody);
 
   if (IsMarked) {
+    if (IsOutermost)
+      inherit(For, Reduced, Items);
+    if (Current.Compute == Scope::None && Clauses.has<OpenACCGangClause>())
+      addLocalArrays(Function.getBody(), Builder);
+    // Each iteration of a gang's loop can be taken for a gang.
     if (IsOutermost && IsAsserted &&
         (Clauses.has<OpenACCGangClause>() ||
          !Clauses.has<OpenACCWorkerClause, OpenACCVectorClause>()))
-      addGangArrays(For, Items);
+      inherit(For, Current.OfGang, Items);
     if (IsOutermost && Current.Condition)
       Items.push_back({ClauseKind::If, {}, Current.Condition});
     const LoopFlags Flags{.IsTentative = !IsAsserted, .UsesMaps = true};

@@ -3,17 +3,35 @@
 #include "pass/analyse/loop/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace kfe;
 
 static constexpr char PassName[] = "kfe";
 
+/// A library's loop has the line of the user's call, but its scope is in the
+/// library's file.
+static DebugLoc locationOf(const HostLoop &Loop) {
+  const DebugLoc Start = Loop.Sequential->getStartLoc();
+  const SourcePlace &Place = Loop.Clauses.Place;
+  if (!Start || Start.getLine() != Place.Line ||
+      sys::path::filename(Start->getFilename()) ==
+          sys::path::filename(Place.File))
+    return Start;
+  LLVMContext &Context = Start->getContext();
+  return DILocation::get(
+      Context, Place.Line, Place.Column,
+      DILexicalBlockFile::get(Context, Start->getScope(),
+                              DIFile::get(Context, Place.File, ""), 0));
+}
+
 static void warn(const RefusedLoop &First, ArrayRef<std::string> OtherLines) {
   const Loop &Sequential = *First.Loop->Sequential;
   DiagnosticInfoOptimizationFailure Warning(PassName, First.Why.identifier(),
-                                            Sequential.getStartLoc(),
+                                            locationOf(*First.Loop),
                                             Sequential.getHeader());
   Warning << "kfe: this loop stays on the host";
   if (!OtherLines.empty())
@@ -48,8 +66,8 @@ void kfe::warnOfRefusals(ArrayRef<RefusedLoop> Refused) {
 void kfe::remarkOnRefusal(const HostLoop &Loop, const Refusal &Why) {
   BasicBlock *Header = Loop.Sequential->getHeader();
   Header->getContext().diagnose(
-      OptimizationRemarkMissed(PassName, Why.identifier(),
-                               Loop.Sequential->getStartLoc(), Header)
+      OptimizationRemarkMissed(PassName, Why.identifier(), locationOf(Loop),
+                               Header)
       << "this loop keeps its order: " << Why.message());
 }
 
@@ -110,12 +128,12 @@ static std::string describe(const ParallelLoop &Parallel, unsigned Index) {
 
 static void remark(const ParallelLoop &Parallel, StringRef Name,
                    const Twine &Text) {
-  Loop &Sequential = *Parallel.Copy->Host.Sequential;
-  BasicBlock *Header = Sequential.getHeader();
+  BasicBlock *Header = Parallel.Copy->Host.Sequential->getHeader();
   if (OptimizationRemarkEmitter::allowExtraAnalysis(Header->getContext(),
                                                     PassName))
     Header->getContext().diagnose(
-        OptimizationRemark(PassName, Name, Sequential.getStartLoc(), Header)
+        OptimizationRemark(PassName, Name, locationOf(Parallel.Copy->Host),
+                           Header)
         << Text.str());
 }
 

@@ -40,9 +40,9 @@ long foldRows(long Count, Operation Combine, Terms Term, Value *Row) {
   const long Width = divideUp(Count, FoldedRows);
   kfe_stdpar::for_each(Width, [=](long Column) mutable {
     Value Total = Value(Term(Column));
-    for (long Below = 1; Below < FoldedRows; ++Below)
-      if (Below * Width + Column < Count)
-        Total = Combine(Total, Term(Below * Width + Column));
+    for (long Depth = 1; Depth < FoldedRows; ++Depth)
+      if (Depth * Width + Column < Count)
+        Total = Combine(Total, Term(Depth * Width + Column));
     Row[Column] = Total;
   });
   return Width;

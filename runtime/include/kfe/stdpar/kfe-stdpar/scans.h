@@ -58,9 +58,10 @@ void compact(Input First, long Count, const unsigned char *Flags,
   for (long Block = 0; Block < divideUp(Count, BlockLength); ++Block) {
     long Next = Starts[Block];
     const long End = std::min((Block + 1) * BlockLength, Count);
-    for (long Index = Block * BlockLength; Index < End; ++Index)
-      if (Flags[Index])
-        To[Next++] = *shifted(First, Index);
+    // A store that the next may replace is cheaper than a branch.
+    for (long Index = Block * BlockLength, Full = Starts[Block + 1];
+         Index < End && Next < Full; Next += Flags[Index++])
+      To[Next] = *shifted(First, Index);
   }
 }
 

@@ -9,17 +9,15 @@ namespace kfe_stdpar {
 
 constexpr long MaxPiece = 512;
 
-/// Merges each pair of sorted runs of \p Width elements.
-template <typename Value, typename Order>
-void merge(const Value *From, Value *To, long Count, long Width,
-           Order IsBefore) noexcept {
-  const long Piece = std::min(2 * Width, MaxPiece);
-#pragma kfe parallel in(From[0 : Count])out(To[0 : Count])
-  for (long Index = 0; Index < divideUp(Count, Piece); ++Index) {
-    const long Begin = Index * Piece, Pair = Begin & -(2 * Width);
-    const long Middle = std::min(Pair + Width, Count),
-               End = std::min(Middle + Width, Count);
-    long Left = std::max(Pair, Begin - (End - Middle));
+/// A place in the merging of a pair of sorted runs.
+template <typename Value, typename Order> class Cursor {
+public:
+  Cursor(const Value *From, long Count, long Width, long Begin, Order &IsBefore)
+      : From(From), IsBefore(IsBefore), Next(Begin) {
+    const long Pair = Begin & -(2 * Width);
+    Middle = std::min(Pair + Width, Count);
+    End = std::min(Middle + Width, Count);
+    Left = std::max(Pair, Begin - (End - Middle));
     for (long Limit = std::min(Begin, Middle); Left < Limit;) {
       const long Guess = Left + (Limit - Left) / 2;
       if (IsBefore(From[Middle + Begin - Guess - 1], From[Guess]))
@@ -27,15 +25,40 @@ void merge(const Value *From, Value *To, long Count, long Width,
       else
         Left = Guess + 1;
     }
-    long Right = Middle + Begin - Left;
-    // Clamped loads and arithmetic on flags leave no branch to mispredict.
-    for (long Next = Begin; Next < std::min(Begin + Piece, Count); ++Next) {
-      const bool Overtakes = IsBefore(From[std::min(Right, End - 1)],
-                                      From[std::min(Left, Middle - 1)]);
-      const long TakesRight = (Left == Middle) | ((Right < End) & Overtakes);
-      To[Next] = From[Left + ((Right - Left) & -TakesRight)];
-      Right += TakesRight;
-      Left += 1 - TakesRight;
+  }
+
+  /// Clamped loads and arithmetic on flags leave no branch to mispredict.
+  void step(Value *To) {
+    if (Next >= End)
+      return;
+    const long Right = Middle + Next - Left;
+    const bool Overtakes = IsBefore(From[std::min(Right, End - 1)],
+                                    From[std::min(Left, Middle - 1)]);
+    const long TakesRight = (Left == Middle) | ((Right < End) & Overtakes);
+    To[Next++] = From[Left + ((Right - Left) & -TakesRight)];
+    Left += 1 - TakesRight;
+  }
+
+private:
+  const Value *From;
+  Order &IsBefore;
+  long Next, Left, Middle, End;
+};
+
+/// Merges each pair of sorted runs of \p Width elements. A step waits for the
+/// last one's loads, so an iteration overlaps two pieces.
+template <typename Value, typename Order>
+void merge(const Value *From, Value *To, long Count, long Width,
+           Order IsBefore) noexcept {
+  const long Piece = std::min(2 * Width, MaxPiece);
+#pragma kfe parallel in(From[0 : Count])out(To[0 : Count])
+  for (long Index = 0; Index < divideUp(Count, 2 * Piece); ++Index) {
+    const long Begin = 2 * Index * Piece;
+    Cursor One(From, Count, Width, Begin, IsBefore),
+        Another(From, Count, Width, std::min(Begin + Piece, Count), IsBefore);
+    for (long Step = 0; Step < Piece; ++Step) {
+      One.step(To);
+      Another.step(To);
     }
   }
 }

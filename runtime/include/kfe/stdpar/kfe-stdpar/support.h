@@ -1,5 +1,4 @@
-// What all the algorithms use. The names are long enough to miss the macros
-// that programs define.
+// What all the algorithms use.
 
 #pragma once
 
