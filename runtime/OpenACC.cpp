@@ -1,7 +1,6 @@
 // The routines of openacc.h that are not inline. OpenACC's data is mapped as
 // OpenMP's is.
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 #include "kfe/openacc/openacc.h"
 #include "kfe/transfers.h"
 #include "runtime/support/Settings.h"

@@ -4,6 +4,7 @@
 
 #include "annotations/clang/OpenACC.h"
 #include "annotations/Markers.h"
+#include "annotations/clang/OpenACCClauses.h"
 #include "annotations/clang/PrivateCopies.h"
 #include "annotations/clang/Rewriter.h"
 #include "clang/AST/Attr.h"
@@ -20,50 +21,6 @@ using Statements = SmallVector<Stmt *>;
 using Variables = llvm::DenseSet<const Decl *>;
 
 namespace {
-
-/// The clauses of a directive, less those for particular types of device.
-class ClauseList {
-public:
-  ClauseList() = default;
-  explicit ClauseList(ArrayRef<const OpenACCClause *> Written) {
-    bool Applies = true;
-    for (const OpenACCClause *Clause : Written) {
-      if (const auto *Types = dyn_cast<OpenACCDeviceTypeClause>(Clause))
-        Applies = Types->hasAsterisk();
-      else if (Applies)
-        All.push_back(const_cast<OpenACCClause *>(Clause));
-    }
-  }
-
-  template <typename Kind> SmallVector<Kind *> of() const {
-    SmallVector<Kind *> Found;
-    for (OpenACCClause *Clause : All)
-      if (auto *Match = dyn_cast<Kind>(Clause))
-        Found.push_back(Match);
-    return Found;
-  }
-  template <typename... Kinds> bool has() const {
-    return llvm::any_of(All, llvm::IsaPred<Kinds...>);
-  }
-  template <typename... Kinds> SmallVector<Expr *> items() const {
-    SmallVector<Expr *> Found;
-    auto Add = [&](auto Clauses) {
-      for (auto *Clause : Clauses)
-        llvm::append_range(Found, Clause->getVarList());
-    };
-    (Add(of<Kinds>()), ...);
-    return Found;
-  }
-  SmallVector<Expr *> data() const {
-    return items<OpenACCCopyClause, OpenACCCopyInClause, OpenACCCopyOutClause,
-                 OpenACCCreateClause, OpenACCNoCreateClause,
-                 OpenACCPresentClause, OpenACCDeviceResidentClause,
-                 OpenACCLinkClause, OpenACCReductionClause>();
-  }
-
-private:
-  SmallVector<OpenACCClause *> All;
-};
 
 /// What the constructs around a statement have decided.
 struct Scope {

@@ -15,7 +15,7 @@ static constexpr char PassName[] = "kfe";
 /// A library's loop has the line of the user's call, but its scope is in the
 /// library's file.
 static DebugLoc locationOf(const HostLoop &Loop) {
-  const DebugLoc Start = Loop.Sequential->getStartLoc();
+  DebugLoc Start = Loop.Sequential->getStartLoc();
   const SourcePlace &Place = Loop.Clauses.Place;
   if (!Start || Start.getLine() != Place.Line ||
       sys::path::filename(Start->getFilename()) ==

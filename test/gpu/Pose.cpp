@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#define REAL(Name) reinterpret_cast<decltype(Name) *>(dlsym(RTLD_NEXT, #Name))
+#define REAL(Name) (reinterpret_cast<decltype(Name) *>(dlsym(RTLD_NEXT, #Name)))
 
 namespace {
 

@@ -138,3 +138,29 @@ def struct_sweeps(program: Program) -> None:
                 *updates(dice.one_of(written, written[1:])), "}"]
     program.loops = parallel_nest(program, [upto("i", "n")],
                                   [upto("l", "m"), upto("s", "p"), *body, "}", "}"])
+
+
+def phases(program: Program) -> None:
+    """Several loops along each row, over all of it or on one side of the diagonal."""
+    dice = program.dice
+    program.choose_sizes(70, 3, 70)
+    planes = Planes(program, 1)
+    x, y = planes.data, planes.other
+
+    def at(column: str) -> str:
+        return planes.offset("0", column, "0")
+
+    def phase() -> str:
+        first, end = dice.one_of(("0", "p"), ("0", "p"), ("1", "p"), ("i", "p"), ("i + 1", "p"),
+                                 ("0", "(i < p ? i : p)"))
+        target = dice.one_of(x, y)
+        source = dice.one_of(x, y)[at(dice.one_of("s", "s", "s - 1", "s + 1", "p - 1 - s", "0"))]
+        update = dice.one_of(
+            f"{target[at('s')]} += {source} / 2 + s;",
+            f"{{ {planes.element} t = 0; for (int l = 0; l < m; l++) t += {source} / 4 + l; "
+            f"{target[at('s')]} = t; }}")
+        guard = "if (i % 3) " * dice.chance(0.15)
+        return f"{guard}for (int s = {first}; s < {end}; s++) {update}"
+
+    program.loops = parallel_nest(program, [upto("i", "n")],
+                                  [phase() for _ in range(dice.randint(1, 3))])

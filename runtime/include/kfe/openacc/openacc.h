@@ -4,6 +4,9 @@
 #ifndef KFE_OPENACC_H
 #define KFE_OPENACC_H
 
+/* Many of the parameters have no use here. */
+#pragma GCC system_header
+
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -126,7 +129,8 @@ KFE_INLINE void acc_memcpy_device_async(void *to, void *from, size_t bytes,
                                         int queue) {
   acc_memcpy_device(to, from, bytes);
 }
-KFE_INLINE void acc_memcpy_d2d(void *to, void *from, size_t bytes, int to_number, int from_number) {
+KFE_INLINE void acc_memcpy_d2d(void *to, void *from, size_t bytes,
+                               int to_number, int from_number) {
   acc_memcpy_device(to, from, bytes);
 }
 #define acc_memcpy_to_device_async acc_memcpy_device_async
