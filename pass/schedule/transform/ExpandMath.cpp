@@ -19,8 +19,12 @@ constexpr size_t MaxCalls = 12;
 static bool expandMath(Body &Subject, const Step &, const Environment &Env) {
   Function &F = *Subject.F;
   SmallVector<CallInst *> Calls;
+  // Beside a loop a call costs little, and its series would keep the loop from
+  // being jammed.
+  const auto &Loops = Env.Passes.get<LoopAnalysis>(F);
   for (Instruction &I : instructions(F))
-    if (hasSeries(I) && (I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
+    if (hasSeries(I) && (Loops.empty() || Loops.getLoopFor(I.getParent())) &&
+        (I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
       Calls.push_back(cast<CallInst>(&I));
   if (Calls.empty() || Calls.size() > MaxCalls)
     return false;
