@@ -15,15 +15,22 @@ using namespace kfe::schedule;
 
 /// Each adds twenty to eighty instructions, and some a branch.
 constexpr size_t MaxCalls = 12;
+constexpr unsigned MaxShortCount = 16;
 
 static bool expandMath(Body &Subject, const Step &, const Environment &Env) {
   Function &F = *Subject.F;
   SmallVector<CallInst *> Calls;
-  // Beside a loop a call costs little, and its series would keep the loop from
-  // being jammed.
+  // Beside a long loop a call costs little, and its series would keep the loop
+  // from being jammed.
   const auto &Loops = Env.Passes.get<LoopAnalysis>(F);
+  const bool AreShort = all_of(Loops.getLoopsInPreorder(), [&](Loop *L) {
+    const unsigned Count =
+        Env.Passes.get<ScalarEvolutionAnalysis>(F).getSmallConstantMaxTripCount(
+            L);
+    return Count != 0 && Count <= MaxShortCount;
+  });
   for (Instruction &I : instructions(F))
-    if (hasSeries(I) && (Loops.empty() || Loops.getLoopFor(I.getParent())) &&
+    if (hasSeries(I) && (AreShort || Loops.getLoopFor(I.getParent())) &&
         (I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
       Calls.push_back(cast<CallInst>(&I));
   if (Calls.empty() || Calls.size() > MaxCalls)
