@@ -31,6 +31,19 @@ static bool suitsLevels(const kfe_variant &Variant, const Job &J) {
          });
 }
 
+/// A group merges its updates by comparing each with all the others. For a few
+/// elements, the plain variant's copy for each work-item is cheaper.
+static bool mergesInVain(const kfe_variant &Variant, const Job &J) {
+  constexpr uint64_t FewBytes = 128;
+  const kfe_kernel &Kernel = *Variant.kernels;
+  uint64_t Bytes = 0;
+  for (const kfe_parameter &P : parametersOf(Kernel))
+    if (P.kind == KFE_PARAM_COPIES)
+      Bytes += J.Arrays[P.index].ExtentBytes;
+  return Kernel.has_group_memory && (Variant.flags & KFE_VARIANT_DISJOINT) &&
+         Bytes != 0 && Bytes <= FewBytes;
+}
+
 static bool isWithinReach(const Job &J, int64_t Reach) {
   return !J.ReadsAnywhere &&
          std::ranges::all_of(J.Arrays, [&](const JobArray &Array) {
@@ -46,7 +59,7 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
     return Lack;
   if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
     return "its arrays overlap; pass separate arrays";
-  if (!suitsLevels(Variant, J) ||
+  if (!suitsLevels(Variant, J) || mergesInVain(Variant, J) ||
       (Variant.max_reach && !isWithinReach(J, Variant.max_reach)))
     return "its sizes do not suit any kernel";
   for (const kfe_kernel &Kernel : kernelsOf(Variant))
