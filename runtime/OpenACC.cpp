@@ -17,6 +17,13 @@ static void apply(kfe_data_action Action, kfe_direction Way, const void *Begin,
   kfe_data(&Directive, Begin, Begin, Bytes);
 }
 
+/// The caller may be untracked, so what is no longer mapped cannot stay.
+static void unmap(kfe_data_action Action, kfe_direction Way, const void *Begin,
+                  size_t Bytes) {
+  apply(Action, Way, Begin, Bytes);
+  kfe_leave(/*keeps_hidden=*/true);
+}
+
 static bool hasDevice() { return settings().Offload != OffloadMode::Off; }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -74,20 +81,16 @@ void *acc_copyin(void *Host, size_t Bytes) {
   return Host;
 }
 void acc_copyout(void *Host, size_t Bytes) {
-  apply(KFE_DATA_UNMAP, KFE_OUT, Host, Bytes);
-  kfe_leave(/*keeps_hidden=*/true);
+  unmap(KFE_DATA_UNMAP, KFE_OUT, Host, Bytes);
 }
 void acc_copyout_finalize(void *Host, size_t Bytes) {
-  apply(KFE_DATA_DELETE, KFE_OUT, Host, Bytes);
-  kfe_leave(/*keeps_hidden=*/true);
+  unmap(KFE_DATA_DELETE, KFE_OUT, Host, Bytes);
 }
 void acc_delete(void *Host, size_t Bytes) {
-  apply(KFE_DATA_UNMAP, KFE_SCRATCH, Host, Bytes);
-  kfe_leave(/*keeps_hidden=*/true);
+  unmap(KFE_DATA_UNMAP, KFE_SCRATCH, Host, Bytes);
 }
 void acc_delete_finalize(void *Host, size_t Bytes) {
-  apply(KFE_DATA_DELETE, KFE_SCRATCH, Host, Bytes);
-  kfe_leave(/*keeps_hidden=*/true);
+  unmap(KFE_DATA_DELETE, KFE_SCRATCH, Host, Bytes);
 }
 void acc_update_device(void *Host, size_t Bytes) {
   apply(KFE_DATA_MAP_TO, KFE_IN, Host, Bytes);

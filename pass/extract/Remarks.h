@@ -16,9 +16,10 @@ struct RefusedLoop {
 /// Gives one warning for each cause, at the first loop that it keeps.
 void warnOfRefusals(llvm::ArrayRef<RefusedLoop> Refused);
 
-/// Under -Rpass=kfe: the kernel, its scalars, and each array's extent.
+/// Under -Rpass-missed=kfe: why a tentative loop keeps its order.
 void remarkOnRefusal(const HostLoop &Loop, const Refusal &Why);
 
+/// Under -Rpass=kfe: the kernel, its scalars, and each array's extent.
 void remarkOnExtraction(const ParallelLoop &Parallel, llvm::StringRef Kernel);
 
 void remarkOnFusion(const ParallelLoop &First, unsigned Loops);

@@ -126,9 +126,8 @@ template <typename Policy, typename Input, typename Value, typename Operation,
           typename Action>
 KFE_OVERLOAD(
     Value,
-    kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<
-            Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
+    kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::CanTotal<
+        Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
 transform_reduce(Policy &&, Input First, Input Last, Value Start,
                  Operation Combine, Action Act) KFE_PREFERRED {
   return kfe_stdpar::reduce(Last - First, Start, Combine,
@@ -141,10 +140,9 @@ template <typename Policy, typename Input, typename Other, typename Value,
           typename Operation, typename Action>
 KFE_OVERLOAD(
     Value,
-    kfe_stdpar::Suits<Policy, Input, Other> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<
-            Value, invoke_result_t<Action &, decltype(*std::declval<Input>()),
-                                   decltype(*std::declval<Other>())>>)
+    kfe_stdpar::Suits<Policy, Input, Other> &&kfe_stdpar::CanTotal<
+        Value, invoke_result_t<Action &, decltype(*std::declval<Input>()),
+                               decltype(*std::declval<Other>())>>)
 transform_reduce(Policy &&, Input First, Input Last, Other Second, Value Start,
                  Operation Combine, Action Act) KFE_PREFERRED {
   return kfe_stdpar::reduce(Last - First, Start, Combine,
@@ -165,8 +163,8 @@ transform_reduce(Policy &&Chosen, Input First, Input Last, Other Second,
 
 template <typename Policy, typename Input, typename Value, typename Operation>
 KFE_OVERLOAD(Value,
-             kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::IsPlain<Value>
-                 &&is_constructible_v<Value, decltype(*std::declval<Input>())>)
+             kfe_stdpar::Suits<Policy, Input> &&
+                 kfe_stdpar::CanTotal<Value, decltype(*std::declval<Input>())>)
 reduce(Policy &&Chosen, Input First, Input Last, Value Start,
        Operation Combine) KFE_PREFERRED {
   return std::transform_reduce(Chosen, First, Last, Start, Combine,
@@ -175,8 +173,8 @@ reduce(Policy &&Chosen, Input First, Input Last, Value Start,
 
 template <typename Policy, typename Input, typename Value>
 KFE_OVERLOAD(Value,
-             kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::IsPlain<Value>
-                 &&is_constructible_v<Value, decltype(*std::declval<Input>())>)
+             kfe_stdpar::Suits<Policy, Input> &&
+                 kfe_stdpar::CanTotal<Value, decltype(*std::declval<Input>())>)
 reduce(Policy &&Chosen, Input First, Input Last, Value Start) KFE_PREFERRED {
   return std::reduce(Chosen, First, Last, Start, plus<>());
 }

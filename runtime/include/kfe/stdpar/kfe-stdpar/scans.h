@@ -91,9 +91,8 @@ template <typename Policy, typename Input, typename Output, typename Value,
           typename Operation, typename Action>
 KFE_OVERLOAD(
     Output,
-    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<
-            Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
+    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::CanTotal<
+        Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
 transform_exclusive_scan(Policy &&, Input First, Input Last, Output To,
                          Value Start, Operation Combine,
                          Action Act) KFE_PREFERRED {
@@ -109,9 +108,8 @@ template <typename Policy, typename Input, typename Output, typename Operation,
           typename Action, typename Value>
 KFE_OVERLOAD(
     Output,
-    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<
-            Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
+    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::CanTotal<
+        Value, invoke_result_t<Action &, decltype(*std::declval<Input>())>>)
 transform_inclusive_scan(Policy &&, Input First, Input Last, Output To,
                          Operation Combine, Action Act,
                          Value Start) KFE_PREFERRED {
@@ -142,10 +140,9 @@ transform_inclusive_scan(Policy &&Chosen, Input First, Input Last, Output To,
 
 template <typename Policy, typename Input, typename Output, typename Value,
           typename Operation>
-KFE_OVERLOAD(
-    Output,
-    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<Value, decltype(*std::declval<Input>())>)
+KFE_OVERLOAD(Output,
+             kfe_stdpar::Suits<Policy, Input, Output> &&
+                 kfe_stdpar::CanTotal<Value, decltype(*std::declval<Input>())>)
 exclusive_scan(Policy &&Chosen, Input First, Input Last, Output To, Value Start,
                Operation Combine) KFE_PREFERRED {
   return std::transform_exclusive_scan(Chosen, First, Last, To, Start, Combine,
@@ -153,10 +150,9 @@ exclusive_scan(Policy &&Chosen, Input First, Input Last, Output To, Value Start,
 }
 
 template <typename Policy, typename Input, typename Output, typename Value>
-KFE_OVERLOAD(
-    Output,
-    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<Value, decltype(*std::declval<Input>())>)
+KFE_OVERLOAD(Output,
+             kfe_stdpar::Suits<Policy, Input, Output> &&
+                 kfe_stdpar::CanTotal<Value, decltype(*std::declval<Input>())>)
 exclusive_scan(Policy &&Chosen, Input First, Input Last, Output To,
                Value Start) KFE_PREFERRED {
   return std::exclusive_scan(Chosen, First, Last, To, Start, plus<>());
@@ -164,10 +160,9 @@ exclusive_scan(Policy &&Chosen, Input First, Input Last, Output To,
 
 template <typename Policy, typename Input, typename Output, typename Operation,
           typename Value>
-KFE_OVERLOAD(
-    Output,
-    kfe_stdpar::Suits<Policy, Input, Output> &&kfe_stdpar::IsPlain<Value>
-        &&is_constructible_v<Value, decltype(*std::declval<Input>())>)
+KFE_OVERLOAD(Output,
+             kfe_stdpar::Suits<Policy, Input, Output> &&
+                 kfe_stdpar::CanTotal<Value, decltype(*std::declval<Input>())>)
 inclusive_scan(Policy &&Chosen, Input First, Input Last, Output To,
                Operation Combine, Value Start) KFE_PREFERRED {
   return std::transform_inclusive_scan(Chosen, First, Last, To, Combine,

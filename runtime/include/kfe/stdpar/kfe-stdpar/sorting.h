@@ -73,16 +73,18 @@ void sort(Value *Data, long Count, Order IsBefore) {
     kfe_stdpar::for_each(Count, [=](long Index) { Data[Index] = From[Index]; });
 }
 
+template <typename Policy, typename Input, typename Order>
+constexpr bool CanSort =
+    Suits<Policy, Input> && IsContiguous<Input> && IsPlain<ValueOf<Input>> &&
+    std::is_invocable_v<Order &, const ValueOf<Input> &,
+                        const ValueOf<Input> &>;
+
 } // namespace kfe_stdpar
 
 namespace std {
 
 template <typename Policy, typename Input, typename Order>
-KFE_OVERLOAD(void,
-             kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::IsContiguous<Input>
-                 &&kfe_stdpar::IsPlain<kfe_stdpar::ValueOf<Input>> &&
-                     is_invocable_v<Order &, const kfe_stdpar::ValueOf<Input> &,
-                                    const kfe_stdpar::ValueOf<Input> &>)
+KFE_OVERLOAD(void, kfe_stdpar::CanSort<Policy, Input, Order>)
 stable_sort(Policy &&, Input First, Input Last, Order IsBefore) KFE_PREFERRED {
   if (First != Last)
     kfe_stdpar::sort(std::addressof(*First), Last - First, IsBefore);
@@ -97,11 +99,7 @@ stable_sort(Policy &&Chosen, Input First, Input Last) KFE_PREFERRED {
 }
 
 template <typename Policy, typename Input, typename Order>
-KFE_OVERLOAD(void,
-             kfe_stdpar::Suits<Policy, Input> &&kfe_stdpar::IsContiguous<Input>
-                 &&kfe_stdpar::IsPlain<kfe_stdpar::ValueOf<Input>> &&
-                     is_invocable_v<Order &, const kfe_stdpar::ValueOf<Input> &,
-                                    const kfe_stdpar::ValueOf<Input> &>)
+KFE_OVERLOAD(void, kfe_stdpar::CanSort<Policy, Input, Order>)
 sort(Policy &&Chosen, Input First, Input Last, Order IsBefore) KFE_PREFERRED {
   std::stable_sort(Chosen, First, Last, IsBefore);
 }

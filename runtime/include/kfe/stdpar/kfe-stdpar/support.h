@@ -54,6 +54,11 @@ template <typename Value>
 constexpr bool IsPlain =
     std::is_trivially_copyable_v<Value> && std::is_copy_assignable_v<Value>;
 
+/// Whether a partial result of type \p Value can start from one \p Term.
+template <typename Value, typename Term>
+constexpr bool CanTotal =
+    IsPlain<Value> && std::is_constructible_v<Value, Term>;
+
 template <typename Policy, typename... Iterators>
 constexpr bool Suits = IsParallel<Policy> && (IsIndexable<Iterators> && ...);
 
