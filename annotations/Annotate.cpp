@@ -75,7 +75,7 @@ private:
   MapVector<uint64_t, MarkedLoop> Loops;
   DenseMap<uint64_t, SmallVector<DataDirective, 0>> Regions;
   DenseMap<Value *, uint64_t> RegionOfGuard;
-  SmallVector<CallInst *> RegionExits;
+  SmallVector<CallInst *> RegionExits, SerialBodies;
   MapVector<Value *, std::pair<CallInst *, CallInst *>> Atomics;
 };
 
@@ -136,6 +136,8 @@ void FunctionMarkers::read(CallInst &Call, StringRef Marker) {
     Atomics[Call.getArgOperand(0)].second = &Call;
   } else if (Marker == marker::Leave) {
     RegionExits.push_back(&Call);
+  } else if (Marker == marker::Serial) {
+    SerialBodies.push_back(&Call);
   } else if (Marker == marker::Open) {
     uint64_t &Region = RegionOfGuard[Arguments.value()];
     Region = Arguments.number();
@@ -251,10 +253,13 @@ void FunctionMarkers::lower(Function &F) {
   for (auto [Begin, End] : make_second_range(Atomics))
     if (Begin && End)
       lowerAtomic(*Begin, *End);
-  if (Loops.empty())
+  if (Loops.empty() && SerialBodies.empty())
     return;
   DominatorTree Dominators(F);
   LoopInfo Info(Dominators);
+  for (CallInst *Body : SerialBodies)
+    if (Loop *L = Info.getLoopFor(Body->getParent()))
+      addStringMetadataToLoop(L, SerialProperty.data(), 1);
   for (MarkedLoop &Marked : make_second_range(Loops))
     annotateLoop(Marked, Dominators, Info);
 }
@@ -304,6 +309,12 @@ static bool dropUnneededLocations(Module &M) {
          StripDebugInfo(M);
 }
 
+bool kfe::mayHandleSignals(const Function &F) {
+  return F.hasAddressTaken() && F.getReturnType()->isVoidTy() &&
+         (F.arg_size() == 1 || F.arg_size() == 3) &&
+         F.getArg(0)->getType()->isIntegerTy(32);
+}
+
 /// libomp runs its callbacks only once everything is on the host, and a signal
 /// handler must not enter libkfe.
 static bool isEntry(const Function &F) {
@@ -311,10 +322,7 @@ static bool isEntry(const Function &F) {
   if (!F.hasAddressTaken(&Taker))
     return !F.isDiscardableIfUnused();
   const auto *Call = dyn_cast<CallBase>(Taker);
-  const bool MayHandleSignals = F.getReturnType()->isVoidTy() &&
-                                (F.arg_size() == 1 || F.arg_size() == 3) &&
-                                F.getArg(0)->getType()->isIntegerTy(32);
-  return !MayHandleSignals &&
+  return !mayHandleSignals(F) &&
          !(Call && Call->getCalledOperand()->getName().starts_with("__kmpc_"));
 }
 

@@ -55,6 +55,7 @@ LoopAnnotation kfe::readAnnotation(const Loop &L) {
           cantFail(format::decodeProperty(*cast<MDNode>(Property), Annotation));
   for (const CallInst *Call : format::clauseCalls(L))
     cantFail(format::decodeClause(*Call, Annotation));
+  Annotation.IsTentative |= Annotation.IsAutomatic;
   return Annotation;
 }
 

@@ -71,6 +71,9 @@ struct LoopAnnotation {
   /// Its iterations may depend on each other. KFE takes it if it can prove that
   /// they do not, and else tries the marked loops inside it.
   bool IsTentative = false;
+  /// It is tentative, and has no directive at all. So its floating-point
+  /// arithmetic keeps its order, unless that has flags which say otherwise.
+  bool IsAutomatic = false;
   /// It may use the device's copy of a mapped section, whatever unseen code has
   /// done to the host's.
   bool UsesMaps = false;
@@ -104,6 +107,9 @@ void eraseAnnotation(llvm::Loop &L);
 /// sequential run may do it with plain loads and stores.
 bool isAtomicForKFEOnly(const llvm::Instruction &I);
 
+/// Whether \p F has the type of a signal handler, and its address is taken.
+bool mayHandleSignals(const llvm::Function &F);
+
 /// The user's name for an alloca, argument or global, or "" if unknown.
 std::string sourceName(const llvm::Value &Variable);
 
@@ -130,6 +136,9 @@ std::optional<DataDirective> readDataDirective(const llvm::Instruction &I);
 /// The named metadata of a module that follows OpenMP's maps. It lists the
 /// functions that other code may call while mapped data is on the device.
 inline constexpr llvm::StringLiteral EntriesMetadata = "kfe.entries";
+
+/// The property of a loop that -kfe-auto must leave alone.
+inline constexpr llvm::StringLiteral SerialProperty = "kfe-serial";
 
 /// The module flag of files whose extraction waits for the link. Its value is
 /// their level of optimisation.

@@ -20,6 +20,7 @@ static constexpr StringRef ClauseFunctions[] = {
 static constexpr std::pair<StringRef, bool LoopAnnotation::*> Flags[] = {
     {"kfe.leaves", &LoopAnnotation::AlwaysLeaves},
     {"kfe.tentative", &LoopAnnotation::IsTentative},
+    {"kfe.automatic", &LoopAnnotation::IsAutomatic},
     {"kfe.mapped", &LoopAnnotation::UsesMaps}};
 
 namespace {
@@ -200,10 +201,10 @@ Error format::decodeProperty(const MDNode &Property, LoopAnnotation &Into) {
     while (!Operands.atEnd() && Into.Group.size() < 3);
     InRange = !is_contained(Into.Group, 0);
   } else {
-    return createStringError(
-        "unknown loop property '" + Name +
-        "'; KFE has kfe.parallel, kfe.place, kfe.source, "
-        "kfe.name, kfe.group, kfe.leaves, kfe.tentative and kfe.mapped");
+    return createStringError("unknown loop property '" + Name +
+                             "'; KFE has kfe.parallel, kfe.place, kfe.source, "
+                             "kfe.name, kfe.group, kfe.leaves, kfe.tentative, "
+                             "kfe.automatic and kfe.mapped");
   }
   return InRange && Operands.readAll() ? Error::success()
                                        : expectedForm(Name, Form);

@@ -33,6 +33,9 @@ inline constexpr llvm::StringLiteral Private = "kfe.marker.private";
 /// bits of a floating-point type are its llvm::APFloat::Semantics.
 inline constexpr llvm::StringLiteral Reduction = "kfe.marker.reduction";
 
+/// (), at the start of the body of each loop under `serial`.
+inline constexpr llvm::StringLiteral Serial = "kfe.marker.serial";
+
 /// (region, SECTION, Direction, action, PLACE). `region` is 0, or the number of
 /// a `data` region, whose sections wait for Open because a bound may throw.
 inline constexpr llvm::StringLiteral Directive = "kfe.marker.directive";

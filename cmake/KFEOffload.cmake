@@ -1,12 +1,14 @@
-# kfe_offload(target [OPENMP] [OPENACC] [STDPAR])
+# kfe_offload(target [OPENMP] [OPENACC] [STDPAR] [AUTO])
 #
 # Compiles the target's C and C++ sources with the KFE plugin, and links it to
 # libkfe. With OPENMP, its OpenMP loops are offloaded too, Fortran's included.
-# OPENACC and STDPAR add OpenACC and C++'s parallel algorithms.
+# OPENACC and STDPAR add OpenACC and C++'s parallel algorithms, and AUTO the
+# loops that have no directive, in all three languages.
 function(kfe_offload target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OPENMP;OPENACC;STDPAR" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPENMP;OPENACC;STDPAR;AUTO" "" "")
   if(arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: kfe_offload(target [OPENMP] [OPENACC] [STDPAR])")
+    message(FATAL_ERROR
+            "usage: kfe_offload(target [OPENMP] [OPENACC] [STDPAR] [AUTO])")
   endif()
 
   # Any other compiler fails obscurely, or ignores the pragmas. Only the
@@ -14,7 +16,7 @@ function(kfe_offload target)
   get_target_property(sources ${target} SOURCES)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   set(offloaded C CXX)
-  if(arg_OPENMP)
+  if(arg_OPENMP OR arg_AUTO)
     list(APPEND offloaded Fortran)
   endif()
   foreach(language IN LISTS offloaded)
@@ -32,12 +34,18 @@ function(kfe_offload target)
   endforeach()
 
   set(flags -fpass-plugin=$<TARGET_FILE:KFE::plugin> -D__KFE__)
+  # flang keeps source places for messages only if some remark is asked for.
+  set(fortran -fpass-plugin=$<TARGET_FILE:KFE::plugin> -Rpass-missed=kfe-none)
   if(arg_OPENMP)
     list(APPEND flags -fopenmp "SHELL:-Xclang -mllvm -Xclang -kfe-openmp")
+    list(APPEND fortran -fopenmp "SHELL:-mllvm -kfe-openmp")
     target_link_options(${target} PUBLIC -fopenmp)
-    # flang keeps source places for messages only if some remark is asked for.
-    set(fortran -fpass-plugin=$<TARGET_FILE:KFE::plugin> -fopenmp
-                "SHELL:-mllvm -kfe-openmp" -Rpass-missed=kfe-none)
+  endif()
+  if(arg_AUTO)
+    list(APPEND flags "SHELL:-Xclang -mllvm -Xclang -kfe-auto")
+    list(APPEND fortran "SHELL:-mllvm -kfe-auto")
+  endif()
+  if(Fortran IN_LIST offloaded)
     target_compile_options(${target} PRIVATE
                            "$<$<COMPILE_LANGUAGE:Fortran>:${fortran}>")
   endif()

@@ -48,6 +48,9 @@ cl::opt<bool> OffloadOpenACC("offload-openacc", cl::cat(Category),
 cl::alias OpenACC("fopenacc", cl::aliasopt(OffloadOpenACC));
 cl::opt<bool> OffloadStdpar("offload-stdpar", cl::cat(Category),
                             cl::desc("Also offload C++'s parallel algorithms"));
+cl::opt<bool>
+    OffloadAuto("offload-auto", cl::cat(Category),
+                cl::desc("Also offload loops that have no directive"));
 cl::opt<bool> ListDevices("list-devices", cl::cat(Category),
                           cl::desc("List the OpenCL devices and exit"));
 cl::opt<Stage> Emit(
@@ -61,7 +64,9 @@ cl::opt<Stage> Emit(
 
 static CompileOptions compileOptions() {
   CompileOptions Options{
-      {"-O" + Level}, Standard, {OffloadOpenMP, OffloadOpenACC, OffloadStdpar}};
+      {"-O" + Level},
+      Standard,
+      {OffloadOpenMP, OffloadOpenACC, OffloadStdpar, OffloadAuto}};
   for (const std::string &Directory : Includes)
     append_values(Options.ClangArguments, "-I", Directory);
   for (const std::string &Macro : Macros)

@@ -11,6 +11,7 @@
 #include "pass/check/AddChecks.h"
 #include "pass/embed/EmbedPass.h"
 #include "pass/extract/Extract.h"
+#include "pass/import/auto/FindLoops.h"
 #include "pass/import/openmp/OpenMP.h"
 #include "pass/ir/Verifier.h"
 #include "pass/link/Deferral.h"
@@ -114,6 +115,7 @@ void kfe::addEarlyStages(ModulePassManager &Passes, OptimizationLevel Level) {
   }
   Passes.addPass(EndDeferralPass());
   Passes.addPass(ImportOpenMPPass(/*OnlyOnRequest=*/true));
+  Passes.addPass(FindLoopsPass(/*OnlyOnRequest=*/true));
   Passes.addPass(OffloadPass());
   Passes.addPass(DivertAllocatorPass());
 }
@@ -137,6 +139,7 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
       Named[] = {{"kfe", addAllStages},
                  {"kfe-annotate", add<AnnotatePass>},
                  {"kfe-import-openmp", add<ImportOpenMPPass>},
+                 {"kfe-find-loops", add<FindLoopsPass>},
                  {"kfe-openmp-fallback", add<OpenMPFallbackPass>},
                  {"kfe-verify", add<VerifyPass>},
                  {"kfe-extract", add<ExtractPass>},

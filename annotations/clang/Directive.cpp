@@ -8,8 +8,8 @@ using namespace kfe;
 using llvm::Twine;
 
 // These lists are in the order of their enumerations.
-static constexpr StringRef Directives[] = {"parallel", "atomic", "data",
-                                           "enter",    "exit",   "update"};
+static constexpr StringRef Directives[] = {
+    "parallel", "atomic", "serial", "data", "enter", "exit", "update"};
 static constexpr StringRef Clauses[] = {
     "in",      "out",       "inout",    "scratch", "host",  "device",
     "private", "reduction", "collapse", "if",      "group", "name"};
@@ -34,6 +34,7 @@ static bool allows(DirectiveKind Directive, ClauseKind Clause) {
   case DirectiveKind::Parallel:
     return !IsUpdate && Clause != ClauseKind::Scratch;
   case DirectiveKind::Atomic:
+  case DirectiveKind::Serial:
     return false;
   case DirectiveKind::Update:
     return IsUpdate;

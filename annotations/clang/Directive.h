@@ -11,7 +11,15 @@
 
 namespace kfe {
 
-enum class DirectiveKind { Parallel, Atomic, Data, Enter, Exit, Update };
+enum class DirectiveKind {
+  Parallel,
+  Atomic,
+  Serial,
+  Data,
+  Enter,
+  Exit,
+  Update
+};
 
 /// The first four are in the order of Direction.
 enum class ClauseKind {

@@ -21,9 +21,31 @@ using namespace kfe;
 
 namespace {
 
+/// What KFE is to take besides its own pragmas.
+struct Wanted {
+  bool OpenMP, AllLoops;
+};
+
 /// Finds the directives in a declaration, except those in templates.
 struct DirectiveFinder : DynamicRecursiveASTVisitor {
-  explicit DirectiveFinder(bool WantsOpenMP) : WantsOpenMP(WantsOpenMP) {}
+  explicit DirectiveFinder(Wanted Wants) : Wants(Wants) {}
+
+  bool VisitDecl(Decl *D) override {
+    auto *Function = dyn_cast<FunctionDecl>(D);
+    for (const auto *Note : D->specific_attrs<AnnotateAttr>())
+      if (Note->getAnnotation() == SerialAnnotation && !D->isTemplated())
+        Serial.insert(D);
+    if (!Wants.AllLoops || !Function || Function->isTemplated() ||
+        !Function->doesThisDeclarationHaveABody() ||
+        D->getASTContext().getSourceManager().isInSystemHeader(
+            D->getLocation()))
+      return true;
+    forEachStmt(Function->getBody(), [&](Stmt *S) {
+      if (isLoop(S))
+        add(Function, S);
+    });
+    return true;
+  }
 
   bool VisitStmt(Stmt *S) override {
     if (isa<CompoundStmt, LabelStmt, SwitchCase>(S))
@@ -38,7 +60,7 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
       add(Found->Variable->getDeclContext(),
           Found->Kind == DirectiveKind::Parallel ? Found->If : nullptr);
     } else if (auto *Directive = dyn_cast<OMPExecutableDirective>(S);
-               WantsOpenMP && Directive && Directive->hasAssociatedStmt()) {
+               Wants.OpenMP && Directive && Directive->hasAssociatedStmt()) {
       auto *Region = dyn_cast<CapturedStmt>(Directive->getAssociatedStmt());
       if (Region && !Region->getCapturedDecl()->isTemplated())
         add(Region->getCapturedDecl(), Region);
@@ -53,7 +75,7 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
     if (Directive.Kind > DirectiveKind::Atomic ||
         !isa<OMPExecutableDirective, OpenACCConstructStmt>(Marked))
       return false;
-    if (Directive.Kind == DirectiveKind::Parallel && !WantsOpenMP &&
+    if (Directive.Kind == DirectiveKind::Parallel && !Wants.OpenMP &&
         isa<OMPExecutableDirective>(Marked))
       ASTBuilder(*Directive.Variable)
           .warning(Directive.If->getIfLoc(),
@@ -71,8 +93,9 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
       Loops.push_back(Loop);
   }
 
-  bool WantsOpenMP;
+  Wanted Wants;
   std::vector<Scaffold> Scaffolds;
+  llvm::SetVector<Decl *> Serial;
   llvm::DenseSet<const Stmt *> Seen, InBlocks;
   llvm::SetVector<FunctionDecl *> Functions;
   SmallVector<Stmt *> Loops;
@@ -80,8 +103,8 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
 
 class KFEConsumer : public ASTConsumer {
 public:
-  KFEConsumer(CompilerInstance &Compiler, bool WantsOpenMP)
-      : Compiler(Compiler), WantsOpenMP(WantsOpenMP) {}
+  KFEConsumer(CompilerInstance &Compiler, Wanted Wants)
+      : Compiler(Compiler), Wants(Wants) {}
 
   // Instantiations of function templates arrive here too.
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
@@ -104,7 +127,7 @@ private:
   void rewriteDirectives(Decl *D);
 
   CompilerInstance &Compiler;
-  bool WantsOpenMP;
+  Wanted Wants;
   unsigned OwnErrors = 0;
   TargetDataRewriter TargetData;
   OpenACCRewriter OpenACC;
@@ -163,7 +186,8 @@ void KFEConsumer::rewrite(Decl *D) {
   Algorithms.follow(*D);
   // Any pragma so far, here or in a precompiled header, has left this name.
   const IdentifierTable &Names = D->getASTContext().Idents;
-  if (WantsOpenMP || Names.find(ScaffoldVariable) != Names.end())
+  if (Wants.OpenMP || Wants.AllLoops ||
+      Names.find(ScaffoldVariable) != Names.end())
     rewriteDirectives(D);
   if (Compiler.getLangOpts().OpenACC)
     for (FunctionDecl *Function : OpenACC.rewrite(*D)) {
@@ -173,16 +197,36 @@ void KFEConsumer::rewrite(Decl *D) {
   OwnErrors = Diagnostics.getNumErrors();
 }
 
+static void rewriteSerial(Decl *D) {
+  auto *Function = dyn_cast<FunctionDecl>(D);
+  ASTBuilder Builder(Function ? *Function : *D->getDeclContext(),
+                     D->getLocation());
+  if (!Function) {
+    Builder.error(D->getLocation(), "'serial' must come right before a loop, a "
+                                    "block or a function");
+  } else if (Function->doesThisDeclarationHaveABody()) {
+    markSerial(Builder, Function->getBody());
+    // The attribute would keep the function in the object file.
+    llvm::erase_if(D->getAttrs(), [](const Attr *Each) {
+      const auto *Note = dyn_cast<AnnotateAttr>(Each);
+      return Note && Note->getAnnotation() == SerialAnnotation;
+    });
+    if (D->getAttrs().empty())
+      D->dropAttrs();
+  }
+}
+
 void KFEConsumer::rewriteDirectives(Decl *D) {
-  DirectiveFinder Finder(WantsOpenMP);
+  DirectiveFinder Finder(Wants);
   Finder.TraverseDecl(D);
   TargetData.noteRequirements(*D);
   for (FunctionDecl *Function : Finder.Functions) {
     preserveNames(*Function);
-    if (WantsOpenMP)
+    if (Wants.OpenMP)
       TargetData.rewrite(*Function);
   }
   rewriteScaffolds(Finder.Scaffolds, Finder.InBlocks);
+  llvm::for_each(Finder.Serial, rewriteSerial);
   Loops.append(Finder.Loops);
 }
 
@@ -208,10 +252,11 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
   if (!Compiler.getLangOpts().OpenACC)
     PP.addPPCallbacks(std::make_unique<OpenACCWatcher>(PP));
 
+  const Wanted Wants{isGiven("kfe-openmp"), isGiven("kfe-auto")};
   CodeGenOptions &Options = Compiler.getCodeGenOpts();
   // Only lifetime markers tell a loop body's variables from a thread's. Without
   // the sanitizer, all that this does is to keep them at -O0.
-  if (Compiler.getLangOpts().OpenMP &&
+  if ((Compiler.getLangOpts().OpenMP || Wants.AllLoops) &&
       !Compiler.getLangOpts().Sanitize.hasOneOf(SanitizerKind::Address |
                                                 SanitizerKind::KernelAddress))
     Options.SanitizeAddressUseAfterScope = true;
@@ -222,7 +267,7 @@ KFEAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
     Options.DwarfDebugFlags = marker::LocationsOnly;
   }
 
-  return std::make_unique<KFEConsumer>(Compiler, isGiven("kfe-openmp"));
+  return std::make_unique<KFEConsumer>(Compiler, Wants);
 }
 
 static const FrontendPluginRegistry::Add<KFEAction>

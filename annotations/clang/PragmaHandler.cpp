@@ -115,6 +115,37 @@ static SyntaxError missingStatement(DirectiveKind Kind, SourceLocation At) {
           ("'" + spelling(Kind) + "' must come right before " + Wanted).str()};
 }
 
+/// Returns the tokens for `serial`, which precedes a statement or a function.
+static std::vector<Token> writeSerial(Preprocessor &PP, SourceLocation At) {
+  std::vector<Token> Written;
+  Token Next;
+  // A template's attributes follow its parameters.
+  auto LexPastParameters = [&] {
+    for (int Angles = 0, Parentheses = 0; Next.isNot(tok::eof);) {
+      Written.push_back(Next);
+      PP.Lex(Next);
+      if (Written.size() > 1 && Angles <= 0)
+        return;
+      Parentheses += Next.is(tok::l_paren) - Next.is(tok::r_paren);
+      if (Parentheses == 0)
+        Angles += Next.is(tok::less) - Next.is(tok::greater) -
+                  2 * Next.is(tok::greatergreater);
+    }
+  };
+  PP.Lex(Next);
+  if (Next.is(tok::kw_template))
+    LexPastParameters();
+  // Another pragma leaves an annotation or a scaffold.
+  const bool IsStatement =
+      Next.isAnnotation() || Next.isOneOf(tok::kw_for, tok::kw_while,
+                                          tok::kw_do, tok::kw_if, tok::l_brace);
+  llvm::append_range(
+      Written, IsStatement ? writeScaffold({DirectiveKind::Serial, {}}, At, PP)
+                           : writeSerialAttribute(At, PP));
+  Written.push_back(Next);
+  return Written;
+}
+
 void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
                                     PragmaIntroducer Introducer, Token &) {
   std::vector<Token> Tokens = readTokens(PP);
@@ -122,8 +153,10 @@ void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
     return reprint(PP, Introducer.Loc, Tokens);
 
   auto Parsed = parseDirective(Tokens);
-  if (const auto *Directive = std::get_if<ParsedDirective>(&Parsed);
-      Directive && !standsAlone(Directive->Kind) &&
+  const auto *Directive = std::get_if<ParsedDirective>(&Parsed);
+  if (Directive && Directive->Kind == DirectiveKind::Serial)
+    return enterTokens(PP, writeSerial(PP, Introducer.Loc), /*Expand=*/false);
+  if (Directive && !standsAlone(Directive->Kind) &&
       Introducer.Kind == PIK_HashPragma && lacksStatement(PP, Tokens.back()))
     Parsed = missingStatement(Directive->Kind, Introducer.Loc);
   if (const auto *Failure = std::get_if<SyntaxError>(&Parsed)) {

@@ -39,10 +39,22 @@ Stmt *kfe::soleStatement(Stmt *S) {
 
 bool kfe::isForLoop(const Stmt *S) { return isa<ForStmt, CXXForRangeStmt>(S); }
 
-Stmt *kfe::bodyOf(Stmt *Loop) {
+bool kfe::isLoop(const Stmt *S) {
+  return isForLoop(S) || isa<WhileStmt, DoStmt>(S);
+}
+
+template <typename Action> static auto visitLoop(Stmt *Loop, Action Visit) {
   if (auto *For = dyn_cast<ForStmt>(Loop))
-    return For->getBody();
-  return cast<CXXForRangeStmt>(Loop)->getBody();
+    return Visit(*For);
+  if (auto *While = dyn_cast<WhileStmt>(Loop))
+    return Visit(*While);
+  if (auto *Do = dyn_cast<DoStmt>(Loop))
+    return Visit(*Do);
+  return Visit(*cast<CXXForRangeStmt>(Loop));
+}
+
+Stmt *kfe::bodyOf(Stmt *Loop) {
+  return visitLoop(Loop, [](auto &Known) { return Known.getBody(); });
 }
 
 void kfe::prependToBody(ASTBuilder &Builder, Stmt *Loop,
@@ -52,10 +64,14 @@ void kfe::prependToBody(ASTBuilder &Builder, Stmt *Loop,
   All.push_back(Body);
   Body = CompoundStmt::Create(Builder.context(), All, {}, Body->getBeginLoc(),
                               Body->getEndLoc());
-  if (auto *For = dyn_cast<ForStmt>(Loop))
-    For->setBody(Body);
-  else
-    cast<CXXForRangeStmt>(Loop)->setBody(Body);
+  visitLoop(Loop, [&](auto &Known) { Known.setBody(Body); });
+}
+
+void kfe::markSerial(ASTBuilder &Builder, Stmt *Root) {
+  forEachStmt(Root, [&](Stmt *S) {
+    if (isLoop(S))
+      prependToBody(Builder, S, Builder.marker(marker::Serial, {}));
+  });
 }
 
 static StringRef sourceLine(const SourceManager &Sources, SourceLocation At) {
@@ -280,6 +296,10 @@ static Stmt *rewriteOther(ASTBuilder &Builder, const Scaffold &Directive,
                           uint64_t Number, bool IsInBlock) {
   if (Directive.Kind == DirectiveKind::Atomic)
     return rewriteAtomic(Builder, Directive.If->getElse());
+  if (Directive.Kind == DirectiveKind::Serial) {
+    markSerial(Builder, Directive.If->getElse());
+    return Directive.If->getElse();
+  }
   if (Directive.Kind == DirectiveKind::Data)
     return markRegion(Builder, Directive, Number + 1);
   if (!IsInBlock)

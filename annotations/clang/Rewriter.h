@@ -22,9 +22,13 @@ void rewriteScaffolds(llvm::ArrayRef<Scaffold> Scaffolds,
 clang::Stmt *soleStatement(clang::Stmt *S);
 
 bool isForLoop(const clang::Stmt *S);
+bool isLoop(const clang::Stmt *S);
 clang::Stmt *bodyOf(clang::Stmt *Loop);
 void prependToBody(ASTBuilder &Builder, clang::Stmt *Loop,
                    llvm::ArrayRef<clang::Stmt *> First);
+
+/// Marks every loop in \p Root as one that -kfe-auto must leave alone.
+void markSerial(ASTBuilder &Builder, clang::Stmt *Root);
 
 /// As in LoopAnnotation.
 struct LoopFlags {

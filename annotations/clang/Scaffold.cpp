@@ -132,6 +132,18 @@ std::vector<Token> kfe::writeScaffold(const ParsedDirective &Directive,
   return Out.take();
 }
 
+std::vector<Token> kfe::writeSerialAttribute(SourceLocation Location,
+                                             Preprocessor &PP) {
+  TokenWriter Out(PP, Location);
+  Out.word("__attribute__");
+  Out.add({tok::l_paren, tok::l_paren});
+  Out.word("annotate");
+  Out.add({tok::l_paren});
+  Out.literal(tok::string_literal, "\"" + SerialAnnotation + "\"");
+  Out.add({tok::r_paren, tok::r_paren, tok::r_paren});
+  return Out.take();
+}
+
 static Expr *discarded(Stmt *S) {
   return cast<CastExpr>(cast<Expr>(S)->IgnoreImplicit())
       ->getSubExpr()

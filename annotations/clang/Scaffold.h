@@ -32,6 +32,12 @@ namespace kfe {
 
 inline constexpr llvm::StringLiteral ScaffoldVariable = "kfe.directive";
 
+/// The `annotate` attribute that takes the place of `serial` before a function.
+inline constexpr llvm::StringLiteral SerialAnnotation = "kfe.serial";
+
+std::vector<clang::Token> writeSerialAttribute(clang::SourceLocation Location,
+                                               clang::Preprocessor &PP);
+
 /// A ParsedItem after Clang has parsed it.
 struct Item {
   ClauseKind Clause;

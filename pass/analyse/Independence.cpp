@@ -147,7 +147,7 @@ Error kfe::checkProspects(ScratchLoop &Copy, Loop &L) {
                     (areNeighbours(Target, Used, SE) ||
                      surelyMeet(testDependence(Target, Used, SE), L, SE)));
           }))
-        return refuse(Reason::Dependence, Store, displayName(*Root));
+        return refuse(Reason::Unproven, Store, displayName(*Root));
     }
   return Error::success();
 }

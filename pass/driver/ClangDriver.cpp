@@ -18,7 +18,9 @@ Options:
   --offload-openmp            Also offload OpenMP's worksharing loops
                               (implies -fopenmp)
   --offload-openacc           Also offload OpenACC (so does -fopenacc)
-  --offload-stdpar            Also offload C++'s parallel algorithms)";
+  --offload-stdpar            Also offload C++'s parallel algorithms
+  --offload-auto              Also offload loops that have no directive, where
+                              KFE proves them parallel)";
 
 /// Whether the command precompiles a header, which takes no -c.
 static bool precompiles(const Arguments &All) {
@@ -57,6 +59,7 @@ int main(int Count, char **Values) {
                              std::erase(Command, "-fopenacc") >
                          0,
        .OffloadStdpar = std::erase(Command, "--offload-stdpar") > 0,
+       .OffloadAuto = std::erase(Command, "--offload-auto") > 0,
        .Defer = canDefer(Command)});
   if (!precompiles(Command))
     insertQuietly(Command, std::ranges::find(Command, "--"),

@@ -60,6 +60,7 @@ static constexpr const char *Help = R"(Usage: %s [options] FILE...
 %s
   -flto                       Let loops call functions of other files
   -Rpass=kfe                  Tell what was extracted and inferred for each loop
+  -Rpass-missed=kfe           Tell why a loop with no directive was left
   -mllvm -kfe-save-temps=DIR  Write each stage's IR and the OpenCL C to DIR
   --help, --version
 

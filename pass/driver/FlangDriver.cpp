@@ -15,7 +15,9 @@ static constexpr const char *Summary =
 
 Options:
   --offload-openmp            Offload `!$omp` loops and `do concurrent`
-                              (implies -fopenmp))";
+                              (implies -fopenmp)
+  --offload-auto              Offload loops and array expressions that KFE
+                              proves parallel)";
 
 static bool isSourceWithDoConcurrent(const std::string &Path) {
   static const std::regex Suffix(R"(\.f(or|pp|\d\d)?)", std::regex::icase),
@@ -50,6 +52,8 @@ int main(int Count, char **Values) {
     if (std::ranges::any_of(Command, isSourceWithDoConcurrent))
       Added.emplace_back("-fdo-concurrent-to-openmp=host");
   }
+  if (std::erase(Command, "--offload-auto") > 0)
+    Added.insert(Added.end(), {"-Xflang", "-mllvm", "-Xflang", "-kfe-auto"});
   Arguments Linking = linkerArguments(Command);
   Command.insert(std::ranges::find(Command, "--"), Linking.begin(),
                  Linking.end());

@@ -30,6 +30,8 @@ std::vector<std::string> kfe::pluginArguments(PluginOptions Options) {
   }
   if (Options.OffloadStdpar)
     Arguments.insert(Arguments.end(), {"-isystem", Headers / "stdpar"});
+  if (Options.OffloadAuto)
+    Add("-kfe-auto");
   if (Options.Defer)
     Add("-kfe-defer");
   return Arguments;

@@ -17,7 +17,8 @@ std::filesystem::path libraryDirectory();
 const char *clangPath();
 
 struct PluginOptions {
-  bool OffloadOpenMP = false, OffloadOpenACC = false, OffloadStdpar = false;
+  bool OffloadOpenMP = false, OffloadOpenACC = false, OffloadStdpar = false,
+       OffloadAuto = false;
   /// Leave all but annotation to the link.
   bool Defer = false;
 };

@@ -21,11 +21,15 @@ static uint64_t flagsOf(const Extraction &Parts) {
   bool IsFastMath = none_of(Parts.loops(), [](const Extraction *Loop) {
     return Loop->Parallel.Reals == RealArithmetic::Strict;
   });
-  // OpenMP leaves the order of a reduction open.
-  bool TakesNaN =
-      !Parts.hasThreads() && any_of(Parts.Parallel.Loops.Recurrences,
-                                    std::mem_fn(&Recurrence::TakesNaN));
   const ScratchLoop &Copy = *Parts.Parallel.Copy;
+  // OpenMP leaves the order of a reduction open. With no directive, not even
+  // the sign of a zero is.
+  bool TakesNaN =
+      !Parts.hasThreads() &&
+      any_of(Parts.Parallel.Loops.Recurrences, [&](const Recurrence &R) {
+        return R.TakesNaN ||
+               (Copy.Host.Clauses.IsAutomatic && R.hasSignedTies());
+      });
   bool HasAtomics = any_of(Parts.Parallel.Accesses, [](const Access &A) {
     return A.I && A.I->isAtomic();
   });

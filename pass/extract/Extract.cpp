@@ -141,6 +141,8 @@ void Extractor::add(const HostLoop &Loop) {
     return handleAllErrors(Parallel.takeError(), [&](Refusal &Why) {
       if (Loop.isImported())
         Why.adviseInOpenMP();
+      if (Loop.Clauses.IsAutomatic)
+        Why.adviseDirective(Loop.function());
       refuse(Loop, Why);
     });
   LastTaken = Loop.Sequential;

@@ -1,1 +1,1 @@
-kfe_add_llvm_library(KFELink Deferral.cpp USES KFEOpenMP)
+kfe_add_llvm_library(KFELink Deferral.cpp USES KFEAuto)

@@ -1,5 +1,6 @@
 #include "pass/link/Deferral.h"
 #include "annotations/Annotations.h"
+#include "pass/import/auto/FindLoops.h"
 #include "pass/import/openmp/OpenMP.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/CommandLine.h"
@@ -48,7 +49,8 @@ PreservedAnalyses DeferPass::run(Module &M, ModuleAnalysisManager &) {
   // With the flags of full LTO, the linker merges the file with the others.
   M.setModuleFlag(Module::Error, "ThinLTO", 0U);
   M.setModuleFlag(Module::Error, "EnableSplitLTOUnit", 1U);
-  if (requestOpenMPImport(M) || hasAnnotations(M))
+  const bool Searches = requestSearch(M);
+  if (requestOpenMPImport(M) || Searches || hasAnnotations(M))
     addReminder(M);
   SetAside = std::make_unique<Module>("", M.getContext());
   moveContents(M, *SetAside);

@@ -132,7 +132,7 @@ static void privatise(Value &Root, const Scratch &Found,
 }
 
 bool kfe::privatiseThreadScratch(ScratchLoop &Copy) {
-  if (!Copy.Host.isImported() || !Copy.Host.needsProof())
+  if (!Copy.Host.needsProof())
     return false;
   for (Value *Root : findCandidates(Copy)) {
     SmallVector<Instruction *> Accesses = instructionsIn(*Copy.loop());

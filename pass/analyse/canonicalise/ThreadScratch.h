@@ -1,5 +1,5 @@
-// Memory that an OpenMP thread uses anew in each of its iterations, such as a
-// `threadprivate` buffer, or a row that it picks by its number.
+// Memory that a thread uses anew in each of its iterations, such as a work
+// array, a `threadprivate` buffer, or a row that it picks by its number.
 
 #ifndef KFE_PASS_ANALYSE_CANONICALISE_THREADSCRATCH_H
 #define KFE_PASS_ANALYSE_CANONICALISE_THREADSCRATCH_H

@@ -198,6 +198,10 @@ std::vector<HostLoop> kfe::takeHostLoops(Function &F,
   std::vector<HostLoop> Found;
   for (Loop *L : reverse(Loops))
     collect(*L, Found);
+  // In another loop's copy, an automatic loop is an ordinary one.
+  for (HostLoop &L : Found)
+    if (L.Clauses.IsAutomatic)
+      eraseAnnotation(*L.Sequential);
   for (Loop *L : Loops.getLoopsInPreorder())
     if (isParallel(*L))
       markIfOuterOnly(*L);

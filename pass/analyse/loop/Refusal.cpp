@@ -1,4 +1,5 @@
 #include "pass/analyse/loop/Refusal.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -8,10 +9,10 @@ using namespace llvm;
 using namespace kfe;
 
 namespace {
-/// In both texts, {0} is the subject.
+/// In all texts, {0} is the subject, and {1} the directive for a parallel loop.
 struct Wording {
   const char *Identifier, *Cause, *Fix;
-  const char *FixInOpenMP = nullptr;
+  const char *FixInOpenMP = nullptr, *FixWithoutDirective = nullptr;
 };
 } // namespace
 
@@ -75,6 +76,12 @@ static Wording wordingOf(Reason Why) {
             "that another uses",
             "write to a second array, or annotate a loop whose iterations are "
             "independent"};
+  case Reason::Unproven:
+    return {"unproven",
+            "KFE cannot prove that its iterations keep to their own elements "
+            "of '{0}'",
+            "if they do, mark it 'independent'", nullptr,
+            "if they do, '{1}' takes it"};
   case Reason::SharedTemporary:
     return {"shared-element",
             "there is a dependence: every iteration writes the same element of "
@@ -82,7 +89,9 @@ static Wording wordingOf(Reason Why) {
             "add private({0}) or a reduction clause, or make the update "
             "'#pragma kfe atomic'",
             "make it private, add a reduction clause, or make the update 'omp "
-            "atomic'"};
+            "atomic'",
+            "if that is scratch or a total, '{1}' takes it with a private or "
+            "reduction clause"};
   case Reason::SectionReduction:
     return {"section-reduction",
             "it uses '{0}' other than as its reduction clause says",
@@ -92,7 +101,8 @@ static Wording wordingOf(Reason Why) {
             "the part of '{0}' that it touches cannot be found before it runs",
             "add a clause such as inout({0}[start:count])",
             "compute its subscripts in an earlier loop, or in C and C++ use "
-            "'target' with map({0}[start:count])"};
+            "'target' with map({0}[start:count])",
+            "'{1}' takes it with a clause that states that part"};
   case Reason::PrivatePointer:
     return {"private-pointer",
             "it keeps the address of its own variable '{0}' in memory",
@@ -138,6 +148,30 @@ static Wording wordingOf(Reason Why) {
     return {"limit", "it has more than {0}", "split it into smaller loops"};
   case Reason::NeverRuns:
     return {"never-runs", "its body never runs", "remove the loop"};
+  case Reason::OrderedSum:
+    return {"ordered-sum", "another order would round '{0}' differently",
+            "if that does no harm, '{1}' or -ffast-math takes it"};
+  case Reason::Observable:
+    return {"observable", "it has {0} access, whose order others may see",
+            "if none does, '{1}' takes it"};
+  case Reason::KeptOut:
+    return {"kept-out", "a directive keeps it, or a loop in it, sequential",
+            "remove that directive"};
+  case Reason::HasDirective:
+    return {"has-directive",
+            "a loop in it has a directive, and is taken instead",
+            "'{1}' takes this one"};
+  case Reason::Short:
+    return {"short", "it has fewer than {0} iterations",
+            "if they are long, '{1}' takes it"};
+  case Reason::Repeats:
+    return {"repeats",
+            "it does not use its counter, so all iterations work on the same "
+            "data",
+            "the loops in it are tried instead"};
+  case Reason::Large:
+    return {"large", "it has more than {0}, with what it calls",
+            "'{1}' takes larger loops"};
   }
   llvm_unreachable("every reason has a wording");
 }
@@ -158,16 +192,27 @@ bool Refusal::hasSameCause(const Refusal &Other) const {
          Place.getLine() == Other.Place.getLine();
 }
 
+void Refusal::adviseDirective(const Function &Host) {
+  const DISubprogram *Source = Host.getSubprogram();
+  IsOpenMP = Source && Source->getUnit() &&
+             dwarf::isFortran(dwarf::SourceLanguage(
+                 Source->getUnit()->getSourceLanguage().getName()));
+  Directive = IsOpenMP ? "!$omp parallel do" : "#pragma kfe parallel";
+}
+
 void Refusal::log(raw_ostream &Stream) const {
   Wording Text = wordingOf(Why);
   Stream << formatv(/*Validate=*/false, Text.Cause, Subject);
   if (hasPlace())
     Stream << " (" << sys::path::filename(Place->getFilename()) << ':'
            << Place.getLine() << ')';
+  const char *Fix = Directive && Text.FixWithoutDirective
+                        ? Text.FixWithoutDirective
+                    : IsOpenMP ? Text.FixInOpenMP
+                               : nullptr;
   Stream << "; "
-         << formatv(/*Validate=*/false,
-                    IsOpenMP && Text.FixInOpenMP ? Text.FixInOpenMP : Text.Fix,
-                    Subject)
+         << formatv(/*Validate=*/false, Fix ? Fix : Text.Fix, Subject,
+                    Directive ? Directive : "")
          << " [kfe-" << Text.Identifier << ']';
 }
 

@@ -4,6 +4,7 @@
 #define KFE_PASS_ANALYSE_LOOP_REFUSAL_H
 
 #include "llvm/IR/DebugLoc.h"
+#include "llvm/IR/Function.h"
 #include "llvm/Support/Error.h"
 
 namespace kfe {
@@ -24,6 +25,7 @@ enum class Reason {
   Uncounted,
   CarriedScalar,
   Dependence,
+  Unproven,
   SharedTemporary,
   SectionReduction,
   UnknownExtent,
@@ -37,7 +39,15 @@ enum class Reason {
   Synchronisation,
   Unsupported,
   Limit,
-  NeverRuns
+  NeverRuns,
+  // Only a loop with no directive gets these.
+  OrderedSum,
+  Observable,
+  KeptOut,
+  HasDirective,
+  Short,
+  Repeats,
+  Large
 };
 
 // What a loop may have, after its calls have been inlined.
@@ -61,6 +71,8 @@ public:
   bool hasPlace() const { return Place && Place.getLine(); }
 
   void adviseInOpenMP() { IsOpenMP = true; }
+  /// For a loop of \p Host that has no directive: names one that would take it.
+  void adviseDirective(const llvm::Function &Host);
   /// Prints the cause, its place, the fix and the ID.
   void log(llvm::raw_ostream &Stream) const override;
   std::error_code convertToErrorCode() const override {
@@ -72,6 +84,7 @@ private:
   llvm::DebugLoc Place;
   std::string Subject;
   bool IsOpenMP = false;
+  const char *Directive = nullptr;
 };
 
 /// \p Subject is what the message names: a variable, a function or a construct.

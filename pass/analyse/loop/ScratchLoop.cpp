@@ -52,6 +52,10 @@ public:
     copyPrivates();
     copyBlocks();
     copyClauses();
+    if (Clauses.IsAutomatic)
+      writeAnnotation(*Copy.get<LoopAnalysis>().getLoopFor(
+                          cast<BasicBlock>(Map[Original.getHeader()])),
+                      {});
     for (Instruction &I : instructions(*Copy.F)) {
       I.dropDbgRecords();
       I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);

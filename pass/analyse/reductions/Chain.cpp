@@ -126,6 +126,13 @@ RecurKind Chain::commonOperation() const {
              : Common;
 }
 
+bool Chain::mustKeepOrder() const {
+  return is_contained({RecurKind::FAdd, RecurKind::FMul}, commonOperation()) &&
+         any_of(Operations, [](Instruction *I) {
+           return !isa<CastInst>(I) && !I->hasAllowReassoc();
+         });
+}
+
 void Chain::allowReordering() const {
   for (Instruction *I : Operations)
     I->dropPoisonGeneratingAnnotations();

@@ -23,6 +23,8 @@ struct Chain {
   bool isOnlyReplaced() const {
     return Operations.empty() && Tests.empty() && !Escapes;
   }
+  /// Whether another order could change the result, and no flag allows that.
+  bool mustKeepOrder() const;
   /// Lets the operations run in any order without making poison.
   void allowReordering() const;
 

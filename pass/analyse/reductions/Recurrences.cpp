@@ -107,6 +107,8 @@ kfe::findRecurrences(ScratchLoop &Copy, ArrayRef<PHINode *> Carried) {
         continue;
       std::optional<Recurrence> Next = findReduction(Copy, *Phi, Steps);
       std::string Name = displayName(*Phi);
+      if (Next && Copy.Host.Clauses.IsAutomatic && Steps.mustKeepOrder())
+        return refuse(Reason::OrderedSum, Steps.Operations.front(), Name);
       if (!Next && (OnlyReplaced || Copy.Host.PrivateScalars.contains(Name)))
         Next = {.Kind = Recurrence::Last, .Payloads = {Phi}};
       if (!Next ||

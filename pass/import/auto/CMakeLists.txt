@@ -1,0 +1,1 @@
+kfe_add_llvm_library(KFEAuto FindLoops.cpp Screen.cpp USES KFEOpenMP)
