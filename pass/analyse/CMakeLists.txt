@@ -16,6 +16,7 @@ kfe_add_llvm_library(KFEAnalyse
   ParallelLoop.cpp
   Printer.cpp
   PrivateUses.cpp
+  Prospects.cpp
   Tallies.cpp
   Work.cpp
   USES KFECanonicalise KFEDependence KFERanges)

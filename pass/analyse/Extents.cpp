@@ -127,7 +127,9 @@ Value *ExtentFinder::describeAxes(Access &A, IndexRanges &View,
     Index.Scaled.erase(Level.L);
   }
   for (auto [Which, Coefficient] : Index.Scaled)
-    Spreads.emplace_back(View.rangeOf(Which), Coefficient);
+    Spreads.emplace_back(isa<Loop *>(Which) ? View.rangeOf(Which)
+                                            : View.guardedRangeOf(Which),
+                         Coefficient);
   for (auto [Range, Coefficient] : Spreads) {
     First =
         Math.add(First, Math.multiply(Coefficient, Math.extend(Range.Low, 64)));

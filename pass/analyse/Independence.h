@@ -11,9 +11,6 @@ namespace kfe {
 /// Refuses if two iterations of \p L plainly touch one element, and one writes.
 llvm::Error checkIndependence(ScratchLoop &Copy, llvm::Loop &L);
 
-/// Refuses if a launch is unlikely to prove the iterations of \p L independent.
-llvm::Error checkProspects(ScratchLoop &Copy, llvm::Loop &L);
-
 /// Whether each iteration of the inner loop \p L keeps to its own elements of
 /// the arrays that \p L writes.
 bool isProvablyIndependent(ScratchLoop &Copy, llvm::Loop &L);

@@ -1,6 +1,7 @@
 #include "pass/analyse/Nest.h"
 #include "kfe/abi.h"
 #include "pass/analyse/Independence.h"
+#include "pass/analyse/Prospects.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Refusal.h"
@@ -217,9 +218,6 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
 
   if (Error Refused = checkIndependence(Copy, L))
     return Refused;
-  if (Copy.Host.Clauses.IsTentative)
-    if (Error Refused = checkProspects(Copy, L))
-      return Refused;
   for (Loop *Inner : L.getLoopsInPreorder())
     if (Inner != &L && isParallelWhenNested(*Inner) &&
         Inner->isLoopSimplifyForm() &&
@@ -234,6 +232,10 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
     return Copy.Host.needsProof() ? !isProvablyIndependent(Copy, *Inner)
                                   : mayRepeatSubscript(Copy, *Inner);
   });
+
+  if (Copy.Host.Clauses.IsTentative)
+    if (Error Refused = checkProspects(Copy, Loops))
+      return Refused;
 
   // The launch has checked that the levels' own counters do not wrap.
   for (const CountedLoop &Level : Loops.Levels)

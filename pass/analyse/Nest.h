@@ -12,6 +12,9 @@ struct Nest : CountedNest {
   llvm::SmallVector<Recurrence, 0> Recurrences;
   /// Annotated loops inside the levels whose iterations are independent too.
   llvm::SmallPtrSet<llvm::Loop *, 4> InnerParallel;
+  /// Whether the launcher's own checks show that no two iterations meet within
+  /// one array.
+  bool IsProven = false;
   /// The marker on the loop's one exit. Its operands, and those of the Write
   /// markers beside it, see the header phis at their final values.
   llvm::CallInst *Exit = nullptr;

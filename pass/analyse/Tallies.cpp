@@ -1,10 +1,10 @@
 #include "pass/analyse/Tallies.h"
+#include "pass/analyse/Collisions.h"
 #include "pass/analyse/Independence.h"
 #include "pass/analyse/dependence/Dependence.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/reductions/Chain.h"
 #include "pass/support/MemoryAccesses.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
@@ -21,6 +21,7 @@ static RecurKind updateOf(Instruction &Load, ArrayRef<Instruction *> Accesses,
       continue;
     Chain Steps(Load, *Store, *Copy.loop());
     if (!Steps.Escapes && Steps.Tests.empty() && Steps.Assignments.empty() &&
+        !(Copy.Host.Clauses.IsAutomatic && Steps.mustKeepOrder()) &&
         Updated.insert(Store).second)
       return Steps.commonOperation();
   }
@@ -71,22 +72,29 @@ clauseFor(ArrayRef<Instruction *> Accesses, const ScratchLoop &Copy) {
 }
 
 void kfe::findTallies(ScratchLoop &Copy) {
-  if (!Copy.Host.has(TalliesProperty))
+  const bool IsAutomatic = Copy.Host.Clauses.IsAutomatic;
+  if (!IsAutomatic && !Copy.Host.has(TalliesProperty))
     return;
   Loop &L = *Copy.loop();
-  MapVector<Value *, SmallVector<Instruction *>> ByRoot;
-  for (Instruction *I : instructionsIn(L))
-    if (addressOf(*I))
-      ByRoot[FlatAddress(*I).Root].push_back(I);
-
   auto &SE = Copy.get<ScalarEvolutionAnalysis>();
   auto HasOwnElements = [&](Instruction *I) {
     const SCEV *Stride = Subscript(*I, L, SE).Stride;
     return Stride && !Stride->isZero();
   };
-  for (const auto &[Root, Accesses] : ByRoot) {
+  // Nobody has said that the array is small, so it must look like a histogram
+  // of integers, or a row that all iterations add to.
+  const ForwardSlice Varying(
+      Copy, L,
+      to_vector_of<Value *>(make_pointer_range(L.getHeader()->phis())));
+  auto IsCompact = [&](Instruction *I) {
+    Value *Index = FlatAddress(*I).Index;
+    return !Varying.reaches(Index) || (accessedType(*I)->isIntegerTy() &&
+                                       !followsFromCounters(Index, Varying));
+  };
+  for (const auto &[Root, Accesses] : accessesByRoot(L)) {
     if (isa<AllocaInst>(Root) || !L.isLoopInvariant(Root) ||
-        isReducedArray(Copy, Root) || all_of(Accesses, HasOwnElements))
+        isReducedArray(Copy, Root) || all_of(Accesses, HasOwnElements) ||
+        (IsAutomatic && !all_of(Accesses, IsCompact)))
       continue;
     if (std::optional<ReductionClause> Clause = clauseFor(Accesses, Copy))
       Copy.Sections.push_back(

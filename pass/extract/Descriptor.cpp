@@ -39,7 +39,9 @@ static uint64_t flagsOf(const Extraction &Parts) {
   });
   return (Parts.hasThreads() ? KFE_LOOP_THREADED : 0) |
          (IsExact ? KFE_LOOP_EXACT : 0) |
-         (Copy.Host.needsProof() ? KFE_LOOP_NEEDS_PROOF : 0) |
+         (Copy.Host.needsProof() && !Parts.Parallel.Loops.IsProven
+              ? KFE_LOOP_NEEDS_PROOF
+              : 0) |
          (Copy.Host.Clauses.IsTentative ? KFE_LOOP_TENTATIVE : 0) |
          (Copy.Host.isInTarget() ? KFE_LOOP_TARGET : 0) |
          (HasAtomics ? KFE_LOOP_HAS_ATOMICS : 0) |

@@ -101,6 +101,15 @@ bool kfe::isHint(const Instruction &I) {
   return Call && Call->isAssumeLikeIntrinsic() && I.getType()->isVoidTy();
 }
 
+MapVector<Value *, SmallVector<Instruction *>>
+kfe::accessesByRoot(const Loop &L) {
+  MapVector<Value *, SmallVector<Instruction *>> ByRoot;
+  for (Instruction *I : instructionsIn(L))
+    if (addressOf(*I))
+      ByRoot[FlatAddress(*I).Root].push_back(I);
+  return ByRoot;
+}
+
 bool kfe::entersAddress(const Value &V) {
   SmallSetVector<const User *, 16> Users(from_range, V.users());
   for (size_t Next = 0; Next < Users.size(); ++Next)

@@ -3,6 +3,7 @@
 #ifndef KFE_PASS_SUPPORT_MEMORYACCESSES_H
 #define KFE_PASS_SUPPORT_MEMORYACCESSES_H
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instruction.h"
@@ -52,6 +53,10 @@ struct FlatAddress {
 
   bool operator==(const FlatAddress &) const = default;
 };
+
+/// The accesses of \p L, whose addresses are flat.
+llvm::MapVector<llvm::Value *, llvm::SmallVector<llvm::Instruction *>>
+accessesByRoot(const llvm::Loop &L);
 
 /// Whether integer arithmetic leads from \p V to an address.
 bool entersAddress(const llvm::Value &V);

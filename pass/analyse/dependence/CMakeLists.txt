@@ -1,4 +1,5 @@
 kfe_add_llvm_library(KFEDependence
+  Constraints.cpp
   Dependence.cpp
   Footprints.cpp
   Offsets.cpp

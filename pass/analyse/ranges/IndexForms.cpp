@@ -120,7 +120,7 @@ AffineForm IndexRanges::scale(AffineForm A, Value *Factor) {
   return A;
 }
 
-/// The form of \p V's extension to 64 bits. It differs from \p V's own by a
+/// It differs from \p V's own form by a
 /// multiple of 2^width, the same throughout if \p V does not wrap.
 AffineForm IndexRanges::extended(Value *V, bool IsSigned) {
   AffineForm Form = formOf(V);
@@ -311,4 +311,10 @@ Interval IndexRanges::rangeOf(Terms Sum, bool UseJointFacts) {
 
 Interval IndexRanges::rangeOf(const Terms &Sum) {
   return Math.intersect(rangeOf(Sum, true), rangeOf(Sum, false));
+}
+
+Interval IndexRanges::guardedRangeOf(Unknown Which) {
+  Terms Alone;
+  Alone[Which] = Math.IR.getInt64(1);
+  return rangeOf(Alone, /*UseJointFacts=*/false);
 }

@@ -40,11 +40,15 @@ public:
               unsigned Depth = 0);
 
   AffineForm formOf(llvm::Value *V);
+  /// The form of \p V's extension to 64 bits.
+  AffineForm extended(llvm::Value *V, bool IsSigned);
   AffineForm add(AffineForm A, const AffineForm &B);
   AffineForm scale(AffineForm A, llvm::Value *Factor);
   /// The values that \p V can have, read as signed.
   Interval rangeOf(llvm::Value *V);
   Interval rangeOf(Unknown Which);
+  /// The same, narrowed by the guards on it.
+  Interval guardedRangeOf(Unknown Which);
 
   /// A clamped integer, as what was clamped plus how far that may have moved.
   struct Unclamped {
@@ -69,7 +73,6 @@ private:
 
   AffineForm unknown(llvm::Instruction &I);
 
-  AffineForm extended(llvm::Value *V, bool IsSigned);
   AffineForm formOfArithmetic(llvm::Instruction &I);
   AffineForm formOfCounter(llvm::PHINode &Phi);
   AffineForm formOfInstruction(llvm::Instruction &I);

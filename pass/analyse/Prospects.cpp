@@ -1,0 +1,120 @@
+#include "pass/analyse/Prospects.h"
+#include "pass/analyse/Independence.h"
+#include "pass/analyse/dependence/Constraints.h"
+#include "pass/analyse/loop/ForwardSlice.h"
+#include "pass/analyse/loop/Markers.h"
+#include "pass/analyse/loop/Names.h"
+#include "pass/analyse/loop/Refusal.h"
+#include "pass/support/MemoryAccesses.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+using namespace kfe;
+
+/// The pairs of accesses beyond these are left to the launch.
+constexpr unsigned MaxPairs = 256;
+
+/// Whether \p V follows from \p L's counters, other than through the bounds of
+/// an inner loop.
+static bool followsDirectly(Value *V, const Loop &L, const LoopInfo &Loops) {
+  SmallSetVector<Value *, 16> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Sources[Next]);
+    if (!I || !L.contains(I))
+      continue;
+    if (!isa<PHINode>(I) || !Loops.isLoopHeader(I->getParent()))
+      Sources.insert_range(I->operand_values());
+    else if (I->getParent() == L.getHeader())
+      return true;
+  }
+  return false;
+}
+
+/// Whether \p I is in an inner loop, and those run alike in every iteration.
+static bool isInRegularLoop(const Instruction &I, const Nest &Loops,
+                            const LoopInfo &Info) {
+  Loop *Around = Info.getLoopFor(I.getParent());
+  const bool IsInner = Around != &Loops.outermost();
+  while (Around && Loops.Counted.contains(Around))
+    Around = Around->getParentLoop();
+  return IsInner && !Around;
+}
+
+/// An i1 under which the inner loop \p L is independent, or null.
+static Value *proveInnerLoop(Loop &L, const Nest &Loops, ConstraintTest &Solver,
+                             IRBuilderBase &Launch) {
+  if (!L.isLoopSimplifyForm() ||
+      !all_of(L.getHeader()->phis(),
+              [&](PHINode &Phi) { return Loops.inductionOf(Phi); }))
+    return nullptr;
+  Value *Holds = Launch.getTrue();
+  for (const auto &[Root, Accesses] : accessesByRoot(L))
+    for (Instruction *Store : make_filter_range(Accesses, IsaPred<StoreInst>))
+      for (Instruction *Other : Accesses) {
+        const Meeting Found = Solver.test(*Store, *Other, L);
+        if (Found.Kind != Meeting::Never)
+          return nullptr;
+        Holds = Launch.CreateAnd(Found.Holds, Holds);
+      }
+  return Holds;
+}
+
+Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
+  Loop &L = Loops.outermost();
+  const LoopInfo &Info = Copy.get<LoopAnalysis>();
+  const ForwardSlice Varying(Copy, L, Loops.levelPhis());
+  ConstraintTest Solver(Copy.FAM, Loops);
+  SmallVector<Meeting> Meetings;
+  // The launcher's reads are not among the pairs.
+  bool HasAllPairs =
+      none_of(findMarkers(*Copy.F, Marker::Read), [](CallInst *Read) {
+        return constantOperand(*Read, 1) & ReadPrecedesWrites;
+      });
+  for (const auto &[Root, Accesses] : accessesByRoot(L))
+    for (Instruction *Store : Accesses) {
+      if (!writesMemory(*Store) || isa<AllocaInst>(Root))
+        continue;
+      CallInst *Member = asMarker(Root, Marker::Member);
+      if (Store->isAtomic() || isReducedArray(Copy, Root) ||
+          (Member && Member->arg_size() > 1)) {
+        HasAllPairs = false;
+        continue;
+      }
+      const bool IsFixed = L.isLoopInvariant(Root);
+      if (IsFixed ? !Varying.reaches(addressOf(*Store))
+                  : !followsDirectly(addressOf(*Store), L, Info))
+        return refuse(Reason::Unproven, Store, displayName(*Root));
+      for (Instruction *Other : Accesses) {
+        if (!IsFixed || Meetings.size() == MaxPairs) {
+          HasAllPairs = false;
+          break;
+        }
+        const Meeting &Found =
+            Meetings.emplace_back(Solver.test(*Store, *Other, L));
+        // Of an irregular nest, the inner loops are the better bet.
+        if (Found.Kind == Meeting::Likely ||
+            (Found.Kind == Meeting::Irregular && Other == Store &&
+             isInRegularLoop(*Store, Loops, Info)))
+          return refuse(Reason::Unproven, Store, displayName(*Root));
+      }
+    }
+
+  // A launch does as well where all accesses move alike. It alone looks at the
+  // levels that a directive has asked for.
+  if (!HasAllPairs || !Copy.Host.Clauses.IsAutomatic ||
+      none_of(Meetings, std::mem_fn(&Meeting::StridesDiffer)) ||
+      !all_of(Meetings, std::mem_fn(&Meeting::Holds)))
+    return Error::success();
+  IRBuilder<> Launch(L.getLoopPreheader()->getTerminator());
+  auto Conditions = map_to_vector(Meetings, std::mem_fn(&Meeting::Holds));
+  for (Loop *Inner : L)
+    if (Value *Holds = proveInnerLoop(*Inner, Loops, Solver, Launch)) {
+      Conditions.push_back(Holds);
+      Loops.InnerParallel.insert(Inner);
+    }
+  createMarker(Launch, Marker::Require, Launch.getVoidTy(),
+               Launch.CreateAnd(Conditions));
+  Loops.IsProven = true;
+  return Error::success();
+}

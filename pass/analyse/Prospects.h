@@ -1,0 +1,17 @@
+// Judges a tentative loop: whether a launch can hope to prove it parallel.
+
+#ifndef KFE_PASS_ANALYSE_PROSPECTS_H
+#define KFE_PASS_ANALYSE_PROSPECTS_H
+
+#include "pass/analyse/Nest.h"
+
+namespace kfe {
+
+/// Refuses if a launch is unlikely to prove the iterations independent. Where
+/// the loops' bounds give a proof that a launch would miss, notes that in
+/// \p Loops.
+llvm::Error checkProspects(ScratchLoop &Copy, Nest &Loops);
+
+} // namespace kfe
+
+#endif // KFE_PASS_ANALYSE_PROSPECTS_H
