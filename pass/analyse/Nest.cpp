@@ -218,6 +218,9 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
 
   if (Error Refused = checkIndependence(Copy, L))
     return Refused;
+  if (Copy.Host.Clauses.IsTentative)
+    if (Error Refused = checkProspects(Copy, Loops))
+      return Refused;
   for (Loop *Inner : L.getLoopsInPreorder())
     if (Inner != &L && isParallelWhenNested(*Inner) &&
         Inner->isLoopSimplifyForm() &&
@@ -229,13 +232,13 @@ Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
   // The launch checks only the levels, so an inner loop that may collide
   // keeps its order.
   Loops.InnerParallel.remove_if([&](Loop *Inner) {
+    if (Copy.Host.Clauses.IsAutomatic)
+      return !Loops.IsProven ||
+             !all_of(Inner->getHeader()->phis(),
+                     [&](PHINode &Phi) { return Loops.inductionOf(Phi); });
     return Copy.Host.needsProof() ? !isProvablyIndependent(Copy, *Inner)
                                   : mayRepeatSubscript(Copy, *Inner);
   });
-
-  if (Copy.Host.Clauses.IsTentative)
-    if (Error Refused = checkProspects(Copy, Loops))
-      return Refused;
 
   // The launch has checked that the levels' own counters do not wrap.
   for (const CountedLoop &Level : Loops.Levels)

@@ -1,5 +1,7 @@
 #include "pass/analyse/Prospects.h"
+#include "kfe/abi.h"
 #include "pass/analyse/Independence.h"
+#include "pass/analyse/canonicalise/Coverage.h"
 #include "pass/analyse/dependence/Constraints.h"
 #include "pass/analyse/loop/ForwardSlice.h"
 #include "pass/analyse/loop/Markers.h"
@@ -41,22 +43,30 @@ static bool isInRegularLoop(const Instruction &I, const Nest &Loops,
   return IsInner && !Around;
 }
 
-/// An i1 under which the inner loop \p L is independent, or null.
-static Value *proveInnerLoop(Loop &L, const Nest &Loops, ConstraintTest &Solver,
+/// An i1 under which the inner loop \p L keeps to its own elements, or null.
+static Value *proveInnerLoop(Loop &L, ScratchLoop &Copy, ConstraintTest &Solver,
                              IRBuilderBase &Launch) {
-  if (!L.isLoopSimplifyForm() ||
-      !all_of(L.getHeader()->phis(),
-              [&](PHINode &Phi) { return Loops.inductionOf(Phi); }))
+  if (!L.isLoopSimplifyForm())
     return nullptr;
   Value *Holds = Launch.getTrue();
-  for (const auto &[Root, Accesses] : accessesByRoot(L))
-    for (Instruction *Store : make_filter_range(Accesses, IsaPred<StoreInst>))
+  for (const auto &[Root, Accesses] : accessesByRoot(L)) {
+    auto Stores = make_filter_range(Accesses, IsaPred<StoreInst>);
+    if (auto *Private = dyn_cast<AllocaInst>(Root)) {
+      const uint64_t Bytes =
+          *Private->getAllocationSize(Private->getDataLayout());
+      if (!Stores.empty() &&
+          mayReadUnwritten(L, *Private, *Launch.getInt64(Bytes), Copy.FAM))
+        return nullptr;
+      continue;
+    }
+    for (Instruction *Store : Stores)
       for (Instruction *Other : Accesses) {
         const Meeting Found = Solver.test(*Store, *Other, L);
         if (Found.Kind != Meeting::Never)
           return nullptr;
         Holds = Launch.CreateAnd(Found.Holds, Holds);
       }
+  }
   return Holds;
 }
 
@@ -100,21 +110,24 @@ Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
       }
     }
 
-  // A launch does as well where all accesses move alike. It alone looks at the
-  // levels that a directive has asked for.
   if (!HasAllPairs || !Copy.Host.Clauses.IsAutomatic ||
-      none_of(Meetings, std::mem_fn(&Meeting::StridesDiffer)) ||
       !all_of(Meetings, std::mem_fn(&Meeting::Holds)))
     return Error::success();
   IRBuilder<> Launch(L.getLoopPreheader()->getTerminator());
   auto Conditions = map_to_vector(Meetings, std::mem_fn(&Meeting::Holds));
-  for (Loop *Inner : L)
-    if (Value *Holds = proveInnerLoop(*Inner, Loops, Solver, Launch)) {
-      Conditions.push_back(Holds);
-      Loops.InnerParallel.insert(Inner);
-    }
-  createMarker(Launch, Marker::Require, Launch.getVoidTy(),
-               Launch.CreateAnd(Conditions));
-  Loops.IsProven = true;
+  for (Loop *Outer = &L; Outer->getSubLoops().size() == 1 &&
+                         Outer->getLoopDepth() < KFE_MAX_LEVELS;) {
+    Outer = *Outer->begin();
+    Value *Holds = proveInnerLoop(*Outer, Copy, Solver, Launch);
+    if (!Holds)
+      break;
+    Conditions.push_back(Holds);
+    Loops.InnerParallel.insert(Outer);
+  }
+  // Where all accesses move alike, the launch's own test does as well.
+  Loops.IsProven = any_of(Meetings, std::mem_fn(&Meeting::StridesDiffer));
+  if (Loops.IsProven)
+    createMarker(Launch, Marker::Require, Launch.getVoidTy(),
+                 Launch.CreateAnd(Conditions));
   return Error::success();
 }

@@ -7,9 +7,9 @@
 
 namespace kfe {
 
-/// Refuses if a launch is unlikely to prove the iterations independent. Where
-/// the loops' bounds give a proof that a launch would miss, notes that in
-/// \p Loops.
+/// Refuses if a launch is unlikely to prove the iterations independent. For an
+/// automatic loop, it adds the inner loops that may become levels to \p Loops,
+/// and notes a proof that a launch would miss.
 llvm::Error checkProspects(ScratchLoop &Copy, Nest &Loops);
 
 } // namespace kfe

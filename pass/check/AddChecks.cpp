@@ -273,6 +273,12 @@ static bool addCheck(Function &Iteration, Optimiser &Passes) {
   if (!Loop || !fieldOf(*Loop, &kfe_loop::member_count)->isNullValue() ||
       !fieldOf(*Loop, &kfe_loop::check)->isNullValue())
     return false;
+  // Nor does a tentative one, except to have its work sampled.
+  const uint64_t Flags =
+      cast<ConstantInt>(fieldOf(*Loop, &kfe_loop::flags))->getZExtValue();
+  if ((Flags & KFE_LOOP_TENTATIVE) && !(Flags & KFE_LOOP_TARGET) &&
+      !dataDecidesLoops(Iteration, IsaPred<LoadInst>, Passes))
+    return false;
   auto Launch = find_if(Loop->users(), IsaPred<Instruction>);
   if (Launch == Loop->user_end())
     return false;

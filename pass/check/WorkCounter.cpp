@@ -11,9 +11,9 @@
 using namespace llvm;
 using namespace kfe;
 
-static bool dataDecidesLoops(Function &F,
-                             function_ref<bool(Instruction &)> IsData,
-                             Optimiser &Passes) {
+bool kfe::dataDecidesLoops(Function &F,
+                           function_ref<bool(Instruction &)> IsData,
+                           Optimiser &Passes) {
   auto &Dominators = Passes.get<DominatorTreeAnalysis>(F);
   auto &PostDominators = Passes.get<PostDominatorTreeAnalysis>(F);
   auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);

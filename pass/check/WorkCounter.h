@@ -8,9 +8,13 @@
 
 namespace kfe {
 
+/// \p IsData tells the loads that read the user's arrays.
+bool dataDecidesLoops(llvm::Function &F,
+                      llvm::function_ref<bool(llvm::Instruction &)> IsData,
+                      Optimiser &Passes);
+
 /// If data decides how often the loops of \p F run, has it take its work from
 /// the i64 at \p Budget, and return once that is negative. Says whether it did.
-/// \p IsData tells the loads that read the user's arrays.
 bool countWork(llvm::Function &F, llvm::Value &Budget,
                llvm::function_ref<bool(llvm::Instruction &)> IsData,
                Optimiser &Passes);

@@ -57,13 +57,9 @@ public:
       const bool IsCopied = Calls && !InPlace;
       if (Calls)
         Versions[F].Body = InPlace ? F : copy(*F);
-      // With maps, the two would differ only in how they return.
-      if (IsCopied && followsMaps())
-        reduceToCall(*F, *Versions[F].Body, FAM);
-      else
-        Bodies.emplace_back(F, InPlace);
       if (IsCopied)
-        Bodies.emplace_back(Versions[F].Body, true);
+        reduceToCall(*F, *Versions[F].Body, FAM);
+      Bodies.emplace_back(IsCopied ? Versions[F].Body : F, Calls != 0);
     }
     for (auto [F, IsResident] : Bodies)
       placeTransfers(*F, IsResident, *this, FAM);

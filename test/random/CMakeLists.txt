@@ -10,3 +10,7 @@ add_test(NAME random-families-are-well-defined
 add_test(NAME random-solvers COMMAND ${run} --count 12 --family solvers)
 add_test(NAME random-solvers-are-well-defined
          COMMAND ${run} --count 12 --family solvers --sanitize)
+add_test(NAME random-unmarked
+         COMMAND ${run} --count 24 --family unmarked --min-share 25)
+add_test(NAME random-unmarked-are-well-defined
+         COMMAND ${run} --count 12 --family unmarked --sanitize)

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from generator.notes import Host, environments, may_use_host, uses_openmp
+from generator.notes import NO_DIRECTIVES, Host, environments, may_use_host, uses_openmp
 
 FLAGS = ["-ffp-contract=off", "-lm"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
@@ -127,7 +127,8 @@ class Offloaded:
         self.program, self.profile = source.with_suffix(".offloaded"), source.with_suffix(".json")
         driver = build / "bin" / ("kfe-c++" if source.suffix == ".cpp" else "kfe-cc")
         command = [str(driver), f"-O{mode.level}", *["--offload-openmp"] * uses_openmp(self.text),
-                   str(source), *FLAGS, "-o", str(self.program)]
+                   *["--offload-auto"] * (NO_DIRECTIVES in self.text), str(source), *FLAGS, "-o",
+                   str(self.program)]
         self.diagnostics = self.messages(succeed("build", run("build", command)))
 
     def messages(self, finished: Finished) -> str:
@@ -162,6 +163,14 @@ class Offloaded:
         on_device = 0 if refusal else sum(loop["device_runs"] > 0 for loop in ran)
         return Placement(len(ran), on_device, refusal)
 
+    def check_unmarked(self, wanted: str, environment: dict[str, str]) -> Placement:
+        """Its nest counts as one loop, which is on the device if any part of it is."""
+        finished = succeed("run", self.launch("require", environment))
+        compare(finished.stdout, wanted, environment)
+        if finished.stderr or self.diagnostics:
+            raise Fault(f"unexpected messages\n{self.diagnostics}{finished.stderr[:1500]}")
+        return Placement(1, any(loop["device_runs"] for loop in self.loops_that_ran()))
+
     def check_preferred(self, wanted: str, environment: dict[str, str]) -> Placement:
         """For one whose notes allow loops on the host. Only the others are counted."""
         finished = succeed("run", self.launch("prefer", environment))
@@ -189,6 +198,8 @@ def check_offloaded(source: Path, build: Path, mode: Mode, wanted: list[str]) ->
     """Raises Fault unless KFE's build prints `wanted`, on the device or else on the host."""
     built = Offloaded(source, build, mode)
     check = built.check_preferred if may_use_host(built.text) else built.check_required
+    if NO_DIRECTIVES in built.text:
+        check = built.check_unmarked
     runs = [check(output, own) for output, own in zip(wanted, environments(built.text))]
     # The worst run stands for all, so that a loop counts once.
     return max(runs, key=lambda placement: placement.loops - placement.on_device)

@@ -10,6 +10,7 @@ kfe_add_llvm_library(KFECanonicalise
   EmptyLoops.cpp
   Inlining.cpp
   Invariants.cpp
+  LocalScratch.cpp
   MemberSections.cpp
   PointerFields.cpp
   Pointers.cpp

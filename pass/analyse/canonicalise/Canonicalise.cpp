@@ -15,6 +15,7 @@
 #include "pass/analyse/canonicalise/EmptyLoops.h"
 #include "pass/analyse/canonicalise/Inlining.h"
 #include "pass/analyse/canonicalise/Invariants.h"
+#include "pass/analyse/canonicalise/LocalScratch.h"
 #include "pass/analyse/canonicalise/MemberSections.h"
 #include "pass/analyse/canonicalise/PointerFields.h"
 #include "pass/analyse/canonicalise/Pointers.h"
@@ -158,7 +159,8 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   Expected<bool> Separated = separatePrivateArray(Copy);
   if (!Separated || *Separated)
     return Separated;
-  return privatiseThreadScratch(Copy) || promoteScalars(Copy) ||
+  return privatiseLocals(Copy) || privatiseThreadScratch(Copy) ||
+         promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
          carryBestValue(Copy) || narrowComparisons(*Copy.F) ||
          unrollTableLoops(Copy);

@@ -170,8 +170,7 @@ static Wording wordingOf(Reason Why) {
             "data",
             "the loops in it are tried instead"};
   case Reason::Large:
-    return {"large", "it has more than {0}, with what it calls",
-            "'{1}' takes larger loops"};
+    return {"large", "it has more than {0}", "'{1}' takes larger loops"};
   }
   llvm_unreachable("every reason has a wording");
 }

@@ -14,6 +14,8 @@ using namespace kfe;
 
 /// Of unoptimised code. Nobody has asked for the time that more would take.
 constexpr uint64_t MaxAutomaticInstructions = 10000;
+/// A loop with more is likely to run the stages of a computation.
+constexpr long MaxCalledNests = 3;
 /// A nest with fewer iterations is part of some larger step.
 constexpr uint64_t MinIterations = 256;
 
@@ -59,6 +61,8 @@ ContentScreen::Summary ContentScreen::summarise(ArrayRef<BasicBlock *> Blocks) {
   for (BasicBlock *Block : Blocks) {
     const auto &Library =
         FAM.getResult<TargetLibraryAnalysis>(*Block->getParent());
+    const unsigned Depth =
+        FAM.getResult<LoopAnalysis>(*Block->getParent()).getLoopDepth(Block);
     for (Instruction &I : *Block) {
       Function *Callee = visibleCallee(I);
       Summary Part = Callee ? summarise(*Callee) : Summary{nullptr, 1};
@@ -66,7 +70,7 @@ ContentScreen::Summary ContentScreen::summarise(ArrayRef<BasicBlock *> Blocks) {
       if (isObstacle(I, Library) || Part.Instructions == 0)
         Part.Obstacle = &I;
       All.Instructions = SaturatingAdd(All.Instructions, Part.Instructions);
-      All.HasLoop |= Part.HasLoop;
+      All.Depth = std::max(All.Depth, Part.Depth + Depth);
       if ((All.Obstacle = Part.Obstacle))
         return All;
     }
@@ -80,7 +84,6 @@ ContentScreen::Summary ContentScreen::summarise(Function &F) {
     return Earlier->second;
   Summary Whole = summarise(blocksThatReturn(F).getArrayRef());
   Whole.Instructions = std::max<uint64_t>(Whole.Instructions, 1);
-  Whole.HasLoop |= !FAM.getResult<LoopAnalysis>(F).empty();
   return Known[&F] = Whole;
 }
 
@@ -91,7 +94,8 @@ Error ContentScreen::check(const Loop &L) {
     return Body.Instructions <= MaxAutomaticInstructions
                ? Error::success()
                : refuse(Reason::Large, nullptr,
-                        Twine(MaxAutomaticInstructions) + " instructions");
+                        Twine(MaxAutomaticInstructions) +
+                            " instructions, with what it calls");
   if (Obstacle->isAtomic() || Obstacle->isVolatile())
     return refuse(Reason::Observable, Obstacle,
                   Obstacle->isAtomic() ? "an atomic" : "a volatile");
@@ -101,9 +105,9 @@ Error ContentScreen::check(const Loop &L) {
                 Obstacle);
 }
 
-bool ContentScreen::callsLoop(const Instruction &I) {
+unsigned ContentScreen::depthOfCall(const Instruction &I) {
   Function *Callee = visibleCallee(I);
-  return Callee && summarise(*Callee).HasLoop;
+  return Callee ? summarise(*Callee).Depth : 0;
 }
 
 /// How often the innermost bodies of \p L run at most, if that is known.
@@ -130,9 +134,15 @@ static bool onlyCounts(const PHINode &Counter, const Loop &L) {
 
 Error kfe::checkCounters(const Loop &L, ScalarEvolution &SE,
                          ContentScreen &Contents) {
-  if (mostIterations(L, SE) < MinIterations &&
-      none_of(instructionsIn(L),
-              [&](Instruction *I) { return Contents.callsLoop(*I); }))
+  auto CallsOfDepth = [&](unsigned Least) {
+    return count_if(instructionsIn(L), [&](Instruction *I) {
+      return Contents.depthOfCall(*I) >= Least;
+    });
+  };
+  if (CallsOfDepth(2) > MaxCalledNests)
+    return refuse(Reason::Large, nullptr,
+                  Twine(MaxCalledNests) + " calls of nested loops");
+  if (mostIterations(L, SE) < MinIterations && CallsOfDepth(1) == 0)
     return refuse(Reason::Short, nullptr, Twine(MinIterations));
   // An iterator of class type is still in memory, and leaves the count unknown.
   if (SE.hasLoopInvariantBackedgeTakenCount(&L) &&

@@ -15,8 +15,8 @@ public:
   explicit ContentScreen(llvm::FunctionAnalysisManager &FAM) : FAM(FAM) {}
 
   llvm::Error check(const llvm::Loop &L);
-  /// Whether \p I calls a function that has a loop, or calls one that does.
-  bool callsLoop(const llvm::Instruction &I);
+  /// How deeply loops nest in what \p I calls.
+  unsigned depthOfCall(const llvm::Instruction &I);
 
 private:
   struct Summary {
@@ -24,7 +24,8 @@ private:
     llvm::Instruction *Obstacle = nullptr;
     /// With all calls inlined.
     uint64_t Instructions = 0;
-    bool HasLoop = false;
+    /// The most loops around any instruction.
+    unsigned Depth = 0;
   };
 
   Summary summarise(llvm::ArrayRef<llvm::BasicBlock *> Blocks);
@@ -34,7 +35,7 @@ private:
   llvm::DenseMap<llvm::Function *, Summary> Known;
 };
 
-/// Refuses a loop that is always short, or only repeats one step.
+/// Refuses a loop that is always short, or only drives other loops.
 llvm::Error checkCounters(const llvm::Loop &L, llvm::ScalarEvolution &SE,
                           ContentScreen &Contents);
 

@@ -3,8 +3,10 @@
 
 #include "pass/schedule/vectorise/Transformations.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -116,15 +118,57 @@ void Narrower::visit(Instruction &I) {
   Known.try_emplace(Restored, *Result);
 }
 
+/// Null unless the low bits of \p V follow from those of its operands.
+static BinaryOperator *asModular(Value *V) {
+  auto *I = dyn_cast<BinaryOperator>(V);
+  return I && I->hasOneUse() &&
+                 (I->isBitwiseLogicOp() ||
+                  is_contained(
+                      {Instruction::Add, Instruction::Sub, Instruction::Mul},
+                      I->getOpcode()))
+             ? I
+             : nullptr;
+}
+
+static Value *lowBitsOf(Value *V, IRBuilderBase &B) {
+  if (BinaryOperator *I = asModular(V)) {
+    Value *Left = lowBitsOf(I->getOperand(0), B);
+    return B.CreateBinOp(I->getOpcode(), Left, lowBitsOf(I->getOperand(1), B));
+  }
+  if (Value *Scalar = getSplatValue(V))
+    return B.CreateVectorSplat(
+        cast<VectorType>(V->getType())->getElementCount(),
+        B.CreateTrunc(Scalar, B.getIntNTy(NarrowBits)));
+  return B.CreateTrunc(V, V->getType()->getWithNewBitWidth(NarrowBits));
+}
+
+/// LLVM does this itself, but not if a factor is the same in all lanes.
+static bool narrowTruncation(Instruction &I) {
+  if (!isa<TruncInst>(I) || !I.getType()->isVectorTy() ||
+      I.getType()->getScalarSizeInBits() > NarrowBits ||
+      !I.getOperand(0)->getType()->isIntOrIntVectorTy(WideBits) ||
+      !asModular(I.getOperand(0)))
+    return false;
+  IRBuilder<> B(&I);
+  I.replaceAllUsesWith(
+      B.CreateTrunc(lowBitsOf(I.getOperand(0), B), I.getType()));
+  return true;
+}
+
 static bool narrowIntegers(Body &Subject, const Step &,
                            const Environment &Env) {
   Narrower Narrow(Subject.F->getContext());
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(Subject.F))
     for (Instruction &I : *Block)
       Narrow.visit(I);
-  if (Narrow.hasChanged())
+  bool Changed = Narrow.hasChanged();
+  if (Changed)
     Env.Passes.run(*Subject.F, "adce");
-  return Narrow.hasChanged();
+  for (Instruction &I : instructions(*Subject.F))
+    Changed |= narrowTruncation(I);
+  if (Changed)
+    Env.Passes.run(*Subject.F, "adce");
+  return Changed;
 }
 
 const Transformation kfe::schedule::NarrowIntegers{"narrow-integers",

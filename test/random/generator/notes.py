@@ -7,6 +7,7 @@ import re
 from enum import Enum
 
 RUN_WITH = "// Run with:"
+NO_DIRECTIVES = "// KFE must find the parallel loops itself."
 
 
 class Host(Enum):

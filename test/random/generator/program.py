@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .datatypes import DOUBLE, FLOAT, INTEGERS, Record, Scalar, Type, random_record
 from .dice import Dice
+from .notes import NO_DIRECTIVES
 
 SUPPORT = Path(__file__).with_name("support.h").read_text()
 PARALLEL = "#pragma kfe parallel"
@@ -188,6 +189,7 @@ class Program:
             *self.before, *self.loops, *self.after,
             "}",
             "",
+            *["#pragma kfe serial"] * (NO_DIRECTIVES in self.preamble),
             f"static void trial({', '.join(sizes) or 'void'}) {{",
             *self.setup, f"compute({', '.join(parameters.values())});", *self.teardown,
             "}",
