@@ -57,6 +57,14 @@ struct ReductionClause {
   bool IsScalar; ///< A variable, as opposed to an array section.
 };
 
+/// A reduction with an operator of the user's own. The variable is an alloca,
+/// and holds the operator's identity when the loop starts.
+struct CombinerClause {
+  Section Memory;
+  /// `void (ptr into, ptr from)`
+  llvm::Function *Combine;
+};
+
 /// Everything that the annotations say about one parallel loop.
 struct LoopAnnotation {
   SourcePlace Place;      ///< Of the `for`; from debug info if not stated.
@@ -79,6 +87,7 @@ struct LoopAnnotation {
   bool UsesMaps = false;
   llvm::SmallVector<DataClause, 0> Data;
   llvm::SmallVector<ReductionClause, 0> Reductions;
+  llvm::SmallVector<CombinerClause, 0> Combiners;
   /// Memory of which each iteration has its own copy: the `private` clause,
   /// and the variables and temporaries of the body. Bytes is a constant,
   /// except for a variable-length array.

@@ -15,8 +15,8 @@ static constexpr StringRef DirectiveFunctions[] = {
     "kfe.update.device", "kfe.map",      "kfe.unmap",
     "kfe.delete",        "kfe.map.from", "kfe.map.to"};
 static constexpr StringRef ClauseFunctions[] = {
-    "kfe.in",        "kfe.out", "kfe.inout",  "kfe.private",
-    "kfe.reduction", "kfe.if",  "kfe.ordered"};
+    "kfe.in",        "kfe.out", "kfe.inout",   "kfe.private",
+    "kfe.reduction", "kfe.if",  "kfe.ordered", "kfe.combiner"};
 static constexpr std::pair<StringRef, bool LoopAnnotation::*> Flags[] = {
     {"kfe.leaves", &LoopAnnotation::AlwaysLeaves},
     {"kfe.tentative", &LoopAnnotation::IsTentative},
@@ -235,6 +235,24 @@ static Error decodeReduction(const CallInst &Call, LoopAnnotation &Into) {
   return Error::success();
 }
 
+static Error decodeCombiner(Section Memory, LoopAnnotation &Into) {
+  auto *Combine = dyn_cast<Function>(std::exchange(Memory.Base, Memory.Begin));
+  auto *Variable = dyn_cast<AllocaInst>(Memory.Begin);
+  auto *Bytes = dyn_cast<ConstantInt>(Memory.Bytes);
+  Type *Pointer = Memory.Begin->getType();
+  if (!Combine || !Variable || !Bytes || Variable->isArrayAllocation() ||
+      Combine->getFunctionType() !=
+          FunctionType::get(Type::getVoidTy(Pointer->getContext()),
+                            {Pointer, Pointer}, false) ||
+      Variable->getAllocationSize(Variable->getDataLayout()) !=
+          TypeSize::getFixed(Bytes->getZExtValue()))
+    return expectedForm("kfe.combiner",
+                        "a function of the type void (ptr, ptr), "
+                        "an alloca, and its size");
+  Into.Combiners.push_back({std::move(Memory), Combine});
+  return Error::success();
+}
+
 Error format::decodeClause(const CallInst &Call, LoopAnnotation &Into) {
   StringRef Name = Call.getCalledOperand()->getName();
   if (Error Failure = checkSignature(Call, Name))
@@ -253,6 +271,8 @@ Error format::decodeClause(const CallInst &Call, LoopAnnotation &Into) {
   Section Memory = sectionOf(Call, Operands.atEnd() ? "" : Operands.text());
   if (!Operands.readAll())
     return expectedForm(Name, "a !kfe.clause that holds just a name, or none");
+  if (Name == "kfe.combiner")
+    return decodeCombiner(std::move(Memory), Into);
   if (Name == "kfe.private")
     Into.Privates.push_back(std::move(Memory));
   else
@@ -347,6 +367,9 @@ void format::encodeClauses(IRBuilderBase &Builder,
              .constant(Constant::getNullValue(Clause.Element))
              .number(1, Clause.IsSigned)
              .number(1, Clause.IsScalar));
+  for (const auto &[Memory, Combine] : Annotation.Combiners)
+    call(Builder, "kfe.combiner", {"", Combine, Memory.Begin, Memory.Bytes},
+         Named(Memory));
   for (const Section &Memory : Annotation.Privates)
     call(Builder, "kfe.private", Memory, Named(Memory));
 }

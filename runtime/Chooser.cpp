@@ -81,8 +81,8 @@ Weighing Chooser::weighIn(Account &By, const kfe_loop &Loop,
   const uint64_t Key =
       std::bit_width(Launch.work) / 2 + 64 * uint64_t(On.HostThreads);
   if (By.IsMeasured && !State.SourceHash) {
-    const std::string_view Source = Loop.program->variants[0].source;
-    State.SourceHash = XXH3_64bits(Source.data(), Source.size());
+    const kfe_variant &Best = Loop.program->variants[0];
+    State.SourceHash = XXH3_64bits(Best.source, Best.stored_bytes);
   }
   Ledger &In = By.IsMeasured ? Past->Ledgers[State.SourceHash + Key]
                              : State.Ledgers[Key];

@@ -313,6 +313,20 @@ void kfe_release(void *Block, uint64_t Size, uint64_t Kind) {
   guarded([&] { runtime().release(Block, Size, kfe_release_kind(Kind)); });
 }
 
+void *kfe_allocate_buffer(uint64_t Bytes) {
+  const int SavedErrno = errno;
+  void *Buffer = std::malloc(std::max<uint64_t>(Bytes, 1));
+  errno = SavedErrno;
+  if (Buffer)
+    kfe_new_block(Buffer, Bytes);
+  return Buffer;
+}
+
+void kfe_free_buffer(void *Buffer, uint64_t Bytes) {
+  kfe_release(Buffer, Bytes, KFE_RELEASE_SIZED);
+  std::free(Buffer);
+}
+
 int kfe_list_devices() try {
   std::vector<DeviceInfo> Devices = findDevices();
   std::fputs(listDevices(Devices, chooseDevice(Devices, settings())).c_str(),

@@ -71,6 +71,14 @@ static const char *reasonFor(kfe_host_cause Cause, const kfe_loop &Loop) {
            "remove 'collapse', or give them the same";
   case KFE_HOST_CHECK_FAILS:
     return CheckFails;
+  case KFE_HOST_UNPROVEN:
+    return "its subscripts leave their rows, or have no bounds, so its "
+           "iterations may not be independent";
+  case KFE_HOST_NO_BUFFER:
+    return "there is no room for the values that its stages pass on; run it in "
+           "shorter pieces";
+  case KFE_HOST_NO_TOTALS:
+    return "so does the stage that totals its blocks";
   default:
     return Loop.refusal;
   }
@@ -81,7 +89,8 @@ static bool isWorthReporting(kfe_host_cause Cause) {
   if (Cause == KFE_HOST_REFUSED)
     return settings().Offload == OffloadMode::Require;
   return Cause != KFE_HOST_EMPTY && Cause != KFE_HOST_IF_FALSE &&
-         Cause != KFE_HOST_HANDED_OVER && Cause != KFE_HOST_CHECK_FAILS;
+         Cause != KFE_HOST_HANDED_OVER && Cause != KFE_HOST_CHECK_FAILS &&
+         Cause != KFE_HOST_NO_TOTALS;
 }
 
 void Runtime::runOnHost(kfe_loop &Loop, kfe_host_cause Cause) {

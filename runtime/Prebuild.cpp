@@ -20,7 +20,9 @@ static void addBuilds(std::span<const StoredVariant> Variants,
     throw FatalError("pocl builds the GPU shape for each size of work-group, "
                      "which only a run can tell; run the program once under "
                      "KFE_OFFLOAD=prefer");
-  for (const auto &[Flags, Source] : Variants) {
+  for (const StoredVariant &Variant : Variants) {
+    const uint64_t Flags = Variant.Flags;
+    const std::string Source = Variant.source();
     if (bool(Flags & KFE_VARIANT_GPU) != WantsGPU || lackFor(Flags, Info))
       continue;
     Usage Use;

@@ -31,6 +31,7 @@ private:
                   uint64_t Flags) const;
   void addOutClauses();
   void addPrivateClauses();
+  void addReservations();
 
   ParallelLoop &Parallel;
   ScratchLoop &Copy;
@@ -250,6 +251,21 @@ void AccessFinder::addPrivateClauses() {
   }
 }
 
+/// They are one array, since they may overlap each other.
+void AccessFinder::addReservations() {
+  const auto Reserved = findMarkers(*Copy.F, Marker::Reserve);
+  if (Reserved.empty())
+    return;
+  Value *Root = rootOf(Reserved.front()->getArgOperand(0));
+  Parallel.Arrays.push_back({displayName(*Root), Root, KFE_ARRAY_HOST_ONLY});
+  for (CallInst *Range : Reserved)
+    Parallel.Accesses.push_back(covering(
+        {.Bytes = Range->getArgOperand(1), .Begin = Range->getArgOperand(0)},
+        Parallel.Arrays.size() - 1,
+        KFE_ACCESS_ON_HOST | KFE_ACCESS_READ |
+            (constantOperand(*Range, 2) ? KFE_ACCESS_WRITE : 0)));
+}
+
 Error AccessFinder::run() {
   MapVector<Value *, SmallVector<Instruction *>> ByRoot;
   for (Instruction &I : instructions(*Copy.F))
@@ -266,6 +282,7 @@ Error AccessFinder::run() {
   addHostAccesses();
   addOutClauses();
   addPrivateClauses();
+  addReservations();
 
   // A clause that matches no array may mean one that the loop reaches by
   // another name, whose updates would then race.

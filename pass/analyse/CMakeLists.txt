@@ -3,6 +3,7 @@ add_subdirectory(ranges)
 add_subdirectory(dependence)
 add_subdirectory(reductions)
 add_subdirectory(canonicalise)
+add_subdirectory(stages)
 
 kfe_add_llvm_library(KFEAnalyse
   Accesses.cpp
@@ -17,6 +18,7 @@ kfe_add_llvm_library(KFEAnalyse
   Printer.cpp
   PrivateUses.cpp
   Prospects.cpp
+  Stages.cpp
   Tallies.cpp
   Work.cpp
-  USES KFECanonicalise KFEDependence KFERanges)
+  USES KFECanonicalise KFEDependence KFERanges KFEStages)

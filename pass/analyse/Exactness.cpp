@@ -74,7 +74,7 @@ bool kfe::isExact(const ScratchLoop &Copy, const Nest &Loops) {
   auto IsRealReduction = [](const ScratchSection &Section) {
     return Section.Reduction && Section.Reduction->Element->isFloatingPointTy();
   };
-  return none_of(Loops.Recurrences, ShowsOrder) &&
+  return !Copy.Regroups && none_of(Loops.Recurrences, ShowsOrder) &&
          none_of(Copy.Sections, IsRealReduction) &&
          none_of(Loops.outermost().getLoopsInPreorder(),
                  [&](Loop *L) {

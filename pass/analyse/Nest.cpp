@@ -201,12 +201,19 @@ static bool isSimd(const Loop &L) {
   return findOptionMDForLoop(&L, "llvm.loop.parallel_accesses");
 }
 
-Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
+Expected<Nest> kfe::countNest(ScratchLoop &Copy) {
   Nest Loops;
   if (Error Refused = findOutermostLevel(Copy, Loops))
     return Refused;
-  Loop &L = Loops.outermost();
   findInductions(Copy, Loops);
+  return Loops;
+}
+
+Expected<Nest> kfe::analyseNest(ScratchLoop &Copy) {
+  Nest Loops;
+  if (Error Refused = countNest(Copy).moveInto(Loops))
+    return Refused;
+  Loop &L = Loops.outermost();
 
   SmallVector<PHINode *> Carried;
   for (PHINode &Phi : L.getHeader()->phis())

@@ -20,6 +20,9 @@ struct Nest : CountedNest {
   llvm::CallInst *Exit = nullptr;
 };
 
+/// Finds only the outermost level, the exit, and all counters.
+llvm::Expected<Nest> countNest(ScratchLoop &Copy);
+
 llvm::Expected<Nest> analyseNest(ScratchLoop &Copy);
 
 } // namespace kfe

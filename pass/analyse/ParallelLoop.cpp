@@ -7,6 +7,7 @@
 #include "pass/analyse/LibraryState.h"
 #include "pass/analyse/Printer.h"
 #include "pass/analyse/PrivateUses.h"
+#include "pass/analyse/Stages.h"
 #include "pass/analyse/Tallies.h"
 #include "pass/analyse/Work.h"
 #include "pass/analyse/canonicalise/Canonicalise.h"
@@ -115,7 +116,24 @@ Expected<ParallelLoop> kfe::analyseLoop(ScratchLoop &Copy) {
   if (Error Refused = checkPrivateUses(Copy))
     return Refused;
   findTallies(Copy);
-  Expected<Nest> Loops = analyseNest(Copy);
+  return describeLoop(Copy);
+}
+
+/// If stages do not help, the first refusal is the one to give.
+static Expected<Nest> analyseNestOrStages(ScratchLoop &Copy) {
+  Expected<Nest> Whole = analyseNest(Copy);
+  if (Whole)
+    return Whole;
+  std::optional<Refusal> Why;
+  handleAllErrors(Whole.takeError(), [&](Refusal &Found) { Why = Found; });
+  if (splitIntoStages(Copy, Why->reason()))
+    if (std::optional<Nest> Stage = expectedToOptional(analyseNest(Copy)))
+      return std::move(*Stage);
+  return make_error<Refusal>(*Why);
+}
+
+Expected<ParallelLoop> kfe::describeLoop(ScratchLoop &Copy) {
+  Expected<Nest> Loops = analyseNestOrStages(Copy);
   if (!Loops)
     return Loops.takeError();
   if (Copy.InOrder && PatternMatch::match(Copy.InOrder, PatternMatch::m_One()))

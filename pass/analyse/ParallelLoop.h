@@ -67,6 +67,8 @@ struct ParallelLoop {
 
 /// Describes the loop, or gives a Refusal.
 llvm::Expected<ParallelLoop> analyseLoop(ScratchLoop &Copy);
+/// The same for a copy that is canonical already.
+llvm::Expected<ParallelLoop> describeLoop(ScratchLoop &Copy);
 
 } // namespace kfe
 

@@ -70,47 +70,82 @@ static Value *proveInnerLoop(Loop &L, ScratchLoop &Copy, ConstraintTest &Solver,
   return Holds;
 }
 
-Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
+namespace {
+/// Tests each store of the loop against the other accesses to its array.
+struct Survey {
+  Survey(ScratchLoop &Copy, const Nest &Loops);
+
+  ConstraintTest Solver;
+  SmallVector<Meeting> Meetings;
+  /// For each array that has one, a store that is likely to be dependent.
+  SmallVector<Instruction *> Dependent;
+  bool HasAllPairs;
+
+private:
+  bool isDependent(Instruction &Store, ArrayRef<Instruction *> Accesses);
+
+  ScratchLoop &Copy;
+  const Nest &Loops;
+  const ForwardSlice Varying;
+};
+} // namespace
+
+Survey::Survey(ScratchLoop &Copy, const Nest &Loops)
+    : Solver(Copy.FAM, Loops), Copy(Copy), Loops(Loops),
+      Varying(Copy, Loops.outermost(), Loops.levelPhis()) {
+  // The launcher's reads are not among the pairs.
+  HasAllPairs = none_of(findMarkers(*Copy.F, Marker::Read), [](CallInst *Read) {
+    return constantOperand(*Read, 1) & ReadPrecedesWrites;
+  });
+  for (const auto &[Root, Accesses] : accessesByRoot(Loops.outermost()))
+    for (Instruction *I : Accesses)
+      if (!isa<AllocaInst>(Root) && writesMemory(*I) &&
+          isDependent(*I, Accesses)) {
+        Dependent.push_back(I);
+        break;
+      }
+}
+
+bool Survey::isDependent(Instruction &Store, ArrayRef<Instruction *> Accesses) {
   Loop &L = Loops.outermost();
   const LoopInfo &Info = Copy.get<LoopAnalysis>();
-  const ForwardSlice Varying(Copy, L, Loops.levelPhis());
-  ConstraintTest Solver(Copy.FAM, Loops);
-  SmallVector<Meeting> Meetings;
-  // The launcher's reads are not among the pairs.
-  bool HasAllPairs =
-      none_of(findMarkers(*Copy.F, Marker::Read), [](CallInst *Read) {
-        return constantOperand(*Read, 1) & ReadPrecedesWrites;
-      });
-  for (const auto &[Root, Accesses] : accessesByRoot(L))
-    for (Instruction *Store : Accesses) {
-      if (!writesMemory(*Store) || isa<AllocaInst>(Root))
-        continue;
-      CallInst *Member = asMarker(Root, Marker::Member);
-      if (Store->isAtomic() || isReducedArray(Copy, Root) ||
-          (Member && Member->arg_size() > 1)) {
-        HasAllPairs = false;
-        continue;
-      }
-      const bool IsFixed = L.isLoopInvariant(Root);
-      if (IsFixed ? !Varying.reaches(addressOf(*Store))
-                  : !followsDirectly(addressOf(*Store), L, Info))
-        return refuse(Reason::Unproven, Store, displayName(*Root));
-      for (Instruction *Other : Accesses) {
-        if (!IsFixed || Meetings.size() == MaxPairs) {
-          HasAllPairs = false;
-          break;
-        }
-        const Meeting &Found =
-            Meetings.emplace_back(Solver.test(*Store, *Other, L));
-        // Of an irregular nest, the inner loops are the better bet.
-        if (Found.Kind == Meeting::Likely ||
-            (Found.Kind == Meeting::Irregular && Other == Store &&
-             isInRegularLoop(*Store, Loops, Info)))
-          return refuse(Reason::Unproven, Store, displayName(*Root));
-      }
-    }
+  Value *Root = FlatAddress(Store).Root;
+  CallInst *Member = asMarker(Root, Marker::Member);
+  if (Store.isAtomic() || isReducedArray(Copy, Root) ||
+      (Member && Member->arg_size() > 1))
+    return HasAllPairs = false;
+  if (!L.isLoopInvariant(Root)) {
+    HasAllPairs = false;
+    return !followsDirectly(addressOf(Store), L, Info);
+  }
+  if (!Varying.reaches(addressOf(Store)))
+    return true;
+  for (Instruction *Other : Accesses) {
+    if (Meetings.size() == MaxPairs)
+      return HasAllPairs = false;
+    const auto Kind = Meetings.emplace_back(Solver.test(Store, *Other, L)).Kind;
+    // Of an irregular nest, the inner loops are the better bet.
+    if (Kind == Meeting::Likely ||
+        (Kind == Meeting::Irregular && Other == &Store &&
+         isInRegularLoop(Store, Loops, Info)))
+      return true;
+  }
+  return false;
+}
 
-  if (!HasAllPairs || !Copy.Host.Clauses.IsAutomatic ||
+SmallVector<Instruction *> kfe::findDependentStores(ScratchLoop &Copy,
+                                                    const Nest &Loops) {
+  return Survey(Copy, Loops).Dependent;
+}
+
+Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
+  Loop &L = Loops.outermost();
+  Survey Found(Copy, Loops);
+  const auto &Meetings = Found.Meetings;
+  if (!Found.Dependent.empty())
+    return refuse(Reason::Unproven, Found.Dependent.front(),
+                  displayName(*FlatAddress(*Found.Dependent.front()).Root));
+  if (!Found.HasAllPairs || !Copy.Host.Clauses.IsAutomatic ||
       !all_of(Meetings, std::mem_fn(&Meeting::Holds)))
     return Error::success();
   IRBuilder<> Launch(L.getLoopPreheader()->getTerminator());
@@ -118,7 +153,7 @@ Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
   for (Loop *Outer = &L; Outer->getSubLoops().size() == 1 &&
                          Outer->getLoopDepth() < KFE_MAX_LEVELS;) {
     Outer = *Outer->begin();
-    Value *Holds = proveInnerLoop(*Outer, Copy, Solver, Launch);
+    Value *Holds = proveInnerLoop(*Outer, Copy, Found.Solver, Launch);
     if (!Holds)
       break;
     Conditions.push_back(Holds);
@@ -127,7 +162,8 @@ Error kfe::checkProspects(ScratchLoop &Copy, Nest &Loops) {
   // Where all accesses move alike, the launch's own test does as well.
   Loops.IsProven = any_of(Meetings, std::mem_fn(&Meeting::StridesDiffer));
   if (Loops.IsProven)
-    createMarker(Launch, Marker::Require, Launch.getVoidTy(),
-                 Launch.CreateAnd(Conditions));
+    createMarker(
+        Launch, Marker::Require, Launch.getVoidTy(),
+        {Launch.CreateAnd(Conditions), Launch.getInt64(KFE_HOST_UNPROVEN)});
   return Error::success();
 }

@@ -7,6 +7,10 @@
 
 namespace kfe {
 
+/// The stores that are likely to meet another iteration's accesses.
+llvm::SmallVector<llvm::Instruction *> findDependentStores(ScratchLoop &Copy,
+                                                           const Nest &Loops);
+
 /// Refuses if a launch is unlikely to prove the iterations independent. For an
 /// automatic loop, it adds the inner loops that may become levels to \p Loops,
 /// and notes a proof that a launch would miss.

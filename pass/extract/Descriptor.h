@@ -17,6 +17,8 @@ struct Extraction {
   Inspector Inspection;
   std::string Name;
   llvm::GlobalVariable *Descriptor = nullptr;
+  /// For a loop with running totals, the stage before it.
+  const Extraction *Prelude = nullptr;
   /// For a fused loop, the loops that it stands for.
   llvm::ArrayRef<const Extraction *> Members = {};
 

@@ -60,6 +60,7 @@ struct ExtractedLoop {
   ParallelLoop Parallel;
   State Carried;
   Extraction Parts;
+  std::unique_ptr<ExtractedLoop> Prelude;
 };
 
 class Extractor {
@@ -99,9 +100,9 @@ void Extractor::refuse(const HostLoop &Loop, const Refusal &Why) {
   if (Loop.Clauses.IsTentative)
     return remarkOnRefusal(Loop, Why);
   HostEdit &Edit = Edits.emplace_back(Loop);
-  Edit.Descriptor =
+  Edit.Descriptors = {
       defineLoop(*Loop.Sequential->getHeader()->getModule(),
-                 {Loop.Clauses.Place, kernelName(Loop), Why.message()});
+                 {Loop.Clauses.Place, kernelName(Loop), Why.message()})};
   if (Why.reason() == Reason::NeverRuns)
     Edit.Cause = KFE_HOST_EMPTY;
   else
@@ -113,7 +114,8 @@ void Extractor::addLaunch(ArrayRef<const Extraction *> Loops,
   HostEdit &Edit = Edits.emplace_back(Loops.front()->Parallel.Copy->Host);
   Edit.Launcher = Launcher;
   if (Loops.size() == 1)
-    Edit.Descriptor = Loops.front()->Descriptor;
+    for (const Extraction *Stage = Loops.front(); Stage; Stage = Stage->Prelude)
+      Edit.Descriptors.push_back(Stage->Descriptor);
   for (const Extraction *Loop : Loops)
     Edit.LiveIns.append(Loop->Parallel.Copy->LiveIns);
   Edit.Exit = Loops.back()->Parallel.hostExit();
@@ -137,6 +139,10 @@ void Extractor::add(const HostLoop &Loop) {
     return;
   auto Copy = std::make_unique<ScratchLoop>(Loop, FAM);
   Expected<ParallelLoop> Parallel = analyseLoop(*Copy);
+  std::optional<ParallelLoop> Totals;
+  if (Parallel && Copy->Totals)
+    if (Error Refused = describeLoop(*Copy->Totals).moveInto(Totals))
+      Parallel = std::move(Refused);
   if (!Parallel)
     return handleAllErrors(Parallel.takeError(), [&](Refusal &Why) {
       if (Loop.isImported())
@@ -149,6 +155,13 @@ void Extractor::add(const HostLoop &Loop) {
   remarkOnExtraction(*Parallel, kernelName(Loop));
   std::list<ExtractedLoop> Next;
   Next.emplace_back(std::move(Copy), std::move(*Parallel), kernelName(Loop));
+  if (Totals) {
+    ExtractedLoop &Main = Next.front();
+    Main.Prelude = std::make_unique<ExtractedLoop>(
+        std::move(Main.Copy->Totals), std::move(*Totals),
+        kernelName(Loop) + "_totals");
+    Main.Parts.Prelude = &Main.Prelude->Parts;
+  }
   LLVM_DEBUG(dbgs() << "extracted " << *Next.front().Parts.Body.F);
   ++NumExtracted;
   NumInspected += Next.front().Parts.Inspection.F != nullptr;

@@ -142,9 +142,14 @@ bool kfe::canFuse(ArrayRef<const Extraction *> Group, const Extraction &Next) {
   size_t Arrays = Next.Parallel.Arrays.size();
   for (const Extraction *Member : Group)
     Arrays += Member->Parallel.Arrays.size();
-  return Group.size() < MaxLoops && Arrays <= MaxArrays &&
-         codeBetween(Last, Next) && isElementwise(Last) &&
-         isElementwise(Next) && Last.Carried.Fields.empty() &&
+  auto HasStages = [](const Extraction &Loop) {
+    return Loop.Prelude ||
+           !findMarkers(*Loop.Parallel.Copy->F, Marker::Remainder).empty();
+  };
+  return !HasStages(Last) && !HasStages(Next) && Group.size() < MaxLoops &&
+         Arrays <= MaxArrays && codeBetween(Last, Next) &&
+         isElementwise(Last) && isElementwise(Next) &&
+         Last.Carried.Fields.empty() &&
          findMarkers(*Last.Parallel.Copy->F, Marker::Write).empty() &&
          Last.Parallel.Loops.Levels.size() ==
              Next.Parallel.Loops.Levels.size() &&

@@ -12,9 +12,10 @@ void HostEdit::apply() const {
   IRBuilder<> Builder(Entry);
   Builder.SetCurrentDebugLocation(Place);
   for (BasicBlock *End : Ends)
-    if (Descriptor && !End->isEHPad()) {
+    if (!End->isEHPad()) {
       IRBuilder<> AtEnd(End, End->getFirstInsertionPt());
-      endHostRun(AtEnd, Descriptor);
+      for (GlobalVariable *Descriptor : Descriptors)
+        endHostRun(AtEnd, Descriptor);
     }
   if (!Launcher) {
     Value *Why = Builder.getInt64(Cause);
@@ -22,7 +23,7 @@ void HostEdit::apply() const {
       Why = Builder.CreateSelect(Condition, Why,
                                  Builder.getInt64(KFE_HOST_IF_FALSE));
     callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
-                {Descriptor, Why});
+                {Descriptors.front(), Why});
     return;
   }
 

@@ -34,8 +34,8 @@ struct HostEdit {
   /// Where the host goes on after a launch. Its phis are the live-outs.
   llvm::BasicBlock *Exit = nullptr;
 
-  /// Null for a fused launch, which has no host run of its own.
-  llvm::GlobalVariable *Descriptor = nullptr;
+  /// One for each launch. A fused one has none, as it has no host run.
+  llvm::SmallVector<llvm::GlobalVariable *, 2> Descriptors;
   kfe_host_cause Cause = KFE_HOST_REFUSED;
 };
 

@@ -19,23 +19,6 @@
 using namespace llvm;
 using namespace kfe;
 
-/// Computed in 64 bits, so that extending the counter again folds away.
-Value *kfe::inductionAt(IRBuilderBase &Builder, const Induction &Counter,
-                        Value *Start, Value *Step, Value *Index) {
-  bool IsSigned = Counter.StaysIn == Induction::Signed;
-  bool IsUnsigned = Counter.StaysIn == Induction::Unsigned;
-  bool NoWrap =
-      IsSigned || (IsUnsigned && Start->getType() != Index->getType());
-  Value *Moved = Builder.CreateMul(
-      Index, Builder.CreateSExt(Step, Index->getType()), "", false, NoWrap);
-  std::string Name = valueName(displayName(*Counter.Phi));
-  Value *Wide = Builder.CreateAdd(
-      Moved, Builder.CreateIntCast(Start, Index->getType(), !IsUnsigned), Name,
-      false, NoWrap);
-  return Builder.CreateTrunc(Wide, Start->getType(), Name, IsUnsigned,
-                             IsSigned);
-}
-
 namespace {
 class IterationBuilder {
 public:

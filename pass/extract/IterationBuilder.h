@@ -19,11 +19,6 @@ struct Iteration {
 Iteration createIteration(const ParallelLoop &Parallel, const State &Carried,
                           const llvm::Twine &Name);
 
-/// The value of \p Counter in iteration \p Index, given its start and step.
-llvm::Value *inductionAt(llvm::IRBuilderBase &Builder, const Induction &Counter,
-                         llvm::Value *Start, llvm::Value *Step,
-                         llvm::Value *Index);
-
 } // namespace kfe
 
 #endif // KFE_PASS_EXTRACT_ITERATIONBUILDER_H

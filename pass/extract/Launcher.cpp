@@ -8,6 +8,7 @@
 
 #include "pass/extract/Launcher.h"
 #include "kfe/abi.h"
+#include "kfe/transfers.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -45,6 +46,10 @@ private:
   void addStatedSections(LaunchRecord &Launch);
   void reportFailure(Value *Final);
   void deliverResults(Value *Final);
+  void allocateBuffers();
+  void freeBuffers();
+  void runPrelude(CallInst &Prelude);
+  void runRemainder(CallInst &Remainder);
 
   const Extraction &Parts;
   const ParallelLoop &Parallel;
@@ -56,6 +61,8 @@ private:
   /// Set while building the gate.
   Function *Submit = nullptr;
   DenseMap<Value *, Value *> Copies;
+  /// Each has an address and a size.
+  SmallVector<std::pair<Value *, Value *>, 1> Buffers;
 };
 } // namespace
 
@@ -134,6 +141,7 @@ void LauncherBuilder::leaveUnless(Value *Test,
     if (!Submit && Cause && Parts.Members.empty())
       callRuntime(Builder, "kfe_run_on_host", Builder.getVoidTy(),
                   {&Descriptor, Builder.getInt64(*Cause)});
+    freeBuffers();
     Builder.CreateRet(Builder.getFalse());
   });
 }
@@ -331,6 +339,8 @@ void LauncherBuilder::deliverResults(Value *Final) {
                       copyOf(Counter->Start), copyOf(Counter->Step),
                       copyOf(Loops.Levels[0].Count));
 
+  for (CallInst *Remainder : findMarkers(*Parallel.Copy->F, Marker::Remainder))
+    runRemainder(*Remainder);
   for (CallInst *Write : findMarkers(*Parallel.Copy->F, Marker::Write)) {
     Value *Address = copyOf(Write->getArgOperand(0));
     Value *Old = copyOf(Write->getArgOperand(1)),
@@ -357,6 +367,61 @@ void LauncherBuilder::deliverResults(Value *Final) {
     Builder.CreateStore(
         LiveOut,
         Builder.CreateStructGEP(Results, F->getArg(F->arg_size() - 1), Index));
+}
+
+void LauncherBuilder::allocateBuffers() {
+  for (CallInst *Buffer : findMarkers(*Parallel.Copy->F, Marker::Buffer)) {
+    if (Buffer->arg_empty()) {
+      Copies[Buffer] = F->getArg(F->arg_size() - 1);
+      continue;
+    }
+    Value *Bytes = copyOf(Buffer->getArgOperand(0));
+    Value *Block =
+        callRuntime(Builder, "kfe_allocate_buffer", Builder.getPtrTy(), Bytes);
+    leaveUnless(Builder.CreateIsNotNull(Block), KFE_HOST_NO_BUFFER);
+    Buffers.emplace_back(Copies[Buffer] = Block, Bytes);
+  }
+}
+
+void LauncherBuilder::freeBuffers() {
+  for (auto [Block, Bytes] : Buffers)
+    callRuntime(Builder, "kfe_free_buffer", Builder.getVoidTy(),
+                {Block, Bytes});
+}
+
+void LauncherBuilder::runPrelude(CallInst &Prelude) {
+  Function *First = LauncherBuilder(*Parts.Prelude, ".submit").buildSubmit();
+  SmallVector<Value *> Arguments(make_pointer_range(F->args()));
+  Arguments.back() = copyOf(Prelude.getArgOperand(0));
+  Value *IsDone = temporary(Builder.getInt1Ty());
+  Builder.CreateStore(Builder.getTrue(), IsDone);
+  when(copyOf(Prelude.getArgOperand(1)), [&] {
+    CallInst *Call = Builder.CreateCall(First, Arguments);
+    Call->setCallingConv(First->getCallingConv());
+    Builder.CreateStore(Call, IsDone);
+  });
+  leaveUnless(Builder.CreateLoad(Builder.getInt1Ty(), IsDone),
+              KFE_HOST_NO_TOTALS);
+}
+
+void LauncherBuilder::runRemainder(CallInst &Remainder) {
+  auto Fetch = [&](Value *Address, Value *Bytes, bool Writes) {
+    callRuntime(Builder, "kfe_touch", Builder.getVoidTy(),
+                {Address, Bytes,
+                 Builder.getInt64(Writes ? KFE_TOUCH_WRITE : KFE_TOUCH_READ)});
+  };
+  for (auto [Block, Bytes] : Buffers)
+    Fetch(Block, Bytes, false);
+  for (CallInst *Range : findMarkers(*Parallel.Copy->F, Marker::Reserve))
+    Fetch(copyOf(Range->getArgOperand(0)), copyOf(Range->getArgOperand(1)),
+          constantOperand(*Range, 2));
+  Value *Results = Builder.CreateCall(
+      cast<Function>(Remainder.getArgOperand(0)),
+      map_to_vector(drop_begin(Remainder.args()),
+                    [&](Value *Argument) { return copyOf(Argument); }));
+  for (CallInst *Result : findMarkers(*Parallel.Copy->F, Marker::Result))
+    Copies[Result] =
+        Builder.CreateExtractValue(Results, constantOperand(*Result, 0));
 }
 
 Value *LauncherBuilder::totalWork() {
@@ -424,7 +489,11 @@ Function *LauncherBuilder::buildSubmit() {
                                             Builder.getInt32Ty(), {})),
         KFE_HOST_ROUNDING);
   for (CallInst *Check : findMarkers(*Parallel.Copy->F, Marker::Require))
-    leaveUnless(copyOf(Check->getArgOperand(0)), KFE_HOST_CHECK_FAILS);
+    leaveUnless(copyOf(Check->getArgOperand(0)),
+                kfe_host_cause(constantOperand(*Check, 1)));
+  allocateBuffers();
+  for (CallInst *Prelude : findMarkers(*Parallel.Copy->F, Marker::Prelude))
+    runPrelude(*Prelude);
   Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
                                         Intrinsic::fptosi_sat, {totalWork()});
 
@@ -450,6 +519,7 @@ Function *LauncherBuilder::buildSubmit() {
       callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
                   {&Descriptor, record(Launch.slots())})));
   deliverResults(Final);
+  freeBuffers();
   Builder.CreateRet(Builder.getTrue());
 
   // Accesses share most of their bounds, and at -O0 nothing else would notice.

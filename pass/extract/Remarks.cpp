@@ -1,5 +1,6 @@
 #include "pass/extract/Remarks.h"
 #include "kfe/abi.h"
+#include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -149,6 +150,12 @@ void kfe::remarkOnExtraction(const ParallelLoop &Parallel, StringRef Kernel) {
   remark(Parallel, "Extracted",
          "extracted kernel '" + Kernel + "' with " + Twine(Levels) +
              " parallel level" + (Levels > 1 ? "s" : ""));
+  if (Parallel.Copy->Totals)
+    remark(Parallel, "Stages",
+           "it has running totals, so another kernel first totals its blocks");
+  if (!findMarkers(*Parallel.Copy->F, Marker::Remainder).empty())
+    remark(Parallel, "Stages",
+           "the host runs the part that must keep its order afterwards");
   for (const Recurrence &R : Parallel.Loops.Recurrences)
     remark(Parallel, "Scalar", describe(R));
   for (auto [Index, A] : enumerate(Parallel.Arrays))

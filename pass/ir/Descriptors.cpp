@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -159,13 +160,21 @@ static Record<kfe_variant> describe(Module &M,
     append_range(Kernels, describe(M, Kernel).slots());
   const KernelRecord &First = Variant.Kernels.front();
   Record<kfe_variant> R(M.getContext());
-  const std::string Flags = itostr(First.VariantFlags) + '\0';
-  GlobalVariable *Entry = text(M, Flags + Variant.Source, "kfe.source");
+  SmallVector<uint8_t> Stored;
+  compression::zlib::compress(arrayRefFromStringRef(Variant.Source), Stored);
+  std::string Head;
+  for (uint64_t Number :
+       {uint64_t(First.VariantFlags), Stored.size(), Variant.Source.size()})
+    Head += utostr(Number) + '\0';
+  GlobalVariable *Entry =
+      text(M, Head + toStringRef(Stored).str(), "kfe.source");
   Entry->setSection(KFE_KERNEL_SECTION);
   R.set(&kfe_variant::source,
         ConstantExpr::getInBoundsGetElementPtr(
             Type::getInt8Ty(M.getContext()), Entry,
-            ConstantInt::get(Type::getInt64Ty(M.getContext()), Flags.size())));
+            ConstantInt::get(Type::getInt64Ty(M.getContext()), Head.size())));
+  R.set(&kfe_variant::stored_bytes, Stored.size());
+  R.set(&kfe_variant::source_bytes, Variant.Source.size());
   R.set(&kfe_variant::kernels, table(M, Kernels, "kfe.kernels"));
   R.set(&kfe_variant::kernel_count, Variant.Kernels.size());
   R.set(&kfe_variant::flags, First.VariantFlags);

@@ -2,6 +2,7 @@
 #include "runtime/process/DriverThread.h"
 #include "runtime/report/Progress.h"
 #include "runtime/support/Errors.h"
+#include "runtime/support/KernelSections.h"
 #include "runtime/support/Messages.h"
 #include <utility>
 
@@ -35,7 +36,7 @@ const BuiltProgram *Programs::get(const kfe_variant &Variant, const Usage &Use,
   const Kernels Wanted(Variant.kernels, Variant.kernel_count);
   Entry *&Known = ByAddress[&Variant][Use];
   if (!Known)
-    Known = &find({Variant.source}, Wanted, Use, For);
+    Known = &find({sourceOf(Variant)}, Wanted, Use, For);
   return advance(*Known, Wanted, Need, For);
 }
 

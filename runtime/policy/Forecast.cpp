@@ -115,6 +115,6 @@ Forecast kfe::runtime::forecast(const kfe_loop &Loop,
   }
   if (Found.Inspects || (Found.InspectsForCopies && On.HasOwnMemory))
     F.Inspection = Work * InspectedOperation * Loop.inspector_percent / 100;
-  F.Build = SmallestBuild + BuiltCharacter * std::strlen(ForCPU.source);
+  F.Build = SmallestBuild + BuiltCharacter * ForCPU.source_bytes;
   return F;
 }

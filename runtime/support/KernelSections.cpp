@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <link.h>
-#include <sstream>
+#include <zlib.h>
 
 using namespace kfe::runtime;
 
@@ -51,13 +51,42 @@ static std::string readKernelSections(const char *Path) {
   return Contents;
 }
 
+static std::string decompress(std::string_view Stored, uLongf Bytes) {
+  // zlib does no better.
+  constexpr uint64_t MaxRatio = 1032;
+  std::string Text(std::min<uint64_t>(Bytes, MaxRatio * Stored.size()), '\0');
+  Bytes = Text.size();
+  if (uncompress(reinterpret_cast<Bytef *>(Text.data()), &Bytes,
+                 reinterpret_cast<const Bytef *>(Stored.data()),
+                 Stored.size()) != Z_OK)
+    throw FatalError("a kernel is damaged, or is of another release of KFE; "
+                     "recompile the program");
+  return Text;
+}
+
+std::string kfe::runtime::sourceOf(const kfe_variant &Variant) {
+  return decompress({Variant.source, Variant.stored_bytes},
+                    Variant.source_bytes);
+}
+
+std::string StoredVariant::source() const { return decompress(Stored, Bytes); }
+
 std::vector<StoredVariant> kfe::runtime::variantsIn(const char *Path) {
   std::vector<StoredVariant> Variants;
-  std::istringstream Entries(readKernelSections(Path));
-  for (std::string Number, Source; std::getline(Entries, Number, '\0');)
-    // The linker may put padding between files.
-    if (!Number.empty() && std::getline(Entries, Source, '\0'))
-      Variants.push_back({parseNumber(Number).value_or(0), Source});
+  const std::string Contents = readKernelSections(Path);
+  std::string_view Rest = Contents;
+  auto Take = [&](size_t Count) {
+    const std::string Field(Rest.substr(0, Count));
+    Rest.remove_prefix(std::min(Field.size() + 1, Rest.size()));
+    return Field;
+  };
+  auto Number = [&] { return parseNumber(Take(Rest.find('\0'))).value_or(0); };
+  // The linker may put padding between files.
+  for (size_t Next; (Next = Rest.find_first_not_of('\0')) != Rest.npos;) {
+    Rest.remove_prefix(Next);
+    const uint64_t Flags = Number(), StoredBytes = Number(), Bytes = Number();
+    Variants.push_back({Flags, Take(StoredBytes), Bytes});
+  }
   return Variants;
 }
 

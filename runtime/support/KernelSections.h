@@ -3,6 +3,7 @@
 #ifndef KFE_RUNTIME_SUPPORT_KERNELSECTIONS_H
 #define KFE_RUNTIME_SUPPORT_KERNELSECTIONS_H
 
+#include "kfe/abi.h"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -11,8 +12,14 @@ namespace kfe::runtime {
 
 struct StoredVariant {
   uint64_t Flags;
-  std::string Source;
+  std::string Stored;
+  uint64_t Bytes;
+
+  std::string source() const;
 };
+
+/// Its OpenCL C. Both throw FatalError if that is damaged.
+std::string sourceOf(const kfe_variant &Variant);
 
 /// Throws FatalError unless \p Path is a readable ELF file.
 std::vector<StoredVariant> variantsIn(const char *Path);

@@ -1,5 +1,6 @@
 #include "runtime/tiling/TiledKernel.h"
 #include "runtime/dispatch/Dispatch.h"
+#include "runtime/support/KernelSections.h"
 
 using namespace kfe::runtime;
 
@@ -68,7 +69,7 @@ static std::string stepSource(const std::string &Step,
     Arguments += Position == 0 ? "" : ", ";
     Arguments += argumentFor(P, Position++);
   }
-  return AsFunction + (Variant.source + prototypeOf(Step)) + " {\n  " +
+  return AsFunction + (sourceOf(Variant) + prototypeOf(Step)) + " {\n  " +
          Variant.kernels->name + "(" + Arguments + ");\n}\n";
 }
 

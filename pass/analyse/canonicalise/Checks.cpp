@@ -3,6 +3,7 @@
 // program goes on, so libkfe undoes the launch, and the host runs the loop.
 
 #include "pass/analyse/canonicalise/Checks.h"
+#include "kfe/abi.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/builtins/Builtins.h"
 #include "pass/ir/Record.h"
@@ -121,7 +122,8 @@ bool kfe::hoistChecks(ScratchLoop &Copy) {
       continue;
     createMarker(
         Builder, Marker::Require, Builder.getVoidTy(),
-        Builder.CreateICmpEQ(Branch->getCondition(), Builder.getInt1(Passes)));
+        {Builder.CreateICmpEQ(Branch->getCondition(), Builder.getInt1(Passes)),
+         Builder.getInt64(KFE_HOST_CHECK_FAILS)});
     Branch->setCondition(Builder.getInt1(Passes));
     Changed = true;
   }

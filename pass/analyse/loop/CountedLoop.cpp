@@ -1,4 +1,5 @@
 #include "pass/analyse/loop/CountedLoop.h"
+#include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/ScratchLoop.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -35,6 +36,23 @@ std::optional<Induction> kfe::findInduction(PHINode &Phi, const Loop &L,
       &Phi, Phi.getIncomingValueForBlock(L.getLoopPreheader()),
       expandBefore(L, Counter->getStepRecurrence(Evolution), Evolution),
       Counter->hasNoSignedWrap() ? Induction::Signed : Induction::Neither};
+}
+
+/// Computed in 64 bits, so that extending the counter again folds away.
+Value *kfe::inductionAt(IRBuilderBase &Builder, const Induction &Counter,
+                        Value *Start, Value *Step, Value *Index) {
+  bool IsSigned = Counter.StaysIn == Induction::Signed;
+  bool IsUnsigned = Counter.StaysIn == Induction::Unsigned;
+  bool NoWrap =
+      IsSigned || (IsUnsigned && Start->getType() != Index->getType());
+  Value *Moved = Builder.CreateMul(
+      Index, Builder.CreateSExt(Step, Index->getType()), "", false, NoWrap);
+  std::string Name = valueName(displayName(*Counter.Phi));
+  Value *Wide = Builder.CreateAdd(
+      Moved, Builder.CreateIntCast(Start, Index->getType(), !IsUnsigned), Name,
+      false, NoWrap);
+  return Builder.CreateTrunc(Wide, Start->getType(), Name, IsUnsigned,
+                             IsSigned);
 }
 
 bool CountedLoop::isInBody(const BasicBlock &Block,

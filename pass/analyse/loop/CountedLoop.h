@@ -8,6 +8,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace kfe {
 
@@ -21,6 +22,11 @@ struct Induction {
 
 std::optional<Induction> findInduction(llvm::PHINode &Phi, const llvm::Loop &L,
                                        llvm::ScalarEvolution &Evolution);
+
+/// The value of \p Counter in iteration \p Index, given its start and step.
+llvm::Value *inductionAt(llvm::IRBuilderBase &Builder, const Induction &Counter,
+                         llvm::Value *Start, llvm::Value *Step,
+                         llvm::Value *Index);
 
 /// A loop that compares a counter with a bound in every iteration.
 struct CountedLoop {

@@ -144,6 +144,8 @@ static SmallVector<Value **> operandsOf(MutableArrayRef<HostLoop> Loops) {
       Add(Clause.Memory);
     for (ReductionClause &Clause : L.Clauses.Reductions)
       Add(Clause.Memory);
+    for (CombinerClause &Clause : L.Clauses.Combiners)
+      Add(Clause.Memory);
     for_each(L.Clauses.Privates, Add);
   }
   return Operands;

@@ -9,8 +9,9 @@ static constexpr StringLiteral Prefix = "kfe.marker.";
 
 static StringRef nameOf(Marker Kind) {
   static constexpr StringLiteral Names[] = {
-      "read",  "write",  "exit", "clause",  "loaded", "iteration",
-      "probe", "member", "fail", "require", "size"};
+      "read",    "write",   "exit",      "clause",  "loaded", "iteration",
+      "probe",   "member",  "fail",      "require", "size",   "buffer",
+      "prelude", "reserve", "remainder", "result"};
   return Names[static_cast<unsigned>(Kind)];
 }
 

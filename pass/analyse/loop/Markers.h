@@ -29,10 +29,24 @@ enum class Marker {
   /// (handler, operands...): a check has failed. Without a handler, the host
   /// must run the whole loop to see what comes of that.
   Fail,
-  /// (test): unless it holds, a check may fail in every iteration.
+  /// (test, kfe_host_cause): the launch needs that to hold.
   Require,
   /// (variable, bytes): only so much of that private memory is used.
-  Size
+  Size,
+
+  // For a loop that runs in stages.
+
+  /// (bytes, number): memory that the launcher allocates. Without operands, it
+  /// is the next stage's.
+  Buffer,
+  /// (buffer, is needed): the launch of ScratchLoop::Totals, which fills that.
+  Prelude,
+  /// (address, bytes, is written): what another stage uses.
+  Reserve,
+  /// (function, arguments...): the launcher calls that after the launch.
+  Remainder,
+  /// (number): one of the values that it returns.
+  Result
 };
 
 enum ReadFlags : unsigned {

@@ -3,6 +3,7 @@
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/loop/Names.h"
 #include "pass/analyse/loop/Roots.h"
+#include "pass/support/Functions.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/CFG.h"
@@ -419,9 +420,24 @@ ScratchLoop::ScratchLoop(const HostLoop &Host, FunctionAnalysisManager &FAM)
   Copier(*this).run();
 }
 
+ScratchLoop::ScratchLoop(const ScratchLoop &Canonical, ValueToValueMapTy &Map)
+    : Host(Canonical.Host), FAM(Canonical.FAM),
+      F(CloneFunction(Canonical.F, Map)), LiveIns(Canonical.LiveIns),
+      Exits(Canonical.Exits) {}
+
 ScratchLoop::~ScratchLoop() {
   FAM.clear(*F, F->getName());
   F->eraseFromParent();
+  for (Function *Part : HostFunctions) {
+    FAM.clear(*Part, Part->getName());
+    if (Part->use_empty())
+      Part->eraseFromParent();
+  }
+}
+
+Function *ScratchLoop::addHostFunction(StringRef Name, FunctionType *Type) {
+  return HostFunctions.emplace_back(createHostFunction(
+      Host.function(), Host.function().getName() + "." + Name, Type));
 }
 
 Loop *ScratchLoop::loop() const {

@@ -6,6 +6,7 @@
 
 #include "pass/analyse/loop/HostLoops.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 #include <deque>
 
 namespace kfe {
@@ -34,6 +35,8 @@ struct ScratchSection {
 class ScratchLoop {
 public:
   ScratchLoop(const HostLoop &Host, llvm::FunctionAnalysisManager &FAM);
+  /// Another copy of a canonical one, without its clauses.
+  ScratchLoop(const ScratchLoop &Canonical, llvm::ValueToValueMapTy &Map);
   ScratchLoop(const ScratchLoop &) = delete;
   ScratchLoop &operator=(const ScratchLoop &) = delete;
   ~ScratchLoop();
@@ -53,6 +56,9 @@ public:
   /// The same for a size that is known from \p From on.
   llvm::AllocaInst *addVariable(llvm::Value &Bytes, llvm::Instruction &From,
                                 const llvm::Twine &Name);
+  /// A function for the launcher to call. It is erased if none does.
+  llvm::Function *addHostFunction(llvm::StringRef Name,
+                                  llvm::FunctionType *Type);
   /// A point before \p All, in the body of the innermost parallel loop that
   /// has them.
   llvm::Instruction *
@@ -77,6 +83,13 @@ public:
   /// Whether a failed check can end the loop and let the program see how far it
   /// has come.
   bool MayStop = false;
+  /// For running totals: the loop that finds where each block starts.
+  std::unique_ptr<ScratchLoop> Totals;
+  /// Whether blocks change the order of its floating-point arithmetic.
+  bool Regroups = false;
+
+private:
+  llvm::SmallVector<llvm::Function *, 1> HostFunctions;
 };
 
 /// The call with which \p Block ends, if that does not return.

@@ -186,7 +186,14 @@ static void buildNest(ThreadCode &Code, const PendingLoop &Pending,
       *Flat, Pending.IsNested ? ArrayRef<WeakTrackingVH>() : Pending.Divisions,
       Annotation.Condition);
 
+  // A combiner needs its variable in memory.
+  SmallVector<Instruction *> Pins;
+  for (const CombinerClause &Clause : Annotation.Combiners)
+    Pins.push_back(new FreezeInst(Clause.Memory.Begin, "",
+                                  Levels.front().Latch->getFirstInsertionPt()));
   Code.run(PromotePass());
+  for (Instruction *Pin : Pins)
+    Pin->eraseFromParent();
   for (const Level &Each : Levels) {
     auto &Loops = Code.get<LoopAnalysis>();
     Loop &L = *Loops.getLoopFor(Each.Latch);
@@ -206,6 +213,7 @@ static void buildNest(ThreadCode &Code, const PendingLoop &Pending,
     setLoopID(L, Properties);
     writeAnnotation(L, Annotation);
     Annotation.Reductions.clear();
+    Annotation.Combiners.clear();
     Annotation.Condition = Annotation.InOrder = nullptr;
   }
 }

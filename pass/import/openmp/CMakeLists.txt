@@ -13,6 +13,7 @@ kfe_add_llvm_library(KFEOpenMP
   PrivateMemory.cpp
   Region.cpp
   Repairs.cpp
+  Scan.cpp
   Sequential.cpp
   Shares.cpp
   Teams.cpp

@@ -391,6 +391,7 @@ void Importer::run() {
       }
     removeUnreachableBlocks(*F);
     repairHostRuns(*F, FAM);
+    makeRunningTotals(*F, FAM);
   }
   SmallVector<BasicBlock *> Parallel;
   for (Function *F : functions())

@@ -22,6 +22,47 @@ static void forgetList(CallInst &Reduce) {
       Store->eraseFromParent();
 }
 
+/// The position in the list of variables that \p Element is the address of.
+static std::optional<uint64_t> positionOf(Value *Element) {
+  auto *Entry = dyn_cast<GEPOperator>(Element);
+  APInt Offset(64, 0);
+  if (Entry && !Entry->accumulateConstantOffset(
+                   cast<Instruction>(Entry)->getDataLayout(), Offset))
+    return std::nullopt;
+  return Offset.getZExtValue();
+}
+
+/// Clang gives libomp a function that calls the combiner of each variable under
+/// `declare reduction`.
+static void addCombiners(WorksharingLoop &L, CallInst &Reduce) {
+  auto *Whole =
+      dyn_cast<Function>(Reduce.getArgOperand(ReductionListOperand + 1));
+  Value *List = getUnderlyingObject(Reduce.getArgOperand(ReductionListOperand));
+  if (!Whole || !L.Reach.contains(Reduce.getParent()))
+    return;
+  for (Instruction &Combines : instructions(*Whole)) {
+    auto *Element = calleeName(Combines).starts_with(".omp_combiner.")
+                        ? dyn_cast<LoadInst>(Combines.getOperand(0))
+                        : nullptr;
+    for (Instruction &I : instructions(*Reduce.getFunction())) {
+      auto *Listed = dyn_cast<StoreInst>(&I);
+      auto *Variable =
+          Listed ? dyn_cast<AllocaInst>(Listed->getValueOperand()) : nullptr;
+      if (!Element || !Variable || Variable->isArrayAllocation() ||
+          getUnderlyingObject(Listed->getPointerOperand()) != List ||
+          positionOf(Listed->getPointerOperand()) !=
+              positionOf(Element->getPointerOperand()))
+        continue;
+      Value *Bytes =
+          ConstantInt::get(Type::getInt64Ty(I.getContext()),
+                           *Variable->getAllocationSize(I.getDataLayout()));
+      L.Annotation.Combiners.push_back(
+          {{sourceName(*Variable), Variable, Variable, Bytes},
+           cast<CallBase>(Combines).getCalledFunction()});
+    }
+  }
+}
+
 void openmp::eraseLibraryCalls(Function &F) {
   for (CallInst *Reduce : callsTo(F, Entry::Reduce))
     forgetList(*Reduce);
@@ -59,6 +100,9 @@ void openmp::annotateLoops(Region &R, ArrayRef<MDNode *> Properties) {
   SmallVector<PendingLoop, 2> Loops;
   for (auto [Index, L] : enumerate(R.Loops)) {
     IRBuilder<> Builder(L.Init);
+    if (!IsNested)
+      for (CallInst *Reduce : callsTo(*R.F, Entry::Reduce))
+        addCombiners(L, *Reduce);
     Loops.push_back(beginAnnotation(L, IsNested ? nullptr : Properties[Index]));
     countFromZero(L, countOf(*L.Init, Builder), Loops.back());
   }

@@ -136,6 +136,10 @@ struct ThreadMemory {
 /// Adds private arrays and array reductions to each loop's annotation.
 ThreadMemory findPrivateMemory(ThreadCode &Code);
 
+/// Replaces Clang's log-step sweeps for `inscan` by tentative loops with
+/// running totals.
+void makeRunningTotals(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
 /// Avoids the faults of Clang and libomp in the worksharing loops of \p F.
 void repairHostRuns(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 /// Avoids one more. The import does not know the loops that this leaves.

@@ -99,13 +99,14 @@ enum kfe_variant_flags {
   KFE_VARIANT_RESERVES = 1 << 11
 };
 
-/* The ELF section that has every variant's flags, in decimal, and then its
- * source. A NUL ends each. */
+/* The ELF section that has, for every variant, its flags and the two lengths of
+ * its source, in decimal, and then that source. A NUL ends each number. */
 #define KFE_KERNEL_SECTION "kfe_kernels"
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
 struct kfe_variant {
-  const char *source;
+  const char *source; /* OpenCL C, compressed by zlib */
+  uint64_t stored_bytes, source_bytes;
   const struct kfe_kernel *kernels;
   uint64_t kernel_count;
   uint64_t flags;
@@ -305,8 +306,15 @@ enum kfe_host_cause {
   KFE_HOST_ROUNDING,    /* see kfe_rounds_as_devices */
   KFE_HOST_IN_ORDER,    /* OpenMP promises an order that the loop can observe */
   KFE_HOST_CHECK_FAILS, /* it is about to complain, throw or end the program */
-  KFE_HOST_THREADS_DIFFER /* see KFE_SHARE_ONLY_WHOLE */
+  KFE_HOST_THREADS_DIFFER, /* see KFE_SHARE_ONLY_WHOLE */
+  KFE_HOST_UNPROVEN,  /* the compiler's proof does not hold for these sizes */
+  KFE_HOST_NO_BUFFER, /* there is no room for what its stages pass on */
+  KFE_HOST_NO_TOTALS  /* the launch that totals its blocks has been declined */
 };
+
+/* Host memory in which the stages of a loop pass values on, or null. */
+void *kfe_allocate_buffer(uint64_t bytes);
+void kfe_free_buffer(void *buffer, uint64_t bytes);
 
 /* Returns 1 if the device takes the loop. Its writes may then be pending until
  * kfe_sync, but `state` is final. Returns 0 if the caller must run the loop;
