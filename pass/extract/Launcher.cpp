@@ -49,6 +49,7 @@ private:
   void allocateBuffers();
   void freeBuffers();
   void runPrelude(CallInst &Prelude);
+  void restPrelude();
   void runRemainder(CallInst &Remainder);
 
   const Extraction &Parts;
@@ -404,6 +405,19 @@ void LauncherBuilder::runPrelude(CallInst &Prelude) {
               KFE_HOST_NO_TOTALS);
 }
 
+/// The prelude has run in vain, and is likely to again.
+void LauncherBuilder::restPrelude() {
+  constexpr uint64_t Launches = 15;
+  for (auto [Field, Number] : {std::pair(&kfe_loop::skip_count, Launches),
+                               {&kfe_loop::skip_work, INT64_MAX}})
+    Builder
+        .CreateAlignedStore(
+            Builder.getInt64(Number),
+            slotAddress(Builder, Parts.Prelude->Descriptor, slotOf(Field)),
+            Align(8))
+        ->setAtomic(AtomicOrdering::Monotonic);
+}
+
 void LauncherBuilder::runRemainder(CallInst &Remainder) {
   auto Fetch = [&](Value *Address, Value *Bytes, bool Writes) {
     callRuntime(Builder, "kfe_touch", Builder.getVoidTy(),
@@ -515,9 +529,12 @@ Function *LauncherBuilder::buildSubmit() {
   Launch.set(&kfe_launch::state, Final);
   addStatedSections(Launch);
 
-  leaveUnless(Builder.CreateIsNotNull(
+  Value *IsTaken = Builder.CreateIsNotNull(
       callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
-                  {&Descriptor, record(Launch.slots())})));
+                  {&Descriptor, record(Launch.slots())}));
+  if (Parts.Prelude)
+    when(Builder.CreateNot(IsTaken), [&] { restPrelude(); });
+  leaveUnless(IsTaken);
   deliverResults(Final);
   freeBuffers();
   Builder.CreateRet(Builder.getTrue());

@@ -49,6 +49,39 @@ void IndexRanges::assume(const Conditions &Known) {
     assume(Predicate, Compare->getOperand(0), Compare->getOperand(1));
     assume(CmpInst::getSwappedPredicate(Predicate), Compare->getOperand(1),
            Compare->getOperand(0));
+    if (Predicate == CmpInst::ICMP_SGT &&
+        match(Compare->getOperand(1), m_Zero()))
+      assumeTripsLeft(*Compare->getOperand(0));
+  }
+}
+
+/// Fortran's loops count their trips down, and never test the user's counter.
+void IndexRanges::assumeTripsLeft(Value &Trips) {
+  auto *Left = dyn_cast<PHINode>(&Trips);
+  const Induction *Down = Left ? Loops.inductionOf(*Left) : nullptr;
+  if (!Down || !match(Down->Step, m_AllOnes()) ||
+      Loops.Counted.contains(get<LoopAnalysis>().getLoopFor(Left->getParent())))
+    return;
+  for (PHINode &Phi : Left->getParent()->phis()) {
+    const Induction *Counter = Loops.inductionOf(Phi);
+    if (!Counter || Counter == Down || !isIndex(&Phi) ||
+        Counter->StaysIn != Induction::Signed ||
+        !isa<ConstantInt>(Counter->Step))
+      continue;
+    Value *Step = Math.extend(Counter->Step, 64);
+    const AffineForm End = add(extended(Counter->Start, true),
+                               scale(extended(Down->Start, true), Step));
+    const Interval Last = Math.add(
+        rangeOf(End.Scaled), Math.exactly(Math.subtract(End.Constant, Step)));
+    const Interval Known = rangeOf(Unknown(&Phi));
+    Facts.push_back(
+        {unknown(Phi).Scaled,
+         Math.choose(
+             End.Holds,
+             Math.intersect(Known, Math.unite(rangeOf(Counter->Start), Last)),
+             Known)});
+    Forms.clear();
+    Ranges.clear();
   }
 }
 

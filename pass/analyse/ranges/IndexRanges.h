@@ -70,6 +70,7 @@ private:
   void assume(const Conditions &Known);
   void assume(llvm::CmpInst::Predicate Predicate, llvm::Value *Subject,
               llvm::Value *Other);
+  void assumeTripsLeft(llvm::Value &Trips);
 
   AffineForm unknown(llvm::Instruction &I);
 

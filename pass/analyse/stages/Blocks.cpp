@@ -19,6 +19,27 @@ bool Blocks::canCut(const CountedNest &Loops) {
          });
 }
 
+/// Has the loop of \p Test run its body only if \p Holds. Returns the new
+/// latch.
+static BasicBlock *guardBody(BranchInst &Test, BasicBlock &Latch,
+                             Value *Holds) {
+  BasicBlock *Header = Test.getParent();
+  BasicBlock *Join = Latch.splitBasicBlock(Latch.getTerminator());
+  BasicBlock *Body = Test.getSuccessor(0);
+  auto *Guard = BasicBlock::Create(Test.getContext(), "inside",
+                                   Header->getParent(), Body);
+  BranchInst::Create(Body, Join, Holds, Guard);
+  Test.setSuccessor(0, Guard);
+  Body->replacePhiUsesWith(Header, Guard);
+  for (PHINode &Phi : Header->phis()) {
+    PHINode *Next = PHINode::Create(Phi.getType(), 2, "", Join->begin());
+    Next->addIncoming(Phi.getIncomingValueForBlock(Join), &Latch);
+    Next->addIncoming(&Phi, Guard);
+    Phi.setIncomingValueForBlock(Join, Next);
+  }
+  return Join;
+}
+
 Blocks::Blocks(ScratchLoop &Copy, const CountedNest &Loops, bool SkipsLast) {
   const Loop &L = Loops.outermost();
   const CountedLoop &Counted = Loops.Levels[0];
@@ -84,20 +105,22 @@ Blocks::Blocks(ScratchLoop &Copy, const CountedNest &Loops, bool SkipsLast) {
 
   Builder.SetInsertPoint(Header, Header->begin());
   PHINode *Step = Builder.CreatePHI(Builder.getInt64Ty(), 2, "step");
-  Step->addIncoming(Zero, Start);
-  Step->addIncoming(IRBuilder<>(Latch->getTerminator()).CreateNSWAdd(Step, One),
-                    Latch);
   Builder.SetInsertPoint(Header, Header->getFirstInsertionPt());
   Value *Index = Builder.CreateNSWAdd(First, Step);
   for (PHINode *Phi : Phis)
     if (const Induction *Counter = Loops.inductionOf(*Phi))
       Phi->replaceAllUsesWith(
           inductionAt(Builder, *Counter, Counter->Start, Counter->Step, Index));
-  Value *GoesOn = Builder.CreateICmpSLT(Step, Full);
-  if (!SkipsLast)
-    GoesOn = Builder.CreateAnd(GoesOn, Builder.CreateICmpSLT(Index, Total));
-  Counted.Test->setCondition(GoesOn);
+  Counted.Test->setCondition(Builder.CreateICmpSLT(Step, Full));
   if (!GoesOnIfTrue)
     Counted.Test->swapSuccessors();
+  Step->addIncoming(Zero, Start);
+  Step->addIncoming(Step, Latch);
+  // Blocks of one length can share a vector.
+  if (!SkipsLast)
+    Latch =
+        guardBody(*Counted.Test, *Latch, Builder.CreateICmpSLT(Index, Total));
+  Builder.SetInsertPoint(Latch->getTerminator());
+  Step->setIncomingValueForBlock(Latch, Builder.CreateNSWAdd(Step, One));
   Copy.invalidate();
 }

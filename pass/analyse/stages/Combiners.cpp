@@ -2,6 +2,7 @@
 #include "pass/analyse/loop/ForwardSlice.h"
 #include "pass/analyse/loop/Markers.h"
 #include "pass/analyse/stages/Blocks.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -13,7 +14,6 @@ namespace {
 /// A part of a reduction's variable that the loop changes.
 struct Field {
   const CombinerClause *Clause;
-  Value *Variable;
   int64_t Offset;
   CallInst *Write;
 
@@ -22,16 +22,32 @@ struct Field {
 };
 } // namespace
 
+/// Where \p Address is in the clause's variable, if it is.
+static std::optional<int64_t> offsetIn(const CombinerClause &Clause,
+                                       Value *Address,
+                                       const ScratchLoop &Copy) {
+  const DataLayout &Layout = Copy.F->getDataLayout();
+  int64_t InLoop = 0, Before = 0;
+  auto *Base = dyn_cast<Argument>(
+      GetPointerBaseWithConstantOffset(Address, InLoop, Layout));
+  if (!Base ||
+      GetPointerBaseWithConstantOffset(Copy.LiveIns[Base->getArgNo()], Before,
+                                       Layout) != Clause.Memory.Begin)
+    return std::nullopt;
+  return Before + InLoop;
+}
+
+/// There are none if the loop indexes a variable.
 static SmallVector<Field> findFields(ScratchLoop &Copy) {
   SmallVector<Field> Fields;
-  for (const CombinerClause &Clause : Copy.Host.Clauses.Combiners)
-    for (CallInst *Write : findMarkers(*Copy.F, Marker::Write)) {
-      int64_t Offset = 0;
-      auto *Variable = dyn_cast<Argument>(GetPointerBaseWithConstantOffset(
-          Write->getArgOperand(0), Offset, Write->getDataLayout()));
-      if (Variable && Copy.LiveIns[Variable->getArgNo()] == Clause.Memory.Begin)
-        Fields.push_back({&Clause, Variable, Offset, Write});
-    }
+  for (const CombinerClause &Clause : Copy.Host.Clauses.Combiners) {
+    for (const auto &[Root, Accesses] : accessesByRoot(*Copy.loop()))
+      if (offsetIn(Clause, Root, Copy))
+        return {};
+    for (CallInst *Write : findMarkers(*Copy.F, Marker::Write))
+      if (auto Offset = offsetIn(Clause, Write->getArgOperand(0), Copy))
+        Fields.push_back({&Clause, *Offset, Write});
+  }
   return Fields;
 }
 
@@ -109,7 +125,9 @@ bool kfe::splitByCombiners(ScratchLoop &Copy, const CountedNest &Loops) {
     Value *Buffer = createBuffer(
         Builder, Cut.Count, Phi->getDataLayout().getTypeAllocSize(F.type()),
         "partial");
-    Operands.append({F.Variable, Buffer});
+    Operands.append({Builder.CreatePtrAdd(F.Write->getArgOperand(0),
+                                          Builder.getInt64(-F.Offset)),
+                     Buffer});
     Cut.startEachFrom(*Phi, Cut.firstValue(*Phi));
     Builder.SetInsertPoint(Cut.After);
     Builder.CreateStore(Phi, Builder.CreateGEP(F.type(), Buffer, Cut.Number));

@@ -22,7 +22,7 @@ using namespace kfe;
 namespace {
 struct Sweeps {
   Loop *Outer, *Inner;
-  Value *Count;
+  Value *Last;
   PHINode *Index;
   /// Of each buffer, the element that is a distance back.
   SmallVector<GetElementPtrInst *> Earlier;
@@ -31,20 +31,17 @@ struct Sweeps {
 
 static std::optional<Sweeps> recognise(Loop &Outer) {
   BasicBlock *Latch = Outer.getLoopLatch();
-  Value *Count = nullptr;
   if (!Latch || !Outer.getLoopPreheader() || Outer.getSubLoops().size() != 1 ||
-      !match(
-          Latch->getTerminator()->getOperand(0),
-          m_ICmp(m_NUWAdd(m_Value(), m_One()),
-                 m_FPToUI(m_Intrinsic<Intrinsic::ceil>(
-                     m_Intrinsic<Intrinsic::log2>(m_UIToFP(m_Value(Count))))))))
+      !match(Latch->getTerminator()->getOperand(0),
+             m_ICmp(m_NUWAdd(m_Value(), m_One()),
+                    m_FPToUI(m_Intrinsic<Intrinsic::ceil>(
+                        m_Intrinsic<Intrinsic::log2>(m_Value()))))))
     return std::nullopt;
   Loop &Inner = **Outer.begin();
   auto *Index = dyn_cast<PHINode>(&Inner.getHeader()->front());
-  if (!Index || !Inner.getLoopLatch() || !Inner.isInnermost() ||
-      Index->getType() != Count->getType())
+  if (!Index || !Inner.getLoopLatch() || !Inner.isInnermost())
     return std::nullopt;
-  Sweeps Found{&Outer, &Inner, Count, Index, {}};
+  Sweeps Found{&Outer, &Inner, Index->getIncomingValue(0), Index, {}};
   for (User *Back : Index->users())
     if (match(Back, m_NUWSub(m_Specific(Index), m_Unless(m_Constant()))))
       for (User *U : Back->users()) {
@@ -69,7 +66,7 @@ static BasicBlock *replaceSweeps(const Sweeps &Old) {
   Builder.SetInsertPoint(Header);
   Value *One = ConstantInt::get(Old.Index->getType(), 1);
   PHINode *Index = Builder.CreatePHI(One->getType(), 2, "i");
-  Builder.CreateCondBr(Builder.CreateICmpSLT(Index, Old.Count), Body, Exit);
+  Builder.CreateCondBr(Builder.CreateICmpSLE(Index, Old.Last), Body, Exit);
   Old.Index->replaceAllUsesWith(Index);
   Old.Index->eraseFromParent();
   Latch->getTerminator()->eraseFromParent();
