@@ -83,8 +83,10 @@ void Runtime::endResidency(const RangeSet &Kept) {
   Due = Unwanted = {};
   Requests.clear();
   Policy.noteEndOfResidency(Session && Session->Data.hasCopies());
-  if (Session)
+  if (Session) {
     Session->UsedFiles = false;
+    Session->Data.copies().Zeroed.clear();
+  }
 }
 
 void Runtime::becomeOwner() {
@@ -138,6 +140,16 @@ void Runtime::touch(Range Host, kfe_touch_kind Kind) {
       DownloadBudget-- == 0)
     fetch(RangeSet(Range::everything()) - Present.ranges(), KFE_TOUCH_READ);
   chargeTouches(1);
+}
+
+void Runtime::clear(Range Host) {
+  touch(Host, KFE_TOUCH_OVERWRITE);
+  if (Host.size() < MinClearedBytes || !HasCopies || !isOwner())
+    return;
+  ScopedLock Held(*this);
+  if (isOwner() && Session && !IsRacing)
+    Session->Data.copies().Zeroed |=
+        RangeSet(Host) - Present.ranges() - Known.Mapped.ranges();
 }
 
 void Runtime::addBlock(Range Block) {

@@ -289,8 +289,12 @@ void kfe_before_completion(const void *Requests, int64_t Count) {
 }
 
 void kfe_touch(const void *Begin, uint64_t Size, uint64_t Kind) {
-  guarded(
-      [&] { runtime().touch(Range::at(Begin, Size), kfe_touch_kind(Kind)); });
+  guarded([&] {
+    if (Kind == KFE_TOUCH_CLEAR)
+      runtime().clear(Range::at(Begin, Size));
+    else
+      runtime().touch(Range::at(Begin, Size), kfe_touch_kind(Kind));
+  });
 }
 
 void kfe_data(const kfe_directive *Directive, const void *Base,

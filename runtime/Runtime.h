@@ -42,6 +42,9 @@ public:
   /// Waits for the device, and copies nothing.
   void finish();
   void touch(Range Host, kfe_touch_kind Kind);
+  /// The host is about to zero \p Host. A launch that needs it can then clear
+  /// its copy, and spare the upload.
+  void clear(Range Host);
   void addBlock(Range Block);
   /// For launchers, which need current values inside data regions too.
   void touchAnywhere(Range Host, kfe_touch_kind Kind);

@@ -166,7 +166,11 @@ Effect Effects::ofIntrinsic(CallBase &Call) {
     Effect E;
     if (auto *Copy = dyn_cast<MemTransferInst>(Block))
       addTouch(E, Copy->getRawSource(), Copy->getLength(), KFE_TOUCH_READ);
-    addTouch(E, Block->getRawDest(), Block->getLength(), KFE_TOUCH_OVERWRITE);
+    const auto *Fill = dyn_cast<MemSetInst>(Block);
+    const bool Clears = Fill && isa<Constant>(Fill->getValue()) &&
+                        cast<Constant>(Fill->getValue())->isNullValue();
+    addTouch(E, Block->getRawDest(), Block->getLength(),
+             Clears ? KFE_TOUCH_CLEAR : KFE_TOUCH_OVERWRITE);
     return E;
   }
   switch (Call.getIntrinsicID()) {

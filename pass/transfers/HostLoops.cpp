@@ -58,6 +58,16 @@ static bool inlineAccessors(Function &F, const LoopInfo &Loops,
   return Inlined != 0;
 }
 
+/// Whether a loop finds an array through a member or a global.
+static bool loadsPointers(Function &F, const LoopInfo &Loops) {
+  return any_of(instructions(F), [&](Instruction &I) {
+    auto *Load = dyn_cast<LoadInst>(&I);
+    return Load && Load->getType()->isPointerTy() &&
+           !isa<AllocaInst>(Load->getPointerOperand()) &&
+           Loops.getLoopFor(I.getParent());
+  });
+}
+
 static void hoistInvariants(Function &F, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   LoopPassManager OnLoops;
@@ -86,7 +96,8 @@ void transfers::prepareLoops(Function &F, FunctionAnalysisManager &FAM,
                              function_ref<bool(const Function &)> MayLaunch) {
   const bool MayPromote = !F.callsFunctionThatReturnsTwice();
   if (MayPromote && !F.hasOptNone() &&
-      inlineAccessors(F, FAM.getResult<LoopAnalysis>(F), MayLaunch))
+      (inlineAccessors(F, FAM.getResult<LoopAnalysis>(F), MayLaunch) ||
+       loadsPointers(F, FAM.getResult<LoopAnalysis>(F))))
     hoistInvariants(F, FAM);
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);

@@ -115,6 +115,8 @@ void Memory::touch(const RangeSet &Host, kfe_touch_kind Kind) {
     InUse.clear();
     BeingWritten.clear();
   }
+  if (Kind != KFE_TOUCH_READ)
+    Copies.Zeroed -= Host;
   if (!hasCopies() && Copies.exposed().empty())
     return;
   if (Kind != KFE_TOUCH_OVERWRITE)

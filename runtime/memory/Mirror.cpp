@@ -295,6 +295,13 @@ void Mirror::writeBackChanges(const RangeSet &Offsets) {
   MaybeWritten -= Offsets;
 }
 
+void Mirror::clear(const RangeSet &Host) {
+  const RangeSet Offsets = toOffsets(Host) - Valid;
+  for (Range R : Offsets)
+    Target.clear(Memory.Buffer.get(), R);
+  Valid |= Offsets;
+}
+
 void Mirror::forget(const RangeSet &Host) {
   RangeSet Offsets = toOffsets(Host);
   for (RangeSet *State : {&Valid, &Shadowed, &Written, &MaybeWritten})

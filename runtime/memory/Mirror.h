@@ -44,6 +44,8 @@ public:
   RangeSet writeBack(const RangeSet &Host);
   /// Drops the device's copy of \p Host, results included.
   void forget(const RangeSet &Host);
+  /// Gives zeros to the bytes of \p Host that have no value on the device.
+  void clear(const RangeSet &Host);
 
   /// Makes writeBack() overwrite whole what kernels may have written in \p
   /// Host.

@@ -136,8 +136,11 @@ void Mirrors::remove(Mirror &Victim) {
 }
 
 void Mirrors::prepare(const Traffic &T, LoopRecord &For) {
-  for (Mirror *M : InUse)
+  for (Mirror *M : InUse) {
+    M->clear(Zeroed & T.Needed);
     M->prepare(T, Present.Undefined, For);
+  }
+  Zeroed -= T.SurelyWritten | T.MaybeWritten;
   // The host may change its memory as soon as the launch returns.
   Target.awaitUploads();
 }
@@ -163,6 +166,7 @@ void Mirrors::forget(const RangeSet &Host) {
 }
 
 void Mirrors::expose(const RangeSet &Host) {
+  Zeroed -= Host;
   for (Mirror *M : meeting(Host))
     Exposed.add(Host & M->covered(), M->sureResultsIn(Host));
 }

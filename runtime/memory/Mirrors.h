@@ -43,6 +43,9 @@ public:
   RangeSet resultsIn(const RangeSet &Host) const;
   RangeSet sureResultsIn(const RangeSet &Host) const;
 
+  /// What the host has zeroed, and nothing has written since.
+  RangeSet Zeroed;
+
 private:
   std::vector<Mirror *> meeting(const RangeSet &Host) const;
   bool tryPlace(const Layout &L, bool WholeSections);

@@ -17,6 +17,9 @@ inline uint64_t touchBudget(uint64_t ResidentBytes) {
 /// A new block that is smaller is uploaded like any other memory.
 constexpr uint64_t MinUndefinedBytes = 1024;
 
+/// Fewer zeros are sooner uploaded than written by a command of their own.
+constexpr uint64_t MinClearedBytes = 16 << 10;
+
 /// A block that is smaller comes back for unseen code, even if that cannot
 /// reach it.
 constexpr uint64_t MinHiddenBytes = 16 << 10;

@@ -11,8 +11,9 @@ extern "C" {
 
 enum kfe_touch_kind {
   KFE_TOUCH_READ,
-  KFE_TOUCH_WRITE,    /* may read or write any of it */
-  KFE_TOUCH_OVERWRITE /* its current contents will never be read */
+  KFE_TOUCH_WRITE,     /* may read or write any of it */
+  KFE_TOUCH_OVERWRITE, /* its current contents will never be read */
+  KFE_TOUCH_CLEAR      /* the same, and all of it is about to be zero */
 };
 
 /* While this is zero, no thread needs kfe_sync or kfe_touch. */
