@@ -51,6 +51,7 @@ add_library(KFERuntime OBJECT
   device/Programs.cpp
   device/Staging.cpp
   device/Transfers.cpp
+  device/Workers.cpp
   dispatch/Dispatch.cpp
   dispatch/Geometry.cpp
   dispatch/Variants.cpp

@@ -2,6 +2,7 @@
 
 #include "runtime/Runtime.h"
 #include "runtime/Locking.h"
+#include "runtime/device/Workers.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/Threads.h"
 #include "runtime/support/Errors.h"
@@ -33,8 +34,10 @@ void Runtime::open() {
               Devices, settings(),
               [&] { return NeedsSeen | needsOf(loadedVariants()); })],
           Present, Known);
-      if (Session->Target.info().IsCPU)
+      if (Session->Target.info().IsCPU && !bindDriverThreads()) {
+        nameWorkers(Session->Target);
         bindDriverThreads();
+      }
     });
     profile().setDevice(Session->Target.info().Name);
     Policy.noteOpen(Session->Target.info(), Session->Target.sharesMemory());

@@ -99,14 +99,14 @@ uint64_t kfe::runtime::usableCores() {
   return Count;
 }
 
-void kfe::runtime::bindDriverThreads() {
+bool kfe::runtime::bindDriverThreads() {
   std::vector<ThreadStatus> Workers = listThreads();
   std::erase_if(Workers, [](const ThreadStatus &Thread) {
     return Thread.Name != DriverThreadName ||
            std::stoi(Thread.Directory.filename()) == gettid();
   });
   if (Workers.size() < usableCores())
-    return;
+    return false;
   int Core = -1;
   for (const ThreadStatus &Worker : Workers) {
     do
@@ -117,4 +117,5 @@ void kfe::runtime::bindDriverThreads() {
     CPU_SET(Core, &Own);
     sched_setaffinity(std::stoi(Worker.Directory.filename()), sizeof Own, &Own);
   }
+  return true;
 }

@@ -26,8 +26,9 @@ private:
 uint64_t usableCores();
 
 /// If a CPU driver has started a thread for each core, binds each to its own.
-/// Linux would often wake two on one core, and leave them there.
-void bindDriverThreads();
+/// Linux would often wake two on one core, and leave them there. Returns
+/// whether it has found them.
+bool bindDriverThreads();
 
 /// Whether the main thread and all the program's others have ended.
 bool onlyDriverThreadsAreLeft();
