@@ -33,7 +33,7 @@ if(KFE_BUILD_BENCHMARKS)
   install(TARGETS kfe-bench DESTINATION bin)
   install(DIRECTORY benchmarks/include/ DESTINATION include)
   install(DIRECTORY benchmarks/applications benchmarks/classic
-                    benchmarks/further benchmarks/idioms benchmarks/nests
+                    benchmarks/algorithms benchmarks/further benchmarks/idioms benchmarks/nests
                     benchmarks/overheads benchmarks/products
           DESTINATION share/kfe/benchmarks)
   install(FILES benchmarks/runner/limits.cl benchmarks/runner/report.css

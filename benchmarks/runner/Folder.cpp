@@ -64,7 +64,8 @@ void Folder::compile(Compiler With, bool IsCXX,
   fs::create_directories(Libraries);
   std::vector<std::string> Command;
   if (With == Compiler::KFE)
-    Command = {installPrefix() / "bin" / (IsCXX ? "kfe-c++" : "kfe-cc")};
+    Command = {installPrefix() / "bin" / (IsCXX ? "kfe-c++" : "kfe-cc"),
+               "--offload-stdpar"};
   else
     Command = {KFE_CLANG, IsCXX ? "--driver-mode=g++" : "--driver-mode=gcc"};
   Command.insert(Command.end(), {"-O3", "-march=" + Processor, "-fPIC",

@@ -163,8 +163,9 @@ Options parseOptions(int Count, char **Arguments) {
 
   Given.Roots.assign(Arguments + optind, Arguments + Count);
   if (Given.Roots.empty())
-    for (const char *Group : {"classic", "further", "nests", "products",
-                              "applications", "idioms", "overheads"})
+    for (const char *Group :
+         {"classic", "further", "nests", "products", "algorithms",
+          "applications", "idioms", "overheads"})
       Given.Roots.push_back(bundled(Group));
   return Given;
 }

@@ -23,7 +23,8 @@ static bool isChecked(const Storage &Values) {
 
 // NOLINTNEXTLINE(bugprone-random-generator-seed): inputs must repeat.
 Workload::Workload(const Folder &Source, Size At) : At(At) {
-  Recipes.push_back({"sequential", Compiler::Clang, {}});
+  Recipes.push_back(
+      {"sequential", Compiler::Clang, {"-D_GLIBCXX_USE_TBB_PAR_BACKEND=0"}});
   if (hasOpenMPPragma(Source.programText()))
     Recipes.push_back({"openmp", Compiler::Clang, {"-fopenmp"}});
   Recipes.push_back({KFEName, Compiler::KFE, {}});
