@@ -32,9 +32,9 @@ if(KFE_BUILD_BENCHMARKS)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME bench)
   install(TARGETS kfe-bench DESTINATION bin)
   install(DIRECTORY benchmarks/include/ DESTINATION include)
-  install(DIRECTORY benchmarks/applications benchmarks/classic
-                    benchmarks/algorithms benchmarks/further benchmarks/idioms benchmarks/nests
-                    benchmarks/overheads benchmarks/products
+  install(DIRECTORY benchmarks/algorithms benchmarks/applications
+                    benchmarks/classic benchmarks/further benchmarks/idioms
+                    benchmarks/nests benchmarks/overheads benchmarks/products
           DESTINATION share/kfe/benchmarks)
   install(FILES benchmarks/runner/limits.cl benchmarks/runner/report.css
           DESTINATION share/kfe/benchmarks/runner)

@@ -134,6 +134,8 @@ std::vector<Token> kfe::writeScaffold(const ParsedDirective &Directive,
 
 std::vector<Token> kfe::writeSerialAttribute(SourceLocation Location,
                                              Preprocessor &PP) {
+  // The plugin looks for directives only once this name is known.
+  PP.getIdentifierInfo(ScaffoldVariable);
   TokenWriter Out(PP, Location);
   Out.word("__attribute__");
   Out.add({tok::l_paren, tok::l_paren});

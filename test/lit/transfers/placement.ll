@@ -16,10 +16,10 @@ define internal i1 @launch(ptr %a) "kfe.launcher" {
   ret i1 true
 }
 
-; The sequential loop has everything on the host.
+; Other files call the resident version too, and then get their results.
 ; CHECK-LABEL: define void @step(
-; CHECK: done:
-; CHECK-NEXT: call void @kfe_sync.if_resident(
+; CHECK: call void @step.resident(ptr %a)
+; CHECK-NEXT: call void @kfe_leave.if_resident(i64 0,
 define void @step(ptr noalias %a) {
   %taken = call i1 @launch(ptr %a)
   br i1 %taken, label %done, label %host

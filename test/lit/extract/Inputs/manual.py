@@ -8,13 +8,26 @@ from pathlib import Path
 BLOCK = r"```(\w+)\n(.*?)```"
 
 
+def remarks(root):
+    """Returns the IDs of the causes that only loops with no directive have."""
+    examples = re.findall(r"^\| `(kfe-\S+)` \|.*`(.*)` \|$", (root / "docs/auto.md").read_text(), re.M)
+    for name, code in examples:
+        Path("example.c").write_text(
+            "void nest(int n, float *y) { for (int i = 0; i < n; i++) while (y[i] > 1) y[i] /= 2; }"
+            f"void f(int n, float *x, float *y) {{ int i, j; {code} }}")
+        command = ["kfe-cc", "-c", "--offload-auto", "-Rpass-missed=kfe", "example.c"]
+        built = subprocess.run(command, capture_output=True, text=True)
+        assert built.returncode == 0 and f"[{name}]" in built.stderr, (name, built.stderr)
+    return {name for name, _ in examples}
+
+
 def diagnostics(root):
     page = (root / "docs/diagnostics.md").read_text()
     examples = re.findall(r"### (kfe-\S+)\n.*?" + BLOCK, page, re.S)
     source = (root / "pass/analyse/loop/Refusal.cpp").read_text()
     known = {f"kfe-{name}" for name in re.findall(r'return \{\s*"([a-z-]+)"', source)}
     # A loop that never runs gets no warning.
-    assert {example[0] for example in examples} == known - {"kfe-never-runs"}
+    assert {example[0] for example in examples} | remarks(root) == known - {"kfe-never-runs"}
     for index, (name, language, code) in enumerate(examples):
         Path(f"example.{language}").write_text(code)
         level = "-O2" if index % 2 else "-O0"

@@ -10,7 +10,9 @@ int main(void) {
   long sum = 0;
 #ifdef _OPENMP
 #pragma omp parallel for reduction(+ : sum)
-#else
+#elif defined _OPENACC
+#pragma acc parallel loop reduction(+ : sum)
+#elif !defined UNMARKED
 #pragma kfe parallel
 #endif
   for (int i = 0; i < 1000; i++)
