@@ -31,11 +31,18 @@ public:
   }
   KeepHandlers(const KeepHandlers &) = delete;
   ~KeepHandlers() {
-    for (int Signal = 1; Signal < NSIG; ++Signal)
-      if (struct sigaction Now; sigaction(Signal, nullptr, &Now) == 0 &&
-                                Now.sa_handler != Saved[Signal].sa_handler &&
-                                isInLibrary(Now))
+    // One handler takes many signals, and dladdr reads all of LLVM's symbols.
+    sighandler_t Last = nullptr;
+    for (int Signal = 1; Signal < NSIG; ++Signal) {
+      struct sigaction Now;
+      if (sigaction(Signal, nullptr, &Now) != 0 ||
+          Now.sa_handler == Saved[Signal].sa_handler)
+        continue;
+      if ((Last && Now.sa_handler == Last) || isInLibrary(Now)) {
+        Last = Now.sa_handler;
         sigaction(Signal, &Saved[Signal], nullptr);
+      }
+    }
   }
 
 private:
