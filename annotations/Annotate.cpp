@@ -259,7 +259,7 @@ void FunctionMarkers::lower(Function &F) {
   LoopInfo Info(Dominators);
   for (CallInst *Body : SerialBodies)
     if (Loop *L = Info.getLoopFor(Body->getParent()))
-      addStringMetadataToLoop(L, SerialProperty.data(), 1);
+      addStringMetadataToLoop(L, SerialProperty, 1);
   for (MarkedLoop &Marked : make_second_range(Loops))
     annotateLoop(Marked, Dominators, Info);
 }

@@ -147,7 +147,7 @@ std::optional<DataDirective> readDataDirective(const llvm::Instruction &I);
 inline constexpr llvm::StringLiteral EntriesMetadata = "kfe.entries";
 
 /// The property of a loop that -kfe-auto must leave alone.
-inline constexpr llvm::StringLiteral SerialProperty = "kfe-serial";
+inline constexpr const char *SerialProperty = "kfe-serial";
 
 /// The module flag of files whose extraction waits for the link. Its value is
 /// their level of optimisation.

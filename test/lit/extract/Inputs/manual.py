@@ -10,7 +10,8 @@ BLOCK = r"```(\w+)\n(.*?)```"
 
 def remarks(root):
     """Returns the IDs of the causes that only loops with no directive have."""
-    examples = re.findall(r"^\| `(kfe-\S+)` \|.*`(.*)` \|$", (root / "docs/auto.md").read_text(), re.M)
+    page = (root / "docs/auto.md").read_text()
+    examples = re.findall(r"^\| `(kfe-\S+)` \|.*`(.*)` \|$", page, re.M)
     for name, code in examples:
         Path("example.c").write_text(
             "void nest(int n, float *y) { for (int i = 0; i < n; i++) while (y[i] > 1) y[i] /= 2; }"
