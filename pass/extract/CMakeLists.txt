@@ -7,6 +7,7 @@ kfe_add_llvm_library(KFEExtract
   HostEdit.cpp
   IterationBuilder.cpp
   Launcher.cpp
+  LaunchStages.cpp
   PoolLookup.cpp
   Remarks.cpp
   Signature.cpp

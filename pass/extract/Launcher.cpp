@@ -7,9 +7,8 @@
 // afresh.
 
 #include "pass/extract/Launcher.h"
-#include "kfe/abi.h"
-#include "kfe/transfers.h"
 #include "pass/analyse/loop/Markers.h"
+#include "pass/extract/LauncherBuilder.h"
 #include "pass/support/Functions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -19,53 +18,6 @@
 
 using namespace llvm;
 using namespace kfe;
-
-namespace {
-using LaunchRecord = Record<struct kfe_launch, Value>;
-
-class LauncherBuilder {
-public:
-  LauncherBuilder(const Extraction &Parts, StringRef Suffix);
-  Function *buildSubmit();
-  Function *buildGate(Function &Rest);
-
-private:
-  Value *copyOf(Value *V);
-  Value *read(CallInst &Read);
-  Value *temporary(Type *T);
-  Value *record(ArrayRef<Value *> Fields);
-  void when(Value *Test, function_ref<void()> Then);
-  void leaveUnless(Value *Test, std::optional<kfe_host_cause> Cause = {});
-
-  void checkCounts();
-  Value *totalWork();
-  void leaveIfSkipped(Value *Work);
-  void submit();
-  Value *stateRecord(bool ForWorkItems, ArrayRef<Value *> Scalars = {});
-  Value *accessTable();
-  void addStatedSections(LaunchRecord &Launch);
-  void reportFailure(Value *Final);
-  void deliverResults(Value *Final);
-  void allocateBuffers();
-  void freeBuffers();
-  void runPrelude(CallInst &Prelude);
-  void restPrelude();
-  void runRemainder(CallInst &Remainder);
-
-  const Extraction &Parts;
-  const ParallelLoop &Parallel;
-  const Nest &Loops;
-  GlobalVariable &Descriptor;
-  IRBuilder<> Builder;
-  Function *F;
-  Value *MinWork = nullptr;
-  /// Set while building the gate.
-  Function *Submit = nullptr;
-  DenseMap<Value *, Value *> Copies;
-  /// Each has an address and a size.
-  SmallVector<std::pair<Value *, Value *>, 1> Buffers;
-};
-} // namespace
 
 LauncherBuilder::LauncherBuilder(const Extraction &Parts, StringRef Suffix)
     : Parts(Parts), Parallel(Parts.Parallel), Loops(Parallel.Loops),
@@ -368,74 +320,6 @@ void LauncherBuilder::deliverResults(Value *Final) {
     Builder.CreateStore(
         LiveOut,
         Builder.CreateStructGEP(Results, F->getArg(F->arg_size() - 1), Index));
-}
-
-void LauncherBuilder::allocateBuffers() {
-  for (CallInst *Buffer : findMarkers(*Parallel.Copy->F, Marker::Buffer)) {
-    if (Buffer->arg_empty()) {
-      Copies[Buffer] = F->getArg(F->arg_size() - 1);
-      continue;
-    }
-    Value *Bytes = copyOf(Buffer->getArgOperand(0));
-    Value *Block =
-        callRuntime(Builder, "kfe_allocate_buffer", Builder.getPtrTy(), Bytes);
-    leaveUnless(Builder.CreateIsNotNull(Block), KFE_HOST_NO_BUFFER);
-    Buffers.emplace_back(Copies[Buffer] = Block, Bytes);
-  }
-}
-
-void LauncherBuilder::freeBuffers() {
-  for (auto [Block, Bytes] : Buffers)
-    callRuntime(Builder, "kfe_free_buffer", Builder.getVoidTy(),
-                {Block, Bytes});
-}
-
-void LauncherBuilder::runPrelude(CallInst &Prelude) {
-  Function *First = LauncherBuilder(*Parts.Prelude, ".submit").buildSubmit();
-  SmallVector<Value *> Arguments(make_pointer_range(F->args()));
-  Arguments.back() = copyOf(Prelude.getArgOperand(0));
-  Value *IsDone = temporary(Builder.getInt1Ty());
-  Builder.CreateStore(Builder.getTrue(), IsDone);
-  when(copyOf(Prelude.getArgOperand(1)), [&] {
-    CallInst *Call = Builder.CreateCall(First, Arguments);
-    Call->setCallingConv(First->getCallingConv());
-    Builder.CreateStore(Call, IsDone);
-  });
-  leaveUnless(Builder.CreateLoad(Builder.getInt1Ty(), IsDone),
-              KFE_HOST_NO_TOTALS);
-}
-
-/// The prelude has run in vain, and is likely to again.
-void LauncherBuilder::restPrelude() {
-  constexpr uint64_t Launches = 15;
-  for (auto [Field, Number] : {std::pair(&kfe_loop::skip_count, Launches),
-                               {&kfe_loop::skip_work, INT64_MAX}})
-    Builder
-        .CreateAlignedStore(
-            Builder.getInt64(Number),
-            slotAddress(Builder, Parts.Prelude->Descriptor, slotOf(Field)),
-            Align(8))
-        ->setAtomic(AtomicOrdering::Monotonic);
-}
-
-void LauncherBuilder::runRemainder(CallInst &Remainder) {
-  auto Fetch = [&](Value *Address, Value *Bytes, bool Writes) {
-    callRuntime(Builder, "kfe_touch", Builder.getVoidTy(),
-                {Address, Bytes,
-                 Builder.getInt64(Writes ? KFE_TOUCH_WRITE : KFE_TOUCH_READ)});
-  };
-  for (auto [Block, Bytes] : Buffers)
-    Fetch(Block, Bytes, false);
-  for (CallInst *Range : findMarkers(*Parallel.Copy->F, Marker::Reserve))
-    Fetch(copyOf(Range->getArgOperand(0)), copyOf(Range->getArgOperand(1)),
-          constantOperand(*Range, 2));
-  Value *Results = Builder.CreateCall(
-      cast<Function>(Remainder.getArgOperand(0)),
-      map_to_vector(drop_begin(Remainder.args()),
-                    [&](Value *Argument) { return copyOf(Argument); }));
-  for (CallInst *Result : findMarkers(*Parallel.Copy->F, Marker::Result))
-    Copies[Result] =
-        Builder.CreateExtractValue(Results, constantOperand(*Result, 0));
 }
 
 Value *LauncherBuilder::totalWork() {
