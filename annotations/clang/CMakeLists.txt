@@ -1,6 +1,7 @@
 # Clang's symbols come from the process that loads this.
 add_library(KFEClang MODULE
   ASTBuilder.cpp Algorithms.cpp Atomic.cpp Clauses.cpp Directive.cpp
+  GangReductions.cpp
   MapMarkers.cpp OpenACC.cpp Plugin.cpp PragmaHandler.cpp Preserve.cpp
   PrivateCopies.cpp Rewriter.cpp Scaffold.cpp TargetData.cpp)
 set_target_properties(KFEClang PROPERTIES PREFIX "")

@@ -53,7 +53,7 @@ public:
   clang::Stmt *around(clang::Stmt *Region);
 
   ASTBuilder Builder;
-  llvm::SmallVector<clang::Stmt *> Before;
+  llvm::SmallVector<clang::Stmt *> Before, After;
   /// Where this is false, what is saved is zero, and sections are empty.
   clang::Expr *Condition = nullptr;
 
@@ -62,7 +62,7 @@ private:
                     Direction Way = Direction::In);
 
   /// Of the sections that a directive unmaps, those that it copies come last.
-  llvm::SmallVector<clang::Stmt *> After, Last;
+  llvm::SmallVector<clang::Stmt *> Last;
 };
 
 } // namespace kfe

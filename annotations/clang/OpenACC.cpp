@@ -4,6 +4,7 @@
 
 #include "annotations/clang/OpenACC.h"
 #include "annotations/Markers.h"
+#include "annotations/clang/GangReductions.h"
 #include "annotations/clang/OpenACCClauses.h"
 #include "annotations/clang/PrivateCopies.h"
 #include "annotations/clang/Rewriter.h"
@@ -81,6 +82,14 @@ static Stmt *regionOf(Stmt &Construct) {
              : *Construct.child_begin();
 }
 
+static ReductionOperator operatorOf(const OpenACCReductionClause &Clause) {
+  // In the order of OpenACCReductionOperator.
+  using enum ReductionOperator;
+  static constexpr ReductionOperator Operators[] = {
+      Add, Multiply, Max, Min, And, Or, Xor, LogicalAnd, LogicalOr};
+  return Operators[unsigned(Clause.getReductionOp())];
+}
+
 static void addNames(ArrayRef<Expr *> Items, Variables &Into) {
   // Of a pointer's section, it is not the pointer that is named.
   for (Expr *Item : Items)
@@ -138,7 +147,10 @@ void FunctionRewriter::rewrite(Stmt *&Root) {
         if (Capture != Lambda->getBody())
           Pending.push_back(&Capture);
     } else {
-      llvm::append_range(Pending, llvm::make_pointer_range(Slot->children()));
+      // Messages should come in the order of the source.
+      llvm::append_range(Pending,
+                         llvm::reverse(llvm::to_vector(
+                             llvm::make_pointer_range(Slot->children()))));
       // The body is stored after the captures, which are the only children.
       if (auto *Captured = dyn_cast<CapturedStmt>(Slot)) {
         llvm::SaveAndRestore Outside(Current.Copies, Scope().Copies);
@@ -304,6 +316,9 @@ void FunctionRewriter::enterCompute(OpenACCConstructStmt &Construct,
     Current.OfRegion = Clauses;
   for (Expr *Item : Current.OfRegion.items<OpenACCPrivateClause>())
     privatise(Item, /*IsInitialised=*/false, true, Around, Around.Before);
+  for (auto *Clause : Current.OfRegion.of<OpenACCReductionClause>())
+    for (Expr *Item : Clause->getVarList())
+      reduceOverGang(Around, Item, operatorOf(*Clause), Region);
   addLocalArrays(Region, Around.Builder);
 
   // Other scalars are firstprivate. Only what is written needs the copy.
@@ -333,10 +348,6 @@ void FunctionRewriter::enterCompute(OpenACCConstructStmt &Construct,
 bool FunctionRewriter::addReductions(const ClauseList &Clauses,
                                      MapMarkers &Around,
                                      SmallVectorImpl<Item> &Items) {
-  // In the order of OpenACCReductionOperator.
-  using enum ReductionOperator;
-  static constexpr ReductionOperator Operators[] = {
-      Add, Multiply, Max, Min, And, Or, Xor, LogicalAnd, LogicalOr};
   const ASTContext &Context = Function.getASTContext();
   bool AreFollowed = true;
   for (auto *Clause : Clauses.of<OpenACCReductionClause>())
@@ -345,7 +356,7 @@ bool FunctionRewriter::addReductions(const ClauseList &Clauses,
           asItem(Around, ClauseKind::Reduction, rewritten(Listed));
       if (Memory && Context.getBaseElementType(Memory->Operand->getType())
                         ->isRealType()) {
-        Memory->Operator = Operators[unsigned(Clause->getReductionOp())];
+        Memory->Operator = operatorOf(*Clause);
         Items.push_back(*Memory);
       } else if (!Memory || Memory->Count ||
                  Memory->Operand->getType()->isArrayType()) {

@@ -41,6 +41,26 @@ static void private_copies(int *line, int length) {
   assert(line[2] == 1 && b[8] == 16);
 }
 
+// The gang starts from the identity, and its result joins the earlier value.
+static void gang_reductions(void) {
+  double sum = 0.5;
+  int seen = -1, most = 2 * N, all = 0;
+  unsigned char product = 100;
+#pragma acc parallel reduction(+ : sum) reduction(max : most) copy(seen)       \
+    reduction(&& : all) reduction(* : product)
+  {
+    seen = (int)(sum * 2) + product;
+    sum = 10, most = 0, all = 1, product = 3;
+#pragma acc loop
+    for (int i = 0; i < N; i++) {
+      sum += 1;
+      most = i > most ? i : most;
+    }
+  }
+  assert(seen == 1 && sum == N + 10.5 && most == 2 * N && !all);
+  assert(product == 44);
+}
+
 static void reductions_and_atomics(void) {
   int bins[4] = {0}, next = 0, last = -1, swapped = 0;
   short odd = 0;
@@ -96,6 +116,7 @@ static void routines(void) {
 int main(void) {
   int line[] = {1, 1, 1};
   private_copies(line, 3);
+  gang_reductions();
   reductions_and_atomics();
   routines();
 }

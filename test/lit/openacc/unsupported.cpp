@@ -7,6 +7,13 @@
 int slow(int X) { return X; }
 
 void unsupported(int *A) {
+#pragma acc parallel reduction(+ : A[0 : 9])
+  {
+    // CHECK-NOT: :[[#@LINE+1]]:{{.*}} warning
+    A[0] = A[0] + 1;
+    // CHECK: :[[#@LINE+1]]:{{.*}} warning: kfe: this replaces the element's
+    A[1] = 0;
+  }
   std::string Text;
   // CHECK: :[[#@LINE+1]]:{{.*}} error: kfe: 'zero' and 'capture' need
 #pragma acc data create(zero : A[0 : 9])
