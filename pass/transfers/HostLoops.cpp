@@ -63,7 +63,7 @@ static bool loadsPointers(Function &F, const LoopInfo &Loops) {
   return any_of(instructions(F), [&](Instruction &I) {
     auto *Load = dyn_cast<LoadInst>(&I);
     return Load && Load->getType()->isPointerTy() &&
-           !isa<AllocaInst>(Load->getPointerOperand()) &&
+           isa<GEPOperator, GlobalVariable>(Load->getPointerOperand()) &&
            Loops.getLoopFor(I.getParent());
   });
 }
