@@ -19,6 +19,11 @@
 using namespace clang;
 using namespace kfe;
 
+static bool isSerial(const Attr *Attribute) {
+  const auto *Note = dyn_cast<AnnotateAttr>(Attribute);
+  return Note && Note->getAnnotation() == SerialAnnotation;
+}
+
 namespace {
 
 /// What KFE is to take besides its own pragmas.
@@ -32,9 +37,12 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
 
   bool VisitDecl(Decl *D) override {
     auto *Function = dyn_cast<FunctionDecl>(D);
-    for (const auto *Note : D->specific_attrs<AnnotateAttr>())
-      if (Note->getAnnotation() == SerialAnnotation && !D->isTemplated())
-        Serial.insert(D);
+    if (!D->isTemplated() && llvm::any_of(D->attrs(), isSerial)) {
+      if (Function)
+        Serial.insert(Function);
+      else
+        llvm::copy_if(D->attrs(), std::back_inserter(Misplaced), isSerial);
+    }
     if (!Wants.AllLoops || !Function || Function->isTemplated() ||
         !Function->doesThisDeclarationHaveABody() ||
         D->getASTContext().getSourceManager().isInSystemHeader(
@@ -44,6 +52,11 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
       if (isLoop(S))
         add(Function, S);
     });
+    return true;
+  }
+
+  bool VisitAttributedStmt(AttributedStmt *S) override {
+    llvm::copy_if(S->getAttrs(), std::back_inserter(Misplaced), isSerial);
     return true;
   }
 
@@ -95,7 +108,8 @@ struct DirectiveFinder : DynamicRecursiveASTVisitor {
 
   Wanted Wants;
   std::vector<Scaffold> Scaffolds;
-  llvm::SetVector<Decl *> Serial;
+  llvm::SetVector<FunctionDecl *> Serial;
+  SmallVector<const Attr *> Misplaced;
   llvm::DenseSet<const Stmt *> Seen, InBlocks;
   llvm::SetVector<FunctionDecl *> Functions;
   SmallVector<Stmt *> Loops;
@@ -197,23 +211,15 @@ void KFEConsumer::rewrite(Decl *D) {
   OwnErrors = Diagnostics.getNumErrors();
 }
 
-static void rewriteSerial(Decl *D) {
-  auto *Function = dyn_cast<FunctionDecl>(D);
-  ASTBuilder Builder(Function ? *Function : *D->getDeclContext(),
-                     D->getLocation());
-  if (!Function) {
-    Builder.error(D->getLocation(), "'serial' must come right before a loop, a "
-                                    "block or a function");
-  } else if (Function->doesThisDeclarationHaveABody()) {
-    markSerial(Builder, Function->getBody());
-    // The attribute would keep the function in the object file.
-    llvm::erase_if(D->getAttrs(), [](const Attr *Each) {
-      const auto *Note = dyn_cast<AnnotateAttr>(Each);
-      return Note && Note->getAnnotation() == SerialAnnotation;
-    });
-    if (D->getAttrs().empty())
-      D->dropAttrs();
-  }
+static void rewriteSerial(FunctionDecl *Function) {
+  if (!Function->doesThisDeclarationHaveABody())
+    return;
+  ASTBuilder Builder(*Function, Function->getLocation());
+  markSerial(Builder, Function->getBody());
+  // The attribute would keep the function in the object file.
+  llvm::erase_if(Function->getAttrs(), isSerial);
+  if (Function->getAttrs().empty())
+    Function->dropAttrs();
 }
 
 void KFEConsumer::rewriteDirectives(Decl *D) {
@@ -227,6 +233,10 @@ void KFEConsumer::rewriteDirectives(Decl *D) {
   }
   rewriteScaffolds(Finder.Scaffolds, Finder.InBlocks);
   llvm::for_each(Finder.Serial, rewriteSerial);
+  for (const Attr *Note : Finder.Misplaced)
+    ASTBuilder(*D->getDeclContext(), D->getLocation())
+        .error(Note->getLocation(),
+               Twine("'serial' must come right before ") + SerialPlaces);
   Loops.append(Finder.Loops);
 }
 

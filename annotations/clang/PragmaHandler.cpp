@@ -55,6 +55,24 @@ static std::vector<Token> readTokens(Preprocessor &PP) {
   return Tokens;
 }
 
+/// Has the preprocessor meet `_Pragma(Text)` next, and then \p Further.
+static void enterPragmaOperator(Preprocessor &PP, SourceLocation Location,
+                                const std::string &Text,
+                                ArrayRef<tok::TokenKind> Further = {}) {
+  SmallVector<tok::TokenKind> Kinds = {tok::identifier, tok::l_paren,
+                                       tok::string_literal, tok::r_paren};
+  llvm::append_range(Kinds, Further);
+  std::vector<Token> Copy(Kinds.size());
+  for (auto [Tok, Kind] : llvm::zip(Copy, Kinds)) {
+    Tok.startToken();
+    Tok.setKind(Kind);
+    Tok.setLocation(Location);
+  }
+  Copy[0].setIdentifierInfo(PP.getIdentifierInfo("_Pragma"));
+  PP.CreateString('"' + Lexer::Stringify(Text) + '"', Copy[2]);
+  enterTokens(PP, Copy, /*Expand=*/true);
+}
+
 /// -E prints only the pragmas that nobody handles, and as they were written. So
 /// this handler steps aside while the preprocessor reads an expanded copy.
 void KFEPragmaHandler::reprint(Preprocessor &PP, SourceLocation Location,
@@ -70,18 +88,7 @@ void KFEPragmaHandler::reprint(Preprocessor &PP, SourceLocation Location,
     Previous = &Tok;
   }
 
-  Token Copy[5];
-  tok::TokenKind Kinds[] = {tok::identifier, tok::l_paren, tok::string_literal,
-                            tok::r_paren, tok::semi};
-  for (auto [Tok, Kind] : llvm::zip(Copy, Kinds)) {
-    Tok.startToken();
-    Tok.setKind(Kind);
-    Tok.setLocation(Location);
-  }
-  Copy[0].setIdentifierInfo(PP.getIdentifierInfo("_Pragma"));
-  PP.CreateString('"' + Lexer::Stringify(Text) + '"', Copy[2]);
-  enterTokens(PP, Copy, /*Expand=*/true);
-
+  enterPragmaOperator(PP, Location, Text, {tok::semi});
   PP.RemovePragmaHandler(this);
   Token Semicolon;
   PP.Lex(Semicolon);
@@ -108,11 +115,18 @@ static bool lacksStatement(Preprocessor &PP, const Token &End) {
 
 static SyntaxError missingStatement(DirectiveKind Kind, SourceLocation At) {
   StringRef Wanted = Kind == DirectiveKind::Parallel ? "a 'for' loop"
+                     : Kind == DirectiveKind::Serial ? SerialPlaces
                      : Kind == DirectiveKind::Atomic
                          ? "an update, not a declaration"
                          : "a statement or block, not a declaration";
   return {At,
           ("'" + spelling(Kind) + "' must come right before " + Wanted).str()};
+}
+
+static void report(Preprocessor &PP, const SyntaxError &Failure) {
+  PP.Diag(Failure.Location, PP.getDiagnostics().getCustomDiagID(
+                                DiagnosticsEngine::Error, "kfe: %0"))
+      << Failure.Message;
 }
 
 /// Returns the tokens for `serial`, which precedes a statement or a function.
@@ -137,10 +151,15 @@ static std::vector<Token> writeSerial(Preprocessor &PP, SourceLocation At) {
     LexPastParameters();
   // Another pragma leaves an annotation or a scaffold.
   const bool IsStatement =
-      Next.isAnnotation() || Next.isOneOf(tok::kw_for, tok::kw_while,
-                                          tok::kw_do, tok::kw_if, tok::l_brace);
-  llvm::append_range(
-      Written, IsStatement ? writeScaffold({DirectiveKind::Serial, {}}, At, PP)
+      Next.isAnnotation() ||
+      Next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do, tok::kw_if,
+                   tok::kw_switch, tok::kw_try, tok::l_brace);
+  if (Next.isOneOf(tok::eof, tok::r_brace))
+    report(PP, missingStatement(DirectiveKind::Serial, At));
+  else
+    llvm::append_range(Written,
+                       IsStatement
+                           ? writeScaffold({DirectiveKind::Serial, {}}, At, PP)
                            : writeSerialAttribute(At, PP));
   Written.push_back(Next);
   return Written;
@@ -154,17 +173,17 @@ void KFEPragmaHandler::HandlePragma(Preprocessor &PP,
 
   auto Parsed = parseDirective(Tokens);
   const auto *Directive = std::get_if<ParsedDirective>(&Parsed);
-  if (Directive && Directive->Kind == DirectiveKind::Serial)
+  if (Directive && Directive->Kind == DirectiveKind::Serial) {
+    // Looking ahead may end the file, whose lexer is still at work on a `#`.
+    if (Introducer.Kind == PIK_HashPragma)
+      return enterPragmaOperator(PP, Introducer.Loc, "kfe serial");
     return enterTokens(PP, writeSerial(PP, Introducer.Loc), /*Expand=*/false);
+  }
   if (Directive && !standsAlone(Directive->Kind) &&
       Introducer.Kind == PIK_HashPragma && lacksStatement(PP, Tokens.back()))
     Parsed = missingStatement(Directive->Kind, Introducer.Loc);
-  if (const auto *Failure = std::get_if<SyntaxError>(&Parsed)) {
-    PP.Diag(Failure->Location, PP.getDiagnostics().getCustomDiagID(
-                                   DiagnosticsEngine::Error, "kfe: %0"))
-        << Failure->Message;
-    return;
-  }
+  if (const auto *Failure = std::get_if<SyntaxError>(&Parsed))
+    return report(PP, *Failure);
   enterTokens(
       PP, writeScaffold(std::get<ParsedDirective>(Parsed), Introducer.Loc, PP),
       /*Expand=*/false);

@@ -34,6 +34,7 @@ inline constexpr llvm::StringLiteral ScaffoldVariable = "kfe.directive";
 
 /// The `annotate` attribute that takes the place of `serial` before a function.
 inline constexpr llvm::StringLiteral SerialAnnotation = "kfe.serial";
+inline constexpr const char *SerialPlaces = "a loop, a block or a function";
 
 std::vector<clang::Token> writeSerialAttribute(clang::SourceLocation Location,
                                                clang::Preprocessor &PP);

@@ -39,10 +39,10 @@ static void symmetrise(int n, int pitch, const float *in, float *out) {
       out[i * pitch + j] = out[j * pitch + i] = in[i] + 2 * in[j];
 }
 
-static void transpose(const float in[N][N], float out[N][N]) {
+static void transpose(const float in[100][16], float out[16][100]) {
   // CHECK: :[[#@LINE+1]]:{{.*}} extracted {{.*}} 2 parallel levels
-  for (int i = 0; i < N; i++)
-    for (int j = 0; j < N; j++)
+  for (int i = 0; i < 100; i++)
+    for (int j = 0; j < 16; j++)
       out[j][i] = in[i][j];
 }
 
