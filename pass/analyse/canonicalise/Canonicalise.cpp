@@ -140,8 +140,10 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   Expected<bool> Inlined = inlineCalls(Copy);
   if (!Inlined || *Inlined)
     return Inlined;
-  if (expandChosenCalls(Copy) || expandBulkOperations(*Copy.F) ||
-      foldLongLogarithms(*Copy.F))
+  // flang copies an array's descriptor for each use. While that memcpy is
+  // whole, SROA can dissolve a private copy.
+  if (privatiseLocals(Copy) || expandChosenCalls(Copy) ||
+      expandBulkOperations(*Copy.F) || foldLongLogarithms(*Copy.F))
     return true;
   run(Copy, LoopSimplifyPass());
   if (!Copy.loop())
@@ -159,8 +161,7 @@ static Expected<bool> advance(ScratchLoop &Copy) {
   Expected<bool> Separated = separatePrivateArray(Copy);
   if (!Separated || *Separated)
     return Separated;
-  return privatiseLocals(Copy) || privatiseThreadScratch(Copy) ||
-         promoteScalars(Copy) ||
+  return privatiseThreadScratch(Copy) || promoteScalars(Copy) ||
          hoistInvariants(Copy, /*FromWrittenArrays=*/true) ||
          carryBestValue(Copy) || narrowComparisons(*Copy.F) ||
          unrollTableLoops(Copy);

@@ -18,7 +18,7 @@ static bool isKnownOutside(const Value &Variable, const ScratchLoop &Copy) {
 }
 
 bool kfe::privatiseLocals(ScratchLoop &Copy) {
-  if (!Copy.Host.Clauses.IsTentative)
+  if (!Copy.Host.Clauses.IsTentative || !Copy.loop())
     return false;
   bool Changed = false;
   for (auto [LiveIn, Parameter] : zip(Copy.LiveIns, Copy.F->args())) {
