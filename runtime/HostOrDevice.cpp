@@ -61,6 +61,8 @@ Runtime::Placement Runtime::choose(kfe_loop &Loop,
                                    const struct kfe_launch &Launch) try {
   if (settings().Offload == OffloadMode::Off)
     return {.Reason = settings().profiles() ? "KFE_OFFLOAD is 'off'" : ""};
+  if (ThisThread.WantsHost && Loop.flags & KFE_LOOP_TARGET)
+    return {.Reason = "the program has set its device type to the host"};
   if (!offloadsAtAnyCost(settings()))
     return weigh(Loop, Launch);
   // A fused loop's sections are checked loop by loop.

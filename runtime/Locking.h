@@ -15,6 +15,8 @@ struct ThreadState {
     uint64_t Line, Cause;
   } Site = {};
   bool HoldsLock = false, LeftDataForChild = false;
+  /// Its current OpenACC device is the host.
+  bool WantsHost = false;
 };
 inline thread_local ThreadState ThisThread;
 

@@ -3,12 +3,12 @@
 
 #include "kfe/openacc/openacc.h"
 #include "kfe/transfers.h"
+#include "runtime/Locking.h"
 #include "runtime/support/Settings.h"
 #include <cstring>
 
 using namespace kfe::runtime;
 
-static thread_local bool WantsHost = false;
 static thread_local int DefaultQueue = 0;
 
 static void apply(kfe_data_action Action, kfe_direction Way, const void *Begin,
@@ -39,17 +39,18 @@ int acc_get_num_devices(acc_device_t Type) {
 }
 
 acc_device_t acc_get_device_type() {
-  return hasDevice() && !WantsHost ? acc_device_opencl : acc_device_host;
+  return hasDevice() && !ThisThread.WantsHost ? acc_device_opencl
+                                              : acc_device_host;
 }
 
 void acc_set_device_type(acc_device_t Type) {
   if (Type != acc_device_none && Type != acc_device_current)
-    WantsHost = Type == acc_device_host;
+    ThisThread.WantsHost = Type == acc_device_host;
 }
 
 /// For `set device_type(Name)`.
 void kfe_acc_set_device_type(const char *Name) {
-  WantsHost = std::strcmp(Name, "host") == 0;
+  ThisThread.WantsHost = std::strcmp(Name, "host") == 0;
 }
 
 int acc_get_device_num(acc_device_t) { return 0; }

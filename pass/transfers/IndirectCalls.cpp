@@ -12,6 +12,22 @@ constexpr unsigned MaxTests = 32;
 /// In the Itanium ABI, the offset and the type come before a table's methods.
 constexpr unsigned FirstMethod = 2;
 
+bool kfe::transfers::bypassAliases(Module &M) {
+  bool Changed = false;
+  for (GlobalAlias &Alias : M.aliases()) {
+    auto *F = dyn_cast<Function>(Alias.getAliasee());
+    if (!F || Alias.isInterposable() || F->isInterposable())
+      continue;
+    Alias.replaceUsesWithIf(F, [&](Use &U) {
+      const auto *Call = dyn_cast<CallBase>(U.getUser());
+      const bool IsCallee = Call && Call->isCallee(&U);
+      Changed |= IsCallee;
+      return IsCallee;
+    });
+  }
+  return Changed;
+}
+
 IndirectCalls::IndirectCalls(Module &M) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))

@@ -1,4 +1,5 @@
-// Lets data stay on the device across virtual calls and function pointers.
+// Lets data stay on the device across virtual calls, function pointers and
+// aliases.
 
 #ifndef KFE_PASS_TRANSFERS_INDIRECTCALLS_H
 #define KFE_PASS_TRANSFERS_INDIRECTCALLS_H
@@ -7,6 +8,10 @@
 #include "llvm/IR/InstrTypes.h"
 
 namespace kfe::transfers {
+
+/// Has calls to an alias call its function. Clang makes one for most
+/// constructors and destructors. Returns whether anything has changed.
+bool bypassAliases(llvm::Module &M);
 
 class IndirectCalls {
 public:

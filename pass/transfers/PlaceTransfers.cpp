@@ -205,6 +205,7 @@ PreservedAnalyses PlaceTransfersPass::run(Module &M,
                                           ModuleAnalysisManager &AM) {
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   bool Changed = lowerDataDirectives(M);
+  Changed |= bypassAliases(M);
   Changed |= ModulePlacer(M, FAM).run();
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

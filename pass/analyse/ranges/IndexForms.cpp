@@ -153,8 +153,8 @@ AffineForm IndexRanges::scale(AffineForm A, Value *Factor) {
   return A;
 }
 
-/// It differs from \p V's own form by a
-/// multiple of 2^width, the same throughout if \p V does not wrap.
+/// The result differs from \p V's own form by a multiple of 2^width, which is
+/// the same throughout if \p V does not wrap.
 AffineForm IndexRanges::extended(Value *V, bool IsSigned) {
   AffineForm Form = formOf(V);
   unsigned Bits = widthOf(V);

@@ -44,11 +44,13 @@ static void addCombiners(WorksharingLoop &L, CallInst &Reduce) {
     auto *Element = calleeName(Combines).starts_with(".omp_combiner.")
                         ? dyn_cast<LoadInst>(Combines.getOperand(0))
                         : nullptr;
+    if (!Element)
+      continue;
     for (Instruction &I : instructions(*Reduce.getFunction())) {
       auto *Listed = dyn_cast<StoreInst>(&I);
       auto *Variable =
           Listed ? dyn_cast<AllocaInst>(Listed->getValueOperand()) : nullptr;
-      if (!Element || !Variable || Variable->isArrayAllocation() ||
+      if (!Variable || Variable->isArrayAllocation() ||
           getUnderlyingObject(Listed->getPointerOperand()) != List ||
           positionOf(Listed->getPointerOperand()) !=
               positionOf(Element->getPointerOperand()))

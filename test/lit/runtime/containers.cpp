@@ -1,5 +1,5 @@
-// Data stays on the device across virtual calls, host loops over containers, new
-// blocks and variable-length arrays.
+// Data stays on the device across constructors, virtual calls, host loops over
+// containers, new blocks and variable-length arrays.
 //
 // RUN: clang++ -w %{flags} %s -o %t.sequential && %t.sequential > %t.expected
 // RUN: kfe-c++ -O2 -w %{flags} %s -o %t && %{shared} %t %{same}
@@ -38,11 +38,21 @@ struct WithScratch : Model {
   }
 };
 
+struct Primer {
+  Primer(std::vector<unsigned> &Field);
+};
+
+// Out of line, it is called through an alias.
+Primer::Primer(std::vector<unsigned> &Field) {
+  blend(N, Field.data(), Field.data());
+}
+
 int main(int Count, char **) {
   std::vector<unsigned> Field(N, 1), Gauges(100 * Count);
   const std::unique_ptr<Model> Models[] = {std::make_unique<Plain>(),
                                            std::make_unique<WithScratch>()};
   for (int Step = 0; Step < 6; Step++) {
+    const Primer Primed(Field);
     Models[Step % 2]->advance(Field);
     unsigned Few[20 * Count];
     blend(20 * Count, Field.data(), Few);
