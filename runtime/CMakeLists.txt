@@ -34,6 +34,7 @@ add_library(KFERuntime OBJECT
   Offloader.cpp
   PastRuns.cpp
   Prebuild.cpp
+  Preload.cpp
   Runtime.cpp
   OpenACC.cpp
   TargetMemory.cpp

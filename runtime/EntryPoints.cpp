@@ -2,6 +2,7 @@
 
 #include "kfe/kfe.h"
 #include "runtime/Locking.h"
+#include "runtime/Preload.h"
 #include "runtime/policy/Residency.h"
 #include "runtime/process/Allocator.h"
 #include "runtime/process/DriverThread.h"
@@ -60,6 +61,7 @@ void kfe::runtime::closeDeviceAtExit() {
   pthread_atfork(
       [] {
         guarded([] {
+          awaitPreload();
           runtime().beforeFork();
           profile().beforeFork();
         });
@@ -69,14 +71,17 @@ void kfe::runtime::closeDeviceAtExit() {
         profile().afterFork(true);
         runtime().afterFork(true);
       });
-  if (gettid() == getpid())
+  if (gettid() == getpid()) {
     exitWithProgramThreads();
+    guarded(preloadDriver);
+  }
 }
 
 /// Runs after the exit handlers of everything that depends on libkfe.
 [[gnu::destructor]] static void writeReports() {
   if (HasRuntime)
     guarded([] { runtime().saveMeasurements(); });
+  guarded(forgetUnusedDriver);
   if (secure_getenv("KFE_PROFILE") || secure_getenv("KFE_TRACE"))
     guarded([] { profile().write(); });
 }

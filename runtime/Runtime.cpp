@@ -2,6 +2,7 @@
 
 #include "runtime/Runtime.h"
 #include "runtime/Locking.h"
+#include "runtime/Preload.h"
 #include "runtime/device/Workers.h"
 #include "runtime/process/DriverThread.h"
 #include "runtime/process/Threads.h"
@@ -39,6 +40,7 @@ void Runtime::open() {
         bindDriverThreads();
       }
     });
+    noteDriverUsed(Session->Target.info());
     profile().setDevice(Session->Target.info().Name);
     Policy.noteOpen(Session->Target.info(), Session->Target.sharesMemory());
     closeDeviceAtExit();

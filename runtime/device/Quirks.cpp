@@ -24,7 +24,8 @@ Quirks Quirks::of(std::string_view Platform, std::string_view Device,
           .PrintsWarnings = Platform == "Oclgrind",
           .ReportsRaces = Platform == "Oclgrind",
           .IsRemote = IsRemote,
-          .CompilesAtLaunch = IsPocl && !IsRemote};
+          .CompilesAtLaunch = IsPocl && !IsRemote,
+          .LoadsQuietly = IsPocl};
 }
 
 constexpr std::string_view NoWarnings = R"cl(

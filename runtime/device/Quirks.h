@@ -41,6 +41,8 @@ struct Quirks {
   /// It compiles again for each shape of launch, on threads of its own. That
   /// replaces signal handlers, starts a linker and leaks.
   bool CompilesAtLaunch = false;
+  /// No fault: loading its library starts no thread and leaves no file open.
+  bool LoadsQuietly = false;
 
   static Quirks of(std::string_view Platform, std::string_view Device,
                    std::string_view Versions);
