@@ -67,6 +67,9 @@ struct Builtin {
 /// `mul_hi` of two ulongs, which the printer defines.
 constexpr llvm::StringLiteral HighProduct = "HIGH_PRODUCT";
 
+/// `kfe.distance_sums`, which the printer defines.
+constexpr llvm::StringLiteral DistanceSums = "KFE_DISTANCE_SUMS";
+
 /// A hint to load a global pointer's cache line, which the printer defines.
 constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
 

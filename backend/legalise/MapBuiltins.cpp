@@ -136,6 +136,12 @@ static Value *mapOwn(CallInst &Call, StringRef Name, IRBuilderBase &B) {
               B.getInt64Ty(),
               {B.getPtrTy(GlobalSpace), B.getInt64Ty(), B.getInt64Ty()}, false))
     return callBuiltin(B, {NextItem, Signature::Signed}, T, Arguments);
+  if (Type *Bytes = FixedVectorType::get(B.getInt8Ty(), 16);
+      Name == "distance_sums" &&
+      Call.getFunctionType() ==
+          FunctionType::get(FixedVectorType::get(B.getInt32Ty(), 4),
+                            {Bytes, Bytes}, false))
+    return callBuiltin(B, {DistanceSums, Signature::Unsigned}, T, Arguments);
   if (Name.starts_with("math.mul_hi.") && T->isIntOrIntVectorTy(64) &&
       Call.getFunctionType() == FunctionType::get(T, {T, T}, false))
     return callBuiltin(

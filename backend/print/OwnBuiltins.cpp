@@ -31,6 +31,18 @@ static ulong HIGH_PRODUCT(ulong a, ulong b) {
 #endif
 )";
 
+constexpr StringLiteral DistanceSumsSource = R"(
+static uint4 KFE_DISTANCE_SUMS(uchar16 a, uchar16 b) {
+#if defined(__clang__) && defined(__SSE2__) && !defined(KFE_NO_EXTENSIONS)
+  typedef char bytes __attribute__((vector_size(16)));
+  return as_uint4(__builtin_ia32_psadbw128((bytes)a, (bytes)b));
+#else
+  uint16 each = convert_uint16(max(a, b) - min(a, b));
+  return each.lo.lo + each.lo.hi + each.hi.lo + each.hi.hi;
+#endif
+}
+)";
+
 /// Unless the runtime knows better, each work-item does its own work.
 constexpr StringLiteral NextItemSource = R"(
 #ifndef KFE_NEXT_ITEM
@@ -87,6 +99,7 @@ static uint KFE_SHUFFLE_DOWN(uint x, uint by) {
 std::string defineOwnBuiltins(const StringSet<> &Used) {
   constexpr std::pair<StringLiteral, StringLiteral> All[] = {
       {HighProduct, HighProductSource},
+      {DistanceSums, DistanceSumsSource},
       {Prefetch, PrefetchSource},
       {NextItem, NextItemSource},
       {Peek, PeekSource},

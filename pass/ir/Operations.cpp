@@ -27,19 +27,27 @@ FunctionCallee kfe::widenMathBuiltin(Function &Scalar, FunctionType *Wide) {
                          Scalar.getAttributes().getFnAttrs(), {}, {}));
 }
 
-Value *kfe::createHighProduct(IRBuilderBase &B, Value *X, Value *Y) {
-  Type *Word = B.getInt64Ty();
+static Value *callPure(IRBuilderBase &B, const Twine &Name, Type *Result,
+                       Value *X, Value *Y) {
   auto *Callee = cast<Function>(
       B.GetInsertBlock()
           ->getModule()
-          ->getOrInsertFunction((MathPrefix + "mul_hi.i64").str(), Word, Word,
-                                Word)
+          ->getOrInsertFunction(Name.str(), Result, X->getType(), Y->getType())
           .getCallee());
   Callee->setDoesNotAccessMemory();
   Callee->setDoesNotThrow();
   Callee->setWillReturn();
   Callee->setSpeculatable();
   return B.CreateCall(Callee, {X, Y});
+}
+
+Value *kfe::createHighProduct(IRBuilderBase &B, Value *X, Value *Y) {
+  return callPure(B, MathPrefix + "mul_hi.i64", B.getInt64Ty(), X, Y);
+}
+
+Value *kfe::createDistanceSums(IRBuilderBase &B, Value *X, Value *Y) {
+  return callPure(B, "kfe.distance_sums",
+                  FixedVectorType::get(B.getInt32Ty(), 4), X, Y);
 }
 
 bool kfe::isHighProduct(const Value &V) {

@@ -24,6 +24,11 @@ llvm::Value *createHighProduct(llvm::IRBuilderBase &B, llvm::Value *X,
                                llvm::Value *Y);
 bool isHighProduct(const llvm::Value &V);
 
+/// Four i32s whose total is that of the absolute differences of two vectors of
+/// 16 unsigned bytes.
+llvm::Value *createDistanceSums(llvm::IRBuilderBase &B, llvm::Value *X,
+                                llvm::Value *Y);
+
 /// Whether \p V calls a math function that takes dozens of instructions.
 bool isTranscendental(const llvm::Value &V);
 /// Whether \p V calls one of those that KFE can compute by a short series.

@@ -36,6 +36,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {ExpandMath},
       {Vectorise},
       {ShareDivisors},
+      {SumBytes},
       {NarrowIntegers},
       {UnrollAndJam},
       {ShareLoads},

@@ -202,6 +202,48 @@ bool InnerLoop::findReductions() {
   });
 }
 
+/// The header phi of \p Around whose reduction \p Part belongs to, or null.
+static PHINode *continuationIn(const Loop &Around, const InnerReduction &Part) {
+  if (Around.getExitingBlock() != Around.getLoopLatch())
+    return nullptr;
+  for (PHINode &Phi : Around.getHeader()->phis()) {
+    Chain Steps(Phi, Phi, Around);
+    Value *Last = Phi.getIncomingValueForBlock(Around.getLoopLatch());
+    auto StaysInside = [&](Value *Member) {
+      return Member->getType() == Phi.getType() &&
+             all_of(Member->users(), [&](User *By) {
+               BasicBlock *Block = cast<Instruction>(By)->getParent();
+               return Around.contains(Block) ||
+                      (Member == Last && isa<PHINode>(By) &&
+                       Block == Around.getExitBlock());
+             });
+    };
+    if (Steps.Members.contains(Part.Phi) && !Steps.Escapes &&
+        Steps.Tests.empty() && Steps.Assignments.empty() &&
+        Steps.commonOperation() == Part.Kind &&
+        all_of(Steps.Members, StaysInside)) {
+      Steps.allowReordering();
+      return &Phi;
+    }
+  }
+  return nullptr;
+}
+
+PHINode *InnerLoop::outerReduction() const {
+  if (Reductions.size() != 1 || !Reductions[0].Phi->getType()->isIntegerTy() ||
+      !identityOf(Reductions[0].Kind, Reductions[0].Phi->getType()))
+    return nullptr;
+  PHINode *Outermost = nullptr;
+  for (Loop *Around = L->getParentLoop(); Around;
+       Around = Around->getParentLoop()) {
+    PHINode *Phi = continuationIn(*Around, Reductions[0]);
+    if (!Phi)
+      break;
+    Outermost = Phi;
+  }
+  return Outermost;
+}
+
 std::optional<InnerLoop>
 kfe::schedule::analyseInnerLoop(Loop &L, ScalarEvolution &SE, Proof Allowed) {
   std::optional<InnerLoop> Inner = countInnerLoop(L, SE);

@@ -52,6 +52,10 @@ struct InnerLoop {
   /// that this finds, and only those reductions leave it.
   bool findReductions();
 
+  /// If the loop has one reduction, of integers, and the loops around it only
+  /// carry that on: the header phi of the outermost of those. Else null.
+  llvm::PHINode *outerReduction() const;
+
   /// The value of \p Counter in iteration \p Index. \p Outer gives what stands
   /// for a value from outside the loop.
   llvm::Value *

@@ -147,6 +147,37 @@ private:
 
 } // namespace
 
+/// Replaces a loop whose reduction \p Around carries on in \p Phi. Its lanes
+/// are folded only when that loop ends.
+static void replaceInReduction(const InnerLoop &Inner, const Loop &Around,
+                               PHINode &Phi, const Tiling &Plan,
+                               LoopChoice &Choice, Value *AreIndependent,
+                               ScalarEvolution &SE) {
+  const InnerReduction &Reduction = Inner.Reductions.front();
+  Emitter B(Phi.getContext());
+  B.SetInsertPoint(Around.getLoopPreheader()->getTerminator());
+  TileCover Cover(B, Plan, *Choice.Recipes, Reduction.neutral(&Phi),
+                  Choice.Outlined.liveIns());
+
+  BasicBlock *Exit = Around.getExitBlock();
+  B.SetInsertPoint(Exit->getFirstInsertionPt());
+  Value *Total = Cover.total().front();
+  for (PHINode &Leaving : Exit->phis())
+    if (Leaving.getIncomingValue(0) ==
+        Phi.getIncomingValueForBlock(Around.getLoopLatch())) {
+      Value *Whole = Reduction.fold(B, &Leaving, Total);
+      Leaving.replaceUsesWithIf(Whole,
+                                [&](Use &U) { return U.getUser() != Whole; });
+    }
+  replaceLoop(Inner, SE, [&](Emitter &Within, Value *Count, Values Neutral) {
+    B.restoreIP(Within.saveIP());
+    Cover.cover({nullptr}, {B.getInt64(0), B.getInt64(1)},
+                {B.getInt64(0), Count}, AreIndependent);
+    Within.restoreIP(B.saveIP());
+    return Neutral;
+  });
+}
+
 double NestVectoriser::workIn(ArrayRef<BasicBlock *> Blocks) {
   double Work = 0;
   for (BasicBlock *Block : Blocks)
@@ -160,10 +191,17 @@ std::optional<LoopChoice> NestVectoriser::tryLanes(Loop &L) {
   double Count = expectedCount(L, SE);
   if (isMarkedIndependent(L) && !SE.getSmallConstantTripCount(&L))
     Count = std::max(Count, 2 * MinCount);
+  const bool FillsOneVector =
+      SE.getSmallConstantTripCount(&L) == Env.Device.lanes();
   std::optional<InnerLoop> Inner;
-  if (Count >= MinCount)
+  if (Count >= MinCount || FillsOneVector)
     Inner = analyseInnerLoop(L, SE, Proof::Tested);
   if (!Inner)
+    return std::nullopt;
+  if (PHINode *Phi = Inner->outerReduction())
+    for (Loop *Around = &L; !Around->contains(Phi);)
+      Count *= expectedCount(*(Around = Around->getParentLoop()), SE);
+  if (Count < MinCount)
     return std::nullopt;
   OutlinedLoop Outlined = outline(*Inner);
   if (!normalise(*Outlined.Iteration, Passes))
@@ -172,6 +210,9 @@ std::optional<LoopChoice> NestVectoriser::tryLanes(Loop &L) {
   std::optional<LaneChoice> Lanes = chooseLanes(Recipes->start());
   if (!Lanes || !canRun(*Inner, Outlined, Lanes->Interior.body()))
     return std::nullopt;
+
+  if (FillsOneVector)
+    Lanes->MostLanes = Env.Device.lanes();
 
   double Scalar = Lanes->Estimate.Scalar;
   double InLanes = Lanes->Estimate.InLanes + Overhead / Count;
@@ -229,15 +270,20 @@ void NestVectoriser::apply(Cost &Whole) {
     Tiling Plan = vectorTiling(Each.Lanes, Blocking::None);
     Value *AreIndependent = Inner->Footprints.emit(evolution().getConstant(
         Inner->Count->getType(), Plan.Tiles.front().Columns));
-    replaceLoop(*Inner, evolution(),
-                [&](Emitter &B, Value *Count, const Values &Start) {
-                  return Inner->hasOrderedSum()
-                             ? runInOrder(B, *Inner, Plan, *Each.Recipes,
-                                          Each.Outlined, Count, Start)
-                             : runInAnyOrder(B, Plan, *Each.Recipes,
-                                             Each.Outlined, Count, Start,
-                                             AreIndependent);
-                });
+    if (PHINode *Phi = Inner->outerReduction())
+      replaceInReduction(
+          *Inner, *Passes.get<LoopAnalysis>(F).getLoopFor(Phi->getParent()),
+          *Phi, Plan, Each, AreIndependent, evolution());
+    else
+      replaceLoop(*Inner, evolution(),
+                  [&](Emitter &B, Value *Count, const Values &Start) {
+                    return Inner->hasOrderedSum()
+                               ? runInOrder(B, *Inner, Plan, *Each.Recipes,
+                                            Each.Outlined, Count, Start)
+                               : runInAnyOrder(B, Plan, *Each.Recipes,
+                                               Each.Outlined, Count, Start,
+                                               AreIndependent);
+                  });
     Passes.forget(F);
   }
 }

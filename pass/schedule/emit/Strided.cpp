@@ -1,4 +1,5 @@
 #include "pass/schedule/emit/Strided.h"
+#include "pass/analyse/dependence/Offsets.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -118,4 +119,18 @@ void kfe::schedule::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
       Row->replaceAllUsesWith(Line);
     Row->eraseFromParent();
   }
+}
+
+std::optional<int64_t> kfe::schedule::distance(const StridedAccess &From,
+                                               Instruction &To,
+                                               ScalarEvolution &SE) {
+  if (!asStrided(To))
+    return std::nullopt;
+  StridedAccess Other(*asStrided(To));
+  if (Other.Vector != From.Vector ||
+      SE.getSCEV(Other.Stride) != SE.getSCEV(From.Stride))
+    return std::nullopt;
+  const std::optional<int64_t> Bytes = knownDistance(
+      expandedAddress(*From.First, SE), expandedAddress(*Other.First, SE), SE);
+  return Bytes && *Bytes % From.Size == 0 ? Bytes : std::nullopt;
 }

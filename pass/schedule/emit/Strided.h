@@ -3,6 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_EMIT_STRIDED_H
 #define KFE_PASS_SCHEDULE_EMIT_STRIDED_H
 
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -36,6 +37,12 @@ accessEachLane(llvm::IRBuilderBase &B, llvm::Type *Vector, llvm::Value *Stored,
 
 /// Returns \p I if it is a strided load or store, else null.
 llvm::VPIntrinsic *asStrided(llvm::Instruction &I);
+
+/// If \p To has the stride and type of \p From, and is a whole number of
+/// elements from it: the bytes between their first lanes.
+std::optional<int64_t> distance(const StridedAccess &From,
+                                llvm::Instruction &To,
+                                llvm::ScalarEvolution &SE);
 
 /// Replaces strided accesses whose first lanes are adjacent, in order, with
 /// contiguous accesses and a transposition in registers.

@@ -60,5 +60,5 @@ Candidate kfe::schedule::inLanes(const Candidate &Scalar, unsigned Level,
   std::optional<Candidate> Wide =
       Scalar.thenAnyOf(ExpandMath()).then(Vectorise(Level, Lanes));
   assert(Wide && "canVectorise() has not been asked");
-  return Wide->thenAnyOf({ShareDivisors(), NarrowIntegers()});
+  return Wide->thenAnyOf({ShareDivisors(), SumBytes(), NarrowIntegers()});
 }

@@ -12,6 +12,7 @@ struct LaneChoice {
   Candidate General, Interior;
   unsigned Level;
   Cost Estimate;
+  unsigned MostLanes = MaxLanes;
 };
 
 /// The cheapest level for lanes, if any gains over scalar code.

@@ -127,7 +127,7 @@ public:
   explicit VectorPlanner(const LaneChoice &Choice)
       : Choice(Choice), Env(Choice.General.environment()),
         Shapes(Choice.Interior.function(), Choice.Level),
-        Lanes(chooseLaneCount(Shapes, Env.Device)),
+        Lanes(std::min(chooseLaneCount(Shapes, Env.Device), Choice.MostLanes)),
         Wide(inLanes(Choice.Interior, Choice.Level, Lanes)), First(Wide),
         Columns(Lanes) {}
 

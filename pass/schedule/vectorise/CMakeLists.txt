@@ -5,6 +5,7 @@ kfe_add_llvm_library(KFEVectorise
   NarrowIntegers.cpp
   Prefetch.cpp
   ShareDivisors.cpp
+  SumBytes.cpp
   TransposeRuns.cpp
   Vectorise.cpp
   USES KFETransform)

@@ -72,18 +72,13 @@ findFieldStores(VPIntrinsic &Leader, ScalarEvolution &SE, AAResults &Aliases) {
   SmallVector<std::pair<int64_t, VPIntrinsic *>> Found;
   for (Instruction *I = &Leader; I && Found.size() < fieldCount(Lead);
        I = I->getNextNode()) {
-    if (VPIntrinsic *Call = asStrided(*I)) {
-      StridedAccess Other(*Call);
-      std::optional<APInt> Distance = SE.computeConstantDifference(
-          SE.getSCEV(Other.First), SE.getSCEV(Lead.First));
-      if (Other.Stored && Other.Stride == Lead.Stride &&
-          Other.Vector == Lead.Vector && Distance) {
-        Found.emplace_back(Distance->getSExtValue(), Call);
-        continue;
-      }
-    }
-    if (isModOrRefSet(Aliases.getModRefInfo(
-            I, MemoryLocation::getBeforeOrAfter(Lead.First))))
+    const std::optional<int64_t> Bytes = distance(Lead, *I, SE);
+    if (Bytes && I->mayWriteToMemory())
+      Found.emplace_back(*Bytes, asStrided(*I));
+    // Lanes do not depend on each other, so a load of another field may pass.
+    else if (Bytes ? is_contained(make_first_range(Found), *Bytes)
+                   : isModOrRefSet(Aliases.getModRefInfo(
+                         I, MemoryLocation::getBeforeOrAfter(Lead.First))))
       return {};
   }
   sort(Found, less_first());
@@ -136,8 +131,11 @@ static bool interleave(VPIntrinsic &Call, Optimiser &Passes) {
 static bool interleaveAccesses(Body &Subject, const Step &,
                                const Environment &Env) {
   SmallVector<WeakVH> Calls;
-  for (Instruction &I : make_filter_range(instructions(*Subject.F), asStrided))
-    Calls.emplace_back(&I);
+  // Stores come first, since plain loads would hide their lanes.
+  for (const bool Stores : {true, false})
+    for (Instruction &I : instructions(*Subject.F))
+      if (asStrided(I) && I.mayWriteToMemory() == Stores)
+        Calls.emplace_back(&I);
   bool Changed = false;
   for (Value *Call : Calls)
     if (Call)

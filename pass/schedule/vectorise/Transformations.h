@@ -13,6 +13,9 @@ extern const Transformation Vectorise;
 /// Turns 32-bit divisions whose lanes have the same divisor into products.
 extern const Transformation ShareDivisors;
 
+/// Adds up a reduction's bytes, or their absolute differences, eight at a time.
+extern const Transformation SumBytes;
+
 /// Does arithmetic on bytes in 16 bits, where C promoted it to 32 and the
 /// result provably fits, so that a register holds twice the lanes.
 extern const Transformation NarrowIntegers;

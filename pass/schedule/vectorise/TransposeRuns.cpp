@@ -2,7 +2,6 @@
 // loads move up to the first, and its stores down to the last. Lanes do not
 // depend on each other, so only the first lane's accesses can forbid a move.
 
-#include "pass/analyse/dependence/Offsets.h"
 #include "pass/schedule/emit/Strided.h"
 #include "pass/schedule/vectorise/Transformations.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -26,7 +25,6 @@ public:
   bool transposeIn(BasicBlock &Block);
 
 private:
-  std::optional<int64_t> distance(const StridedAccess &From, Instruction &To);
   bool mayConflict(const StridedAccess &Lead, Instruction &Other);
   Neighbours findNeighbours(VPIntrinsic &Leader);
   bool transpose(VPIntrinsic &Leader, const Neighbours &Near);
@@ -39,19 +37,6 @@ private:
 };
 
 } // namespace
-
-/// If \p To has the same stride and type: how far on its first lane is.
-std::optional<int64_t> RunFinder::distance(const StridedAccess &From,
-                                           Instruction &To) {
-  if (!asStrided(To))
-    return std::nullopt;
-  StridedAccess Other(*asStrided(To));
-  if (Other.Vector != From.Vector ||
-      SE.getSCEV(Other.Stride) != SE.getSCEV(From.Stride))
-    return std::nullopt;
-  return knownDistance(expandedAddress(*From.First, SE),
-                       expandedAddress(*Other.First, SE), SE);
-}
 
 bool RunFinder::mayConflict(const StridedAccess &Lead, Instruction &Other) {
   if (!Other.mayReadOrWriteMemory())
@@ -69,8 +54,8 @@ Neighbours RunFinder::findNeighbours(VPIntrinsic &Leader) {
   SmallVector<int64_t> Blocked;
   for (Instruction *I = &Leader; I;
        I = Stores ? I->getPrevNode() : I->getNextNode()) {
-    std::optional<int64_t> Bytes = distance(Lead, *I);
-    if (!Bytes || *Bytes % Lead.Size != 0) {
+    std::optional<int64_t> Bytes = distance(Lead, *I, SE);
+    if (!Bytes) {
       if (mayConflict(Lead, *I))
         break;
       continue;

@@ -7,6 +7,7 @@
 
 #include "guarded.h"
 #include <math.h>
+#include <stdlib.h>
 
 NOINLINE static void annotated(int m, int n) {
   RANDOM(float, a, m *n, 20, 1);
@@ -92,6 +93,27 @@ NOINLINE static void histograms(int n) {
   SHOW(highest);
 }
 
+/// Each sum goes on from row to row, but the second is looked at in between.
+NOINLINE static void blocks(int m, int n) {
+  RANDOM(unsigned char, a, (m + 16) * (n + 16), 256, 1);
+  RANDOM(int, sums, m, 9, 1);
+  // CHECK: [[#@LINE+2]]:{{.*}} inner loops in lanes
+#pragma kfe parallel
+  for (int i = 0; i < m; i++) {
+    int sum = i, all = 0;
+    for (int y = 0; y < 16; y++)
+      for (int x = 0; x < 16; x++)
+        sum += abs(a[(i + y) * n + x] - a[y * n + x]);
+    for (int y = 0; y < 16; y++) {
+      for (int x = 0; x < n; x++)
+        sum += a[(i + y) * n + x];
+      all ^= sum;
+    }
+    sums[i] = sum + all;
+  }
+  SHOW(sums);
+}
+
 int main(void) {
   static const int sizes[][2] = {{1, 1}, {5, 0}, {3, 16}, {37, 47}, {9, 300}};
   for (int s = 0; s < 5; s++) {
@@ -103,5 +125,6 @@ int main(void) {
     for (int k = 0; k < 7 && n > 1; k++)
       shifted(m, n, shifts[k]);
     histograms(m * n);
+    blocks(m, n);
   }
 }

@@ -42,4 +42,21 @@ define void @one_field(
   ret void
 }
 
+; The first store waits past the load of the second field.
+; CHECK-LABEL: @updates(
+; CHECK-NOT: strided
+; CHECK: ret void
+define void @updates(i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %x)
+    "kfe.iteration"="updates" !kfe.program !0 {
+  %even = shl nsw i64 %i, 1
+  %odd = add nsw i64 %even, 1
+  %first = getelementptr float, ptr addrspace(1) %x, i64 %even
+  store float 0.0, ptr addrspace(1) %first
+  %second = getelementptr float, ptr addrspace(1) %x, i64 %odd
+  %v = load float, ptr addrspace(1) %second
+  %twice = fadd float %v, %v
+  store float %twice, ptr addrspace(1) %second
+  ret void
+}
+
 !0 = !{ptr @program}

@@ -164,3 +164,30 @@ def phases(program: Program) -> None:
 
     program.loops = parallel_nest(program, [upto("i", "n")],
                                   [phase() for _ in range(dice.randint(1, 3))])
+
+
+def block_sums(program: Program) -> None:
+    """Reductions of bytes that go on from row to row, or are looked at in between."""
+    dice = program.dice
+    program.choose_sizes(5, 6, 70)
+    x, y = (program.array(U8, "(n + m + 20) * (p + 40)") for _ in range(2))
+    kind = dice.one_of(I32, I32, U32, U64, U16, U8)
+    out = program.array(kind, "n")
+    here, there = x["(i + l) * (p + 20) + s"], y["(i + l) * (p + 20) + s + k"]
+    term = dice.one_of(f"__builtin_abs({here} - {there})", f"__builtin_abs({here} - {there})",
+                       here, f"({here} > {there} ? {here} - {there} : {there} - {here})",
+                       f"__builtin_abs((signed char){here} - {there})", f"{here} * {there} + {here}")
+    operator = dice.weighted({"+=": 6, "-=": 1, "^=": 1})
+    rows, columns = dice.one_of("m", "3", "8", "16"), dice.one_of("p", "8", "16", "16", "17", "32")
+    between = dice.weighted({"": 5, "sum += l;": 1, "sum ^= l;": 1, "all += sum;": 1,
+                             "if (sum > 900) break;": 1, "if (l % 2) continue;": 1,
+                             "if (l == 2) sum = 1;": 1,
+                             f"for (int s = 0; s < 16; s++) sum += {there};": 1})
+    inner = f"for (int s = 0; s < {columns}; s++) sum {operator} {term};"
+    start = f"{kind} sum = {dice.one_of('0', 'i')};"
+    is_whole = dice.chance(0.3)
+    program.loops = parallel_nest(program, [upto("i", "n")], [
+        f"{kind} all = 0;", *[start] * is_whole, "for (int k = 0; k < 3; k++) {",
+        *[start] * (not is_whole), upto("l", rows), *dice.shuffled([inner, between]), "}",
+        *["all = all / 2 + sum;"] * (not is_whole), "}",
+        f"{out['i']} = all{' + sum' * is_whole};"])
