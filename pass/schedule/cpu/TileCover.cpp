@@ -30,7 +30,9 @@ TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
 void TileCover::reserveScratch(KernelBuilder &Kernel) {
   if (!Plan.Depth)
     return;
-  uint64_t Tiles = Plan.StripTiles * Plan.BlockRows / Plan.Tiles.front().Rows;
+  const uint64_t Height = Plan.Tiles.front().Rows;
+  const uint64_t Tiles =
+      Plan.StripTiles * (Plan.BlockRows / Height + Height - 1);
   Memory = Kernel.scratch(Tiles * First.SavedBytes, "saved");
   Panel = Kernel.scratch(Plan.StripTiles * First.PanelBytes, "panel");
   RowPanel = Kernel.scratch(First.RowPanelBytes, "row_panel");
@@ -77,6 +79,7 @@ Value *TileCover::interiorEnd(Range Rows, Range Columns) {
   return B.read(End);
 }
 
+/// The second tile, if it is blocked too, takes the rows that are left over.
 void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   const Tile &Size = Plan.Tiles.front();
   assert(Memory && "reserveScratch() has not been called");
@@ -85,29 +88,30 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   Extras.resize(BlockExtraEnd);
   Extras[BlockPending] = Pending;
   Extras[BlockRowPanel] = RowPanel;
-  auto RunTile = [&](Value *Row, Value *Strip, Value *Column) {
-    Value *Place =
-        B.CreateExactUDiv(B.CreateSub(Column, Strip), B.getInt64(Size.Columns));
-    Extras[BlockPanel] =
-        B.CreatePtrAdd(Panel, B.multiply(Place, First.PanelBytes));
-    Extras[BlockSaved] = B.CreatePtrAdd(Memory, B.read(Saved));
-    B.CreateStore(B.add(B.read(Saved), First.SavedBytes), Saved);
-    auto Call = [&](bool FillsPanel, bool FillsRowPanel) {
+  auto RunRow = [&](unsigned Number, Value *Row, Range Strip) {
+    auto Call = [&](Value *Column, bool FillsPanel, bool FillsRowPanel) {
+      Value *Place = B.CreateExactUDiv(B.CreateSub(Column, Strip.Begin),
+                                       B.getInt64(Size.Columns));
+      Extras[BlockPanel] =
+          B.CreatePtrAdd(Panel, B.multiply(Place, First.PanelBytes));
+      Extras[BlockSaved] = B.CreatePtrAdd(Memory, B.read(Saved));
       Extras[BlockFillsPanel] = B.getInt1(FillsPanel);
-      Extras[BlockFillsRowPanel] = B.getInt1(FillsRowPanel);
-      Callers.front().call(at(Row, Column), Extras);
+      Extras[BlockOnlyFillsRowPanel] = B.getInt1(FillsRowPanel);
+      Callers[Number].call(at(Row, Column), Extras);
     };
-    B.ifThen(
-        First.PanelBytes ? B.CreateICmpEQ(Row, Rows.Begin) : B.getFalse(),
-        [&] { Call(true, true); },
-        [&] {
-          B.ifThen(
-              First.RowPanelBytes ? B.CreateICmpEQ(Column, Strip)
-                                  : B.getFalse(),
-              [&] { Call(false, true); }, [&] { Call(false, false); });
-        });
+    if (Number == 0 && First.RowPanelBytes)
+      Call(Strip.Begin, false, true);
+    B.loop(Strip.Begin, Strip.End, Size.Columns, "column", [&](Value *Column) {
+      B.ifThen(
+          First.PanelBytes ? B.CreateICmpEQ(Row, Rows.Begin) : B.getFalse(),
+          [&] { Call(Column, true, false); },
+          [&] { Call(Column, false, false); });
+      B.CreateStore(B.add(B.read(Saved), First.SavedBytes), Saved);
+    });
+    B.keepRolled();
   };
 
+  Value *WholeEnd = B.wholeEnd(Rows.Begin, Rows.End, Size.Rows);
   uint64_t StripWidth = Plan.StripTiles * Size.Columns;
   Value *Never = B.getInt64(INT64_MAX);
   B.loop(Columns.Begin, Columns.End, StripWidth, "strip", [&](Value *Strip) {
@@ -116,11 +120,11 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
       Extras[BlockStart] = From;
       B.CreateStore(B.getInt8(0), Pending);
       B.CreateStore(B.getInt64(0), Saved);
-      B.loop(Rows.Begin, Rows.End, Size.Rows, "row", [&](Value *Row) {
-        B.loop(Strip, StripEnd, Size.Columns, "column",
-               [&](Value *Column) { RunTile(Row, Strip, Column); });
-        B.keepRolled();
-      });
+      B.loop(Rows.Begin, WholeEnd, Size.Rows, "row",
+             [&](Value *Row) { RunRow(0, Row, {Strip, StripEnd}); });
+      if (Plan.BlocksLastRows)
+        B.loop(WholeEnd, Rows.End, 1, "row",
+               [&](Value *Row) { RunRow(1, Row, {Strip, StripEnd}); });
       Value *Next = B.add(From, Plan.Depth);
       return B.CreateSelect(B.CreateIsNull(B.read(Pending)), Never, Next);
     });
@@ -163,7 +167,9 @@ void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
   if (Size.Repeats)
     return finishRow(Number, Rows, Columns);
-  Range WholeRows{Rows.Begin, B.wholeEnd(Rows.Begin, Rows.End, Size.Rows)};
+  const bool TakesAllRows = Number == 0 && Plan.BlocksLastRows;
+  Range WholeRows{Rows.Begin, B.wholeEnd(Rows.Begin, Rows.End,
+                                         TakesAllRows ? 1 : Size.Rows)};
   Value *WholeEnd = B.wholeEnd(Columns.Begin, Columns.End, Size.Columns);
   if (Size.Columns != 1 && MayBeWide != B.getTrue())
     WholeEnd = B.CreateSelect(MayBeWide, WholeEnd, Columns.Begin);
@@ -185,7 +191,8 @@ void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
                          End);
     Value *FirstRow = B.CreateSelect(IsEdge, Rows.Begin, WholeRows.End);
     B.ifThen(B.CreateICmpSLT(FirstRow, Rows.End), [&] {
-      coverFrom(Number + 1, {Size.Rows == 1 ? Rows.Begin : FirstRow, Rows.End},
+      coverFrom(Number + 1 + TakesAllRows,
+                {Size.Rows == 1 ? Rows.Begin : FirstRow, Rows.End},
                 {Begin, End});
     });
     return End;

@@ -129,7 +129,7 @@ public:
         Shapes(Choice.Interior.function(), Choice.Level),
         Lanes(std::min(chooseLaneCount(Shapes, Env.Device), Choice.MostLanes)),
         Wide(inLanes(Choice.Interior, Choice.Level, Lanes)), First(Wide),
-        Columns(Lanes) {}
+        Row(Wide), Columns(Lanes) {}
 
   Tiling run(Blocking Allowed);
 
@@ -153,7 +153,8 @@ private:
   const unsigned Lanes;
   const Candidate Wide; ///< One vector.
 
-  Candidate First;
+  /// The largest tile, and that for the rows and vectors which it leaves over.
+  Candidate First, Row;
   uint64_t RowCount = 1, Columns;
   /// Tiles as high as the first, for the columns that it leaves over.
   SmallVector<Tile, 2> Narrower;
@@ -219,6 +220,15 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   Plan.BlockRows *= IsRagged   ? RaggedBlockTiles
                     : IsPacked ? PackedBlockTiles
                                : ContractionBlockTiles;
+
+  // Without the panels, each row that is left over would miss the caches. With
+  // one operand, both tiles are sure to lay them out alike.
+  if (IsPacked && Shared == 1 && !isPeeled())
+    if (auto One = Wide.then(BlockInnerLoop(Plan.Depth, Level, NoLevel));
+        One && One->body().PanelBytes == First.body().PanelBytes) {
+      Row = *One;
+      Plan.BlocksLastRows = true;
+    }
 
   // One row at a time, the last columns would wait for each addition.
   if (!isPeeled())
@@ -337,7 +347,7 @@ Tiling VectorPlanner::run(Blocking Allowed) {
     Plan.Tiles.push_back(
         finishTile(inLanes(Choice.General, Choice.Level, Few), 1, Few));
   else if (RowCount * Columns != Lanes)
-    Plan.Tiles.push_back(finishTile(Wide, 1, Lanes));
+    Plan.Tiles.push_back(finishTile(Row, 1, Lanes));
   append_range(Plan.Tiles, Narrower);
   Plan.Tiles.push_back({Choice.General.recipe()});
   return std::move(Plan);

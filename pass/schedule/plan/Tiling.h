@@ -31,6 +31,8 @@ struct Tiling {
   uint64_t Depth = 0;
   /// The columns of tiles that all do one block before any does the next.
   uint64_t StripTiles = 1;
+  /// Whether the second tile, of one row, shares those blocks and their panels.
+  bool BlocksLastRows = false;
 
   /// What was chosen, for remarks and the kernel's comment.
   llvm::SmallVector<std::string, 4> Notes;

@@ -52,9 +52,12 @@ public:
 private:
   bool isSameForAllTiles();
   bool onlyStartsLoop(Instruction &Early);
+  bool mayReadEarlyStore(Instruction &I);
   uint64_t saveAndRestore(Value *Resumes, BasicBlock *Suspend);
-  uint64_t pack(ArrayRef<Instruction *> Operands, Value *Counter, Value *Panel,
-                Value *Fills);
+  void pack(Instruction &Shared, Value *Panel, Value *Offset, Value *Fills);
+  uint64_t packVectors(ArrayRef<Instruction *> Vectors, Value *Counter);
+  uint64_t packNumbers(ArrayRef<Instruction *> Numbers, Value *Counter,
+                       uint64_t Depth);
   Value *extra(BlockExtra Which) {
     return Tile.arg_end() - (BlockExtraEnd - Which);
   }
@@ -93,6 +96,13 @@ bool LoopBlocker::onlyStartsLoop(Instruction &Early) {
   });
 }
 
+bool LoopBlocker::mayReadEarlyStore(Instruction &I) {
+  return I.mayReadFromMemory() && any_of(EarlyStores, [&](Instruction *Store) {
+           const auto *Array = dyn_cast_or_null<Argument>(baseOf(I));
+           return !Array || !Array->hasNoAliasAttr() || Array == baseOf(*Store);
+         });
+}
+
 bool LoopBlocker::isLegal() {
   if (!L.isLoopSimplifyForm() || L.getExitingBlock() != L.getLoopLatch() ||
       isa<SCEVCouldNotCompute>(SE.getBackedgeTakenCount(&L)) ||
@@ -102,13 +112,8 @@ bool LoopBlocker::isLegal() {
   for (Instruction &I : instructions(Tile)) {
     if (isa<AllocaInst>(I) || (L.contains(&I) && I.mayWriteToMemory()))
       return false;
-    bool ReadsEarlyStore =
-        I.mayReadFromMemory() && Before.contains(I.getParent()) &&
-        any_of(EarlyStores, [&](Instruction *Store) {
-          const auto *Array = dyn_cast_or_null<Argument>(baseOf(I));
-          return !Array || !Array->hasNoAliasAttr() || Array == baseOf(*Store);
-        });
-    if (ReadsEarlyStore && !onlyStartsLoop(I))
+    if (Before.contains(I.getParent()) && mayReadEarlyStore(I) &&
+        !onlyStartsLoop(I))
       return false;
   }
   return true;
@@ -134,7 +139,10 @@ SmallVector<Instruction *> LoopBlocker::packableNumbers(unsigned Columns) {
                                      m_scev_SpecificInt(accessedBytes(I))));
   };
   SmallVector<Instruction *> Numbers;
-  if (L.getNumBlocks() == 1)
+  // They are packed before the tile stores anything.
+  if (L.getNumBlocks() == 1 && none_of(*L.getHeader(), [&](Instruction &I) {
+        return mayReadEarlyStore(I);
+      }))
     for (Instruction &I : *L.getHeader())
       if (I.getType()->isFloatingPointTy() && !isa<PHINode>(I) &&
           Shapes.isUniform(&I) &&
@@ -185,31 +193,53 @@ uint64_t LoopBlocker::saveAndRestore(Value *Resumes, BasicBlock *Suspend) {
   });
 }
 
-uint64_t LoopBlocker::pack(ArrayRef<Instruction *> Operands, Value *Counter,
-                           Value *Panel, Value *Fills) {
-  uint64_t RowBytes =
-      layOut(make_pointee_range(Operands), [](Instruction &, uint64_t) {});
-  layOut(
-      make_pointee_range(Operands), [&](Instruction &Shared, uint64_t Offset) {
+/// Has \p Shared stored \p Offset bytes into \p Panel if the call \p Fills
+/// that, and loaded from there if not.
+void LoopBlocker::pack(Instruction &Shared, Value *Panel, Value *Offset,
+                       Value *Fills) {
+  Value *Place = B.CreatePtrAdd(Panel, Offset);
+  Instruction *Fill = nullptr, *Reuse = nullptr;
+  SplitBlockAndInsertIfThenElse(Fills, &Shared, &Fill, &Reuse);
+  B.SetInsertPoint(&Shared);
+  PHINode *Operand = B.CreatePHI(Shared.getType(), 2, Shared.getName());
+  Shared.replaceAllUsesWith(Operand);
+  Shared.moveBefore(Fill->getIterator());
+  B.SetInsertPoint(Fill);
+  B.CreateAlignedStore(&Shared, Place, elementAlignment(Shared));
+  Operand->addIncoming(&Shared, Fill->getParent());
+  B.SetInsertPoint(Reuse);
+  Operand->addIncoming(
+      B.CreateAlignedLoad(Shared.getType(), Place, elementAlignment(Shared)),
+      Reuse->getParent());
+}
+
+/// One step's vectors lie side by side. Returns their size.
+uint64_t LoopBlocker::packVectors(ArrayRef<Instruction *> Vectors,
+                                  Value *Counter) {
+  const uint64_t StepBytes =
+      layOut(make_pointee_range(Vectors), [](Instruction &, uint64_t) {});
+  return layOut(
+      make_pointee_range(Vectors), [&](Instruction &Shared, uint64_t Offset) {
         B.SetInsertPoint(&Shared);
-        Value *Row = B.CreateNSWMul(Counter, B.getInt64(RowBytes));
-        Value *Place =
-            B.CreatePtrAdd(Panel, B.CreateNSWAdd(Row, B.getInt64(Offset)));
-        Instruction *Fill = nullptr, *Reuse = nullptr;
-        SplitBlockAndInsertIfThenElse(Fills, &Shared, &Fill, &Reuse);
-        B.SetInsertPoint(&Shared);
-        PHINode *Operand = B.CreatePHI(Shared.getType(), 2, Shared.getName());
-        Shared.replaceAllUsesWith(Operand);
-        Shared.moveBefore(Fill->getIterator());
-        B.SetInsertPoint(Fill);
-        B.CreateAlignedStore(&Shared, Place, elementAlignment(Shared));
-        Operand->addIncoming(&Shared, Fill->getParent());
-        B.SetInsertPoint(Reuse);
-        Operand->addIncoming(B.CreateAlignedLoad(Shared.getType(), Place,
-                                                 elementAlignment(Shared)),
-                             Reuse->getParent());
+        Value *Step = B.CreateNSWMul(Counter, B.getInt64(StepBytes));
+        pack(Shared, extra(BlockPanel),
+             B.CreateNSWAdd(Step, B.getInt64(Offset)), extra(BlockFillsPanel));
       });
-  return RowBytes;
+}
+
+/// Each number has a row to itself, which a driver can fill with vectors.
+uint64_t LoopBlocker::packNumbers(ArrayRef<Instruction *> Numbers,
+                                  Value *Counter, uint64_t Depth) {
+  return layOut(make_pointee_range(Numbers), [&](Instruction &Shared,
+                                                 uint64_t Offset) {
+    B.SetInsertPoint(&Shared);
+    Value *Step = B.CreateNSWMul(
+        Counter,
+        B.getInt64(Tile.getDataLayout().getTypeAllocSize(Shared.getType())));
+    pack(Shared, extra(BlockRowPanel),
+         B.CreateNSWAdd(Step, B.getInt64(Depth * Offset)),
+         extra(BlockOnlyFillsRowPanel));
+  });
 }
 
 void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Vectors,
@@ -236,9 +266,15 @@ void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Vectors,
   Result.SavedBytes = alignTo(saveAndRestore(Resumes, Suspend), 64);
 
   auto *Ends = BasicBlock::Create(B.getContext(), "block.end", &Tile);
+  auto *Filled = BasicBlock::Create(B.getContext(), "filled", &Tile);
+  auto *Computed = BasicBlock::Create(B.getContext(), "computed", &Tile);
   B.SetInsertPoint(Ends);
+  B.CreateCondBr(extra(BlockOnlyFillsRowPanel), Filled, Computed);
+  B.SetInsertPoint(Filled);
+  B.CreateRetVoid();
+  B.SetInsertPoint(Computed);
   B.CreateCondBr(Finishes, Exit, Suspend);
-  Exit->replacePhiUsesWith(Latch, Ends);
+  Exit->replacePhiUsesWith(Latch, Computed);
   B.SetInsertPoint(Header->begin());
   PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2, "k");
   Latch->getTerminator()->eraseFromParent();
@@ -250,14 +286,13 @@ void LoopBlocker::run(uint64_t Depth, ArrayRef<Instruction *> Vectors,
 
   for (Instruction *Store : EarlyStores) {
     B.SetInsertPoint(Store);
-    Store->moveBefore(SplitBlockAndInsertIfThen(
-                          B.CreateIsNull(extra(BlockStart)), Store, false)
-                          ->getIterator());
+    Value *Starts = B.CreateAnd(B.CreateIsNull(extra(BlockStart)),
+                                B.CreateNot(extra(BlockOnlyFillsRowPanel)));
+    Store->moveBefore(
+        SplitBlockAndInsertIfThen(Starts, Store, false)->getIterator());
   }
-  Result.PanelBytes =
-      Depth * pack(Vectors, Counter, extra(BlockPanel), extra(BlockFillsPanel));
-  Result.RowPanelBytes = Depth * pack(Numbers, Counter, extra(BlockRowPanel),
-                                      extra(BlockFillsRowPanel));
+  Result.PanelBytes = Depth * packVectors(Vectors, Counter);
+  Result.RowPanelBytes = Depth * packNumbers(Numbers, Counter, Depth);
 }
 
 static bool blockInnerLoop(Body &Subject, const Step &Given,

@@ -13,7 +13,7 @@ enum BlockExtra : unsigned {
   BlockPanel,      ///< Packed operands, shared by a column of tiles.
   BlockFillsPanel, ///< i1: this call is the first to use the panel.
   BlockRowPanel,   ///< The same for the numbers that a row of tiles shares.
-  BlockFillsRowPanel,
+  BlockOnlyFillsRowPanel, ///< i1: this call fills it, and does nothing else.
   BlockExtraEnd
 };
 
