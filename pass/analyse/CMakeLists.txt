@@ -10,6 +10,7 @@ kfe_add_llvm_library(KFEAnalyse
   Collisions.cpp
   Exactness.cpp
   Extents.cpp
+  InPlace.cpp
   Independence.cpp
   Inspectable.cpp
   LibraryState.cpp

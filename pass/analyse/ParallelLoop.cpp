@@ -3,6 +3,7 @@
 #include "pass/analyse/Accesses.h"
 #include "pass/analyse/Exactness.h"
 #include "pass/analyse/Extents.h"
+#include "pass/analyse/InPlace.h"
 #include "pass/analyse/Inspectable.h"
 #include "pass/analyse/LibraryState.h"
 #include "pass/analyse/Printer.h"
@@ -156,6 +157,7 @@ Expected<ParallelLoop> kfe::describeLoop(ScratchLoop &Copy) {
   if (Error Refused = boundSizes(Parallel, Math))
     return Refused;
   findExtents(Parallel, Math);
+  markInPlaceInputs(Parallel, Math);
   if (Error Refused = chooseInspectedAccesses(Parallel))
     return Refused;
   Parallel.Work = estimateWork(Parallel, Math);

@@ -16,6 +16,7 @@ static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
                                CombineKey = "kfe.combine",
                                TransformedKey = "kfe.transformed";
 static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
+                               InPlaceKey = "kfe.in-place",
                                ReduceKey = "kfe.reduce",
                                ContentsKey = "kfe.contents";
 static constexpr StringLiteral AccessKey = "kfe.access",
@@ -154,6 +155,12 @@ bool kfe::isPooled(const Value &Array) {
 }
 
 void kfe::setPooled(Argument &Array) { setAttribute(Array, PooledKey); }
+
+bool kfe::mayBeInPlace(const Value &Array) {
+  return attributeOf(Array, InPlaceKey).isValid();
+}
+
+void kfe::setMayBeInPlace(Argument &Array) { setAttribute(Array, InPlaceKey); }
 
 std::string kfe::contentsOf(const Value &Array) {
   std::string Bytes;

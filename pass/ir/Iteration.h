@@ -61,6 +61,10 @@ void setConstantCount(llvm::Argument &Index, uint64_t Count);
 bool isPooled(const llvm::Value &Array);
 void setPooled(llvm::Argument &Array);
 
+/// Whether an input may be the output too, even where arrays count as disjoint.
+bool mayBeInPlace(const llvm::Value &Array);
+void setMayBeInPlace(llvm::Argument &Array);
+
 /// The bytes of \p Array, if it is a small constant table; else none.
 std::string contentsOf(const llvm::Value &Array);
 void setContents(llvm::Argument &Array, llvm::ArrayRef<uint8_t> Bytes);

@@ -113,3 +113,20 @@ void kfe::runtime::joinFields(std::vector<kfe_access> &Accesses) {
   }
   Accesses.resize(Kept);
 }
+
+bool kfe::runtime::repeatsNoElement(const kfe_access &A) {
+  std::vector<kfe_axis> Axes(A.axes, A.axes + A.axis_count);
+  auto Step = [](const kfe_axis &Axis) -> uint64_t {
+    return std::abs(Axis.stride);
+  };
+  std::ranges::sort(Axes, {}, Step);
+  uint64_t Span = A.size;
+  for (const kfe_axis &Axis : Axes) {
+    if (Axis.count < 2)
+      continue;
+    if (Step(Axis) < Span)
+      return false;
+    Span += Step(Axis) * (Axis.count - 1);
+  }
+  return true;
+}

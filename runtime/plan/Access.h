@@ -32,6 +32,9 @@ inline Range boundsOf(const kfe_access &A) {
 }
 Range boundsOf(const kfe_access &A, Slice Part);
 
+/// Whether an affine access's axes surely lead to different bytes.
+bool repeatsNoElement(const kfe_access &A);
+
 struct Footprint {
   RangeSet Bytes;
   /// Whether every one of the bytes is touched.

@@ -10,6 +10,19 @@ static bool appliesToDevice(const kfe_access &A, const Plan &P, Slice Part) {
          !(has(A, KFE_ACCESS_OVERWRITES) && Part.Count < P.Whole.Count);
 }
 
+static bool isInPlace(const kfe_access &Read, const Plan &P) {
+  // A fused loop has other writes too.
+  return has(Read, KFE_ACCESS_IN_PLACE | KFE_ACCESS_AFFINE) &&
+         P.Loop.member_count == 0 &&
+         std::ranges::any_of(P.Accesses,
+                             [&](const kfe_access &Write) {
+                               return has(Write, KFE_ACCESS_WRITE |
+                                                     KFE_ACCESS_AFFINE) &&
+                                      Write.origin == Read.origin;
+                             }) &&
+         repeatsNoElement(Read);
+}
+
 Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
   assert(Part.Count != 0 && Part.First + Part.Count <= P.Whole.Count &&
          "a piece must be part of its launch");
@@ -29,6 +42,7 @@ Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
     Touched.Extent = Touched.Extent.hull(Bounds);
     Touched.IsInside &= has(A, KFE_ACCESS_INSIDE);
     Touched.IsWritten |= writes(A);
+    Touched.IsInPlace = isInPlace(A, P);
     if (writes(A))
       Written |= Bounds;
   }
@@ -38,8 +52,8 @@ Layout::Layout(const Plan &P, Slice Part) : Arrays(P.Loop.array_count) {
   for (const Array &One : Arrays) {
     Disjoint &= !((One.IsWritten || PoolIsWritten) && Pool.meets(One.Extent));
     for (const Array &Other : Arrays)
-      Disjoint &=
-          &One == &Other || !One.IsWritten || !One.Extent.meets(Other.Extent);
+      Disjoint &= &One == &Other || !One.IsWritten || Other.IsInPlace ||
+                  !One.Extent.meets(Other.Extent);
   }
 
   std::vector<Range> Extents;

@@ -14,6 +14,8 @@ struct Layout {
   struct Array {
     Range Extent;
     bool IsWritten = false, IsInside = true;
+    /// See KFE_ACCESS_IN_PLACE.
+    bool IsInPlace = false;
   };
   std::vector<Array> Arrays;
   /// Each range of Separate must be in one buffer, and so must all of Pool.

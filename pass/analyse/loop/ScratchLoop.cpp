@@ -11,6 +11,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -35,6 +36,17 @@ CallInst *kfe::failureIn(BasicBlock &Block) {
 bool kfe::isDeadEnd(BasicBlock &Block) {
   return failureIn(Block) ||
          isa<UnreachableInst>(skipEmptyBlocks(Block).getFirstNonPHIIt());
+}
+
+/// Such a value is computed again in the copy, to show that `n - 1` is less
+/// than `n`, or that two arrays' rows are equally long.
+static bool isDerivedIndex(Value *V) {
+  using namespace PatternMatch;
+  // LLVM would merge a counter's start with its step.
+  return none_of(V->users(), IsaPred<PHINode>) &&
+         (match(V, m_ZExtOrSExt(m_Value())) ||
+          match(V, m_NSWAdd(m_Value(), m_ConstantInt())) ||
+          match(V, m_NSWSub(m_Value(), m_ConstantInt())));
 }
 
 namespace {
@@ -68,16 +80,17 @@ private:
     auto *I = dyn_cast<Instruction>(V);
     return I && (Blocks.contains(I->getParent()) || Privates.contains(I));
   }
-  void use(Value *V) {
+  void use(Value *V, unsigned Depth = 0) {
     if (!isa_and_nonnull<Instruction, Argument>(V) || isCopied(V))
       return;
-    if (!pointsIntoPrivate(V)) {
+    constexpr unsigned MaxSteps = 3;
+    if (!pointsIntoPrivate(V) && !(Depth < MaxSteps && isDerivedIndex(V))) {
       LiveIns.insert(V);
       return;
     }
     for (Value *Operand : cast<User>(V)->operands())
-      use(Operand);
-    PrivatePointers.insert(cast<Instruction>(V));
+      use(Operand, Depth + 1);
+    Recomputed.insert(cast<Instruction>(V));
   }
   bool pointsIntoPrivate(Value *V) const;
   bool startsUndefined(const AllocaInst &Variable) const;
@@ -102,7 +115,7 @@ private:
   const LoopAnnotation &Clauses;
   IRBuilder<> Builder;
   SetVector<BasicBlock *> Blocks;
-  SetVector<Instruction *> Privates, PrivatePointers, BaseComputations;
+  SetVector<Instruction *> Privates, Recomputed, BaseComputations;
   SetVector<Value *> LiveIns;
   SmallVector<Use *> Hidden;
   SmallVector<std::pair<const Section *, ScratchSection>> Sections;
@@ -342,10 +355,10 @@ void Copier::createFunction() {
 void Copier::copyPrivates() {
   for (Instruction *Private : Privates)
     Map[Private] = Builder.Insert(Private->clone(), Private->getName());
-  for (Instruction *Pointer : PrivatePointers) {
-    Instruction *Again = Builder.Insert(Pointer->clone(), Pointer->getName());
+  for (Instruction *I : Recomputed) {
+    Instruction *Again = Builder.Insert(I->clone(), I->getName());
     RemapInstruction(Again, Map, RF_NoModuleLevelChanges);
-    Map[Pointer] = Again;
+    Map[I] = Again;
   }
 }
 

@@ -103,11 +103,7 @@ static bool canRun(const InnerLoop &Inner, const OutlinedLoop &Outlined,
                    const Body &Tile) {
   if (Inner.hasOrderedSum())
     return !Inner.needsTest() && !Tile.InteriorTest && !Tile.Precondition;
-  return all_of(Inner.Irregular, [&](Value *Array) {
-    return any_of(Tile.StagedArrays, [&](unsigned Number) {
-      return Outlined.liveIns()(*Tile.F->getArg(Number)) == Array;
-    });
-  });
+  return stagesIrregularArrays(Inner, Outlined, Tile);
 }
 
 namespace {

@@ -17,8 +17,9 @@ using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MaxStencilLoadShare = 0.8;
-/// Sharing inner loops must cut the cost of memory by this much.
-constexpr double MinSharingGain = 2;
+/// Sharing inner loops must cut the cost of memory by this much. It may raise
+/// it, if large work arrays then move from global memory to local.
+constexpr double MinSharingGain = 2, MinGainWithWorkArrays = 0.5;
 /// A body this short gets register tiles of this many iterations a side.
 constexpr unsigned MaxJammedInstructions = 100, RegisterCopies = 4;
 constexpr unsigned MaxKernels = 8;
@@ -94,6 +95,16 @@ static void coalesce(KernelPlan &Plan, const Candidate &Normal) {
   std::rotate(Plan.Levels.begin(), Cheapest, Cheapest + 1);
 }
 
+static bool hasLargeWorkArray(const Candidate &Normal) {
+  const Target &Device = Normal.environment().Device;
+  return any_of(Normal.function().getEntryBlock(), [&](Instruction &I) {
+    auto *Array = dyn_cast<AllocaInst>(&I);
+    const uint64_t Bytes =
+        Array ? *Array->getAllocationSize(I.getDataLayout()) : 0;
+    return Device.PrivateBytes < Bytes && Bytes <= Device.LocalBytes / 4;
+  });
+}
+
 // Each of these rules returns whether it has changed the plan.
 
 static bool useLocalBins(KernelPlan &Plan, const Candidate &Normal,
@@ -125,7 +136,9 @@ static bool useGroups(KernelPlan &Plan, const Candidate &Normal) {
   if (Plan.Levels.size() == KFE_MAX_LEVELS)
     return false;
   std::optional<Candidate> Shared = Normal.then(ShareInnerLoops());
-  if (!Shared || Shared->body().Estimate.Memory * MinSharingGain >=
+  const double MinGain =
+      hasLargeWorkArray(Normal) ? MinGainWithWorkArrays : MinSharingGain;
+  if (!Shared || Shared->body().Estimate.Memory * MinGain >=
                      memoryCost(Normal, Plan.Levels[0]))
     return false;
   Plan.Kind = KernelPlan::Groups;

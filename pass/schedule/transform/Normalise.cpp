@@ -141,7 +141,7 @@ static bool prepareForTuning(Body &Subject, const Step &Given,
   if (F.getInstructionCount() > MaxTunedInstructions)
     return false;
   for (Argument *Array : parametersIn(Role::Array, F))
-    if (Given.get("disjoint") && !isPooled(*Array))
+    if (Given.get("disjoint") && !isPooled(*Array) && !mayBeInPlace(*Array))
       Array->addAttr(Attribute::NoAlias);
   return hoistAndNormalise(F, Env.Passes);
 }

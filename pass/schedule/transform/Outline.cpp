@@ -124,6 +124,16 @@ OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
   return {Body, {Captured.begin(), Captured.end()}};
 }
 
+bool kfe::schedule::stagesIrregularArrays(const InnerLoop &Inner,
+                                          const OutlinedLoop &Outlined,
+                                          const Body &Tile) {
+  return all_of(Inner.Irregular, [&](Value *Array) {
+    return any_of(Tile.StagedArrays, [&](unsigned Number) {
+      return Outlined.liveIns()(*Tile.F->getArg(Number)) == Array;
+    });
+  });
+}
+
 void kfe::schedule::replaceLoop(
     const InnerLoop &Inner, ScalarEvolution &SE,
     function_ref<Values(Emitter &, Value *, Values)> Run) {

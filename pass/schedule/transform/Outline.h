@@ -5,6 +5,7 @@
 
 #include "pass/schedule/analyse/InnerLoop.h"
 #include "pass/schedule/emit/TileCaller.h"
+#include "pass/schedule/transform/Transformation.h"
 
 namespace kfe::schedule {
 
@@ -19,6 +20,10 @@ struct OutlinedLoop {
 };
 
 OutlinedLoop outline(const InnerLoop &Inner);
+
+/// Whether \p Tile, made from \p Outlined, has staged all the irregular arrays.
+bool stagesIrregularArrays(const InnerLoop &Inner, const OutlinedLoop &Outlined,
+                           const Body &Tile);
 
 /// Replaces the loop with the code that \p Run emits. That is given the count
 /// and each reduction's neutral value, and returns what the iterations come to.

@@ -8,6 +8,8 @@
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Outline.h"
 #include "pass/schedule/transform/Transformations.h"
+#include "pass/schedule/transform/Transformer.h"
+#include "pass/support/Functions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -93,12 +95,69 @@ struct Skew {
 
 } // namespace
 
+/// The survey of stage-rows, if it covers all that \p Inner writes irregularly.
+/// It finds only the length of a row, and not its place.
+static Function *surveyOf(const InnerLoop &Inner, const OutlinedLoop &Outlined,
+                          const Environment &Env) {
+  if (!normalise(*Outlined.Iteration, Env.Passes))
+    return nullptr;
+  Transformer Recipes(*Outlined.Iteration, Env);
+  std::optional<Candidate> Staged = Recipes.start().then(StageRows(0));
+  if (!Staged || !stagesIrregularArrays(Inner, Outlined, Staged->body()))
+    return nullptr;
+  Function *Survey = Staged->body().Survey;
+  cast<StoreInst>(Survey->getArg(Survey->arg_size() - 2)->user_back())
+      ->eraseFromParent();
+  Env.Passes.run(*Survey, "adce");
+  return Survey;
+}
+
+static bool isSameForAllIterations(Function &F,
+                                   function_ref<bool(LaneShapes &)> IsUniform) {
+  return all_of(seq(levelCount(F)), [&](unsigned Level) {
+    LaneShapes Shapes(F, Level);
+    return IsUniform(Shapes);
+  });
+}
+
+/// Makes \p Result say that the loop is not parallel, unless \p Survey finds a
+/// row for each iteration. Fails if that would take more than one survey.
+static bool requireRows(StoreInst &Result, Function &Survey,
+                        const OutlinedLoop &Outlined) {
+  Function &Counter = *Result.getFunction();
+  if (!isSameForAllIterations(Counter, [&](LaneShapes &Shapes) {
+        return all_of(parametersIn(Role::Scalar, Survey), [&](Argument *A) {
+          return A->use_empty() || Shapes.isUniform(Outlined.liveIns()(*A));
+        });
+      }))
+    return false;
+  Emitter B(Counter.getContext());
+  B.SetInsertPoint(&Result);
+  AllocaInst *Bytes = B.variable(B.getInt64Ty(), "row_bytes");
+  TileCaller(B, Survey, {}, Outlined.liveIns())
+      .call(B.getInt64(0), {Bytes, Bytes});
+  Result.setOperand(0, B.CreateSelect(B.CreateIsNull(B.read(Bytes)),
+                                      B.getInt64(KFE_NOT_PARALLEL),
+                                      Result.getValueOperand()));
+  inlineAllCalls(Counter);
+  return true;
+}
+
 /// Returns nothing if the host could not count the level.
-static std::optional<AddedLevel> buildCounter(Function &F, Optimiser &Passes) {
+static std::optional<AddedLevel> buildCounter(Function &F,
+                                              const Environment &Env) {
+  Optimiser &Passes = Env.Passes;
   ValueToValueMapTy Map;
   Function &Counter =
       *cloneWithExtras(F, PointerType::get(F.getContext(), 0), 0, Map);
   const InnerLoop Inner = *onlyLoopOf(Counter, Passes);
+  std::optional<OutlinedLoop> Outlined;
+  Function *Survey = nullptr;
+  if (!Inner.Irregular.empty()) {
+    Survey = surveyOf(Inner, Outlined.emplace(outline(Inner)), Env);
+    if (!Survey)
+      return std::nullopt;
+  }
   auto &SE = Passes.get<ScalarEvolutionAnalysis>(Counter);
   const bool IsSkewed = Skew(Inner, SE).Counter;
   Value *AreIndependent = Inner.Footprints.emit(Inner.Count);
@@ -116,17 +175,21 @@ static std::optional<AddedLevel> buildCounter(Function &F, Optimiser &Passes) {
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
         Return && Return->getReturnValue())
       Return->setOperand(0, PoisonValue::get(Counter.getReturnType()));
-  Passes.run(Counter, "adce");
-  if (any_of(instructions(Counter), [](Instruction &I) {
-        return I.mayReadFromMemory() || I.getType()->isFloatingPointTy();
-      }))
+  const bool IsRagged =
+      !isSameForAllIterations(Counter, [&](LaneShapes &Shapes) {
+        return Shapes.isUniform(Result) &&
+               !Shapes.isMasked(Result->getParent());
+      });
+  if (IsRagged ? levelCount(F) > 1 || Survey
+               : Survey && !requireRows(*Result, *Survey, *Outlined))
     return std::nullopt;
-
-  const bool IsRagged = any_of(seq(levelCount(F)), [&](unsigned Level) {
-    const LaneShapes Shapes(Counter, Level);
-    return !Shapes.isUniform(Result) || Shapes.isMasked(Result->getParent());
-  });
-  if (IsRagged && levelCount(F) > 1)
+  Passes.run(Counter, "adce");
+  if (any_of(instructions(Counter), [&](Instruction &I) {
+        const bool IsSurveying =
+            Survey && isa<LoadInst>(I) && isa<AllocaInst>(rootOf(addressOf(I)));
+        return (I.mayReadFromMemory() && !IsSurveying) ||
+               I.getType()->isFloatingPointTy();
+      }))
     return std::nullopt;
   return AddedLevel{&Counter, IsRagged};
 }
@@ -168,13 +231,13 @@ static bool promoteInnerLoop(Body &Subject, const Step &Given,
   Optimiser &Passes = Env.Passes;
   const bool IsEager = Given.get("eager");
   std::optional<InnerLoop> Inner = onlyLoopOf(F, Passes);
-  if (levelCount(F) == KFE_MAX_LEVELS || !Inner || !Inner->Irregular.empty() ||
+  if (levelCount(F) == KFE_MAX_LEVELS || !Inner ||
       (!IsEager && (Inner->needsTest() || !Inner->Scratch.empty())) ||
       expectedCount(*Inner->L, Passes.get<ScalarEvolutionAnalysis>(F)) <
           MinPromotedCount ||
       !isWholeIteration(*Inner, F))
     return false;
-  std::optional<AddedLevel> Level = buildCounter(F, Passes);
+  std::optional<AddedLevel> Level = buildCounter(F, Env);
   if (!Level || (!IsEager && Level->IsRagged && Inner->L->isInnermost()))
     return false;
 

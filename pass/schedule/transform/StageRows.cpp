@@ -170,6 +170,21 @@ static Value *checkRow(Emitter &B, const Rows &Row, Value *Flags, Value *Stride,
   return B.CreateSelect(B.CreateIsNull(B.read(IsWhole)), B.getInt64(0), Bytes);
 }
 
+/// The terms of \p Offset that follow from the parameters alone.
+static const SCEV *fixedPart(const SCEV *Offset, ScalarEvolution &SE) {
+  if (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Offset))
+    return fixedPart(Walk->getStart(), SE);
+  if (isa<SCEVAddExpr>(Offset)) {
+    SmallVector<const SCEV *> Terms;
+    for (const SCEV *Term : Offset->operands())
+      Terms.push_back(fixedPart(Term, SE));
+    return SE.getAddExpr(Terms);
+  }
+  return isLinear(Offset, /*Index=*/nullptr, SE)
+             ? Offset
+             : SE.getZero(Offset->getType());
+}
+
 /// Makes \p F a Survey, and returns whether it is a valid one.
 static bool makeSurvey(Function &F, ArrayRef<Rows> All, unsigned Level,
                        Optimiser &Passes) {
@@ -180,12 +195,15 @@ static bool makeSurvey(Function &F, ArrayRef<Rows> All, unsigned Level,
   AllocaInst *Low = B.variable(B.getInt64Ty(), "low");
   AllocaInst *High = B.variable(B.getInt64Ty(), "high");
   SmallVector<Value *, MaxArrays> Flags, Strides;
+  // Counting from here keeps a row's length independent of its place.
+  const SCEV *Place = fixedPart(All[0].Accesses[0].second, SE);
+  Value *Origin = expand(Place, endOf(F), SE);
   for (const Rows &Row : All) {
     Flags.push_back(
         B.variable(ArrayType::get(B.getInt8Ty(), Row.capacity()), "written"));
     Strides.push_back(expand(Row.Stride, endOf(F), SE));
     for (auto [Access, Within] : Row.Accesses) {
-      Value *Offset = expand(Within, *Access, SE);
+      Value *Offset = expand(SE.getMinusSCEV(Within, Place), *Access, SE);
       B.SetInsertPoint(Access);
       B.CreateStore(B.min(B.read(Low), Offset), Low);
       B.CreateStore(B.max(B.read(High), Offset), High);
@@ -211,7 +229,7 @@ static bool makeSurvey(Function &F, ArrayRef<Rows> All, unsigned Level,
         E.CreateAdd(E.CreateSub(E.read(High), First), E.getInt64(All[0].Size));
     for (auto [Row, Written, Stride] : zip_equal(All, Flags, Strides))
       Bytes = checkRow(E, Row, Written, Stride, First, Bytes);
-    E.CreateStore(First, F.arg_end() - 2);
+    E.CreateStore(E.CreateAdd(Origin, First), F.arg_end() - 2);
     E.CreateStore(Bytes, F.arg_end() - 1);
   });
   Passes.run(F, "mem2reg,adce");

@@ -185,7 +185,11 @@ enum kfe_access_flags {
    * fall there. */
   KFE_ACCESS_KNOWS_PRIVATE = 1 << 15,
   /* Its size is a power of two, and its addresses are multiples of that. */
-  KFE_ACCESS_ALIGNED = 1 << 16
+  KFE_ACCESS_ALIGNED = 1 << 16,
+  /* Its array's only access. It has the subscript of the loop's only write, and
+   * an axis for each loop around it, and is read only for that write. The two
+   * count as disjoint if they coincide and repeat no element. */
+  KFE_ACCESS_IN_PLACE = 1 << 17
 };
 
 struct kfe_axis {

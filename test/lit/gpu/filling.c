@@ -4,7 +4,7 @@
 // RUN: %{build}
 // RUN: kfe-cc -O2 -Rpass=kfe %{flags} -c %s -o %t.o 2>&1 | grep 'GPU shape' | FileCheck %s
 // RUN: %{posed} %t %{same}
-// RUN: grep '^kernel' %t.log | count 7
+// RUN: grep '^kernel' %t.log | count 9
 // RUN: awk '$1 == "kernel" && $3 < 132 * 256' %t.log | count 0
 // RUN: %{posed} POSE=amd %t %{same}
 
@@ -73,6 +73,39 @@ static void lines(int n, unsigned *a) {
   }
 }
 
+// Each line fills the work array afresh, and `base` may be `out`.
+// CHECK: inner loops shared by a work-group, inner loop made a level
+static void smooth(int n, const unsigned *in, const unsigned *base,
+                   unsigned *out) {
+  const int last = n - 1;
+#pragma kfe parallel
+  for (int z = 0; z < n; z++) {
+    unsigned line[400];
+    for (int y = 1; y < last; y++) {
+      const int row = (z * n + y) * n;
+      for (int x = 0; x < n; x++)
+        line[x] = in[row - n + x] + in[row + n + x];
+      for (int x = 1; x < last; x++)
+        out[row + x] = base[row + x] + line[x - 1] + line[x + 1];
+    }
+  }
+}
+
+// CHECK: inner loop made a level
+static void butterflies(int n, int length, unsigned *a) {
+#pragma kfe parallel
+  for (long plane = 0; plane < n; plane++)
+    for (long row = 0; row < n; row++) {
+      unsigned *x = a + (plane * n + row) * length;
+      for (int half = 1; half < length; half *= 2)
+        for (int first = 0; first < length; first += 2 * half)
+          for (int k = first; k < first + half; k++) {
+            unsigned low = x[k], high = x[k + half];
+            x[k] = low + high, x[k + half] = low - high;
+          }
+    }
+}
+
 int main(void) {
   enum { N = 771, SIDE = 70 };
   unsigned *a = numbers(N * N), *b = numbers(N * N), *c = numbers(N * N);
@@ -82,5 +115,7 @@ int main(void) {
   phases(N, a, b);
   triangle(N, b);
   lines(N, b);
+  smooth(SIDE, a, b, b);
+  butterflies(190, 16, a);
   show(N * N, b);
 }

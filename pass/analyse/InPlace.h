@@ -1,0 +1,17 @@
+// Finds the inputs that a launch may also pass as the output, as in
+// `smooth(u, u)` for `out[i] = base[i] + ...`, without losing a tuned kernel.
+
+#ifndef KFE_PASS_ANALYSE_INPLACE_H
+#define KFE_PASS_ANALYSE_INPLACE_H
+
+#include "pass/analyse/ParallelLoop.h"
+#include "pass/analyse/ranges/Intervals.h"
+
+namespace kfe {
+
+/// Gives such loads KFE_ACCESS_IN_PLACE.
+void markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math);
+
+} // namespace kfe
+
+#endif // KFE_PASS_ANALYSE_INPLACE_H
