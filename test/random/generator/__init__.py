@@ -41,7 +41,7 @@ FAMILIES: dict[str, Weights] = {
                constructs.one_thread_by_environment: 0.5, threads.visible_teams: 4,
                threads.kernels: 1},
     "solvers": {solvers.line_solves: 3, solvers.row_transforms: 1, solvers.struct_sweeps: 2,
-                solvers.phases: 3, solvers.block_sums: 2},
+                solvers.phases: 3, solvers.block_sums: 2, solvers.updates_in_place: 2},
     "unmarked": {unmarked.vector_loop: 3, unmarked.matrix_nest: 2},
     "members": {members.member_clauses: 1},
     "private": {privates.private_arrays: 1},

@@ -191,3 +191,23 @@ def block_sums(program: Program) -> None:
         *[start] * (not is_whole), upto("l", rows), *dice.shuffled([inner, between]), "}",
         *["all = all / 2 + sum;"] * (not is_whole), "}",
         f"{out['i']} = all{' + sum' * is_whole};"])
+
+
+def updates_in_place(program: Program) -> None:
+    """Adds to one array in another, which may be the same. Its rows may overlap."""
+    dice = program.dice
+    program.choose_sizes(3, 12, 70)
+    planes = Planes(program, 1)
+    length = f"n * {planes.size}"
+    buffer = program.buffer(planes.element, f"2 * {length}").name
+    program.parameters[f"{planes.element} *out"] = buffer
+    program.parameters[f"{planes.element} *base"] = (
+        f"{buffer} + {dice.weighted({'0': 5, '1': 1, length: 1})}")
+    own = planes.offset(dice.one_of("l", "l", "l", "0", "l / 2"), "s", "0")
+    above = planes.other[planes.offset("l - 1", "s", "0")]
+    update = f"out[{own}] = base[{own}] / 2 + {above} + s;"
+    if dice.chance(0.3):
+        update = (f"{{ {planes.element} t = 0; for (int k = 0; k < m; k++) t += {above} / 4 + k; "
+                  f"out[{own}] = base[{own}] / 2 + t; }}")
+    program.loops = parallel_nest(program, [upto("i", "n")],
+                                  [upto("l", "m"), upto("s", "p"), update, "}", "}"])
