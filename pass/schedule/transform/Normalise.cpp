@@ -79,7 +79,16 @@ static void sinkAddresses(Function &F) {
   }
 }
 
+/// InstCombine would first narrow the arithmetic, and so lose the flag.
+static void undoTruncations(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (Value *Wide = nullptr; match(&I, m_SExt(m_NSWTrunc(m_Value(Wide)))) &&
+                               Wide->getType() == I.getType())
+      I.replaceAllUsesWith(Wide);
+}
+
 bool kfe::schedule::normalise(Function &F, Optimiser &Passes) {
+  undoTruncations(F);
   Passes.run(F, "instsimplify,simplifycfg,lower-switch,loop-simplify,"
                 "unify-loop-exits");
   if (!rebaseAddresses(F))
