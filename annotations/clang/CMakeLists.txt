@@ -2,7 +2,8 @@
 add_library(KFEClang MODULE
   ASTBuilder.cpp Algorithms.cpp Atomic.cpp Clauses.cpp Directive.cpp
   GangReductions.cpp
-  MapMarkers.cpp OpenACC.cpp Plugin.cpp PragmaHandler.cpp Preserve.cpp
+  MapMarkers.cpp OpenACC.cpp
+ OpenACCLoops.cpp Plugin.cpp PragmaHandler.cpp Preserve.cpp
   PrivateCopies.cpp Rewriter.cpp Scaffold.cpp TargetData.cpp)
 set_target_properties(KFEClang PROPERTIES PREFIX "")
 target_include_directories(KFEClang PRIVATE ${PROJECT_SOURCE_DIR})

@@ -267,13 +267,10 @@ void AccessFinder::addReservations() {
 }
 
 Error AccessFinder::run() {
-  MapVector<Value *, SmallVector<Instruction *>> ByRoot;
-  for (Instruction &I : instructions(*Copy.F))
-    if (addressOf(I) && L.contains(&I) && !isa<AllocaInst>(FlatAddress(I).Root))
-      ByRoot[FlatAddress(I).Root].push_back(&I);
-
   ForwardSlice Varying(Copy, L, Parallel.Loops.levelPhis());
-  for (const auto &[Root, Accesses] : ByRoot) {
+  for (const auto &[Root, Accesses] : accessesByRoot(L)) {
+    if (isa<AllocaInst>(Root))
+      continue;
     if (Error Refused = findReductionAccesses(Root, Accesses))
       return Refused;
     for (Instruction *I : Accesses)

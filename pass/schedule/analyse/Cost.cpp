@@ -303,64 +303,6 @@ bool kfe::schedule::mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes) {
   });
 }
 
-static bool needsRegister(const Value &V, const LaneShapes &Shapes) {
-  return V.getType()->isFloatingPointTy() && !Shapes.isUniform(&V);
-}
-
-/// The most floating-point values with lanes that \p Block keeps at a time.
-static unsigned registerPressure(BasicBlock &Block, const LaneShapes &Shapes) {
-  SmallPtrSet<Value *, 32> Live;
-  auto Need = [&](Value *V) {
-    if (needsRegister(*V, Shapes))
-      Live.insert(V);
-  };
-  for (Instruction &I : Block)
-    if (I.isUsedOutsideOfBlock(&Block) || any_of(I.users(), IsaPred<PHINode>))
-      Need(&I);
-  unsigned Most = 0;
-  for (Instruction &I :
-       reverse(make_range(Block.getFirstNonPHIIt(), Block.end()))) {
-    Most = std::max(Most, Live.size());
-    Live.erase(&I);
-    for_each(I.operand_values(), Need);
-  }
-  return Most;
-}
-
-/// A second register for each value hides latency, unless it must be spilled.
-/// A loop with more accumulators than registers spills either way.
-static bool gainsFromTwoRegisters(const LaneShapes &Shapes,
-                                  const Target &Device) {
-  auto Carried = [&](Loop *L) -> unsigned {
-    return count_if(L->getHeader()->phis(),
-                    [&](PHINode &Phi) { return needsRegister(Phi, Shapes); });
-  };
-  return all_of(Shapes.function(),
-                [&](BasicBlock &Block) {
-                  return 2 * registerPressure(Block, Shapes) <=
-                         Device.VectorRegisters;
-                }) ||
-         any_of(Shapes.loops().getLoopsInPreorder(),
-                [&](Loop *L) { return Carried(L) > Device.VectorRegisters; });
-}
-
-unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes,
-                                        const Target &Device) {
-  auto IsWide = [&](Instruction &I) {
-    return !Shapes.isUniform(&I) &&
-           (addressUse(I) ? I.getAccessType()->getScalarSizeInBits() == 64
-                          : I.getType()->isDoubleTy());
-  };
-  const unsigned Bits =
-      any_of(instructions(Shapes.function()), IsWide) ? 64 : 32;
-  const unsigned Lanes = walksSeparateRows(Shapes, Device)
-                             ? Device.lanes()
-                             : std::min(2 * Device.VectorBits / Bits, MaxLanes);
-  return gainsFromTwoRegisters(Shapes, Device)
-             ? Lanes
-             : std::min(Lanes, Device.RegisterBits / Bits);
-}
-
 bool kfe::schedule::isUneven(Function &F) {
   return any_of(seq(levelCount(F)), [&](unsigned Level) {
     LaneShapes Shapes(F, Level);

@@ -56,10 +56,6 @@ uint64_t stepAlongRow(llvm::Instruction &I, const llvm::Loop &L,
 /// slower than scalar code.
 bool mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes);
 
-/// Enough to fill two registers, or one where more would thrash the cache or be
-/// spilled.
-unsigned chooseLaneCount(const LaneShapes &Shapes, const Target &Device);
-
 /// Whether some iterations may take much longer than others.
 bool isUneven(llvm::Function &F);
 

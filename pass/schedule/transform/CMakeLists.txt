@@ -7,6 +7,7 @@ kfe_add_llvm_library(KFETransform
   ExpandMath.cpp
   GuardMath.cpp
   MergeStores.cpp
+  NewLevel.cpp
   Normalise.cpp
   Outline.cpp
   PeelBoundaries.cpp
