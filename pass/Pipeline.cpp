@@ -1,7 +1,8 @@
 // Loops are extracted before LLVM unrolls, vectorises or merges them. Transfers
 // are placed next, while each launch is still one call. Scheduling comes before
-// the kernels' own O3, which would unroll the nests that it works on. Frees are
-// watched last, so that LLVM can first remove the allocations that it would.
+// the kernels' simplification, which would unroll the nests that it works on.
+// Frees are watched last, so that LLVM can first remove the allocations that it
+// would.
 
 #include "pass/Pipeline.h"
 #include "annotations/Annotations.h"

@@ -27,6 +27,19 @@ using namespace kfe;
 STATISTIC(NumEmbedded, "Number of variants embedded");
 STATISTIC(NumDropped, "Number of variants that OpenCL C cannot express");
 
+/// Enough to make the text short and plain. Drivers optimise it again for their
+/// targets, and unswitch, unroll and vectorise what is worth it.
+constexpr StringLiteral Simplification =
+    "simplifycfg,sroa<modify-cfg>,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,"
+    "simplifycfg,reassociate,constraint-elimination,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,"
+    "loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,"
+    "correlated-propagation,adce,dse,loop-mssa(licm),"
+    "simplifycfg<hoist-common-insts;sink-common-insts>,"
+    "instcombine<no-verify-fixpoint>";
+
 namespace {
 
 using Kernels = SmallVector<Function *, 2>;
@@ -48,6 +61,7 @@ private:
   Expected<VariantDescriptor> translate(const Kernels &Variant);
 
   Module &Host;
+  Optimiser Passes;
   /// Under -kfe-save-temps, every kernel that was embedded.
   std::unique_ptr<Module> Saved;
   StringSet<> KernelNames;
@@ -145,7 +159,9 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
   // LLVM widens counters to the widest native integers.
   if (Result.Kernels.front().MaxReach)
     Device->setDataLayout("e-i64:64-i128:128-n8:16:32");
-  Optimiser().simplifyKernels(*Device);
+  for (Function &F : *Device)
+    if (!F.isDeclaration())
+      Passes.run(F, Simplification);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
   if (Optimised)

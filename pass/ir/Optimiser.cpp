@@ -26,17 +26,8 @@ struct DeviceCosts : TargetTransformInfoImplCRTPBase<DeviceCosts> {
 };
 } // namespace
 
-static PipelineTuningOptions withoutVectorisers() {
-  PipelineTuningOptions Options;
-  Options.LoopVectorization = false;
-  Options.LoopInterleaving = false;
-  Options.SLPVectorization = false;
-  return Options;
-}
-
 struct Optimiser::Managers {
-  PassInstrumentationCallbacks Filters;
-  PassBuilder Builder{nullptr, withoutVectorisers(), std::nullopt, &Filters};
+  PassBuilder Builder;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -44,15 +35,6 @@ struct Optimiser::Managers {
 };
 
 Optimiser::Optimiser() : Own(std::make_unique<Managers>()) {
-  // Unswitching multiplies the size of a kernel. Drivers do what is worth it.
-  // VectorCombine rewrites shuffles by costs that only a real target has.
-  // LoopLoadElimination takes cubic time over a long body.
-  Own->Filters.registerShouldRunOptionalPassCallback(
-      [](StringRef Pass, const Any &) {
-        return !is_contained({"SimpleLoopUnswitchPass", "VectorCombinePass",
-                              "LoopLoadEliminationPass"},
-                             Pass);
-      });
   TargetLibraryInfoImpl NoLibrary{Triple("spir64-unknown-unknown")};
   NoLibrary.disableAllFunctions();
   Own->Functions.registerPass([&] { return TargetLibraryAnalysis(NoLibrary); });
@@ -84,13 +66,4 @@ void Optimiser::run(Function &F, StringRef Pipeline) {
   forget(F);
   Passes.run(F, Own->Functions);
   forget(F);
-}
-
-void Optimiser::simplifyKernels(Module &Kernels) {
-  // The rest of O3 vectorises and unrolls for a target, as drivers do.
-  Own->Builder
-      .buildModuleSimplificationPipeline(OptimizationLevel::O3,
-                                         ThinOrFullLTOPhase::None)
-      .run(Kernels, Own->Modules);
-  Own->Modules.clear();
 }

@@ -17,7 +17,6 @@ public:
 
   /// Runs a function pipeline, written as for `opt -passes`.
   void run(llvm::Function &F, llvm::StringRef Pipeline);
-  void simplifyKernels(llvm::Module &Kernels);
 
   /// The result is valid until \p F is changed. Call forget() after that.
   template <typename Analysis>
