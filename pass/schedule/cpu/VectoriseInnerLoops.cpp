@@ -161,9 +161,10 @@ static void replaceInReduction(const InnerLoop &Inner, const Loop &Around,
   for (PHINode &Leaving : Exit->phis())
     if (Leaving.getIncomingValue(0) ==
         Phi.getIncomingValueForBlock(Around.getLoopLatch())) {
-      Value *Whole = Reduction.fold(B, &Leaving, Total);
-      Leaving.replaceUsesWithIf(Whole,
-                                [&](Use &U) { return U.getUser() != Whole; });
+      // What other outlined loops have captured must follow too.
+      auto *Whole = cast<Instruction>(Reduction.fold(B, &Leaving, Total));
+      Leaving.replaceAllUsesWith(Whole);
+      Whole->replaceUsesOfWith(Whole, &Leaving);
     }
   replaceLoop(Inner, SE, [&](Emitter &Within, Value *Count, Values Neutral) {
     B.restoreIP(Within.saveIP());
@@ -194,9 +195,10 @@ std::optional<LoopChoice> NestVectoriser::tryLanes(Loop &L) {
     Inner = analyseInnerLoop(L, SE, Proof::Tested);
   if (!Inner)
     return std::nullopt;
+  // Lanes are set up and folded once for all the loops that carry a reduction.
   if (PHINode *Phi = Inner->outerReduction())
-    for (Loop *Around = &L; !Around->contains(Phi);)
-      Count *= expectedCount(*(Around = Around->getParentLoop()), SE);
+    for (Loop *Part = &L; !Part->contains(Phi); Part = Part->getParentLoop())
+      Count *= expectedCount(*Part->getParentLoop(), SE);
   if (Count < MinCount)
     return std::nullopt;
   OutlinedLoop Outlined = outline(*Inner);

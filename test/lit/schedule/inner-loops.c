@@ -114,6 +114,24 @@ NOINLINE static void blocks(int m, int n) {
   SHOW(sums);
 }
 
+/// The last loop needs the whole sum.
+NOINLINE static void centred(int m, int n) {
+  RANDOM(unsigned char, a, (m + 16) * (n + 16), 256, 1);
+  RANDOM(int, rest, m * 2 * n, 9, 1);
+  // CHECK: [[#@LINE+2]]:{{.*}} inner loops in lanes
+#pragma kfe parallel
+  for (int i = 0; i < m; i++)
+    for (int pass = 0; pass < 2; pass++) {
+      int sum = 0;
+      for (int y = 0; y < 16; y++)
+        for (int x = 0; x < 16; x++)
+          sum += a[(i + y) * n + x + pass];
+      for (int x = 0; x < n; x++)
+        rest[(2 * i + pass) * n + x] -= sum;
+    }
+  SHOW(rest);
+}
+
 int main(void) {
   static const int sizes[][2] = {{1, 1}, {5, 0}, {3, 16}, {37, 47}, {9, 300}};
   for (int s = 0; s < 5; s++) {
@@ -126,5 +144,6 @@ int main(void) {
       shifted(m, n, shifts[k]);
     histograms(m * n);
     blocks(m, n);
+    centred(m, n);
   }
 }

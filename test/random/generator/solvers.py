@@ -185,11 +185,13 @@ def block_sums(program: Program) -> None:
                              f"for (int s = 0; s < 16; s++) sum += {there};": 1})
     inner = f"for (int s = 0; s < {columns}; s++) sum {operator} {term};"
     start = f"{kind} sum = {dice.one_of('0', 'i')};"
+    afterwards = dice.one_of("all = all / 2 + sum;",
+                             f"for (int s = 0; s < p; s++) all += {y['i + s']} ^ sum;")
     is_whole = dice.chance(0.3)
     program.loops = parallel_nest(program, [upto("i", "n")], [
         f"{kind} all = 0;", *[start] * is_whole, "for (int k = 0; k < 3; k++) {",
         *[start] * (not is_whole), upto("l", rows), *dice.shuffled([inner, between]), "}",
-        *["all = all / 2 + sum;"] * (not is_whole), "}",
+        *[afterwards] * (not is_whole), "}",
         f"{out['i']} = all{' + sum' * is_whole};"])
 
 
