@@ -176,7 +176,8 @@ def block_sums(program: Program) -> None:
     here, there = x["(i + l) * (p + 20) + s"], y["(i + l) * (p + 20) + s + k"]
     term = dice.one_of(f"__builtin_abs({here} - {there})", f"__builtin_abs({here} - {there})",
                        here, f"({here} > {there} ? {here} - {there} : {there} - {here})",
-                       f"__builtin_abs((signed char){here} - {there})", f"{here} * {there} + {here}")
+                       f"__builtin_abs((signed char){here} - {there})",
+                       f"{here} * {there} + {here}")
     operator = dice.weighted({"+=": 6, "-=": 1, "^=": 1})
     rows, columns = dice.one_of("m", "3", "8", "16"), dice.one_of("p", "8", "16", "16", "17", "32")
     between = dice.weighted({"": 5, "sum += l;": 1, "sum ^= l;": 1, "all += sum;": 1,
