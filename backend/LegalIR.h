@@ -70,6 +70,10 @@ constexpr llvm::StringLiteral HighProduct = "HIGH_PRODUCT";
 /// `kfe.distance_sums`, which the printer defines.
 constexpr llvm::StringLiteral DistanceSums = "KFE_DISTANCE_SUMS";
 
+/// Whether any lane of a mask is on. It takes the mask, and the same as an
+/// integer with a byte for each lane. The printer defines it.
+constexpr llvm::StringLiteral AnyLane = "KFE_ANY";
+
 /// A hint to load a global pointer's cache line, which the printer defines.
 constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
 

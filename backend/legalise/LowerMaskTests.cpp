@@ -43,8 +43,10 @@ static Function *defineAny(Module &M, Type *Mask) {
     On = B.CreateOr(Low, High);
   }
   Value *Bytes = B.CreateSExt(On, On->getType()->getWithNewBitWidth(8));
-  B.CreateRet(
-      B.CreateIsNotNull(B.CreateBitCast(Bytes, B.getIntNTy(8 * Lanes))));
+  Value *Word = B.CreateBitCast(Bytes, B.getIntNTy(8 * Lanes));
+  B.CreateRet(B.CreateIsNotNull(callBuiltin(
+      B, {AnyLane, Signature::Signed}, B.getInt32Ty(),
+      {B.CreateSExt(On, On->getType()->getWithNewBitWidth(32)), Word})));
   return F;
 }
 

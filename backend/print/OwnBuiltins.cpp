@@ -43,6 +43,15 @@ static uint4 KFE_DISTANCE_SUMS(uchar16 a, uchar16 b) {
 }
 )";
 
+/// The built-in becomes one instruction that gathers the lanes' signs.
+constexpr StringLiteral AnyLaneSource = R"(
+#if defined(__x86_64__) && __clang_major__ >= 14 && !defined(KFE_NO_EXTENSIONS)
+#define KFE_ANY(mask, word) (__builtin_reduce_or((mask) < 0) != 0)
+#else
+#define KFE_ANY(mask, word) ((word) != 0)
+#endif
+)";
+
 /// Unless the runtime knows better, each work-item does its own work.
 constexpr StringLiteral NextItemSource = R"(
 #ifndef KFE_NEXT_ITEM
@@ -100,6 +109,7 @@ std::string defineOwnBuiltins(const StringSet<> &Used) {
   constexpr std::pair<StringLiteral, StringLiteral> All[] = {
       {HighProduct, HighProductSource},
       {DistanceSums, DistanceSumsSource},
+      {AnyLane, AnyLaneSource},
       {Prefetch, PrefetchSource},
       {NextItem, NextItemSource},
       {Peek, PeekSource},

@@ -125,3 +125,11 @@ Value *Emitter::localArray(const AllocaInst &Model) {
       divideCeil(*Model.getAllocationSize(Model.getDataLayout()), Unit.value()),
       Model.getName().split('.').first);
 }
+
+void kfe::insertBefore(Instruction &Next, function_ref<void(Emitter &)> Emit) {
+  BasicBlock *Block = Next.getParent(), *Rest = Block->splitBasicBlock(&Next);
+  Block->getTerminator()->eraseFromParent();
+  Emitter B(Block);
+  Emit(B);
+  B.CreateBr(Rest);
+}

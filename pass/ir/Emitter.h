@@ -83,6 +83,10 @@ private:
   llvm::BranchInst *LastBackedge = nullptr;
 };
 
+/// Lets \p Emit add code, with control flow, before \p Next.
+void insertBefore(llvm::Instruction &Next,
+                  llvm::function_ref<void(Emitter &)> Emit);
+
 } // namespace kfe
 
 #endif // KFE_PASS_IR_EMITTER_H

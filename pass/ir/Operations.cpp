@@ -1,4 +1,5 @@
 #include "pass/ir/Operations.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Regex.h"
@@ -7,6 +8,7 @@ using namespace llvm;
 using namespace kfe;
 
 static constexpr StringLiteral MathPrefix = "kfe.math.";
+static constexpr StringLiteral LeastOfLanesName = "kfe.least_of_lanes";
 
 std::optional<StringRef> kfe::mathBuiltinOf(const Value &V) {
   const auto *Call = dyn_cast<CallInst>(&V);
@@ -28,26 +30,37 @@ FunctionCallee kfe::widenMathBuiltin(Function &Scalar, FunctionType *Wide) {
 }
 
 static Value *callPure(IRBuilderBase &B, const Twine &Name, Type *Result,
-                       Value *X, Value *Y) {
-  auto *Callee = cast<Function>(
-      B.GetInsertBlock()
-          ->getModule()
-          ->getOrInsertFunction(Name.str(), Result, X->getType(), Y->getType())
-          .getCallee());
+                       ArrayRef<Value *> Arguments) {
+  auto *Signature = FunctionType::get(
+      Result, map_to_vector(Arguments, std::mem_fn(&Value::getType)), false);
+  auto *Callee = cast<Function>(B.GetInsertBlock()
+                                    ->getModule()
+                                    ->getOrInsertFunction(Name.str(), Signature)
+                                    .getCallee());
   Callee->setDoesNotAccessMemory();
   Callee->setDoesNotThrow();
   Callee->setWillReturn();
   Callee->setSpeculatable();
-  return B.CreateCall(Callee, {X, Y});
+  return B.CreateCall(Callee, Arguments);
 }
 
 Value *kfe::createHighProduct(IRBuilderBase &B, Value *X, Value *Y) {
-  return callPure(B, MathPrefix + "mul_hi.i64", B.getInt64Ty(), X, Y);
+  return callPure(B, MathPrefix + "mul_hi.i64", B.getInt64Ty(), {X, Y});
 }
 
 Value *kfe::createDistanceSums(IRBuilderBase &B, Value *X, Value *Y) {
   return callPure(B, "kfe.distance_sums",
-                  FixedVectorType::get(B.getInt32Ty(), 4), X, Y);
+                  FixedVectorType::get(B.getInt32Ty(), 4), {X, Y});
+}
+
+Value *kfe::createLeastOfLanes(IRBuilderBase &B, Value *X) {
+  // Were it hoisted, a lane that does not reach it could give poison.
+  return callPure(B, LeastOfLanesName, X->getType(), B.CreateFreeze(X));
+}
+
+bool kfe::isLeastOfLanes(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && Call->getCalledOperand()->getName() == LeastOfLanesName;
 }
 
 bool kfe::isHighProduct(const Value &V) {

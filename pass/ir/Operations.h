@@ -29,6 +29,11 @@ bool isHighProduct(const llvm::Value &V);
 llvm::Value *createDistanceSums(llvm::IRBuilderBase &B, llvm::Value *X,
                                 llvm::Value *Y);
 
+/// The least value that the unsigned i64 \p X has in any active lane. Only code
+/// that is about to be vectorised may have it.
+llvm::Value *createLeastOfLanes(llvm::IRBuilderBase &B, llvm::Value *X);
+bool isLeastOfLanes(const llvm::Value &V);
+
 /// Whether \p V calls a math function that takes dozens of instructions.
 bool isTranscendental(const llvm::Value &V);
 /// Whether \p V calls one of those that KFE can compute by a short series.

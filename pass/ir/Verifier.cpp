@@ -93,7 +93,7 @@ static bool isBase(const Value *V) { return isa<Argument, AllocaInst>(V); }
 
 static bool mayBeCalled(const CallInst &Call) {
   return (isa<IntrinsicInst>(Call) && !isa<MemIntrinsic>(Call)) ||
-         mathBuiltinOf(Call) ||
+         mathBuiltinOf(Call) || isLeastOfLanes(Call) ||
          Call.getCalledOperand()->getName() == PoolLookupName;
 }
 

@@ -1,5 +1,4 @@
 #include "runtime/check/Shadow.h"
-#include <sys/mman.h>
 
 using namespace kfe::runtime;
 
@@ -24,7 +23,7 @@ Shadow::Shadow(const RangeSet &Watched, unsigned Shift, uint64_t Work)
   // launch that touches few of its elements.
   if (Work >= Size >> Shift)
     for (const Pages *Part : {&Values, &Cells})
-      madvise(Part->data(), Part->range().size(), MADV_HUGEPAGE);
+      preferHugePages(Part->range());
 }
 
 Shadow::View Shadow::view(Range Part) const {

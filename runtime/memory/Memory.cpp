@@ -1,4 +1,5 @@
 #include "runtime/memory/Memory.h"
+#include "runtime/support/HostMemory.h"
 #include <cassert>
 
 using namespace kfe::runtime;
@@ -53,7 +54,10 @@ void Memory::bind(const Plan &P, const Layout &L, Job &J) {
   if (useViews(L)) {
     if (hasCopies())
       touch(L.Separate | L.Pool, KFE_TOUCH_WRITE);
-    Shared.place(L);
+    if (Shared.place(L))
+      for (const kfe_access &A : P.Accesses)
+        if (writes(A) && touchesMostPages(A))
+          preferHugePages(boundsOf(A));
   } else {
     if (!InUse.empty())
       Target.finish();

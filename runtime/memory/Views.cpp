@@ -25,7 +25,7 @@ bool Views::fits(const RangeSet &Ranges) const {
 
 bool Views::fits(const Layout &L) const { return fits(rangesFor(L)); }
 
-void Views::place(const Layout &L) {
+bool Views::place(const Layout &L) {
   RangeSet Wanted = rangesFor(L);
   assert(fits(Wanted) && "the launch needs mirrors");
   auto IsCovered = [&](Range R) {
@@ -33,7 +33,7 @@ void Views::place(const Layout &L) {
         All, [&](const View &V) { return V.Host.contains(R); });
   };
   if (std::ranges::all_of(Wanted, IsCovered))
-    return;
+    return false;
 
   // A new view takes in the old ones that it overlaps. Launches on overlapping
   // ranges then end up sharing one, and stop replacing each other's.
@@ -55,6 +55,7 @@ void Views::place(const Layout &L) {
     std::erase_if(All, IsInTheWay);
     All.push_back({R, Target.wrap(R), nullptr});
   }
+  return true;
 }
 
 template <typename List> static auto &viewAt(List &All, uint64_t Address) {

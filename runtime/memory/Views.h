@@ -14,7 +14,8 @@ public:
   explicit Views(Device &Target) : Target(Target) {}
 
   bool fits(const Layout &L) const;
-  void place(const Layout &L);
+  /// Returns whether that took a new view.
+  bool place(const Layout &L);
   Location locate(uint64_t Address) const;
   /// The buffer that KFE_ARRAY_POOL_TABLE describes.
   cl_mem table(uint64_t PoolAddress, LoopRecord &For);

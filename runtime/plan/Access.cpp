@@ -30,12 +30,20 @@ struct Lattice {
     std::ranges::sort(Axes, {}, &kfe_axis::stride);
   }
 
-  /// Turns the axes that leave no gaps into width.
-  void widenRows() {
+  /// Turns the axes that leave no gaps, or none over \p MaxGap, into width.
+  void widenRows(uint64_t MaxGap = 0) {
     auto Axis = Axes.begin();
-    for (; Axis != Axes.end() && uint64_t(Axis->stride) <= Width; ++Axis)
+    for (; Axis != Axes.end() && uint64_t(Axis->stride) <= Width + MaxGap;
+         ++Axis)
       Width += Axis->stride * (Axis->count - 1);
     Axes.erase(Axes.begin(), Axis);
+  }
+
+  uint64_t rowCount() const {
+    uint64_t Rows = 1;
+    for (kfe_axis Axis : Axes)
+      Rows = multiplySaturating(Rows, Axis.count);
+    return Rows;
   }
 
   std::vector<Range> rows() const {
@@ -77,15 +85,22 @@ Footprint kfe::runtime::footprintOf(const kfe_access &A, Slice Part) {
     return {Bounds, false};
   Lattice L(A, Part);
   L.widenRows();
-  uint64_t Rows = 1;
-  for (kfe_axis Axis : L.Axes)
-    Rows = multiplySaturating(Rows, Axis.count);
+  const uint64_t Rows = L.rowCount();
   if (Rows == 1)
     return {Bounds, isCertain(A)};
   bool IsSparse = Bounds.size() / Rows >= std::max(MinRowDistance, 2 * L.Width);
   if (!isCertain(A) || Rows > MaxRows || (L.Width < MinRowBytes && !IsSparse))
     return {Bounds, false};
   return {RangeSet(L.rows()) & Bounds, true};
+}
+
+bool kfe::runtime::touchesMostPages(const kfe_access &A) {
+  constexpr uint64_t PageBytes = 4096;
+  if (!isCertain(A))
+    return false;
+  Lattice L(A, {0, UINT64_MAX});
+  L.widenRows(PageBytes);
+  return multiplySaturating(L.rowCount(), L.Width) > boundsOf(A).size() / 2;
 }
 
 static bool moveInStep(const kfe_access &A, const kfe_access &B) {
@@ -115,18 +130,13 @@ void kfe::runtime::joinFields(std::vector<kfe_access> &Accesses) {
 }
 
 bool kfe::runtime::repeatsNoElement(const kfe_access &A) {
-  std::vector<kfe_axis> Axes(A.axes, A.axes + A.axis_count);
-  auto Step = [](const kfe_axis &Axis) -> uint64_t {
-    return std::abs(Axis.stride);
-  };
-  std::ranges::sort(Axes, {}, Step);
   uint64_t Span = A.size;
-  for (const kfe_axis &Axis : Axes) {
-    if (Axis.count < 2)
-      continue;
-    if (Step(Axis) < Span)
+  for (kfe_axis Axis : Lattice(A, {0, UINT64_MAX}).Axes) {
+    if (uint64_t(Axis.stride) < Span)
       return false;
-    Span += Step(Axis) * (Axis.count - 1);
+    Span += Axis.stride * (Axis.count - 1);
   }
-  return true;
+  return std::ranges::none_of(axesOf(A), [](kfe_axis Axis) {
+    return Axis.stride == 0 && Axis.count > 1;
+  });
 }

@@ -35,6 +35,9 @@ Range boundsOf(const kfe_access &A, Slice Part);
 /// Whether an affine access's axes surely lead to different bytes.
 bool repeatsNoElement(const kfe_access &A);
 
+/// Whether \p A surely touches most of the pages within its bounds.
+bool touchesMostPages(const kfe_access &A);
+
 struct Footprint {
   RangeSet Bytes;
   /// Whether every one of the bytes is touched.

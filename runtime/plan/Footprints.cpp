@@ -1,5 +1,4 @@
 #include "runtime/plan/Footprints.h"
-#include <array>
 #include <cassert>
 #include <unordered_map>
 
@@ -12,38 +11,72 @@ class Marks {
 public:
   bool conflictsWith(Range Bytes, bool Writes) {
     bool Conflicts = false;
-    forEachWord(Bytes, [&](Word &Marked, uint64_t Mask) {
-      Conflicts |= ((Writes ? Marked.Used : Marked.Written) & Mask) != 0;
+    forEachPage(Bytes, [&](Page &Marked, Range Part) {
+      Conflicts |= Marked.Whole.conflictsWith(UINT64_MAX, Writes);
+      if (!Marked.Words.empty())
+        forEachWord(Marked, Part, [&](Word &Bits, uint64_t Mask) {
+          Conflicts |= Bits.conflictsWith(Mask, Writes);
+        });
     });
     return Conflicts;
   }
 
   void add(Range Bytes, bool Writes) {
-    forEachWord(Bytes, [&](Word &Marked, uint64_t Mask) {
-      Marked.Used |= Mask;
-      Marked.Written |= Writes ? Mask : 0;
+    forEachPage(Bytes, [&](Page &Marked, Range Part) {
+      if (Part.size() == PageBytes)
+        return Marked.Whole.add(UINT64_MAX, Writes);
+      Marked.Words.resize(PageBytes / WordBytes);
+      forEachWord(Marked, Part,
+                  [&](Word &Bits, uint64_t Mask) { Bits.add(Mask, Writes); });
     });
   }
 
 private:
-  static constexpr uint64_t WordBytes = 64, PageWords = 256;
+  static constexpr uint64_t WordBytes = 64, PageBytes = 16 << 10;
+
+  /// A bit for each byte.
   struct Word {
-    uint64_t Used, Written;
+    uint64_t Used = 0, Written = 0;
+
+    bool conflictsWith(uint64_t Mask, bool Writes) const {
+      return (Writes ? Used : Written) & Mask;
+    }
+    void add(uint64_t Mask, bool Writes) {
+      Used |= Mask;
+      Written |= Writes ? Mask : 0;
+    }
   };
 
-  template <typename Action> void forEachWord(Range Bytes, Action Visit) {
+  /// A page that is only ever marked as a whole needs no words.
+  struct Page {
+    Word Whole;
+    std::vector<Word> Words;
+  };
+
+  template <typename Action> void forEachPage(Range Bytes, Action Visit) {
     while (!Bytes.empty()) {
-      uint64_t Number = Bytes.Begin / WordBytes, Bit = Bytes.Begin % WordBytes;
-      uint64_t Count = std::min(WordBytes - Bit, Bytes.size());
-      if (!Latest || Latest->first != Number / PageWords)
-        Latest = &*Pages.try_emplace(Number / PageWords).first;
-      Visit(Latest->second[Number % PageWords],
-            UINT64_MAX >> (WordBytes - Count) << Bit);
+      const uint64_t Number = Bytes.Begin / PageBytes,
+                     Offset = Bytes.Begin % PageBytes,
+                     Count = std::min(PageBytes - Offset, Bytes.size());
+      if (!Latest || Latest->first != Number)
+        Latest = &*Pages.try_emplace(Number).first;
+      Visit(Latest->second, Range{Offset, Offset + Count});
       Bytes.Begin += Count;
     }
   }
 
-  std::unordered_map<uint64_t, std::array<Word, PageWords>> Pages;
+  template <typename Action>
+  static void forEachWord(Page &Marked, Range Part, Action Visit) {
+    while (!Part.empty()) {
+      const uint64_t Bit = Part.Begin % WordBytes,
+                     Count = std::min(WordBytes - Bit, Part.size());
+      Visit(Marked.Words[Part.Begin / WordBytes],
+            UINT64_MAX >> (WordBytes - Count) << Bit);
+      Part.Begin += Count;
+    }
+  }
+
+  std::unordered_map<uint64_t, Page> Pages;
   decltype(Pages)::value_type *Latest = nullptr;
 };
 

@@ -129,6 +129,13 @@ bool kfe::runtime::heapHasGaps() {
   return IsGlibc;
 }
 
+void kfe::runtime::preferHugePages(Range Host) {
+  const Range Whole{alignUp(Host.Begin, HugePageBytes),
+                    alignDown(Host.End, HugePageBytes)};
+  if (Whole.Begin < Whole.End)
+    madvise(Whole.pointer(), Whole.size(), MADV_HUGEPAGE);
+}
+
 Pages::Pages(uint64_t Bytes) {
   void *Start = mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

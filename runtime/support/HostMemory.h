@@ -32,6 +32,13 @@ Range heapBlockAt(void *Block);
 /// Whether no block of the allocator in use begins where another ends.
 bool heapHasGaps();
 
+constexpr uint64_t HugePageBytes = 2 << 20;
+
+/// For memory that is about to be written throughout. If it is fresh, a thread
+/// that reads before it writes takes two faults a page, and the second stalls
+/// all other threads.
+void preferHugePages(Range Host);
+
 /// Zeroed, page-aligned memory that costs nothing until it is touched.
 class Pages {
 public:

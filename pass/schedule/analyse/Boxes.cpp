@@ -21,6 +21,14 @@ bool kfe::schedule::isBoundable(const SCEV *S, ScalarEvolution &SE) {
   return SCEVRanges::canBound(S, SE, BoundBits, asParameter);
 }
 
+bool kfe::schedule::isFixedForLaunch(const SCEV *S, ScalarEvolution &SE) {
+  return isBoundable(S, SE) && !SCEVExprContains(S, [](const SCEV *Part) {
+           const Argument *Parameter = asParameter(Part);
+           return isa<SCEVAddRecExpr>(Part) ||
+                  (Parameter && !numberIn(Role::Scalar, *Parameter));
+         });
+}
+
 BoxRanges::BoxRanges(Instruction &Before, ScalarEvolution &SE)
     : Math(Before, BoundBits),
       Ranges(Math, SE,

@@ -11,6 +11,9 @@ namespace kfe::schedule {
 /// loops.
 bool isBoundable(const llvm::SCEV *S, llvm::ScalarEvolution &SE);
 
+/// Whether \p S depends only on scalars.
+bool isFixedForLaunch(const llvm::SCEV *S, llvm::ScalarEvolution &SE);
+
 /// Bounds the integers of an iteration function that \p SE describes.
 struct BoxRanges {
   /// \p Before is in a function with the same parameters. The last of them are

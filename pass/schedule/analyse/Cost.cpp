@@ -139,19 +139,26 @@ static double accessCost(Instruction &I, const LaneShapes &Shapes,
   return isa<LoadInst>(I) ? Device.GatherCost : Device.ScatterCost;
 }
 
-bool kfe::schedule::isStrided(Instruction &I, const LaneShapes &Shapes) {
-  if (!isa<LoadInst, StoreInst>(I) || Shapes.isMasked(I.getParent()))
-    return false;
-  Shape Place = Shapes.of(addressOf(I));
-  return Place.isAffine() && !isa<AllocaInst>(rootOf(addressOf(I))) &&
+static bool hasDistantLanes(Instruction &I, const LaneShapes &Shapes) {
+  const Shape Place = Shapes.of(addressOf(I));
+  return !isa<AllocaInst>(rootOf(addressOf(I))) &&
          (!Place.Stride || uint64_t(std::abs(*Place.Stride)) >
                                MaxInterleavedStride * accessedBytes(I));
+}
+
+bool kfe::schedule::isStrided(Instruction &I, const LaneShapes &Shapes) {
+  return isa<LoadInst, StoreInst>(I) && !Shapes.isMasked(I.getParent()) &&
+         Shapes.of(addressOf(I)).isAffine() && hasDistantLanes(I, Shapes);
+}
+
+bool kfe::schedule::isScattered(Instruction &I, const LaneShapes &Shapes) {
+  return hasDistantLanes(I, Shapes) && !isReused(I, otherLevels(Shapes));
 }
 
 uint64_t kfe::schedule::stepAlongRow(Instruction &I, const Loop &L,
                                      const LaneShapes &Shapes,
                                      ScalarEvolution &SE) {
-  if (!isStrided(I, Shapes) || isReused(I, otherLevels(Shapes)))
+  if (!isStrided(I, Shapes) || !isScattered(I, Shapes))
     return 0;
   const auto *Walk = dyn_cast<SCEVAddRecExpr>(lowOffset(*addressOf(I), SE));
   const auto *Step = Walk && Walk->getLoop() == &L
@@ -283,11 +290,12 @@ bool kfe::schedule::isQuickToBuild(const LaneShapes &Shapes,
 }
 
 bool kfe::schedule::walksSeparateRows(const LaneShapes &Shapes,
-                                      const Target &Device) {
+                                      const Target &Device, unsigned MinDepth) {
   auto Others = otherLevels(Shapes);
   return any_of(instructions(Shapes.function()), [&](Instruction &I) {
     return addressUse(I) && !Shapes.isUniform(&I) &&
-           Shapes.loops().getLoopFor(I.getParent()) && !isReused(I, Others) &&
+           Shapes.loops().getLoopDepth(I.getParent()) >= MinDepth &&
+           !isReused(I, Others) &&
            accessCost(I, Shapes, Device) >= Device.GatherCost;
   });
 }

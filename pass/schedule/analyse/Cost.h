@@ -40,12 +40,18 @@ double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
                     llvm::ScalarEvolution &SE);
 
-/// Whether each lane walks its own row, which may all map to one cache set.
-bool walksSeparateRows(const LaneShapes &Shapes, const Target &Device);
+/// Whether each lane walks its own row, which may all map to one cache set,
+/// in a loop at least \p MinDepth deep.
+bool walksSeparateRows(const LaneShapes &Shapes, const Target &Device,
+                       unsigned MinDepth = 1);
 
 /// Whether all lanes of \p I are evenly spaced, and too far apart for
 /// interleave-accesses.
 bool isStrided(llvm::Instruction &I, const LaneShapes &Shapes);
+
+/// Whether \p I needs a gather or a scatter of the user's memory, which no
+/// other level's iterations could share.
+bool isScattered(llvm::Instruction &I, const LaneShapes &Shapes);
 
 /// If each lane of \p I walks its own row in \p L: the bytes of a step. Else 0.
 uint64_t stepAlongRow(llvm::Instruction &I, const llvm::Loop &L,

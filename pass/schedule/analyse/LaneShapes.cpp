@@ -13,6 +13,7 @@
 
 #include "pass/schedule/analyse/LaneShapes.h"
 #include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -217,6 +218,8 @@ static bool moveTogether(const ICmpInst &Compare, Shape A, Shape B) {
 Shape LaneShapes::infer(const Instruction &I) const {
   if (const auto *Phi = dyn_cast<PHINode>(&I))
     return inferPhi(*Phi);
+  if (isLeastOfLanes(I))
+    return {};
   // Each lane has its own private arrays, and makes its own atomic updates.
   const Value *Address = getLoadStorePointerOperand(&I);
   if (I.isAtomic() ||

@@ -59,10 +59,8 @@ static double handicappedShare(const std::optional<LaneChoice> &Lanes) {
   // What has been taken for a row may be a whole plane, too large to stage.
   if (!Lanes || Lanes->Interior.uses(StageRows))
     return 1;
-  LaneShapes Shapes(Lanes->Interior.function(), Lanes->Level);
   const bool IsCoarse =
-      levelCount(Shapes.function()) == 1 &&
-      walksSeparateRows(Shapes, Lanes->General.environment().Device);
+      levelCount(Lanes->Interior.function()) == 1 && Lanes->WalksSeparateRows;
   return std::min(shareOf(Lanes) * (IsCoarse ? Handicap : 1), 1.0);
 }
 

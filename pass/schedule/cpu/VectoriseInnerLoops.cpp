@@ -24,7 +24,7 @@ constexpr double MinCount = 16;
 constexpr double Overhead = 24;
 constexpr double ExtractionCost = 3;
 /// A loop is not tried if lanes in its inner loops leave this share of its
-/// cost, and must otherwise beat them by this factor.
+/// cost without transposing, and must otherwise beat them by this factor.
 constexpr double GoodShare = 0.25, MinOuterGain = 1.2;
 
 /// Runs a loop with ordered sums: each vector of terms is added lane by lane.
@@ -237,7 +237,10 @@ double NestVectoriser::chooseWithin(Loop &L) {
     Saved += chooseWithin(*Inner);
   const double Share = 1 - Saved / Work;
   std::optional<LoopChoice> Own;
-  if (Share > GoodShare)
+  if (Share > GoodShare ||
+      any_of(drop_begin(Chosen, Before), [](const LoopChoice &Inner) {
+        return Inner.Lanes.Estimate.Memory > Inner.Lanes.Estimate.InLanes;
+      }))
     Own = tryLanes(L);
   LLVM_DEBUG(dbgs() << infoOf(F).Name << ": loop '" << L.getName() << "' costs "
                     << (Own ? Own->Share : 1) << " in lanes, and " << Share

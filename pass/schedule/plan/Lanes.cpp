@@ -23,8 +23,8 @@ static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
     Unrolled = Peeled.then(UnrollShortLoops(/*nests=*/true));
   if (!Unrolled)
     Unrolled = Peeled.thenAnyOf(UnrollShortLoops());
-  return Unrolled->thenAnyOf(
-      {MergeStores(), SeparateRows(), StageRows(Level), UnrollRowWalks(Level)});
+  return Unrolled->thenAnyOf({MergeStores(), SeparateRows(), HoistRows(Level),
+                              StageRows(Level), UnrollRowWalks(Level)});
 }
 
 std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
@@ -48,11 +48,16 @@ std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
         isQuickToBuild(Shapes, Env.Device) &&
         Estimate.InLanes * MinGain <= Estimate.Scalar &&
         (!Best || Estimate.InLanes < Best->Estimate.InLanes))
-      Best = {Normal, Interior, Level, Estimate};
+      // The loops that copy hoisted rows take little of the time.
+      Best = {Normal, Interior, Level, Estimate,
+              walksSeparateRows(Shapes, Env.Device,
+                                Interior.uses(HoistRows) ? 2 : 1)};
     // Each lane of a reduction must meet its iterations in their order.
     if (!F.getReturnType()->isVoidTy())
       break;
   }
+  if (Best && Best->WalksSeparateRows)
+    Best->MostLanes = Env.Device.lanes();
   return Best;
 }
 
@@ -106,9 +111,7 @@ unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes,
   };
   const unsigned Bits =
       any_of(instructions(Shapes.function()), IsWide) ? 64 : 32;
-  const unsigned Lanes = walksSeparateRows(Shapes, Device)
-                             ? Device.lanes()
-                             : std::min(2 * Device.VectorBits / Bits, MaxLanes);
+  const unsigned Lanes = std::min(2 * Device.VectorBits / Bits, MaxLanes);
   return gainsFromTwoRegisters(Shapes, Device)
              ? Lanes
              : std::min(Lanes, Device.RegisterBits / Bits);
@@ -117,7 +120,8 @@ unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes,
 Candidate kfe::schedule::inLanes(const Candidate &Scalar, unsigned Level,
                                  unsigned Lanes) {
   std::optional<Candidate> Wide =
-      Scalar.thenAnyOf(ExpandMath()).then(Vectorise(Level, Lanes));
+      Scalar.thenAnyOf({JamInnerLoops(), ExpandMath()})
+          .then(Vectorise(Level, Lanes));
   assert(Wide && "canVectorise() has not been asked");
   return Wide->thenAnyOf({ShareDivisors(), SumBytes(), NarrowIntegers()});
 }

@@ -12,6 +12,7 @@ struct LaneChoice {
   Candidate General, Interior;
   unsigned Level;
   Cost Estimate;
+  bool WalksSeparateRows = false;
   unsigned MostLanes = MaxLanes;
 };
 

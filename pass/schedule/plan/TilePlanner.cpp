@@ -329,8 +329,7 @@ Tiling VectorPlanner::run(Blocking Allowed) {
           blockStencil(Rows))
         break;
     }
-  if (!Plan.RowLevel && Allowed == Blocking::All &&
-      !walksSeparateRows(Shapes, Env.Device))
+  if (!Plan.RowLevel && Allowed == Blocking::All && !Choice.WalksSeparateRows)
     repeatColumns();
 
   // A lone parallel level has just one remainder in a launch.

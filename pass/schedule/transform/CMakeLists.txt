@@ -6,6 +6,8 @@ kfe_add_llvm_library(KFETransform
   Distribute.cpp
   ExpandMath.cpp
   GuardMath.cpp
+  HoistRows.cpp
+  JamInnerLoops.cpp
   MergeStores.cpp
   NewLevel.cpp
   Normalise.cpp

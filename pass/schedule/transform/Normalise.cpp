@@ -69,13 +69,17 @@ static bool rebaseAddresses(Function &F) {
   return true;
 }
 
-/// Gives each access an address of its own, so that none crosses a loop exit.
+/// Gives each access an address of its own, so that none enters or leaves a
+/// loop.
 static void sinkAddresses(Function &F) {
   for (Instruction &I : instructions(F)) {
     Use *Address = addressUse(I);
     auto *Indexed = Address ? dyn_cast<GetElementPtrInst>(Address) : nullptr;
-    if (Indexed && Indexed->getParent() != I.getParent())
-      Address->set(IRBuilder<>(&I).Insert(Indexed->clone()));
+    if (!Indexed || Indexed->getParent() == I.getParent())
+      continue;
+    Address->set(IRBuilder<>(&I).Insert(Indexed->clone()));
+    if (Indexed->use_empty())
+      Indexed->eraseFromParent();
   }
 }
 
@@ -95,6 +99,8 @@ bool kfe::schedule::normalise(Function &F, Optimiser &Passes) {
     return false;
   sinkAddresses(F);
   Passes.run(F, "adce,loop-simplify,lcssa");
+  // Loop-simplify hoists what is invariant at the start of an exiting block.
+  sinkAddresses(F);
   return hasSimpleLoops(F);
 }
 

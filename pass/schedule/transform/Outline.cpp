@@ -85,6 +85,8 @@ static Function *declareBody(const InnerLoop &Inner, const Values &Captured) {
 OutlinedLoop kfe::schedule::outline(const InnerLoop &Inner) {
   const Loop &L = *Inner.L;
   Values Captured = capturedBy(Inner);
+  assert(none_of(Captured, IsaPred<GetElementPtrInst>) &&
+         "a second pointer into an array would not follow its copy");
   Function *Body = declareBody(Inner, Captured);
   ValueToValueMapTy Map;
   for (auto [Outside, Parameter] :

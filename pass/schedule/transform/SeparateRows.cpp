@@ -4,7 +4,7 @@
 // distances form a group, and a test shows that a loop's groups are apart.
 
 #include "pass/analyse/dependence/Offsets.h"
-#include "pass/ir/Cloning.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/analyse/Boxes.h"
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Transformations.h"
@@ -61,13 +61,7 @@ static bool isWholeRows(const SCEV *Distance, ScalarEvolution &SE) {
       (Distance->operands().size() != 2 ||
        !isa<SCEVConstant>(Distance->operands()[0])))
     return false;
-  return isBoundable(Distance, SE) &&
-         !SCEVExprContains(Distance, [](const SCEV *Part) {
-           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
-           auto *A = Leaf ? dyn_cast<Argument>(Leaf->getValue()) : nullptr;
-           return isa<SCEVAddRecExpr>(Part) ||
-                  (A && !numberIn(Role::Scalar, *A));
-         });
+  return isFixedForLaunch(Distance, SE);
 }
 
 static void separate(MutableArrayRef<Group> Groups, BoxRanges &Test,
@@ -110,19 +104,14 @@ static size_t accessCount(Function &F) {
 static bool separateRows(Body &Subject, const Step &, const Environment &Env) {
   Function &F = *Subject.F;
   auto &SE = Env.Passes.get<ScalarEvolutionAnalysis>(F);
-  Function *Test = declareLike(F, Type::getInt1Ty(F.getContext()),
-                               F.getFunctionType()->params());
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "entry", Test));
-  ReturnInst *Return = B.CreateRet(B.getTrue());
-  BoxRanges Bounds(*Return, SE);
-  for (Argument &Array : F.args())
-    if (Array.getType()->isPointerTy() &&
-        any_of(accessesOf(Array), IsaPred<StoreInst>)) {
-      auto Groups = groupsOf(Array, Env.Passes.get<LoopAnalysis>(F), SE);
-      separate(Groups, Bounds, SE);
-    }
-  Return->setOperand(0, Bounds.Ranges.conditions());
-  if (isa<Constant>(Return->getOperand(0)))
+  if (!addPrecondition(Subject, SE, [&](BoxRanges &Test) {
+        for (Argument &Array : F.args())
+          if (Array.getType()->isPointerTy() &&
+              any_of(accessesOf(Array), IsaPred<StoreInst>)) {
+            auto Groups = groupsOf(Array, Env.Passes.get<LoopAnalysis>(F), SE);
+            separate(Groups, Test, SE);
+          }
+      }))
     return false;
 
   // The groups are apart only within an iteration of their loop, which is as
@@ -133,7 +122,6 @@ static bool separateRows(Body &Subject, const Step &, const Environment &Env) {
     I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
     I.setMetadata(LLVMContext::MD_noalias, nullptr);
   }
-  Subject.Precondition = Test;
   return accessCount(F) < Before && normalise(F, Env.Passes);
 }
 

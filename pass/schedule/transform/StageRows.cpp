@@ -116,16 +116,6 @@ static Value *expand(const SCEV *S, Instruction &Before, ScalarEvolution &SE) {
   return SCEVExpander(SE, "row").expandCodeFor(S, nullptr, &Before);
 }
 
-/// Lets \p Emit add code, with control flow, before \p Next.
-static void insertBefore(Instruction &Next,
-                         function_ref<void(Emitter &)> Emit) {
-  BasicBlock *Block = Next.getParent(), *Rest = Block->splitBasicBlock(&Next);
-  Block->getTerminator()->eraseFromParent();
-  Emitter B(Block);
-  Emit(B);
-  B.CreateBr(Rest);
-}
-
 static Instruction &startOf(Function &F) {
   return *F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
 }

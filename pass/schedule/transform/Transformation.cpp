@@ -1,4 +1,5 @@
 #include "pass/schedule/transform/Transformation.h"
+#include "pass/ir/Cloning.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -74,4 +75,24 @@ std::string kfe::schedule::toPipeline(ArrayRef<Step> Steps) {
   raw_string_ostream OS(Text);
   interleave(Steps, OS, ",");
   return Text;
+}
+
+bool kfe::schedule::addPrecondition(Body &Subject, ScalarEvolution &SE,
+                                    function_ref<void(BoxRanges &)> Require) {
+  Function &F = *Subject.F, *&Test = Subject.Precondition;
+  IRBuilder<> B(F.getContext());
+  if (Test) {
+    Test = clone(*Test);
+  } else {
+    Test = declareLike(F, B.getInt1Ty(), F.getFunctionType()->params());
+    B.SetInsertPoint(BasicBlock::Create(F.getContext(), "entry", Test));
+    B.CreateRet(B.getTrue());
+  }
+  Instruction &Return = Test->back().back();
+  BoxRanges Bounds(Return, SE);
+  Require(Bounds);
+  const bool Depends = !isa<Constant>(Bounds.Ranges.conditions());
+  Bounds.Ranges.require(Return.getOperand(0));
+  Return.setOperand(0, Bounds.Ranges.conditions());
+  return Depends;
 }

@@ -6,6 +6,7 @@
 #define KFE_PASS_SCHEDULE_TRANSFORM_TRANSFORMATION_H
 
 #include "kfe/abi.h"
+#include "pass/schedule/analyse/Boxes.h"
 #include "pass/schedule/analyse/Cost.h"
 #include "pass/schedule/emit/AddedLevels.h"
 #include "llvm/ADT/StringSet.h"
@@ -20,7 +21,7 @@ struct Body {
 
   /// From peel-boundaries: returns whether F is right throughout a box.
   llvm::Function *InteriorTest = nullptr;
-  /// From separate-rows: returns whether F is right, for all iterations.
+  /// From addPrecondition(): returns whether F is right, for all iterations.
   llvm::Function *Precondition = nullptr;
   /// From stage-rows: stores what F's two Extra parameters must be through its
   /// own. If the second is 0, F must not run. The arrays are these parameters.
@@ -49,6 +50,11 @@ struct Body {
   /// From the transformations of inner loops: what F now costs.
   Cost Estimate = {};
 };
+
+/// Adds what \p Require asks of the scalars to the Precondition. Returns
+/// whether that depends on them.
+bool addPrecondition(Body &Subject, llvm::ScalarEvolution &SE,
+                     llvm::function_ref<void(BoxRanges &)> Require);
 
 /// What -kfe-disable and -kfe-print-after ask for.
 struct Switches {

@@ -31,6 +31,11 @@ extern const Transformation CoalesceLoops;
 /// an irregular order. The Extra parameters are its first offset and its bytes.
 extern const Transformation StageRows;
 
+/// Works on a private copy of each row that belongs to an iteration of `level`,
+/// and that a loop goes through again and again. Its Precondition is that the
+/// rows fit.
+extern const Transformation HoistRows;
+
 /// Unrolls the loops in which each lane along `level` walks its own row.
 extern const Transformation UnrollRowWalks;
 
@@ -103,6 +108,10 @@ extern const Transformation AllowRepeats;
 /// Interleaves `copies` runs of the function, each `step` iterations of `level`
 /// after the last. What does not depend on the level is done once.
 extern const Transformation UnrollAndJam;
+
+/// Interleaves a few iterations of each loop whose inner loop goes through the
+/// same private array every time. The result is only for vectorise.
+extern const Transformation JamInnerLoops;
 
 /// Removes the loads that repeat an earlier one, as jammed copies' often do.
 extern const Transformation ShareLoads;

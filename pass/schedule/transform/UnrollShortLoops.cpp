@@ -5,6 +5,7 @@
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -14,8 +15,9 @@ using namespace kfe::schedule;
 
 /// A nest is unrolled whole if it then has at most so many operations, not
 /// counting integers and private arrays, which mostly fold away.
-constexpr unsigned MaxNestOperations = 520, MaxNestCount = 28;
-constexpr unsigned MaxUnrolledInstructions = 2400;
+constexpr unsigned MaxNestOperations = 800, MaxNestCount = 28;
+constexpr unsigned MaxUnrolledInstructions = 2400, MaxTriangleDepth = 3;
+constexpr const char *FullUnrolling = "llvm.loop.unroll.full";
 
 static bool isPrivateAccess(const Instruction &I) {
   return addressOf(I) && isa<AllocaInst>(rootOf(addressOf(I)));
@@ -48,9 +50,24 @@ static bool foldTables(Function &F) {
   return Changed;
 }
 
-/// The size of \p L once it is unrolled whole, or nothing if it should not be.
-static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
-  const unsigned Count = SE.getSmallConstantTripCount(&L);
+/// The most iterations of \p L, if its count becomes a constant once the loops
+/// around it, up to \p Nest, are unrolled. Otherwise 0.
+static unsigned unrolledCount(Loop &L, const Loop &Nest, ScalarEvolution &SE) {
+  const SCEV *Last = SE.getBackedgeTakenCount(&L);
+  const bool IsKnown = !isa<SCEVCouldNotCompute>(Last) &&
+                       !SCEVExprContains(Last, [&](const SCEV *Part) {
+                         const auto *Counter = dyn_cast<SCEVAddRecExpr>(Part);
+                         return isa<SCEVUnknown>(Part) ||
+                                (Counter && !Nest.contains(Counter->getLoop()));
+                       });
+  return IsKnown ? SE.getSmallConstantMaxTripCount(&L) : 0;
+}
+
+/// The size of \p L once \p Nest is unrolled whole, or nothing if it should not
+/// be.
+static std::optional<unsigned> unrolledSize(Loop &L, const Loop &Nest,
+                                            ScalarEvolution &SE) {
+  const unsigned Count = unrolledCount(L, Nest, SE);
   auto Operations = [](const Loop &Of) -> unsigned {
     return count_if(instructionsIn(Of), [](Instruction *I) {
       return !isa<PHINode>(I) && !isPrivateAccess(*I) && !readsTable(*I) &&
@@ -59,7 +76,7 @@ static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
   };
   unsigned Size = Operations(L) + 1;
   for (Loop *Inner : L) {
-    std::optional<unsigned> Own = unrolledSize(*Inner, SE);
+    std::optional<unsigned> Own = unrolledSize(*Inner, Nest, SE);
     if (!Own)
       return std::nullopt;
     Size += *Own - Operations(*Inner);
@@ -72,11 +89,11 @@ static std::optional<unsigned> unrolledSize(Loop &L, ScalarEvolution &SE) {
 /// Asks for the short nests over private arrays and tables to be unrolled,
 /// which LLVM would judge by their size before the arrays are gone.
 static void markNests(Loop &L, ScalarEvolution &SE) {
-  if (unrolledSize(L, SE) && any_of(instructionsIn(L), [](Instruction *I) {
+  if (unrolledSize(L, L, SE) && any_of(instructionsIn(L), [](Instruction *I) {
         return isPrivateAccess(*I) || readsTable(*I);
       })) {
     for (Loop *Each : L.getLoopsInPreorder())
-      addStringMetadataToLoop(Each, "llvm.loop.unroll.full", 1);
+      addStringMetadataToLoop(Each, FullUnrolling, 1);
     return;
   }
   for (Loop *Inner : L)
@@ -110,8 +127,17 @@ static bool unrollShortLoops(Body &Subject, const Step &Given,
   if (Given.get("nests"))
     for (Loop *L : Passes.get<LoopAnalysis>(F))
       markNests(*L, Passes.get<ScalarEvolutionAnalysis>(F));
-  Passes.run(
-      F, "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa");
+  // A triangle's inner loops get their counts from the round before.
+  auto IsMarked = [](Loop *L) {
+    return findOptionMDForLoop(L, FullUnrolling) != nullptr;
+  };
+  for (unsigned Round = 0;
+       Round == 0 ||
+       (Round < MaxTriangleDepth &&
+        any_of(Passes.get<LoopAnalysis>(F).getLoopsInPreorder(), IsMarked));
+       ++Round)
+    Passes.run(F, "loop-unroll<O3;no-partial;no-runtime;no-peeling;"
+                  "no-upperbound>,sroa");
   if (foldTables(F) || Given.get("nests"))
     Passes.run(F, "instsimplify,simplifycfg,sroa,early-cse<memssa>,dse,adce");
   if (F.getInstructionCount() > (Given.get("nests") ? MaxUnrolledInstructions

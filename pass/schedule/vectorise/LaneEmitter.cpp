@@ -142,11 +142,22 @@ Value *LaneEmitter::emitVector(Instruction &I, Value *Mask) {
   return Insert(Copy, I.getName());
 }
 
+Value *LaneEmitter::emitLeast(Value *V, Value *Mask) {
+  if (Shapes.isUniform(V))
+    return first(V);
+  Value *All = lanes(V);
+  if (Mask)
+    All = CreateSelect(Mask, All, Constant::getAllOnesValue(All->getType()));
+  return CreateIntMinReduce(All, /*IsSigned=*/false);
+}
+
 void LaneEmitter::emit(Instruction &I, Value *Mask) {
   if (isHint(I) || isa<InsertValueInst>(I))
     return;
   if (auto *Private = dyn_cast<AllocaInst>(&I))
     return set(&I, Facet::First, emitPrivateArray(*Private));
+  if (isLeastOfLanes(I))
+    return set(&I, Facet::First, emitLeast(I.getOperand(0), Mask));
   Shape Lane = Shapes.of(&I);
   if (Lane.Kind != Shape::Varying) {
     Value *First = emitScalar(I);

@@ -39,6 +39,7 @@ private:
   llvm::Value *emitScalar(llvm::Instruction &I);
   llvm::Value *emitStep(llvm::Instruction &I);
   llvm::Value *emitVector(llvm::Instruction &I, llvm::Value *Mask);
+  llvm::Value *emitLeast(llvm::Value *V, llvm::Value *Mask);
   llvm::Value *emitCall(llvm::CallInst &Call);
 
   // Memory, in LaneMemory.cpp. Each returns the loaded lanes, or null.
