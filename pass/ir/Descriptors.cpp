@@ -140,6 +140,8 @@ static Record<kfe_kernel> describe(Module &M, const KernelRecord &Kernel) {
   R.set(&kfe_kernel::name, text(M, Kernel.Name, "kfe.kernel.name"));
   R.set(&kfe_kernel::parameters, table(M, Parameters, "kfe.parameters"));
   R.set(&kfe_kernel::parameter_count, Kernel.Parameters.size());
+  R.set(&kfe_kernel::max_iterations_per_unit, Kernel.MaxIterationsPerUnit);
+  R.set(&kfe_kernel::few_copy_bytes, Kernel.FewCopyBytes);
   R.set(&kfe_kernel::max_group_size, Kernel.MaxGroupSize);
   R.set(&kfe_kernel::has_group_memory, uint64_t(Kernel.HasGroupMemory));
   if (Kernel.CountLevels)

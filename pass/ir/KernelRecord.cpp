@@ -48,6 +48,7 @@ void kfe::writeRecord(Function &Kernel, const KernelRecord &Record) {
   Add("kfe.variant", {Record.Variant, Record.VariantFlags, Record.MaxCopyBytes,
                       Record.MaxReach});
   Add("kfe.max-group", Record.MaxGroupSize);
+  Add("kfe.suits", {Record.MaxIterationsPerUnit, Record.FewCopyBytes});
   Add("kfe.group-memory", Record.HasGroupMemory);
   if (Record.CountLevels)
     Kernel.setMetadata(
@@ -75,8 +76,11 @@ std::optional<KernelRecord> kfe::readRecord(const Function &F) {
   Record.Variant = Variant[0];
   Record.VariantFlags = Variant[1];
   Record.MaxCopyBytes = Variant[2];
-  Record.MaxGroupSize = Read("kfe.max-group", 1)[0];
   Record.MaxReach = Variant[3];
+  Record.MaxGroupSize = Read("kfe.max-group", 1)[0];
+  auto Suits = Read("kfe.suits", 2);
+  Record.MaxIterationsPerUnit = Suits[0];
+  Record.FewCopyBytes = Suits[1];
   Record.HasGroupMemory = Read("kfe.group-memory", 1)[0];
   if (MDNode *Link = F.getMetadata(CounterKey);
       Link && Link->getNumOperands() == 1)

@@ -23,6 +23,7 @@ struct KernelRecord {
   int64_t MaxCopyBytes = 0;
   int64_t MaxReach = 0;
   int64_t MaxGroupSize = 0;
+  int64_t MaxIterationsPerUnit = 0, FewCopyBytes = 0;
   bool HasGroupMemory = false;
   llvm::Function *CountLevels = nullptr;
   llvm::SmallVector<int64_t, KFE_MAX_LEVELS> LevelOfDimension{-1, -1, -1};

@@ -75,7 +75,9 @@ public:
   template <typename Plan>
   void buildShape(const Target &Device, uint64_t ShapeFlags, StringRef Suffix,
                   std::optional<Plan> (*PlanTuned)(Transformer &),
-                  Plan (*PlanPlain)(const Candidate &));
+                  Plan (*PlanPlain)(const Candidate &),
+                  std::optional<Plan> (*PlanFew)(Transformer &,
+                                                 const Plan &) = nullptr);
 
 private:
   Function &withThreadsInTurn();
@@ -107,7 +109,9 @@ template <typename Plan>
 void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
                                 StringRef Suffix,
                                 std::optional<Plan> (*PlanTuned)(Transformer &),
-                                Plan (*PlanPlain)(const Candidate &)) {
+                                Plan (*PlanPlain)(const Candidate &),
+                                std::optional<Plan> (*PlanFew)(Transformer &,
+                                                               const Plan &)) {
   Transformer Recipes(Device.GroupSize > 1 ? Iteration : withThreadsInTurn(),
                       {Device, Passes, Asked});
   auto Build = [&](const Plan &Chosen, StringRef Ending) {
@@ -130,6 +134,12 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
       Tuned->Traits.MaxCopyBytes = MaxPrivatisedBytes;
     Plain = PlanPlain(*InPlace);
   }
+  const std::optional<Plan> Few =
+      Tuned && PlanFew ? PlanFew(Recipes, *Tuned) : std::nullopt;
+  if (Few) {
+    Build(*Few, "_few");
+    ++NumTuned;
+  }
   if (Tuned) {
     Build(*Tuned, "");
     ++NumTuned;
@@ -140,6 +150,8 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
   OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
                             &Iteration.getEntryBlock());
   Remark << Tuned.value_or(Plain).summary();
+  if (Few)
+    Remark << "; more work-items for few iterations";
   Iteration.getContext().diagnose(Remark);
 }
 
@@ -153,7 +165,7 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
                                                          : CPUTarget,
                         0, "", planTunedCPU, planPlainCPU);
     Variants.buildShape(GPUTarget, KFE_VARIANT_GPU, "_gpu", planTunedGPU,
-                        planPlainGPU);
+                        planPlainGPU, planFewIterationsGPU);
   });
   eraseIterations(M, AM);
   return PreservedAnalyses::none();

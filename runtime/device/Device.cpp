@@ -147,7 +147,8 @@ cl_mem Device::resultBuffer(uint64_t Bytes) {
 const uint64_t *Device::awaitResults(uint64_t Bytes, LoopRecord &For) {
   assert(Bytes <= ResultPages.range().size() && "call resultBuffer() first");
   if (!SharesMemory)
-    download(Results.get(), {{0, Bytes}}, ResultPages.data(), For);
+    queueDownload(Queue.get(), Results.get(),
+                  {{{0, Bytes}}, ResultPages.data()}, For);
   finish();
   return reinterpret_cast<const uint64_t *>(ResultPages.data());
 }
@@ -215,21 +216,25 @@ void Device::queueDeferred() {
   Deferred = nullptr;
 }
 
+/// Waits for these of the queued commands, and throws if any has failed.
+void Device::await(size_t First, size_t End) {
+  for (size_t Number = First; Number < End; ++Number) {
+    cl_event Event = Queued[Number].Event.get();
+    if (statusOf(Event) == CL_COMPLETE)
+      continue;
+    clWaitForEvents(1, &Event);
+    check(statusOf(Event), "a queued command");
+  }
+}
+
 void Device::finish() {
   if (idle())
     return;
   queueDeferred();
   KFE_CL(clFinish, Queue.get());
-  for (const Command &C : Queued) {
-    cl_event Event = C.Event.get();
-    if (statusOf(Event) == CL_COMPLETE)
-      continue;
-    // Rusticl's clFinish does not wait for commands that were flushed before
-    // it.
-    clWaitForEvents(1, &Event);
-    // clFinish succeeds even if a command did not.
-    check(statusOf(Event), "a queued command");
-  }
+  // clFinish succeeds even if a command did not, and Rusticl's does not wait
+  // for commands that were flushed before it.
+  await(0, Queued.size());
   if (IsTimed)
     for (Command &C : Queued)
       retire(C);

@@ -10,7 +10,7 @@
 #include "runtime/support/HostMemory.h"
 #include <functional>
 #include <list>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 
 namespace kfe::runtime {
@@ -34,6 +34,12 @@ struct Rows {
     --Count;
     return {std::exchange(First, First.shifted(Pitch))};
   }
+};
+
+/// Such rows, and the host's address of the first. Its rows are as far apart.
+struct HostRows {
+  Rows Where;
+  char *Host;
 };
 
 /// Device memory, with host memory of the same size for staging.
@@ -80,7 +86,9 @@ public:
 
   /// \p Host is the first row's address; its rows are as far apart.
   void upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For);
-  void download(cl_mem From, Rows Where, char *Host, LoopRecord &For);
+  /// Returns once the rows have arrived. A discrete device meanwhile goes on
+  /// with the kernels that follow the last write of \p From.
+  void download(cl_mem From, std::span<const HostRows> Blocks, LoopRecord &For);
   /// Waits until the host may change what it has uploaded.
   void awaitUploads() {
     if (ReadsHost)
@@ -91,7 +99,12 @@ public:
   /// Must be called for the buffers of each kernel that is about to run.
   void noteUse(cl_mem Buffer) {
     if (Stage)
-      InUse.insert(Buffer);
+      InUse.try_emplace(Buffer, 0);
+  }
+  /// Must be called once the commands that write \p Buffer are queued.
+  void noteWrite(cl_mem Buffer) {
+    if (Stage && !Queued.empty())
+      InUse[Buffer] = Queued.size();
   }
   /// The profile shares the kernel's time equally among \p For.
   void run(cl_kernel Kernel, const Geometry &Shape,
@@ -130,7 +143,11 @@ private:
   Owned<cl_mem> tryCreate(uint64_t Bytes);
   void limitMemory(uint64_t Bytes);
   void uploadStaged(cl_mem To, Range Bytes, const char *Host, LoopRecord &For);
-  void downloadStaged(cl_mem From, Range Bytes, char *Host, LoopRecord &For);
+  void downloadStaged(cl_command_queue On, cl_mem From, Range Bytes, char *Host,
+                      LoopRecord &For);
+  void queueDownload(cl_command_queue On, cl_mem From, HostRows Block,
+                     LoopRecord &For);
+  void await(size_t First, size_t End);
   void clearCutFlag();
   void track(cl_event Event, LoopRecord *For, Activity What, uint64_t Bytes);
   void retire(Command &Done);
@@ -144,8 +161,9 @@ private:
   Owned<cl_command_queue> Queue;
   std::optional<Staging> Stage;
   std::vector<Command> Queued;
-  /// With a stage: the buffers that commands in Queue use.
-  std::unordered_set<cl_mem> InUse;
+  /// With a stage: the buffers that queued commands use, each with the length
+  /// that the queue had after its last write.
+  std::unordered_map<cl_mem, size_t> InUse;
   bool ReadsHost = false;
   std::function<void()> Deferred;
   uint64_t KernelsQueued = 0, BytesDownloaded = 0;

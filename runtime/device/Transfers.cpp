@@ -59,14 +59,16 @@ void Device::uploadStaged(cl_mem To, Range Bytes, const char *Host,
     clFlush(Overlaps ? Stage->queue() : Queue.get());
     if (Overlaps)
       KFE_CL(clEnqueueBarrierWithWaitList, Queue.get(), 1, &Event, nullptr);
+    else
+      noteWrite(To);
     Bytes.Begin += Room.size();
     Host += Room.size();
   }
 }
 
 /// The host empties one piece while the device fills the next.
-void Device::downloadStaged(cl_mem From, Range Bytes, char *Host,
-                            LoopRecord &For) {
+void Device::downloadStaged(cl_command_queue On, cl_mem From, Range Bytes,
+                            char *Host, LoopRecord &For) {
   std::span<char> Filled;
   cl_event Filling = nullptr;
   while (!Bytes.empty() || Filling) {
@@ -74,8 +76,8 @@ void Device::downloadStaged(cl_mem From, Range Bytes, char *Host,
     cl_event Event = nullptr;
     if (!Bytes.empty()) {
       Room = Stage->take(Bytes.size());
-      KFE_CL(clEnqueueReadBuffer, Queue.get(), From, CL_FALSE, Bytes.Begin,
-             Room.size(), Room.data(), 0, nullptr, &Event);
+      KFE_CL(clEnqueueReadBuffer, On, From, CL_FALSE, Bytes.Begin, Room.size(),
+             Room.data(), 0, nullptr, &Event);
       track(Event, &For, Download, Room.size());
       Stage->holdUntil(Event);
       Bytes.Begin += Room.size();
@@ -95,44 +97,57 @@ void Device::upload(cl_mem To, Rows Where, const char *Host, LoopRecord &For) {
       return uploadStaged(To, Part.First, Host + Distance, For);
     cl_event Event = nullptr;
     ReadsHost = true;
-    noteUse(To);
     check(transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, Queue.get(),
                    To, Part, Host + Distance, Event),
           "clEnqueueWriteBuffer");
     track(Event, &For, Upload, Part.First.size() * Part.Count);
+    noteWrite(To);
   });
 }
 
-void Device::download(cl_mem From, Rows Where, char *Host, LoopRecord &For) {
-  noteUse(From);
+void Device::queueDownload(cl_command_queue On, cl_mem From, HostRows Block,
+                           LoopRecord &For) {
+  auto [Where, Host] = Block;
   BytesDownloaded += Where.First.size() * Where.Count;
   forEachPart(Where, Info, [&](Rows Part, uint64_t Distance) {
     // Waiting for each of many small pieces would cost more than staging saves.
     if (Stage && Part.Count == 1 &&
         Part.First.size() >= Staging::SlotBytes / 16)
-      return downloadStaged(From, Part.First, Host + Distance, For);
+      return downloadStaged(On, From, Part.First, Host + Distance, For);
     cl_event Event = nullptr;
-    check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, Queue.get(),
-                   From, Part, Host + Distance, Event),
+    check(transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, On, From, Part,
+                   Host + Distance, Event),
           "clEnqueueReadBuffer");
     track(Event, &For, Download, Part.First.size() * Part.Count);
   });
 }
 
+void Device::download(cl_mem From, std::span<const HostRows> Blocks,
+                      LoopRecord &For) {
+  const size_t Writes = InUse.contains(From) ? InUse.at(From) : 0;
+  const bool Overlaps = Stage && Writes < Queued.size();
+  // What a failed kernel left behind must not reach the host.
+  Overlaps ? await(0, Writes) : finish();
+  const size_t First = Queued.size();
+  for (const HostRows &Block : Blocks)
+    queueDownload(Overlaps ? Stage->queue() : Queue.get(), From, Block, For);
+  Overlaps ? await(First, Queued.size()) : finish();
+}
+
 void Device::clear(cl_mem Buffer, Range Bytes) {
-  noteUse(Buffer);
   const char Zero = 0;
   cl_event Event = nullptr;
   KFE_CL(clEnqueueFillBuffer, Queue.get(), Buffer, &Zero, sizeof Zero,
          Bytes.Begin, Bytes.size(), 0, nullptr, &Event);
   track(Event, nullptr, ActivityCount, 0);
+  noteWrite(Buffer);
 }
 
 void Device::copy(cl_mem From, Range Source, cl_mem To, uint64_t Offset) {
   noteUse(From);
-  noteUse(To);
   cl_event Event = nullptr;
   KFE_CL(clEnqueueCopyBuffer, Queue.get(), From, To, Source.Begin, Offset,
          Source.size(), 0, nullptr, &Event);
   track(Event, nullptr, ActivityCount, 0);
+  noteWrite(To);
 }

@@ -125,11 +125,14 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
 LevelCounts kfe::runtime::countsOf(const Job &J, const kfe_kernel &Kernel) {
   LevelCounts Counts = J.Counts;
   std::fill(Counts.begin() + J.Loop.levels, Counts.end(), 1);
-  if (Kernel.count_levels) {
-    Counts[0] = J.Launch.counts[0];
-    Kernel.count_levels(J.Launch.scalars, Counts.data());
-    Counts[0] = J.Counts[0];
-  }
+  if (!Kernel.count_levels)
+    return Counts;
+  Counts[0] = J.Launch.counts[0];
+  auto [Known, IsNew] = J.KnownCounts.try_emplace(&Kernel, Counts);
+  if (IsNew)
+    Kernel.count_levels(J.Launch.scalars, Known->second.data());
+  Counts = Known->second;
+  Counts[0] = J.Counts[0];
   return Counts;
 }
 

@@ -31,17 +31,18 @@ static bool suitsLevels(const kfe_variant &Variant, const Job &J) {
          });
 }
 
-/// A group merges its updates by comparing each with all the others. For a few
-/// elements, the plain variant's copy for each work-item is cheaper.
-static bool mergesInVain(const kfe_variant &Variant, const Job &J) {
-  constexpr uint64_t FewBytes = 128;
-  const kfe_kernel &Kernel = *Variant.kernels;
-  uint64_t Bytes = 0;
+/// Whether a later variant has a faster kernel for these sizes.
+static bool isOutdone(const kfe_kernel &Kernel, const Job &J,
+                      const DeviceInfo &Info) {
+  uint64_t Iterations = 1, CopyBytes = 0;
+  for (uint64_t Count : countsOf(J, Kernel))
+    Iterations = multiplySaturating(Iterations, Count);
   for (const kfe_parameter &P : parametersOf(Kernel))
     if (P.kind == KFE_PARAM_COPIES)
-      Bytes += J.Arrays[P.index].ExtentBytes;
-  return Kernel.has_group_memory && (Variant.flags & KFE_VARIANT_DISJOINT) &&
-         Bytes != 0 && Bytes <= FewBytes;
+      CopyBytes += J.Arrays[P.index].ExtentBytes;
+  return (Kernel.max_iterations_per_unit &&
+          Iterations > Kernel.max_iterations_per_unit * Info.ComputeUnits) ||
+         (CopyBytes != 0 && CopyBytes <= Kernel.few_copy_bytes);
 }
 
 static bool isWithinReach(const Job &J, int64_t Reach) {
@@ -59,7 +60,11 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
     return Lack;
   if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
     return "its arrays overlap; pass separate arrays";
-  if (!suitsLevels(Variant, J) || mergesInVain(Variant, J) ||
+  if (!suitsLevels(Variant, J) ||
+      std::ranges::any_of(kernelsOf(Variant),
+                          [&](const kfe_kernel &Kernel) {
+                            return isOutdone(Kernel, J, Info);
+                          }) ||
       (Variant.max_reach && !isWithinReach(J, Variant.max_reach)))
     return "its sizes do not suit any kernel";
   for (const kfe_kernel &Kernel : kernelsOf(Variant))

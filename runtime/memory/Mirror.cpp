@@ -209,6 +209,7 @@ void Mirror::commit(const Traffic &T, const RangeSet &Undefined,
   if (Surely.empty() && Maybe.empty())
     return;
   LastWriter = &For;
+  Target.noteWrite(Memory.Buffer.get());
   // Where the host holds no value, there is nothing to preserve.
   Surely |= Maybe & toOffsets(Undefined);
   Written |= Surely;
@@ -266,12 +267,10 @@ RangeSet Mirror::writeBack(const RangeSet &Host) {
     return {};
   RangeSet Updated = sureResultsIn(Host);
   assert(LastWriter && isConsistent());
-  // What a failed kernel left behind must not reach the host.
-  Target.finish();
-  forEachBlock(Surely, [&](Rows Block, char *To) {
-    Target.download(Memory.Buffer.get(), Block, To, *LastWriter);
-  });
-  Target.finish();
+  std::vector<HostRows> Blocks;
+  forEachBlock(Surely,
+               [&](Rows Block, char *To) { Blocks.push_back({Block, To}); });
+  Target.download(Memory.Buffer.get(), Blocks, *LastWriter);
   Written -= Surely;
   writeBackChanges(Maybe);
   return Updated;
@@ -282,8 +281,8 @@ void Mirror::writeBackChanges(const RangeSet &Offsets) {
     for (; !Rest.empty(); Rest.Begin += StagingBytes) {
       Range Chunk = Rest & Range{0, Rest.Begin + StagingBytes};
       char *Fresh = Target.staging(StagingBytes);
-      Target.download(Memory.Buffer.get(), {Chunk}, Fresh, *LastWriter);
-      Target.finish();
+      const HostRows Wanted{{Chunk}, Fresh};
+      Target.download(Memory.Buffer.get(), {&Wanted, 1}, *LastWriter);
       RangeSet Done = Offsets & Chunk;
       forEachHostRange(Done, [&](Range Host, uint64_t Offset) {
         const char *After = Fresh + (Offset - Chunk.Begin);

@@ -42,8 +42,8 @@ Snapshot::Snapshot(Device &Target, const RangeSet &Bytes, Mirrors &Copies,
 
 void Snapshot::restore(LoopRecord &For) {
   if (IsOnDevice) {
-    Target.download(Saved.Buffer.get(), {{0, Bytes.bytes()}}, onHost(), For);
-    Target.finish();
+    const HostRows All{{{0, Bytes.bytes()}}, onHost()};
+    Target.download(Saved.Buffer.get(), {&All, 1}, For);
   }
   Pages Now(Bytes.bytes());
   readSideBySide(Bytes, Now.data());

@@ -10,6 +10,9 @@ add_test(NAME random-families-are-well-defined
 add_test(NAME random-solvers COMMAND ${run} --count 12 --family solvers)
 add_test(NAME random-solvers-are-well-defined
          COMMAND ${run} --count 12 --family solvers --sanitize)
+add_test(NAME random-reuse COMMAND ${run} --count 12 --family reuse)
+add_test(NAME random-reuse-is-well-defined
+         COMMAND ${run} --count 12 --family reuse --sanitize)
 add_test(NAME random-unmarked
          COMMAND ${run} --count 24 --family unmarked --min-share 25)
 add_test(NAME random-unmarked-are-well-defined

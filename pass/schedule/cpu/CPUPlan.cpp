@@ -78,7 +78,7 @@ static std::optional<LaneChoice> chooseLevel(const Candidate &Normal,
 }
 
 static CPUPlan planAcrossLevel(const LaneChoice &Lanes) {
-  CPUPlan Plan{vectorTiling(Lanes, Blocking::All)};
+  CPUPlan Plan{tilingForCPU(Lanes, Blocking::All)};
   Plan.Traits.Flags =
       mayIdleLanes(LaneShapes(Lanes.Interior.function(), Lanes.Level),
                    Lanes.General.environment().Passes)

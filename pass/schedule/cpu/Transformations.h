@@ -3,7 +3,7 @@
 #ifndef KFE_PASS_SCHEDULE_CPU_TRANSFORMATIONS_H
 #define KFE_PASS_SCHEDULE_CPU_TRANSFORMATIONS_H
 
-#include "pass/schedule/transform/Transformation.h"
+#include "pass/schedule/plan/TilePlanner.h"
 
 namespace kfe::schedule {
 
@@ -18,6 +18,10 @@ extern const Transformation ReserveCounter;
 
 /// Puts lanes across each independent inner loop that gains by them.
 extern const Transformation VectoriseInnerLoops;
+
+/// As vectorTiling(). Where hoisted rows are too long, or too few to fill a
+/// vector, the inner loops get the lanes.
+Tiling tilingForCPU(const LaneChoice &Lanes, Blocking Allowed);
 
 } // namespace kfe::schedule
 

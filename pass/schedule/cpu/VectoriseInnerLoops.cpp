@@ -10,6 +10,7 @@
 #include "pass/schedule/plan/TilePlanner.h"
 #include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Outline.h"
+#include "pass/schedule/transform/Transformations.h"
 #include "pass/support/Functions.h"
 #include "llvm/Support/Debug.h"
 
@@ -268,7 +269,7 @@ void NestVectoriser::apply(Cost &Whole) {
       continue;
     Whole.StaysScalarOnHost |= Each.Lanes.Estimate.StaysScalarOnHost;
     Whole.GuardsSlowMath |= Each.Lanes.Estimate.GuardsSlowMath;
-    Tiling Plan = vectorTiling(Each.Lanes, Blocking::None);
+    Tiling Plan = tilingForCPU(Each.Lanes, Blocking::None);
     Value *AreIndependent = Inner->Footprints.emit(evolution().getConstant(
         Inner->Count->getType(), Plan.Tiles.front().Columns));
     if (PHINode *Phi = Inner->outerReduction())
@@ -306,3 +307,11 @@ static bool vectoriseInnerLoops(Body &Subject, const Step &,
 
 const Transformation kfe::schedule::VectoriseInnerLoops{
     "vectorise-inner-loops", vectoriseInnerLoops, Form::Normal};
+
+Tiling kfe::schedule::tilingForCPU(const LaneChoice &Lanes, Blocking Allowed) {
+  Tiling Plan = vectorTiling(Lanes, Allowed);
+  if (Lanes.Interior.uses(HoistRows))
+    Plan.Tiles.back().Steps =
+        Lanes.General.thenAnyOf(VectoriseInnerLoops()).recipe();
+  return Plan;
+}

@@ -182,6 +182,8 @@ static void buildKernel(const KernelPlan &Plan, Transformer &Recipes,
   KernelBuilder B(Single, Record);
   B.record().CountLevels = buildLevelCounter(Last.AddedLevels);
   assert(B.isGPU() && "the record is for another shape");
+  B.record().MaxIterationsPerUnit = Plan.MaxIterationsPerUnit;
+  B.record().FewCopyBytes = Plan.FewCopyBytes;
   // Work-items that share an iteration take dimension 0 for themselves.
   copy(Plan.Levels,
        B.record().LevelOfDimension.begin() + (Plan.Kind >= KernelPlan::Groups));

@@ -23,6 +23,14 @@ constexpr double MinSharingGain = 2, MinGainWithWorkArrays = 0.5;
 /// A body this short gets register tiles of this many iterations a side.
 constexpr unsigned MaxJammedInstructions = 100, RegisterCopies = 4;
 constexpr unsigned MaxKernels = 8;
+/// A group merges its updates by comparing each with all the others. For so few
+/// bytes, the plain variant's copy for each work-item is cheaper.
+constexpr unsigned FewMergedBytes = 128;
+/// A compute unit runs this many groups at once, and is busy with this many
+/// work-items.
+constexpr double GroupsPerUnit = 8, BusyItemsPerUnit = 256;
+/// A group must finish an iteration this much sooner than one work-item would.
+constexpr double MinGroupSpeedup = 1.5;
 
 static std::string describeMapping(const KernelPlan &Plan) {
   switch (Plan.Kind) {
@@ -65,6 +73,8 @@ void GPUPlan::print(raw_ostream &OS) const {
   for (const KernelPlan &Each : Kernels) {
     OS << "  levels by dimension: ";
     interleaveComma(Each.Levels, OS);
+    if (Each.MaxIterationsPerUnit)
+      OS << "\n  iterations: up to " << Each.MaxIterationsPerUnit << " a unit";
     if (!Each.Tiled.empty())
       OS << "\n  tile: " << toPipeline(Each.Tiled);
     OS << "\n  iteration: " << toPipeline(Each.Single) << '\n';
@@ -128,23 +138,33 @@ static void useMergedUpdates(KernelPlan &Plan, const Candidate &Normal) {
   if (std::optional<Candidate> Merged = Normal.then(MergeUpdates())) {
     Plan.Kind = KernelPlan::Merged;
     Plan.Single = Merged->recipe();
+    Plan.FewCopyBytes = FewMergedBytes;
   }
 }
 
-static bool useGroups(KernelPlan &Plan, const Candidate &Normal) {
+static std::optional<Candidate> shareInGroups(const Candidate &Normal) {
   // The group's work-items need a dimension of their own.
-  if (Plan.Levels.size() == KFE_MAX_LEVELS)
-    return false;
-  std::optional<Candidate> Shared = Normal.then(ShareInnerLoops());
+  return levelCount(Normal.function()) < KFE_MAX_LEVELS
+             ? Normal.then(ShareInnerLoops())
+             : std::nullopt;
+}
+
+static KernelPlan planGroups(const Candidate &Shared) {
+  KernelPlan Plan = planItems(Shared);
+  Plan.Kind = KernelPlan::Groups;
+  Plan.Side = sharingItems(Shared.environment().Device);
+  sort(Plan.Levels);
+  return Plan;
+}
+
+static bool useGroups(KernelPlan &Plan, const Candidate &Normal) {
+  std::optional<Candidate> Shared = shareInGroups(Normal);
   const double MinGain =
       hasLargeWorkArray(Normal) ? MinGainWithWorkArrays : MinSharingGain;
   if (!Shared || Shared->body().Estimate.Memory * MinGain >=
                      memoryCost(Normal, Plan.Levels[0]))
     return false;
-  Plan.Kind = KernelPlan::Groups;
-  Plan.Single = Shared->recipe();
-  Plan.Side = sharingItems(Normal.environment().Device);
-  sort(Plan.Levels);
+  Plan = planGroups(*Shared);
   return true;
 }
 
@@ -157,7 +177,8 @@ static std::optional<KernelPlan> planTeams(const Candidate &Source) {
   return Plan;
 }
 
-static bool useBlocks(KernelPlan &Plan, const Candidate &Normal) {
+static bool useBlocks(KernelPlan &Plan, const Candidate &Normal,
+                      unsigned Copies = RegisterCopies) {
   const Target &Device = Normal.environment().Device;
   const unsigned X = Plan.Levels[0],
                  Y = Plan.Levels.size() > 1 ? Plan.Levels[1] : NoLevel;
@@ -174,11 +195,10 @@ static bool useBlocks(KernelPlan &Plan, const Candidate &Normal) {
     return false;
   if (SharesLoads && Y != NoLevel &&
       Unrolled.function().getInstructionCount() <= MaxJammedInstructions)
-    if (auto Jammed =
-            Unrolled.then({UnrollAndJam(X, RegisterCopies, Side),
-                           UnrollAndJam(Y, RegisterCopies, Side), Stage})) {
+    if (auto Jammed = Unrolled.then({UnrollAndJam(X, Copies, Side),
+                                     UnrollAndJam(Y, Copies, Side), Stage})) {
       Staged = Jammed;
-      Plan.Copies = RegisterCopies;
+      Plan.Copies = Copies;
     }
   Plan.Kind = KernelPlan::Blocks;
   Plan.Tiled = Staged->recipe();
@@ -271,6 +291,16 @@ static void finish(GPUPlan &Plan, Transformer &Recipes) {
     }
 }
 
+static std::optional<Candidate> prepareForGPU(const Candidate &Source,
+                                              bool Disjoint) {
+  std::optional<Candidate> Normal =
+      prepare(Source.thenAnyOf(ScopePrivateArrays()), Disjoint);
+  if (Normal)
+    Normal = Normal->thenAnyOf(
+        {CoalesceLoops(), FuseSectionUpdates(), UpdateSectionsInPlace()});
+  return Normal;
+}
+
 std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
   Candidate Source = Recipes.start();
   GPUPlan Plan;
@@ -284,12 +314,9 @@ std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
       gainsFromDisjointArrays(Source) || HasSections || isTransposition(Source);
   if (!Disjoint && levelCount(Source.function()) == 1)
     return std::nullopt;
-  std::optional<Candidate> Normal =
-      prepare(Source.thenAnyOf(ScopePrivateArrays()), Disjoint);
+  std::optional<Candidate> Normal = prepareForGPU(Source, Disjoint);
   if (!Normal)
     return std::nullopt;
-  Normal = Normal->thenAnyOf(
-      {CoalesceLoops(), FuseSectionUpdates(), UpdateSectionsInPlace()});
   if (hasPrivateArrays(*Normal))
     Normal = Normal->thenAnyOf(UnrollShortLoops(/*nests=*/true));
 
@@ -298,6 +325,49 @@ std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
   for (const Candidate &Part :
        Disjoint ? exposeLevels(*Normal) : SmallVector<Candidate>{*Normal})
     Plan.Kernels.push_back(planKernel(Part, Plan.Traits));
+  finish(Plan, Recipes);
+  return Plan;
+}
+
+static bool canSpreadFurther(const KernelPlan &Plan) {
+  return Plan.Kind == KernelPlan::Items ||
+         (Plan.Kind == KernelPlan::Blocks &&
+          (Plan.Levels.size() == 1 || Plan.Copies > 1));
+}
+
+/// Gives \p Plan more work-items, for the launches in which it has too few.
+static void spreadFurther(KernelPlan &Plan, const Candidate &Normal) {
+  if (Plan.Copies > 1) {
+    Plan.MaxIterationsPerUnit = BusyItemsPerUnit * Plan.Copies * Plan.Copies;
+    useBlocks(Plan, Normal, Plan.Copies / 2);
+    return;
+  }
+  std::optional<Candidate> Shared = shareInGroups(Normal);
+  const double Speedup = Shared ? 1 / Shared->body().Estimate.share() : 1;
+  if (Speedup < MinGroupSpeedup)
+    return;
+  Plan = planGroups(*Shared);
+  Plan.MaxIterationsPerUnit =
+      std::min(GroupsPerUnit * Speedup, BusyItemsPerUnit);
+}
+
+std::optional<GPUPlan>
+kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
+                                    const GPUPlan &Tuned) {
+  if (!(Tuned.Traits.Flags & KFE_VARIANT_DISJOINT) ||
+      none_of(Tuned.Kernels, canSpreadFurther) ||
+      !Recipes.start().environment().allows(rule::FewIterations))
+    return std::nullopt;
+  GPUPlan Plan;
+  Plan.Traits.Flags = KFE_VARIANT_DISJOINT;
+  for (const Candidate &Part :
+       exposeLevels(*prepareForGPU(Recipes.start(), /*Disjoint=*/true))) {
+    KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
+    if (canSpreadFurther(Each))
+      spreadFurther(Each, Part);
+  }
+  if (none_of(Plan.Kernels, std::mem_fn(&KernelPlan::MaxIterationsPerUnit)))
+    return std::nullopt;
   finish(Plan, Recipes);
   return Plan;
 }

@@ -30,6 +30,8 @@ struct KernelPlan {
   unsigned Side = 0, Copies = 1;
   /// The levels that were inner loops.
   unsigned AddedLevels = 0;
+  /// As in kfe_kernel.
+  unsigned MaxIterationsPerUnit = 0, FewCopyBytes = 0;
 };
 
 struct GPUPlan {
@@ -45,6 +47,10 @@ struct GPUPlan {
 GPUPlan planPlainGPU(const Candidate &Source);
 /// Returns nothing if tuning would gain nothing.
 std::optional<GPUPlan> planTunedGPU(Transformer &Recipes);
+/// A variant for launches in which \p Tuned would leave most of a device idle,
+/// if their iterations can be spread over more work-items.
+std::optional<GPUPlan> planFewIterationsGPU(Transformer &Recipes,
+                                            const GPUPlan &Tuned);
 
 std::string describe(const KernelPlan &Plan);
 

@@ -33,9 +33,11 @@ Value *GroupVariable::read(IRBuilderBase &B) const {
 
 void kfe::schedule::shareLoop(const InnerLoop &Inner,
                               const OutlinedLoop &Outlined, ScalarEvolution &SE,
-                              unsigned Capacity) {
+                              unsigned Capacity, unsigned Parts) {
   Value *AreIndependent = Inner.Footprints.emit(Inner.Count);
   replaceLoop(Inner, SE, [&](Emitter &B, Value *Count, const Values &Start) {
+    if (Parts != 1)
+      Count = B.multiply(Count, Parts);
     TileCaller Caller(B, *Outlined.Iteration, Start, Outlined.liveIns());
     Value *Item = B.query("local_id", 0), *Size = B.query("local_size", 0);
     B.barrier();

@@ -13,9 +13,11 @@ namespace kfe::schedule {
 
 /// Replaces \p Inner by \p Outlined for a group of up to \p Capacity
 /// work-items, a power of two. A tree folds its reductions. If the loop's test
-/// fails, the first work-item runs it all.
+/// fails, the first work-item runs it all. Each of the loop's iterations is \p
+/// Parts iterations of \p Outlined.
 void shareLoop(const InnerLoop &Inner, const OutlinedLoop &Outlined,
-               llvm::ScalarEvolution &SE, unsigned Capacity);
+               llvm::ScalarEvolution &SE, unsigned Capacity,
+               unsigned Parts = 1);
 
 /// What writes memory outside the shared loops, and so must run only once.
 class SequentialWork {

@@ -24,10 +24,13 @@ constexpr llvm::StringLiteral InterleaveIterations = "interleave-iterations";
 constexpr llvm::StringLiteral UnevenChunks = "uneven-chunks";
 /// Accumulate a work-group's atomic updates in local memory.
 constexpr llvm::StringLiteral LocalHistograms = "local-histograms";
+/// Add a variant that spreads few iterations over more work-items.
+constexpr llvm::StringLiteral FewIterations = "few-iterations";
 
 constexpr llvm::StringLiteral All[] = {
-    RegisterTiles,     TransposeBlocks,      StencilRows,  InterleaveVectors,
-    InterchangeStrips, InterleaveIterations, UnevenChunks, LocalHistograms};
+    RegisterTiles,     TransposeBlocks,   StencilRows,
+    InterleaveVectors, InterchangeStrips, InterleaveIterations,
+    UnevenChunks,      LocalHistograms,   FewIterations};
 
 } // namespace kfe::schedule::rule
 

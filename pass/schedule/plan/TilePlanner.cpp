@@ -318,6 +318,8 @@ Tiling VectorPlanner::run(Blocking Allowed) {
       formatv("{0} lanes across level {1}", Lanes, Choice.Level));
   if (isPeeled())
     Plan.Notes.push_back("boundaries peeled");
+  if (Choice.Interior.uses(HoistRows))
+    Plan.Notes.push_back("reused rows copied");
 
   Function &F = Wide.function();
   if (F.getReturnType()->isVoidTy())

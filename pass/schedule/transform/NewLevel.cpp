@@ -23,6 +23,36 @@ std::optional<InnerLoop> kfe::schedule::onlyLoopOf(Function &F,
                           Proof::Tested);
 }
 
+/// Whether \p Field leaves the function as it came, or as the loop left it.
+static bool onlyLoopUpdates(Value *Result, Argument *Field,
+                            const InnerLoop &Inner) {
+  auto *Phi = dyn_cast<PHINode>(Result);
+  if (Phi && !Inner.L->contains(Phi))
+    return all_of(Phi->incoming_values(), [&](Value *Incoming) {
+      return onlyLoopUpdates(Incoming, Field, Inner);
+    });
+  return Result == Field ||
+         any_of(Inner.Reductions, [&](const InnerReduction &Reduction) {
+           return Inner.startOf(Reduction.Phi) == Field &&
+                  Inner.nextOf(Reduction.Phi) == Result;
+         });
+}
+
+bool kfe::schedule::isWholeIteration(const InnerLoop &Inner, Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (Inner.L->contains(&I) || isHint(I) || is_contained(Inner.Scratch, &I))
+      continue;
+    if (isa<AllocaInst>(I) ||
+        (I.mayReadOrWriteMemory() && !readsConstantArray(I)))
+      return false;
+  }
+  return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
+                [&](auto Field) {
+                  auto [Result, Parameter] = Field;
+                  return onlyLoopUpdates(Result, Parameter, Inner);
+                });
+}
+
 Skew::Skew(const InnerLoop &Inner, ScalarEvolution &SE) {
   Function &F = *Inner.L->getHeader()->getParent();
   const SCEV *Row = SE.getSCEV(indexOf(F, 0));

@@ -11,6 +11,9 @@ namespace kfe::schedule {
 /// Analyses the one outermost loop of \p F.
 std::optional<InnerLoop> onlyLoopOf(llvm::Function &F, Optimiser &Passes);
 
+/// Whether \p F, which is around \p Inner, does nothing but run it.
+bool isWholeIteration(const InnerLoop &Inner, llvm::Function &F);
+
 /// A counter that runs from the row's index plus Base to a fixed end, as above
 /// a diagonal. The new level follows its value, so that rows share their
 /// columns.

@@ -19,36 +19,6 @@ using namespace kfe::schedule;
 
 constexpr double MinPromotedCount = 32;
 
-/// Whether \p Field leaves the function as it came, or as the loop left it.
-static bool onlyLoopUpdates(Value *Result, Argument *Field,
-                            const InnerLoop &Inner) {
-  auto *Phi = dyn_cast<PHINode>(Result);
-  if (Phi && !Inner.L->contains(Phi))
-    return all_of(Phi->incoming_values(), [&](Value *Incoming) {
-      return onlyLoopUpdates(Incoming, Field, Inner);
-    });
-  return Result == Field ||
-         any_of(Inner.Reductions, [&](const InnerReduction &Reduction) {
-           return Inner.startOf(Reduction.Phi) == Field &&
-                  Inner.nextOf(Reduction.Phi) == Result;
-         });
-}
-
-static bool isWholeIteration(const InnerLoop &Inner, Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (Inner.L->contains(&I) || isHint(I) || is_contained(Inner.Scratch, &I))
-      continue;
-    if (isa<AllocaInst>(I) ||
-        (I.mayReadOrWriteMemory() && !readsConstantArray(I)))
-      return false;
-  }
-  return all_of(zip_equal(returnedState(F), parametersIn(Role::State, F)),
-                [&](auto Field) {
-                  auto [Result, Parameter] = Field;
-                  return onlyLoopUpdates(Result, Parameter, Inner);
-                });
-}
-
 /// Makes the loop run only the iteration in \p Column, if it has one.
 static void runIfInside(const InnerLoop &Inner, Value *Column,
                         ScalarEvolution &SE) {

@@ -4,7 +4,7 @@
 // RUN: %{build}
 // RUN: kfe-cc -O2 -Rpass=kfe %{flags} -c %s -o %t.o 2>&1 | grep 'GPU shape' | FileCheck %s
 // RUN: %{posed} %t %{same}
-// RUN: grep '^kernel' %t.log | count 9
+// RUN: grep '^kernel' %t.log | count 12
 // RUN: awk '$1 == "kernel" && $3 < 132 * 256' %t.log | count 0
 // RUN: %{posed} POSE=amd %t %{same}
 
@@ -106,6 +106,39 @@ static void butterflies(int n, int length, unsigned *a) {
     }
 }
 
+// Lines down columns coalesce, but these are too few.
+// CHECK: coalesced along level 0; more work-items for few iterations
+static void lift(int n, unsigned *a) {
+#pragma kfe parallel
+  for (int x = 0; x < n; x++) {
+    for (int y = 1; y < n - 1; y += 2)
+      a[y * n + x] -= a[(y - 1) * n + x] + a[(y + 1) * n + x];
+    unsigned column[800];
+    for (int y = 0; y < n; y++)
+      column[y] = a[y * n + x];
+    for (int y = 0; y < n; y++)
+      a[y * n + x] += column[n - 1 - y];
+  }
+}
+
+// No loop is long enough alone.
+// CHECK: {{shared by a work-group|more work-items for few iterations}}
+static void elements(int n, const unsigned (*in)[5][6][7],
+                     unsigned (*out)[5][6][7]) {
+#pragma kfe parallel
+  for (int e = 0; e < n; e++) {
+    unsigned slope[5][6][7];
+    for (int k = 0; k < 5; k++)
+      for (int j = 0; j < 6; j++)
+        for (int i = 0; i < 7; i++)
+          slope[k][j][i] = in[e][k][j][i] * (k + 1) - in[e][4 - k][j][i] * j;
+    for (int k = 0; k < 5; k++)
+      for (int j = 0; j < 6; j++)
+        for (int i = 0; i < 7; i++)
+          out[e][k][j][i] = slope[k][5 - j][6 - i] + slope[4 - k][j][i] * i;
+  }
+}
+
 int main(void) {
   enum { N = 771, SIDE = 70 };
   unsigned *a = numbers(N * N), *b = numbers(N * N), *c = numbers(N * N);
@@ -117,5 +150,8 @@ int main(void) {
   lines(N, b);
   smooth(SIDE, a, b, b);
   butterflies(190, 16, a);
+  lift(N, b);
+  product(400, 21, a, c, b);
+  elements(400, (void *)a, (void *)b);
   show(N * N, b);
 }

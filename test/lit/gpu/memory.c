@@ -8,7 +8,8 @@
 // CHECK: kernel blend
 // CHECK: write pinned beside kernels
 // CHECK: kernel blend
-// CHECK: read pinned in turn 4194304
+// The first result comes back while the second kernel may still run.
+// CHECK: read pinned beside kernels 4194304
 // CHECK: rows
 
 // With less memory free than the device claims, every loop still runs there.

@@ -38,7 +38,7 @@ NOINLINE static void rowByRow(int m, int n, int depth) {
   }
   SHOW(c);
   // The two loops give column j different elements, so they must stay apart.
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: inner loops in lanes
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: 16 lanes across level 0
 #pragma kfe parallel
   for (int i = 0; i < m; i++) {
     for (int j = 0; j < n; j++)

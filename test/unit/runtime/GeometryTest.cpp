@@ -33,8 +33,8 @@ protected:
   struct kfe_launch Launch{};
   LoopRecord Record;
   kfe_variant Variant{};
-  kfe_kernel Kernel{"", nullptr,   0, {-1, -1, -1}, {1, 1, 1},
-                    0,  {0, 0, 0}, 0, nullptr};
+  kfe_kernel Kernel{
+      "", nullptr, 0, {-1, -1, -1}, {1, 1, 1}, 0, {0, 0, 0}, 0, nullptr, 0, 0};
   Job J{Loop, Launch, Record, 0, {1000, 1000, 1}, {JobArray{}}, true};
 };
 

@@ -59,9 +59,9 @@ protected:
   /// What a kernel of the last launch would see, and do.
   std::string onDevice(uint64_t Begin, uint64_t End) {
     std::string Seen(End - Begin, '?');
-    Target.download(Bound.Buffer, {Range{Begin, End}.shifted(Bound.Offset)},
-                    Seen.data(), Uncounted);
-    Target.finish();
+    const HostRows Wanted{{Range{Begin, End}.shifted(Bound.Offset)},
+                          Seen.data()};
+    Target.download(Bound.Buffer, {&Wanted, 1}, Uncounted);
     return Seen;
   }
   void queueStore(uint64_t Begin, uint64_t End, char Value) {
