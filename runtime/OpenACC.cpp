@@ -2,7 +2,7 @@
 // OpenMP's is.
 
 #include "kfe/openacc/openacc.h"
-#include "kfe/transfers.h"
+#include "runtime/DataRoutines.h"
 #include "runtime/Locking.h"
 #include "runtime/support/Settings.h"
 #include <cstring>
@@ -11,16 +11,10 @@ using namespace kfe::runtime;
 
 static thread_local int DefaultQueue = 0;
 
-static void apply(kfe_data_action Action, kfe_direction Way, const void *Begin,
-                  size_t Bytes) {
-  const kfe_directive Directive = {Action, Way, "OpenACC's data", "", 0};
-  kfe_data(&Directive, Begin, Begin, Bytes);
-}
-
 /// The caller may be untracked, so what is no longer mapped cannot stay.
 static void unmap(kfe_data_action Action, kfe_direction Way, const void *Begin,
                   size_t Bytes) {
-  apply(Action, Way, Begin, Bytes);
+  applyToData(Action, Way, Begin, Bytes);
   kfe_leave(/*keeps_hidden=*/true);
 }
 
@@ -78,7 +72,7 @@ void acc_memcpy_device(void *To, void *From, size_t Bytes) {
 }
 
 void *acc_copyin(void *Host, size_t Bytes) {
-  apply(KFE_DATA_MAP, KFE_IN, Host, Bytes);
+  applyToData(KFE_DATA_MAP, KFE_IN, Host, Bytes);
   return Host;
 }
 void acc_copyout(void *Host, size_t Bytes) {
@@ -94,10 +88,10 @@ void acc_delete_finalize(void *Host, size_t Bytes) {
   unmap(KFE_DATA_DELETE, KFE_SCRATCH, Host, Bytes);
 }
 void acc_update_device(void *Host, size_t Bytes) {
-  apply(KFE_DATA_MAP_TO, KFE_IN, Host, Bytes);
+  applyToData(KFE_DATA_MAP_TO, KFE_IN, Host, Bytes);
 }
 void acc_update_self(void *Host, size_t Bytes) {
-  apply(KFE_DATA_MAP_FROM, KFE_OUT, Host, Bytes);
+  applyToData(KFE_DATA_MAP_FROM, KFE_OUT, Host, Bytes);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -28,9 +28,7 @@ static_assert(std::is_trivially_copyable_v<Row>);
 
 static std::string key() {
   const Settings &S = settings();
-  std::error_code Ignored;
-  std::string Key = "past runs 1\n" + S.Device + "\n" +
-                    fs::read_symlink("/proc/self/exe", Ignored).string();
+  std::string Key = keyOfProgram("past runs 1", S.Device);
   for (uint64_t Number : {uint64_t(sizeof(Row)), uint64_t(S.AlwaysCopy),
                           uint64_t(S.Schedule), S.MemoryLimit, usableCores()})
     Key += "\n" + std::to_string(Number);

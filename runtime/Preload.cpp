@@ -30,11 +30,8 @@ static Preload *State;
 /// Has all that may choose the driver, since one driver's LLVM can crash in a
 /// process that has another's.
 static std::string keyFor(const Settings &S) {
-  std::error_code Ignored;
-  std::string Key =
-      "driver 1\n" +
-      std::filesystem::read_symlink("/proc/self/exe", Ignored).string() + "\n" +
-      S.Device + "\n" + std::to_string(int(S.Offload));
+  std::string Key = keyOfProgram("driver 1", S.Device) + "\n" +
+                    std::to_string(int(S.Offload));
   for (char **Next = environ; Next && *Next; ++Next)
     for (std::string_view Prefix : {"LD_", "OCL_", "OPENCL_"})
       if (std::string_view(*Next).starts_with(Prefix))

@@ -2,14 +2,9 @@
 // block of the host's that is mapped until it is freed, so its copy on the
 // device comes back only if these routines ask for it.
 
-#include "kfe/transfers.h"
+#include "runtime/DataRoutines.h"
 #include <cstdlib>
 #include <cstring>
-
-static void apply(kfe_data_action Action, const void *Begin, size_t Bytes) {
-  const kfe_directive Directive = {Action, KFE_IN, "device memory", "", 0};
-  kfe_data(&Directive, Begin, Begin, Bytes);
-}
 
 extern "C" {
 
@@ -17,7 +12,7 @@ void *omp_target_alloc(size_t Bytes, int) {
   void *Block = Bytes ? std::malloc(Bytes) : nullptr;
   if (Block) {
     kfe_touch(Block, Bytes, KFE_TOUCH_OVERWRITE);
-    apply(KFE_DATA_MAP, Block, Bytes);
+    kfe::runtime::applyToData(KFE_DATA_MAP, KFE_IN, Block, Bytes);
   }
   return Block;
 }

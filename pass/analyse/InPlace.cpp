@@ -55,6 +55,7 @@ void kfe::markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math) {
     return;
   auto &Store = cast<StoreInst>(*Writes.begin()->I);
   const FlatAddress Written(Store);
+  SmallVector<Access *> Inputs;
   for (Access &A : Parallel.Accesses)
     if (IsPlain(A, KFE_ACCESS_READ) && A.Size == accessedBytes(Store) &&
         FlatAddress(*A.I).Index == Written.Index &&
@@ -63,6 +64,9 @@ void kfe::markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math) {
                  [&](const Access &Other) {
                    return Other.ArrayIndex == A.ArrayIndex;
                  }) == 1 &&
-        onlyFeeds(*A.I, Store) && hasAxisForEachLoop(Store, Parallel, Math))
-      A.Flags |= KFE_ACCESS_IN_PLACE;
+        onlyFeeds(*A.I, Store))
+      Inputs.push_back(&A);
+  if (!Inputs.empty() && hasAxisForEachLoop(Store, Parallel, Math))
+    for (Access *A : Inputs)
+      A->Flags |= KFE_ACCESS_IN_PLACE;
 }

@@ -128,3 +128,10 @@ void BinaryCache::trim() const {
       fs::remove(E.Path, Vanished);
   }
 }
+
+std::string kfe::runtime::keyOfProgram(std::string_view Subject,
+                                       std::string_view Chosen) {
+  std::error_code Ignored;
+  const std::string Path = fs::read_symlink("/proc/self/exe", Ignored);
+  return std::string(Subject) + "\n" + Path + "\n" + std::string(Chosen);
+}

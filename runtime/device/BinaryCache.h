@@ -44,6 +44,10 @@ private:
   uint64_t MaxBytes;
 };
 
+/// The start of a key for what this executable notes about its runs on the
+/// device that \p Chosen names.
+std::string keyOfProgram(std::string_view Subject, std::string_view Chosen);
+
 } // namespace kfe::runtime
 
 #endif // KFE_RUNTIME_DEVICE_BINARYCACHE_H

@@ -1,5 +1,6 @@
 kfe_add_llvm_library(KFELoop
   Contraction.cpp
+  Copier.cpp
   CountedLoop.cpp
   ForwardSlice.cpp
   HostLoops.cpp

@@ -83,8 +83,7 @@ static void sinkAddresses(Function &F) {
   }
 }
 
-/// InstCombine would first narrow the arithmetic, and so lose the flag.
-static void undoTruncations(Function &F) {
+void kfe::schedule::undoTruncations(Function &F) {
   for (Instruction &I : instructions(F))
     if (Value *Wide = nullptr; match(&I, m_SExt(m_NSWTrunc(m_Value(Wide)))) &&
                                Wide->getType() == I.getType())

@@ -10,6 +10,10 @@ namespace kfe::schedule {
 /// A tuned kernel holds several copies of the body, and a driver must build it.
 constexpr unsigned MaxTunedInstructions = 1500;
 
+/// Removes each extension of a truncation that is known to lose nothing.
+/// InstCombine would first narrow the arithmetic, and so lose that knowledge.
+void undoTruncations(llvm::Function &F);
+
 /// Simplifies \p F and puts it in normal form. Returns false if it cannot.
 bool normalise(llvm::Function &F, Optimiser &Passes);
 

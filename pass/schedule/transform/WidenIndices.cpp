@@ -1,14 +1,13 @@
 // Hoisting regroups `(j * n + i) * 5 + m`, and loses the flags which say that
 // it does not overflow. In 64 bits, addresses can be compared without them.
 
+#include "pass/schedule/transform/Normalise.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
@@ -31,9 +30,6 @@ static bool comesFromMemory(Value *V, unsigned Depth = 0) {
 }
 
 static Value *widen(Value *V, IRBuilderBase &B, unsigned Depth = 0) {
-  Value *Wide = nullptr;
-  if (match(V, m_NSWTrunc(m_Value(Wide))) && Wide->getType()->isIntegerTy(64))
-    return Wide;
   if (!isExactArithmetic(V) || Depth == MaxDepth)
     return B.CreateSExt(V, B.getInt64Ty());
   auto *Narrow = cast<BinaryOperator>(V);
@@ -58,9 +54,11 @@ static bool widenIndices(Body &Subject, const Step &, const Environment &Env) {
       I.replaceAllUsesWith(widen(I.getOperand(0), B));
       Changed = true;
     }
-  if (Changed)
-    Env.Passes.run(F, "early-cse");
-  return Changed;
+  if (!Changed)
+    return false;
+  undoTruncations(F);
+  Env.Passes.run(F, "early-cse");
+  return true;
 }
 
 const Transformation kfe::schedule::WidenIndices{"widen-indices", widenIndices,
