@@ -126,12 +126,18 @@ void Device::download(cl_mem From, std::span<const HostRows> Blocks,
                       LoopRecord &For) {
   const size_t Writes = InUse.contains(From) ? InUse.at(From) : 0;
   const bool Overlaps = Stage && Writes < Queued.size();
+  auto Await = [&](size_t First, size_t End) {
+    if (Overlaps)
+      await(First, End);
+    else
+      finish();
+  };
   // What a failed kernel left behind must not reach the host.
-  Overlaps ? await(0, Writes) : finish();
+  Await(0, Writes);
   const size_t First = Queued.size();
   for (const HostRows &Block : Blocks)
     queueDownload(Overlaps ? Stage->queue() : Queue.get(), From, Block, For);
-  Overlaps ? await(First, Queued.size()) : finish();
+  Await(First, Queued.size());
 }
 
 void Device::clear(cl_mem Buffer, Range Bytes) {

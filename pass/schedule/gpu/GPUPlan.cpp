@@ -360,6 +360,7 @@ kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
     return std::nullopt;
   GPUPlan Plan;
   Plan.Traits.Flags = KFE_VARIANT_DISJOINT;
+  // Short nests stay rolled, so that they can be dealt out.
   for (const Candidate &Part :
        exposeLevels(*prepareForGPU(Recipes.start(), /*Disjoint=*/true))) {
     KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));

@@ -83,7 +83,7 @@ static bool fitsWorkItem(const AllocaInst *Array) {
          GPUTarget.PrivateBytes;
 }
 
-static std::optional<Shareable> asShareable(Loop &L, Optimiser &Passes) {
+static std::optional<Shareable> outlineToShare(Loop &L, Optimiser &Passes) {
   auto &SE = Passes.get<ScalarEvolutionAnalysis>(*L.getHeader()->getParent());
   const double Count = expectedCount(L, SE);
   const bool IsShort = Count < MinCount;
@@ -118,7 +118,7 @@ static SharedCost choose(Loop &L, const Environment &Env,
   for (Loop *Sub : L)
     Within += choose(*Sub, Env, Shared);
 
-  std::optional<Shareable> Own = asShareable(L, Env.Passes);
+  std::optional<Shareable> Own = outlineToShare(L, Env.Passes);
   if (!Own || !normalise(*Own->Outlined.Iteration, Env.Passes))
     return Within;
   const double Memory = Runs * Own->Parts *
@@ -157,7 +157,7 @@ static bool shareInnerLoops(Body &Subject, const Step &,
       shareInGroup(*Array);
   for (BasicBlock *Header : Shared) {
     std::optional<Shareable> Each =
-        asShareable(*Passes.get<LoopAnalysis>(F).getLoopFor(Header), Passes);
+        outlineToShare(*Passes.get<LoopAnalysis>(F).getLoopFor(Header), Passes);
     if (!Each)
       return false;
     for (Instruction &I : Each->Outlined.Iteration->getEntryBlock())

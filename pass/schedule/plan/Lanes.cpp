@@ -15,6 +15,17 @@ using namespace kfe::schedule;
 /// The estimate is rough, so lanes must promise this much to be chosen.
 constexpr double MinGain = 1.3;
 
+/// Takes \p Next unless that rules out lanes. Code that comes from a scalar
+/// evolution may have integers of any width.
+static Candidate keepingLanes(const Candidate &Scalar, const Step &Next,
+                              unsigned Level) {
+  std::optional<Candidate> After = Scalar.then(Next);
+  return After && canVectorise(LaneShapes(After->function(), Level),
+                               Scalar.environment().Device)
+             ? *After
+             : Scalar;
+}
+
 /// \p Normal as the first tile will run it.
 static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
   Candidate Peeled = Normal.thenAnyOf(PeelBoundaries(Level));
@@ -23,8 +34,9 @@ static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
     Unrolled = Peeled.then(UnrollShortLoops(/*nests=*/true));
   if (!Unrolled)
     Unrolled = Peeled.thenAnyOf(UnrollShortLoops());
-  return Unrolled->thenAnyOf({MergeStores(), SeparateRows(), HoistRows(Level),
-                              StageRows(Level), UnrollRowWalks(Level)});
+  return keepingLanes(Unrolled->thenAnyOf({MergeStores(), SeparateRows()}),
+                      HoistRows(Level), Level)
+      .thenAnyOf({StageRows(Level), UnrollRowWalks(Level)});
 }
 
 std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {
@@ -119,9 +131,9 @@ unsigned kfe::schedule::chooseLaneCount(const LaneShapes &Shapes,
 
 Candidate kfe::schedule::inLanes(const Candidate &Scalar, unsigned Level,
                                  unsigned Lanes) {
-  std::optional<Candidate> Wide =
-      Scalar.thenAnyOf({JamInnerLoops(), ExpandMath()})
-          .then(Vectorise(Level, Lanes));
+  std::optional<Candidate> Wide = keepingLanes(Scalar, JamInnerLoops(), Level)
+                                      .thenAnyOf(ExpandMath())
+                                      .then(Vectorise(Level, Lanes));
   assert(Wide && "canVectorise() has not been asked");
   return Wide->thenAnyOf({ShareDivisors(), SumBytes(), NarrowIntegers()});
 }

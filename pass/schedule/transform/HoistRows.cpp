@@ -232,11 +232,12 @@ static bool hoistRows(Body &Subject, const Step &Given,
     }
     Copies.push_back(redirect(R, Capacity, SE));
   }
-  for (const Copy &C : Copies) {
-    move(C, /*IsInward=*/true);
+  // One loop's end may be the next one's start, and both may use the same row.
+  for (const Copy &C : Copies)
     if (C.Of.isWritten())
       move(C, /*IsInward=*/false);
-  }
+  for (const Copy &C : Copies)
+    move(C, /*IsInward=*/true);
   Env.Passes.run(F, "mem2reg");
   return hoistAndNormalise(F, Env.Passes);
 }

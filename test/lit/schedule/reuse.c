@@ -56,6 +56,42 @@ NOINLINE static void blend(int rows, int length) {
   show("blend");
 }
 
+// The second loop must find what the first has left.
+NOINLINE static void twice(int rows, const int *start) {
+  // CHECK: [[#@LINE+2]]:{{.*}} reused rows copied
+#pragma kfe parallel
+  for (int i = 0; i < rows; i++) {
+    float *row = out + start[i];
+    for (int j = 0; j < 40; j++) {
+      float run = j;
+      for (int d = 0; d < 70; d++)
+        row[d] = row[d] / 2 + (run = run / 2 + in[j + d]);
+    }
+    for (int j = 0; j < 30; j++) {
+      float run = j;
+      for (int d = 0; d < 70; d++)
+        row[d] = row[d] - (run = run / 4 - in[j + d]);
+    }
+  }
+  show("twice");
+}
+
+// LLVM counts the passes in integers of two bits.
+NOINLINE static void oddBound(int rows, int length) {
+#pragma kfe parallel
+  for (int i = 0; i < rows; i++) {
+    float best = 0;
+    for (int j = 0; j < 40 + (i & 3) * 8; j++) {
+      float sum = 0;
+      for (int d = 0; d < length; d++)
+        sum += in[i * length + d] * in[j * length + d];
+      best = best / 2 + sum;
+    }
+    out[i] = best;
+  }
+  show("oddBound");
+}
+
 // Here each pass needs elements that the last has written further on.
 NOINLINE static void shift(int rows, int length) {
 #pragma kfe parallel
@@ -97,6 +133,11 @@ int main(void) {
   nearest(37, 29, 23), nearest(37, 0, 23), nearest(37, 4, 0);
   nearest(5, 29, 23), nearest(19, 6, LONG_ROW);
   blend(53, 23), blend(53, 0), blend(7, 40), blend(19, LONG_ROW);
+  int start[37];
+  for (int i = 0; i < 37; i++)
+    start[i] = i * 5 % 37 * 70;
+  twice(37, start);
+  oddBound(37, 23);
   shift(37, 41);
   median(5, 53);
 }

@@ -12,7 +12,8 @@ def reused_rows(program: Program) -> None:
     planes = Planes(program, 1)
     x, y, element = planes.data, planes.other, planes.element
     length = dice.one_of("p", "p", "p", "(p - 3)", "19", "(l < p ? l : p)")
-    first, end = dice.one_of(("0", "m"), ("0", "l + 1"), ("0", "l"), ("l", "m"), ("1", "m - l % 3"))
+    first, end = dice.one_of(("0", "m"), ("0", "l + 1"), ("0", "l"), ("l", "m"), ("1", "m - l % 3"),
+                             ("0", "(l & ~3)"))
 
     def own(column: str = "d") -> str:
         return x[planes.offset("l", column, "0")]
@@ -38,7 +39,8 @@ def reused_rows(program: Program) -> None:
         dice.weighted({"": 6, f"{own('1')} += 1;": 1, "w[s + 1] += 1;": 1,
                        "if (weight > 40) break;": 1}), "}"]
     body = [f"{element} w[42], best = 0;", "for (int s = 0; s <= m; s++) w[s] = s;",
-            *dice.one_of(compare, blend, compare + blend), f"{own('-1')} += best + w[m / 2];"]
+            *dice.one_of(compare, blend, compare + blend, blend + blend),
+            f"{own('-1')} += best + w[m / 2];"]
     if planes.pitch == "(p + 3)" and length != "19" and dice.chance(0.6):
         program.loops = parallel_nest(program, [upto("i", "n"), upto("l", "m")], body)
     else:
