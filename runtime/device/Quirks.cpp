@@ -43,6 +43,11 @@ constexpr std::string_view NoLoopVectoriser = R"cl(
 #define KFE_BREAK break
 )cl";
 
+/// Keeps a loop's header from being the first block after a barrier.
+constexpr std::string_view StoreAfterBarriers = R"cl(
+#define barrier(flags) { barrier(flags); volatile char kfe__apart = 0; }
+)cl";
+
 /// Makes the top of each loop its only exit, so that whatever outlives the loop
 /// has gone round it in a variable.
 constexpr std::string_view ExitsAtTop = R"cl(
@@ -166,6 +171,7 @@ std::string Quirks::prelude() const {
   for (auto [IsNeeded, Remedy] : {std::pair(PrintsWarnings, NoWarnings),
                                   {ReportsRaces, NoPeeking},
                                   {VectorisesWrongly, NoLoopVectoriser},
+                                  {MisplacesBarriers, StoreAfterBarriers},
                                   {LosesLoopValues, ExitsAtTop},
                                   {FoldsWrongly, OpaqueValues},
                                   {HasFaultyMath, MendedMath},

@@ -27,6 +27,7 @@ struct Quirks {
   /// It miscomputes the integers of odd widths that its optimiser makes.
   bool CannotOptimise = false;
   /// Optimised, a kernel with barriers in a loop may confuse its work-items.
+  /// Either way, a loop that directly follows a barrier may be skipped.
   bool MisplacesBarriers = false;
   /// No fault: a kernel on a CPU reaches all of the process, through any
   /// buffer.
