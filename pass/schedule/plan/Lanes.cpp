@@ -34,9 +34,13 @@ static Candidate prepareForLanes(const Candidate &Normal, unsigned Level) {
     Unrolled = Peeled.then(UnrollShortLoops(/*nests=*/true));
   if (!Unrolled)
     Unrolled = Peeled.thenAnyOf(UnrollShortLoops());
-  return keepingLanes(Unrolled->thenAnyOf({MergeStores(), SeparateRows()}),
-                      HoistRows(Level), Level)
-      .thenAnyOf({StageRows(Level), UnrollRowWalks(Level)});
+  const Candidate Hoisted =
+      keepingLanes(Unrolled->thenAnyOf({MergeStores(), SeparateRows()}),
+                   HoistRows(Level), Level);
+  // Transposing what then runs so seldom would double the driver's build time.
+  return Hoisted.uses(HoistRows)
+             ? Hoisted.thenAnyOf(StageRows(Level))
+             : Hoisted.thenAnyOf({StageRows(Level), UnrollRowWalks(Level)});
 }
 
 std::optional<LaneChoice> kfe::schedule::chooseLanes(const Candidate &Normal) {

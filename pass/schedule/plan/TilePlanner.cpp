@@ -177,8 +177,10 @@ private:
 
 Tile VectorPlanner::finishTile(Candidate Vector, uint64_t Rows,
                                uint64_t Width) const {
-  // Blocked tiles do not run in the order of their columns.
-  if (!Plan.RowLevel && !Plan.Depth && Env.Device.CacheBytes)
+  // Blocked tiles do not run in the order of their columns, and what hoisted
+  // rows prefetch would be evicted before its use.
+  if (!Plan.RowLevel && !Plan.Depth && Env.Device.CacheBytes &&
+      !Vector.uses(HoistRows))
     Vector = Vector.thenAnyOf(Prefetch(Choice.Level));
   return {Vector.thenAnyOf({InterleaveAccesses(), TransposeRuns()}).recipe(),
           Rows, Width};
@@ -315,7 +317,7 @@ void VectorPlanner::repeatColumns() {
 }
 
 std::optional<Tile> VectorPlanner::overlappingTile() {
-  if (Plan.RowLevel || Plan.Depth)
+  if (Plan.RowLevel || Plan.Depth || Choice.Interior.uses(HoistRows))
     return std::nullopt;
   auto Repeatable = Choice.Interior.then(AllowRepeats(Choice.Level));
   if (!Repeatable ||
