@@ -21,8 +21,11 @@ public:
   explicit Overlay(const kfe_check &Check) : Sites(Check.sites) {}
 
   void *access(uint64_t Number, uint64_t Address, const void *) override {
-    for (uint64_t At = LastWrite.Begin; At < LastWrite.End; ++At)
-      Written[At] = bytes()[At - LastWrite.Begin];
+    forEachLine(LastWrite, [&](uint64_t Line, Range Part, char *Bytes) {
+      WrittenLine &Kept = Written[Line];
+      for (uint64_t At = Part.Begin; At < Part.End; ++At)
+        Kept[At] = *Bytes++;
+    });
     const kfe_site &Site = Sites[Number];
     const Range Bytes = {Address, Address + Site.size};
     LastWrite = Site.flags == KFE_ACCESS_READ ? Range{} : Bytes;
@@ -30,22 +33,38 @@ public:
     if (Site.flags == KFE_ACCESS_WRITE)
       return bytes();
     std::memcpy(bytes(), Bytes.pointer(), Site.size);
-    for (uint64_t At = Bytes.Begin; At < Bytes.End; ++At)
-      if (auto Found = Written.find(At); Found != Written.end())
-        bytes()[At - Address] = Found->second;
+    forEachLine(Bytes, [&](uint64_t Line, Range Part, char *Read) {
+      if (auto Found = Written.find(Line); Found != Written.end())
+        for (uint64_t At = Part.Begin; At < Part.End; ++At, ++Read)
+          *Read = Found->second[At].value_or(*Read);
+    });
     return bytes();
   }
 
 private:
+  static constexpr uint64_t LineBytes = 64;
+  using WrittenLine = std::array<std::optional<char>, LineBytes>;
+
   char *bytes() { return reinterpret_cast<char *>(Buffer.data()); }
 
+  /// Calls Visit(a line's number, the offsets in it, their place in bytes()).
+  template <typename Visitor> void forEachLine(Range Bytes, Visitor Visit) {
+    for (uint64_t At = Bytes.Begin; At < Bytes.End;) {
+      const uint64_t Offset = At % LineBytes,
+                     Count = std::min(LineBytes - Offset, Bytes.End - At);
+      Visit(At / LineBytes, Range{Offset, Offset + Count},
+            bytes() + (At - Bytes.Begin));
+      At += Count;
+    }
+  }
+
   const kfe_site *Sites;
-  std::unordered_map<uint64_t, char> Written;
+  std::unordered_map<uint64_t, WrittenLine> Written;
   /// Each access goes here, and a write is taken from here at the next.
-  struct alignas(64) Line {
-    char Bytes[64];
+  struct alignas(LineBytes) AlignedLine {
+    char Bytes[LineBytes];
   };
-  std::vector<Line> Buffer;
+  std::vector<AlignedLine> Buffer;
   Range LastWrite = {};
 };
 

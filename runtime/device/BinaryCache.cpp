@@ -87,9 +87,12 @@ void BinaryCache::store(std::string_view Key, std::string_view Binary) const {
   fchmod(File, 0644);
   bool Complete = write(File, Entry.data(), Entry.size()) == std::ssize(Entry);
   Complete &= close(File) == 0;
+  // A program replaces its notes at every exit, and trimming reads every entry.
+  const bool IsNew = access(pathOf(Key).c_str(), F_OK) != 0;
   if (!Complete || std::rename(Temporary.c_str(), pathOf(Key).c_str()) != 0)
     unlink(Temporary.c_str());
-  trim();
+  if (IsNew)
+    trim();
 }
 
 /// Each key has one byte of a file that stays empty.
