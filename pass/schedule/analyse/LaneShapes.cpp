@@ -30,15 +30,8 @@ static Shape join(Shape A, Shape B) {
           A.SignedExact && B.SignedExact, A.UnsignedExact && B.UnsignedExact};
 }
 
-bool kfe::schedule::isMaskTest(const Instruction &I) {
-  return I.getType()->isIntegerTy(1) &&
-         match(&I, m_CombineOr(m_Intrinsic<Intrinsic::vector_reduce_or>(),
-                               m_Intrinsic<Intrinsic::vector_reduce_and>()));
-}
-
-LaneShapes::LaneShapes(Function &F, unsigned Level, bool JoinsMasks)
-    : F(F), Level(Level), JoinsMasks(JoinsMasks), Dominators(F),
-      Loops(Dominators) {
+LaneShapes::LaneShapes(Function &F, unsigned Level)
+    : F(F), Level(Level), Dominators(F), Loops(Dominators) {
   append_range(Order, ReversePostOrderTraversal<Function *>(&F));
   for (BasicBlock *Block : drop_begin(Order))
     Equivalents[Block] = findControlEquivalent(*Block);
@@ -225,7 +218,7 @@ static bool moveTogether(const ICmpInst &Compare, Shape A, Shape B) {
 Shape LaneShapes::infer(const Instruction &I) const {
   if (const auto *Phi = dyn_cast<PHINode>(&I))
     return inferPhi(*Phi);
-  if (isLeastOfLanes(I) || (JoinsMasks && isMaskTest(I)))
+  if (isLeastOfLanes(I))
     return {};
   // Each lane has its own private arrays, and makes its own atomic updates.
   const Value *Address = getLoadStorePointerOperand(&I);

@@ -30,17 +30,11 @@ struct Shape {
 /// Marks an extension whose operand is known not to wrap between lanes.
 constexpr llvm::StringLiteral ExactMetadata = "kfe.exact";
 
-/// Whether \p I asks if any, or all, of a mask's lanes are on.
-bool isMaskTest(const llvm::Instruction &I);
-
 /// Describes lanes that run consecutive iterations of one level. Loops must be
 /// in simplified and LCSSA form, each with one exit block.
 class LaneShapes {
 public:
-  /// With \p JoinsMasks, \p F already has lanes along \p Level, and each lane
-  /// here is one of its vectors. They test their masks together, as one longer
-  /// vector would.
-  LaneShapes(llvm::Function &F, unsigned Level, bool JoinsMasks = false);
+  LaneShapes(llvm::Function &F, unsigned Level);
 
   llvm::Function &function() const { return F; }
   unsigned level() const { return Level; }
@@ -92,7 +86,6 @@ private:
 
   llvm::Function &F;
   unsigned Level;
-  bool JoinsMasks;
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
   llvm::SmallVector<llvm::BasicBlock *, 0> Order;

@@ -73,62 +73,24 @@ VPIntrinsic *kfe::schedule::asStrided(Instruction &I) {
   return dyn_cast<VPIntrinsic>(&I);
 }
 
-/// Swaps the blocks of \p Block by \p Block elements about the diagonal of each
-/// square of twice that side.
-static void swapBlocks(IRBuilderBase &B, MutableArrayRef<Value *> Rows,
-                       unsigned Lanes, unsigned Block) {
-  SmallVector<int> Upper, Lower;
-  for (unsigned Lane : seq(Lanes)) {
-    Upper.push_back(Lane & Block ? Lanes + Lane - Block : Lane);
-    Lower.push_back(Upper.back() + Block);
-  }
-  for (unsigned Row : seq<unsigned>(Rows.size())) {
-    if (Row & Block)
-      continue;
-    Value *First = Rows[Row], *Second = Rows[Row + Block];
-    Rows[Row] = B.CreateShuffleVector(First, Second, Upper);
-    Rows[Row + Block] = B.CreateShuffleVector(First, Second, Lower);
-  }
-}
-
-/// Transposes each square of a band by perfect shuffles of its rows.
-static void zipSquares(IRBuilderBase &B, MutableArrayRef<Value *> Rows,
-                       unsigned Lanes) {
-  const unsigned Side = Rows.size(), Half = Side / 2;
-  SmallVector<int> Low, High;
-  for (unsigned Lane : seq(Lanes)) {
-    Low.push_back(Lane % 2 * Lanes + alignDown(Lane, Side) + Lane % Side / 2);
-    High.push_back(Low.back() + Half);
-  }
-  for (unsigned Done = 1; Done < Side; Done *= 2) {
-    const SmallVector<Value *> Old(Rows);
-    for (unsigned Row : seq(Half)) {
-      Rows[2 * Row] = B.CreateShuffleVector(Old[Row], Old[Row + Half], Low);
-      Rows[2 * Row + 1] =
-          B.CreateShuffleVector(Old[Row], Old[Row + Half], High);
-    }
-  }
-}
-
-/// Transposes each square of a band. Processors zip elements cheaply within 16
-/// bytes. Larger blocks are swapped next to the loads or stores, which can
-/// often do it as they go.
+/// Transposes each square of a band by swapping ever larger blocks about its
+/// diagonal.
 static void transposeSquares(IRBuilderBase &B, MutableArrayRef<Value *> Rows,
-                             const StridedAccess &Model) {
-  constexpr size_t ZippedBytes = 16;
-  // Drivers make poor code of zips of smaller elements.
-  const unsigned Side =
-      Model.Size < 4 ? 1 : std::min(ZippedBytes / Model.Size, Rows.size());
-  auto Zip = [&] {
-    for (unsigned Top = 0; Top < Rows.size(); Top += Side)
-      zipSquares(B, Rows.slice(Top, Side), Model.Lanes);
-  };
-  if (Model.Stored)
-    Zip();
-  for (unsigned Block = Side; Block < Rows.size(); Block *= 2)
-    swapBlocks(B, Rows, Model.Lanes, Block);
-  if (!Model.Stored)
-    Zip();
+                             unsigned Lanes) {
+  unsigned Size = Rows.size();
+  for (unsigned Block = 1; Block < Size; Block *= 2)
+    for (unsigned Row : seq(Size)) {
+      if (Row & Block)
+        continue;
+      SmallVector<int> Upper, Lower;
+      for (unsigned Lane : seq(Lanes)) {
+        Upper.push_back(Lane & Block ? Lanes + Lane - Block : Lane);
+        Lower.push_back(Upper.back() + Block);
+      }
+      Value *First = Rows[Row], *Second = Rows[Row + Block];
+      Rows[Row] = B.CreateShuffleVector(First, Second, Upper);
+      Rows[Row + Block] = B.CreateShuffleVector(First, Second, Lower);
+    }
 }
 
 void kfe::schedule::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
@@ -146,7 +108,7 @@ void kfe::schedule::transposeAccesses(ArrayRef<VPIntrinsic *> Rows) {
                    : Parts.size() == 1 ? Parts[0]
                                        : concatenateVectors(B, Parts));
   }
-  transposeSquares(B, Band, Top);
+  transposeSquares(B, Band, Top.Lanes);
   for (unsigned Lane : seq(Top.Stored ? Top.Lanes : 0))
     B.CreateAlignedStore(B.CreateShuffleVector(
                              Band[Lane % Size],

@@ -35,8 +35,6 @@ constexpr unsigned StripDepth = 8, StripTiles = 64;
 /// Loads this many bytes apart defeat the prefetcher.
 constexpr unsigned DistantBytes = 1024;
 constexpr unsigned InterleavedRows = 4;
-/// More masked vectors would wait too long for each other's slowest lanes.
-constexpr unsigned MaskedCopies = 2, MaxWaitingInstructions = 32;
 constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
 
 static bool isVectorLoad(Instruction &I) {
@@ -69,16 +67,6 @@ static unsigned carriedRegisters(const LaneShapes &Shapes,
   for (Loop *L : Shapes.loops().getLoopsInPreorder())
     Most = std::max(Most, Count(L->getHeader()->phis()));
   return Most;
-}
-
-/// Whether all that the body's loops do is a little arithmetic, so that they
-/// mostly wait for their own results.
-static bool iteratesInRegisters(const LaneShapes &Shapes) {
-  return !Shapes.loops().empty() && all_of(Shapes.loops(), [](Loop *L) {
-    const SmallVector<Instruction *> Body = instructionsIn(*L);
-    return Body.size() <= MaxWaitingInstructions &&
-           none_of(Body, std::mem_fn(&Instruction::mayReadOrWriteMemory));
-  });
 }
 
 static std::optional<Candidate> repeat(const Candidate &One, unsigned Level,
@@ -300,13 +288,10 @@ void VectorPlanner::repeatColumns() {
   const Target &Device = Env.Device;
   bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
   unsigned Wanted = Interchanges ? Device.VectorRegisters / 2 : Device.Latency;
-  const unsigned Carried =
+  unsigned Carried =
       carriedRegisters(LaneShapes(Wide.function(), Choice.Level), Device);
-  unsigned Copies = 1;
-  if (Carried && Env.allows(rule::InterleaveVectors))
-    Copies = !Shapes.diverges()            ? Wanted / Carried
-             : iteratesInRegisters(Shapes) ? MaskedCopies
-                                           : 1;
+  unsigned Copies =
+      Carried && Env.allows(rule::InterleaveVectors) ? Wanted / Carried : 1;
   if (auto Jammed = repeat(Wide, Choice.Level, Copies, Lanes)) {
     First = *Jammed;
     Columns *= Copies;

@@ -27,8 +27,6 @@ struct Body {
   /// own. If the second is 0, F must not run. The arrays are these parameters.
   llvm::Function *Survey = nullptr;
   llvm::SmallVector<unsigned, 2> StagedArrays = {};
-  /// From vectorise: the level that the lanes go across.
-  std::optional<unsigned> LaneLevel = {};
   /// From the promotions: the last levels, which the launch does not know.
   llvm::SmallVector<AddedLevel, 2> AddedLevels = {};
   /// From narrow-indices: how many bytes from its base an access may be.

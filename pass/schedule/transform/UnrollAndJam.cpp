@@ -1,5 +1,4 @@
 // The copies take the same branches, so each instruction is repeated in place.
-// Masked vectors of one level do so once they test their masks together.
 // Strided accesses of the copies that together cover squares of memory become
 // contiguous ones and a transposition in registers.
 
@@ -34,7 +33,6 @@ public:
 private:
   Function *declare();
   void copy(Instruction &I);
-  void joinMasks(IntrinsicInst &Test);
   Value *inCopy(unsigned Copy, Value *V) const {
     return Maps[Shapes.isUniform(V) ? 0 : Copy].lookup_or(V, V);
   }
@@ -90,18 +88,7 @@ bool kfe::schedule::formsSquares(Instruction &I, const LaneShapes &Shapes,
              Vector->getScalarSizeInBits() / 8;
 }
 
-void Jammer::joinMasks(IntrinsicInst &Test) {
-  const bool AsksAny = Test.getIntrinsicID() == Intrinsic::vector_reduce_or;
-  SmallVector<Value *> Masks;
-  for (unsigned Copy : seq(Copies))
-    Masks.push_back(inCopy(Copy, Test.getArgOperand(0)));
-  Maps[0][&Test] = AsksAny ? B.CreateOrReduce(B.CreateOr(Masks))
-                           : B.CreateAndReduce(B.CreateAnd(Masks));
-}
-
 void Jammer::copy(Instruction &I) {
-  if (isMaskTest(I) && Shapes.isUniform(&I))
-    return joinMasks(cast<IntrinsicInst>(I));
   bool Transposes = Distance == 1 && formsSquares(I, Shapes, Copies);
   if (Transposes)
     Transposable.emplace_back();
@@ -150,9 +137,7 @@ Function *Jammer::run() {
 
 static bool unrollAndJam(Body &Subject, const Step &Given,
                          const Environment &) {
-  const unsigned Level = Given.get("level");
-  LaneShapes Shapes(*Subject.F, Level,
-                    /*JoinsMasks=*/Subject.LaneLevel == Level);
+  LaneShapes Shapes(*Subject.F, Given.get("level"));
   if (!canJam(Shapes))
     return false;
   Subject.F = Jammer(Shapes, Given.get("copies"), Given.get("step")).run();

@@ -128,16 +128,13 @@ static bool unrollShortLoops(Body &Subject, const Step &Given,
     for (Loop *L : Passes.get<LoopAnalysis>(F))
       markNests(*L, Passes.get<ScalarEvolutionAnalysis>(F));
   // A triangle's inner loops get their counts from the round before.
-  auto IsMarked = [](Loop *L) {
-    return findOptionMDForLoop(L, FullUnrolling) != nullptr;
-  };
-  for (unsigned Round = 0;
-       Round == 0 ||
-       (Round < MaxTriangleDepth &&
-        any_of(Passes.get<LoopAnalysis>(F).getLoopsInPreorder(), IsMarked));
-       ++Round)
+  for (unsigned Round = 0; Round < MaxTriangleDepth; ++Round) {
     Passes.run(F, "loop-unroll<O3;no-partial;no-runtime;no-peeling;"
                   "no-upperbound>,sroa");
+    if (none_of(Passes.get<LoopAnalysis>(F).getLoopsInPreorder(),
+                [](Loop *L) { return findOptionMDForLoop(L, FullUnrolling); }))
+      break;
+  }
   if (foldTables(F) || Given.get("nests"))
     Passes.run(F, "instsimplify,simplifycfg,sroa,early-cse<memssa>,dse,adce");
   if (F.getInstructionCount() > (Given.get("nests") ? MaxUnrolledInstructions

@@ -387,7 +387,6 @@ static bool vectorise(Body &Subject, const Step &Given,
   Widener(Shapes, Lanes, *Wide).run();
   Env.Passes.run(*Wide, "sroa,early-cse,adce,simplifycfg,loop-simplify,lcssa");
   Subject.F = Wide;
-  Subject.LaneLevel = Shapes.level();
   return true;
 }
 
