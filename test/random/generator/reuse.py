@@ -28,7 +28,8 @@ def reused_rows(program: Program) -> None:
     others = f"for (int s = {first}; s < {end}; s++) {{"
     compare = [
         others, f"{element} sum = {dice.one_of('0', '0', 's', 'best', 'w[s]')};",
-        along(f"sum = sum / 2 + {dice.one_of(given('l'), given('l'), own())} / 4 - {given('s')} / 8;"),
+        along(f"sum = sum / 2 + {dice.one_of(given('l'), given('l'), own())} / 4 - "
+              f"{given('s')} / 8;"),
         dice.one_of("w[s] = sum;", "w[s] = sum;", "w[s + 1] = sum / 2;", "w[s / 2] += sum / 2;"),
         dice.one_of("", "if (sum > best) best = sum;", "best = best / 2 + sum;"), "}"]
     also = dice.weighted({"": 6, own("d + 1"): 1, own("0"): 1, own("p - 1 - d"): 1})
