@@ -41,7 +41,7 @@ static bool isOutdone(const kfe_kernel &Kernel, const Job &J,
     if (P.kind == KFE_PARAM_COPIES)
       CopyBytes += J.Arrays[P.index].ExtentBytes;
   return (Kernel.max_iterations_per_unit &&
-          Iterations > Kernel.max_iterations_per_unit * Info.ComputeUnits) ||
+          Iterations >= Kernel.max_iterations_per_unit * Info.ComputeUnits) ||
          (CopyBytes != 0 && CopyBytes <= Kernel.few_copy_bytes);
 }
 

@@ -74,7 +74,7 @@ void GPUPlan::print(raw_ostream &OS) const {
     OS << "  levels by dimension: ";
     interleaveComma(Each.Levels, OS);
     if (Each.MaxIterationsPerUnit)
-      OS << "\n  iterations: up to " << Each.MaxIterationsPerUnit << " a unit";
+      OS << "\n  iterations: under " << Each.MaxIterationsPerUnit << " a unit";
     if (!Each.Tiled.empty())
       OS << "\n  tile: " << toPipeline(Each.Tiled);
     OS << "\n  iteration: " << toPipeline(Each.Single) << '\n';

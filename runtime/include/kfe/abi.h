@@ -75,8 +75,8 @@ struct kfe_kernel {
   /* Null, or fills in the counts of the levels that the kernel has made of
    * inner loops. KFE_NOT_PARALLEL says that the kernel must not run. */
   void (*count_levels)(const uint64_t *scalars, uint64_t *counts);
-  /* If not 0, a later variant is faster for launches with more iterations than
-   * this for each compute unit. */
+  /* If not 0, a later variant is faster for launches with this many iterations
+   * or more for each compute unit. */
   uint64_t max_iterations_per_unit;
   /* Likewise for launches whose COPIES come to at most this many bytes. */
   uint64_t few_copy_bytes;

@@ -11,7 +11,7 @@
 static float in[800], out[40];
 static int chosen[40];
 
-// CHECK: GPU shape: inner loops shared by a work-group
+// CHECK: GPU shape: {{.*}} more work-items for few iterations
 __attribute__((noinline)) void pivots(int n, int size) {
   const int m = size < 18 ? size : 18;
 #pragma kfe parallel

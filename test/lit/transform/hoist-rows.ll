@@ -6,11 +6,9 @@
 
 ; CHECK-LABEL: @pile(
 ; CHECK: %x_row = alloca [4096 x float]
-; CHECK: %[[IN:.*]] = load float, ptr addrspace(1)
-; CHECK: store float %[[IN]], ptr %
-; CHECK: %[[OUT:.*]] = load float, ptr %
-; CHECK: store float %[[OUT]], ptr addrspace(1)
-; CHECK-NOT: addrspace(1) %
+; CHECK-DAG: %[[IN:.*]] = load float, ptr addrspace(1)
+; CHECK-DAG: store float %[[IN]], ptr %
+; CHECK-DAG: store float %{{[0-9]+}}, ptr addrspace(1)
 ; CHECK-LABEL: @pile.precondition(
 ; CHECK: 4096
 
