@@ -42,7 +42,9 @@ public:
     loop(Begin, End, getInt64(Step), Name, Body);
   }
 
-  /// Keeps LLVM from unrolling the loop that was written last.
+  /// That of the loop that was written last.
+  llvm::BranchInst &lastBackedge() const { return *LastBackedge; }
+  /// Keeps LLVM from unrolling that loop.
   void keepRolled();
 
   llvm::AllocaInst *variable(llvm::Type *Type, const llvm::Twine &Name);

@@ -18,7 +18,10 @@ static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
 static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
                                InPlaceKey = "kfe.in-place",
                                ReduceKey = "kfe.reduce",
-                               ContentsKey = "kfe.contents";
+                               ContentsKey = "kfe.contents",
+                               CarriedLevelsKey = "kfe.carried-levels",
+                               CarriedBytesKey = "kfe.carried-bytes",
+                               CountOfKey = "kfe.count-of";
 static constexpr StringLiteral AccessKey = "kfe.access",
                                UnpredictableKey = "kfe.unpredictable";
 
@@ -173,6 +176,30 @@ std::string kfe::contentsOf(const Value &Array) {
 void kfe::setContents(Argument &Array, ArrayRef<uint8_t> Bytes) {
   if (!Bytes.empty())
     setAttribute(Array, ContentsKey, toHex(Bytes));
+}
+
+std::optional<CarriedLayout> kfe::carriedLayoutOf(const Argument &Array) {
+  auto Levels = parseNumber<unsigned>(attributeOf(Array, CarriedLevelsKey));
+  auto Bytes = parseNumber<uint64_t>(attributeOf(Array, CarriedBytesKey));
+  if (!Levels || !Bytes)
+    return std::nullopt;
+  return CarriedLayout{*Levels, *Bytes};
+}
+
+void kfe::setCarriedLayout(Argument &Array, CarriedLayout Layout) {
+  setRole(Array, Role::Array,
+          infoOf(*Array.getParent()).ArrayCount + Array.getArgNo());
+  setAttribute(Array, CarriedLevelsKey, Twine(Layout.Levels));
+  setAttribute(Array, CarriedBytesKey, Twine(Layout.Bytes));
+}
+
+std::optional<unsigned> kfe::levelCountedBy(const Argument &Scalar) {
+  return parseNumber<unsigned>(attributeOf(Scalar, CountOfKey));
+}
+
+void kfe::setCountOfLevel(Argument &Scalar, unsigned Level) {
+  setRole(Scalar, Role::Scalar, infoOf(*Scalar.getParent()).SlotCount + Level);
+  setAttribute(Scalar, CountOfKey, Twine(Level));
 }
 
 bool kfe::isSectionReduction(const Value &Array) {

@@ -69,6 +69,21 @@ void setMayBeInPlace(llvm::Argument &Array);
 std::string contentsOf(const llvm::Value &Array);
 void setContents(llvm::Argument &Array, llvm::ArrayRef<uint8_t> Bytes);
 
+/// Each iteration of the first Levels has Bytes of a buffer that only the
+/// kernels of one variant see.
+struct CarriedLayout {
+  unsigned Levels;
+  uint64_t Bytes;
+};
+
+std::optional<CarriedLayout> carriedLayoutOf(const llvm::Argument &Array);
+/// Makes \p Array an array that is none of the launch's.
+void setCarriedLayout(llvm::Argument &Array, CarriedLayout Layout);
+
+/// The level whose count \p Scalar is, if it has no slot for that reason.
+std::optional<unsigned> levelCountedBy(const llvm::Argument &Scalar);
+void setCountOfLevel(llvm::Argument &Scalar, unsigned Level);
+
 /// How the work-items' copies of an array are folded into it.
 struct SectionReduction {
   enum Kind {

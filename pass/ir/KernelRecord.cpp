@@ -34,7 +34,7 @@ void kfe::setComment(Function &Kernel, StringRef Comment) {
 bool kfe::isPointer(const kfe_parameter &P) {
   return is_contained({KFE_PARAM_BUFFER, KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS,
                        KFE_PARAM_SCRATCH, KFE_PARAM_COPIES, KFE_PARAM_ARRAYS,
-                       KFE_PARAM_CLAIMS},
+                       KFE_PARAM_CLAIMS, KFE_PARAM_CARRIED},
                       P.kind);
 }
 

@@ -176,7 +176,7 @@ bool Verifier::verifyKernel(const KernelRecord &Record) {
               F.getReturnType()->isVoidTy(),
           "a kernel must be a spir_kernel that returns void");
   for (auto [A, P] : zip_equal(F.args(), Record.Parameters))
-    require(P.kind <= KFE_PARAM_LAUNCH &&
+    require(P.kind <= KFE_PARAM_CARRIED &&
                 (isPointer(P) ? isGlobalPointer(A.getType())
                               : isNumber(A.getType())),
             "a parameter must have the type of its kind", &A);

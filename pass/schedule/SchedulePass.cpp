@@ -66,6 +66,16 @@ static Switches readSwitches(LLVMContext &Context) {
 
 namespace {
 
+/// A variant that goes before the tuned one, for launches of some sizes.
+template <typename Plan> struct Special {
+  std::optional<Plan> (*PlanFrom)(Transformer &, const Plan &Tuned);
+  StringLiteral Ending, Remark;
+};
+
+constexpr Special<GPUPlan> GPUSpecials[] = {
+    {planSplitGPU, "_split", "very few iterations split into kernels"},
+    {planFewIterationsGPU, "_few", "more work-items for few iterations"}};
+
 /// Builds the variants of one loop, best first.
 class VariantBuilder {
 public:
@@ -76,8 +86,7 @@ public:
   void buildShape(const Target &Device, uint64_t ShapeFlags, StringRef Suffix,
                   std::optional<Plan> (*PlanTuned)(Transformer &),
                   Plan (*PlanPlain)(const Candidate &),
-                  std::optional<Plan> (*PlanFew)(Transformer &,
-                                                 const Plan &) = nullptr);
+                  ArrayRef<Special<Plan>> Specials = {});
 
 private:
   Function &withThreadsInTurn();
@@ -110,8 +119,7 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
                                 StringRef Suffix,
                                 std::optional<Plan> (*PlanTuned)(Transformer &),
                                 Plan (*PlanPlain)(const Candidate &),
-                                std::optional<Plan> (*PlanFew)(Transformer &,
-                                                               const Plan &)) {
+                                ArrayRef<Special<Plan>> Specials) {
   Transformer Recipes(Device.GroupSize > 1 ? Iteration : withThreadsInTurn(),
                       {Device, Passes, Asked});
   auto Build = [&](const Plan &Chosen, StringRef Ending) {
@@ -134,24 +142,21 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
       Tuned->Traits.MaxCopyBytes = MaxPrivatisedBytes;
     Plain = PlanPlain(*InPlace);
   }
-  const std::optional<Plan> Few =
-      Tuned && PlanFew ? PlanFew(Recipes, *Tuned) : std::nullopt;
-  if (Few) {
-    Build(*Few, "_few");
-    ++NumTuned;
-  }
+  OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
+                            &Iteration.getEntryBlock());
+  Remark << Tuned.value_or(Plain).summary();
   if (Tuned) {
+    for (const Special<Plan> &Each : Specials)
+      if (std::optional<Plan> Earlier = Each.PlanFrom(Recipes, *Tuned)) {
+        Build(*Earlier, Each.Ending);
+        Remark << "; " << Each.Remark;
+        ++NumTuned;
+      }
     Build(*Tuned, "");
     ++NumTuned;
   }
   Build(Plain, Tuned ? "_plain" : "");
   ++NumPlain;
-
-  OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
-                            &Iteration.getEntryBlock());
-  Remark << Tuned.value_or(Plain).summary();
-  if (Few)
-    Remark << "; more work-items for few iterations";
   Iteration.getContext().diagnose(Remark);
 }
 
@@ -164,8 +169,8 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
     Variants.buildShape(hasFeature(Iteration, "avx512f") ? WideCPUTarget
                                                          : CPUTarget,
                         0, "", planTunedCPU, planPlainCPU);
-    Variants.buildShape(GPUTarget, KFE_VARIANT_GPU, "_gpu", planTunedGPU,
-                        planPlainGPU, planFewIterationsGPU);
+    Variants.buildShape<GPUPlan>(GPUTarget, KFE_VARIANT_GPU, "_gpu",
+                                 planTunedGPU, planPlainGPU, GPUSpecials);
   });
   eraseIterations(M, AM);
   return PreservedAnalyses::none();

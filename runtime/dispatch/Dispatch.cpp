@@ -67,6 +67,8 @@ private:
           P,
           scratchBytes(J, P) *
               (Interleaves ? alignUp(Owners, KFE_INTERLEAVED_ITEMS) : Owners)));
+    case KFE_PARAM_CARRIED:
+      return bits(temporary(P, carriedBytes(J, Counts, P)));
     case KFE_PARAM_GROUP_SIZE:
       return uint32_t(J.Launch.scalars[P.index]);
     case KFE_PARAM_COPIES:

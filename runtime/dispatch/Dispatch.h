@@ -77,6 +77,19 @@ inline uint64_t scratchBytes(const Job &J, const kfe_parameter &P) {
   return P.kind == KFE_PARAM_SCRATCH ? P.size : 0;
 }
 
+/// The size of the buffer \p P, for a kernel that has \p Counts. Indices do not
+/// start anew in each piece of a launch.
+inline uint64_t carriedBytes(const Job &J, const LevelCounts &Counts,
+                             const kfe_parameter &P) {
+  uint64_t Bytes = multiplySaturating(P.size, J.Launch.counts[0]);
+  for (uint64_t Level = 1; Level < P.index; ++Level)
+    Bytes = multiplySaturating(Bytes, Counts[Level]);
+  return Bytes;
+}
+
+/// The most that one kernel's temporary buffers should take.
+uint64_t temporaryRoom(const DeviceInfo &Info);
+
 /// Queues the kernels. If the loop has reduction state, waits for them and
 /// folds their results into it; a failure leaves the state as it was.
 void dispatch(const Job &J, const Choice &Chosen, Device &Target);

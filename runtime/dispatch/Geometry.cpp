@@ -77,9 +77,7 @@ uint64_t ownerLimit(const Job &J, const kfe_kernel &Kernel,
     BytesPerItem += scratchBytes(J, P);
   if (BytesPerItem == 0)
     return UINT64_MAX;
-  uint64_t Room =
-      std::min({MaxTemporaryBytes, Info.MaxBufferBytes, Info.MemoryBytes / 8});
-  return std::max<uint64_t>(Room / BytesPerItem, 1);
+  return std::max<uint64_t>(temporaryRoom(Info) / BytesPerItem, 1);
 }
 
 /// The most work-items whose copies take no longer to fill and fold than the
@@ -121,6 +119,11 @@ void chooseGroupSize(Geometry &G, const Demand &D, uint64_t Limit,
 }
 
 } // namespace
+
+uint64_t kfe::runtime::temporaryRoom(const DeviceInfo &Info) {
+  return std::min(
+      {MaxTemporaryBytes, Info.MaxBufferBytes, Info.MemoryBytes / 8});
+}
 
 LevelCounts kfe::runtime::countsOf(const Job &J, const kfe_kernel &Kernel) {
   LevelCounts Counts = J.Counts;

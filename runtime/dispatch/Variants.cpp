@@ -34,12 +34,16 @@ static bool suitsLevels(const kfe_variant &Variant, const Job &J) {
 /// Whether a later variant has a faster kernel for these sizes.
 static bool isOutdone(const kfe_kernel &Kernel, const Job &J,
                       const DeviceInfo &Info) {
+  const LevelCounts Counts = countsOf(J, Kernel);
   uint64_t Iterations = 1, CopyBytes = 0;
-  for (uint64_t Count : countsOf(J, Kernel))
+  for (uint64_t Count : Counts)
     Iterations = multiplySaturating(Iterations, Count);
   for (const kfe_parameter &P : parametersOf(Kernel))
     if (P.kind == KFE_PARAM_COPIES)
       CopyBytes += J.Arrays[P.index].ExtentBytes;
+    else if (P.kind == KFE_PARAM_CARRIED &&
+             carriedBytes(J, Counts, P) > temporaryRoom(Info))
+      return true;
   return (Kernel.max_iterations_per_unit &&
           Iterations >= Kernel.max_iterations_per_unit * Info.ComputeUnits) ||
          (CopyBytes != 0 && CopyBytes <= Kernel.few_copy_bytes);

@@ -13,6 +13,10 @@ add_test(NAME random-solvers-are-well-defined
 add_test(NAME random-reuse COMMAND ${run} --count 12 --family reuse)
 add_test(NAME random-reuse-is-well-defined
          COMMAND ${run} --count 12 --family reuse --sanitize)
+add_test(NAME random-rows
+         COMMAND ${run} --count 10 --family rows --schedule gpu)
+add_test(NAME random-rows-are-well-defined
+         COMMAND ${run} --count 10 --family rows --sanitize)
 add_test(NAME random-unmarked
          COMMAND ${run} --count 24 --family unmarked --min-share 25)
 add_test(NAME random-unmarked-are-well-defined

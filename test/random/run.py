@@ -20,7 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--first", type=int, default=0, help="the first seed")
     add("--count", type=int, default=16, help="how many programs")
     add("--family", choices=[*FAMILIES, "mixed"], default="core",
-        help="the kind of program; mixed takes all but core, solvers and unmarked in turn")
+        help="the kind of program; mixed takes several in turn")
     add("--jobs", type=int, default=1, help="how many to run at once")
     add("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build",
         help="KFE's build folder")

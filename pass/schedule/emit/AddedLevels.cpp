@@ -19,7 +19,8 @@ static void count(Emitter &B, const AddedLevel &Level, Value *Scalars,
   for (Argument *Field : parametersIn(Role::State, Counter))
     Unused.push_back(Constant::getNullValue(Field->getType()));
   TileCaller Caller(B, Counter, Unused, [&](const Argument &A) -> Value * {
-    if (std::optional<unsigned> Number = numberIn(Role::Scalar, A))
+    if (std::optional<unsigned> Number = numberIn(Role::Scalar, A);
+        Number && !A.use_empty())
       return loadSlot(B, A.getType(), Scalars, *Number);
     return PoisonValue::get(A.getType());
   });

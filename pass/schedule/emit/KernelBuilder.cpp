@@ -133,6 +133,11 @@ void KernelBuilder::redirect(const Argument &Array, Value *Base) {
 }
 
 Value *KernelBuilder::liveIn(const Argument &Parameter) {
+  if (auto Level = levelCountedBy(Parameter))
+    return count(*Level);
+  if (auto Layout = carriedLayoutOf(Parameter))
+    return addParameter({KFE_PARAM_CARRIED, Layout->Levels, Layout->Bytes},
+                        Parameter.getType(), "carried");
   if (auto Slot = numberIn(Role::Scalar, Parameter))
     return scalar(*Slot, Parameter.getType(), Parameter.getName());
   Value *Base = Redirected.lookup(*numberIn(Role::Array, Parameter));
@@ -249,9 +254,7 @@ static void redeclare(IntrinsicInst &Call) {
       Call.getModule(), Call.getIntrinsicID(), Overloads));
 }
 
-/// Moves \p Address, and every address that derives from it, to \p Pointer's
-/// address space.
-static void retypeAddresses(Value &Address, Type *Pointer) {
+void kfe::schedule::retypeAddresses(Value &Address, Type *Pointer) {
   Address.mutateType(Address.getType()->getWithNewType(Pointer));
   for (User *U : Address.users())
     if (isa<GetElementPtrInst, PHINode, SelectInst>(U) &&
@@ -384,7 +387,7 @@ Function *KernelBuilder::finish(const Twine &Comment) {
   for (auto [A, P] : zip_equal(Kernel->args(), Parameters)) {
     A.setName(P.Name);
     if (is_contained({KFE_PARAM_BLOCK, KFE_PARAM_PARTIALS, KFE_PARAM_SCRATCH,
-                      KFE_PARAM_COPIES, KFE_PARAM_ARRAYS},
+                      KFE_PARAM_COPIES, KFE_PARAM_ARRAYS, KFE_PARAM_CARRIED},
                      P.Meaning.kind))
       A.addAttr(Attribute::NoAlias);
     P.Placeholder->replaceAllUsesWith(&A);

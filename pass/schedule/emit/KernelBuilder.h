@@ -16,6 +16,10 @@ void shareInGroup(llvm::AllocaInst &Array);
 void keepInWorkItem(llvm::AllocaInst &Array);
 bool isSharedInGroup(const llvm::Value &Array);
 
+/// Moves \p Address, and every address that derives from it, to \p Pointer's
+/// address space.
+void retypeAddresses(llvm::Value &Address, llvm::Type *Pointer);
+
 class KernelBuilder : public Emitter {
 public:
   /// \p Record is completed with the parameters and written by finish().

@@ -1,4 +1,6 @@
 kfe_add_llvm_library(KFEGPUShape
+  Carry.cpp
+  Distribute.cpp
   ExchangeLoads.cpp
   GPUKernel.cpp
   GPUPlan.cpp
@@ -7,5 +9,6 @@ kfe_add_llvm_library(KFEGPUShape
   MergeUpdates.cpp
   NarrowIndices.cpp
   ShareInnerLoops.cpp
+  SplitReductions.cpp
   StageInLocalMemory.cpp
   USES KFEPlan)

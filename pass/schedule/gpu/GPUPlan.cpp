@@ -257,15 +257,20 @@ static bool isTransposition(const Candidate &Source) {
 }
 
 /// The kernels of \p Nest, each with as many levels as can be proved parallel.
-static SmallVector<Candidate> exposeLevels(const Candidate &Nest) {
+/// With \p Carry, they may pass values to each other.
+static SmallVector<Candidate> exposeLevels(const Candidate &Nest,
+                                           bool Carry = false) {
   for (const Step &Promotion :
        {PromoteColumnLoops(), PromoteInnerLoop(/*eager=*/true)})
     if (std::optional<Candidate> Deeper = Nest.then(Promotion))
-      return exposeLevels(*Deeper);
+      return exposeLevels(*Deeper, Carry);
+  const Candidate Whole = Carry && !Nest.uses(SplitReductions)
+                              ? Nest.thenAnyOf(SplitReductions())
+                              : Nest;
   SmallVector<Candidate> Parts;
-  for (unsigned Number = 0; auto Part = Nest.then(Distribute(Number));
+  for (unsigned Number = 0; auto Part = Whole.then(Distribute(Number, Carry));
        ++Number) {
-    append_range(Parts, exposeLevels(*Part));
+    append_range(Parts, exposeLevels(*Part, Carry));
     if (Parts.size() > MaxKernels)
       return {Nest};
   }
@@ -366,6 +371,33 @@ kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
     KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
     if (canSpreadFurther(Each))
       spreadFurther(Each, Part);
+  }
+  if (none_of(Plan.Kernels, std::mem_fn(&KernelPlan::MaxIterationsPerUnit)))
+    return std::nullopt;
+  finish(Plan, Recipes);
+  return Plan;
+}
+
+std::optional<GPUPlan> kfe::schedule::planSplitGPU(Transformer &Recipes,
+                                                   const GPUPlan &Tuned) {
+  const Environment &Env = Recipes.start().environment();
+  if (!(Tuned.Traits.Flags & KFE_VARIANT_DISJOINT) ||
+      !Env.allows(rule::SplitIterations))
+    return std::nullopt;
+  const SmallVector<Candidate> Parts = exposeLevels(
+      *prepareForGPU(Recipes.start(), /*Disjoint=*/true), /*Carry=*/true);
+  if (Parts.size() <= Tuned.Kernels.size())
+    return std::nullopt;
+  GPUPlan Plan;
+  Plan.Traits.Flags = KFE_VARIANT_DISJOINT;
+  for (const Candidate &Part : Parts) {
+    KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
+    if (Part.recipe().back().Kind != &Distribute)
+      continue;
+    if (canSpreadFurther(Each))
+      spreadFurther(Each, Part);
+    // With more, a work-group for each iteration fills the device.
+    Each.MaxIterationsPerUnit = BusyItemsPerUnit / sharingItems(Env.Device);
   }
   if (none_of(Plan.Kernels, std::mem_fn(&KernelPlan::MaxIterationsPerUnit)))
     return std::nullopt;

@@ -51,6 +51,9 @@ std::optional<GPUPlan> planTunedGPU(Transformer &Recipes);
 /// if their iterations can be spread over more work-items.
 std::optional<GPUPlan> planFewIterationsGPU(Transformer &Recipes,
                                             const GPUPlan &Tuned);
+/// A variant for so few iterations that a work-group for each would too, if an
+/// iteration can be split into several kernels with more levels.
+std::optional<GPUPlan> planSplitGPU(Transformer &Recipes, const GPUPlan &Tuned);
 
 std::string describe(const KernelPlan &Plan);
 

@@ -1,5 +1,5 @@
-// The transformations that only the GPU shape uses. All work-items of a group
-// must call their results together.
+// The transformations that only the GPU shape uses. Where they involve a group,
+// all its work-items must call their results together.
 
 #ifndef KFE_PASS_SCHEDULE_GPU_TRANSFORMATIONS_H
 #define KFE_PASS_SCHEDULE_GPU_TRANSFORMATIONS_H
@@ -14,6 +14,15 @@ extern const Transformation MapThreads;
 
 /// The most work-items that may run the result of MapThreads.
 unsigned threadCapacity(const Body &Mapped);
+
+/// Makes each long reduction among the outermost loops fill an array of partial
+/// results in an independent loop, and then fold that.
+extern const Transformation SplitReductions;
+
+/// Keeps only `part` of the body. Running each part for all iterations before
+/// the next does what the whole does. Without `carry`, every part is a loop,
+/// and only the launch's arrays pass between them.
+extern const Transformation Distribute;
 
 /// Deals out the iterations of inner loops among the work-items of a group,
 /// which have the same indices and state.

@@ -26,11 +26,13 @@ constexpr llvm::StringLiteral UnevenChunks = "uneven-chunks";
 constexpr llvm::StringLiteral LocalHistograms = "local-histograms";
 /// Add a variant that spreads few iterations over more work-items.
 constexpr llvm::StringLiteral FewIterations = "few-iterations";
+/// Add a variant that splits each of very few iterations into several kernels.
+constexpr llvm::StringLiteral SplitIterations = "split-iterations";
 
 constexpr llvm::StringLiteral All[] = {
-    RegisterTiles,     TransposeBlocks,   StencilRows,
-    InterleaveVectors, InterchangeStrips, InterleaveIterations,
-    UnevenChunks,      LocalHistograms,   FewIterations};
+    RegisterTiles,     TransposeBlocks,      StencilRows,  InterleaveVectors,
+    InterchangeStrips, InterleaveIterations, UnevenChunks, LocalHistograms,
+    FewIterations,     SplitIterations};
 
 } // namespace kfe::schedule::rule
 

@@ -3,7 +3,6 @@ kfe_add_llvm_library(KFETransform
   BlockInnerLoop.cpp
   CoalesceLoops.cpp
   DemoteShortLevel.cpp
-  Distribute.cpp
   ExpandMath.cpp
   GuardMath.cpp
   HoistRows.cpp

@@ -86,10 +86,6 @@ extern const Transformation DemoteShortLevel;
 /// where lanes would do better within the loop.
 extern const Transformation PromoteInnerLoop;
 
-/// Keeps only outermost loop number `part`. Running each part for all
-/// iterations before the next does what the whole does.
-extern const Transformation Distribute;
-
 /// Fuses the loops that write a row's columns, and makes a level of them, if a
 /// contraction results.
 extern const Transformation PromoteColumnLoops;

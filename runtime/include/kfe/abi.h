@@ -47,7 +47,9 @@ enum kfe_parameter_kind {
   KFE_PARAM_GROUP_SIZE,   /* long: the int in scalar slot `index`, which is the
                              size for dimension 0 of a work-group */
   KFE_PARAM_CLAIMS,       /* global pointer: which work-items have been taken */
-  KFE_PARAM_LAUNCH        /* long: what marks them as taken in this launch */
+  KFE_PARAM_LAUNCH,       /* long: what marks them as taken in this launch */
+  KFE_PARAM_CARRIED       /* global pointer: `size` bytes for each iteration of
+                             the first `index` levels, from kernel to kernel */
 };
 
 struct kfe_parameter {

@@ -1,4 +1,5 @@
 ; RUN: %kfe-opt -S -passes='kfe-normalise<disjoint=1>,kfe-distribute<part=1>' %s | FileCheck %s
+; RUN: %kfe-opt -S -passes='kfe-normalise<disjoint=1>,kfe-distribute<part=1;carry=1>' %s | FileCheck %s --check-prefix=CARRY
 
 @program = external constant { ptr, ptr, i64 }
 
@@ -38,6 +39,12 @@ done:
 ; CHECK-LABEL: @linked(
 ; CHECK: load i32
 ; CHECK: store i32
+; CARRY-LABEL: @linked(
+; CARRY-SAME: "kfe.carried-bytes"="8" "kfe.carried-levels"="1"
+; CARRY-NOT: load i32
+; CARRY: load i64
+; CARRY-NOT: load
+; CARRY: store i32
 define void @linked(
     i64 "kfe.index"="0" %i, ptr addrspace(1) "kfe.array"="0" %a,
     ptr addrspace(1) "kfe.array"="1" %b)

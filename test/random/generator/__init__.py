@@ -7,8 +7,8 @@ The exception is a line that starts with "~", whose value comes from inexact mat
 
 from collections.abc import Callable
 
-from . import (collisions, general, indirect, members, nests, privates, reuse, sequences,
-               solvers, specials, unmarked)
+from . import (collisions, general, indirect, members, nests, privates, reuse, rows,
+               sequences, solvers, specials, unmarked)
 from .openmp import constructs, residency, threads
 from .program import Program
 
@@ -43,6 +43,7 @@ FAMILIES: dict[str, Weights] = {
     "solvers": {solvers.line_solves: 3, solvers.row_transforms: 1, solvers.struct_sweeps: 2,
                 solvers.phases: 3, solvers.block_sums: 2, solvers.updates_in_place: 2},
     "reuse": {reuse.reused_rows: 4, reuse.small_arrays: 1, reuse.short_nests: 1},
+    "rows": {rows.staged_rows: 1},
     "unmarked": {unmarked.vector_loop: 3, unmarked.matrix_nest: 2},
     "members": {members.member_clauses: 1},
     "private": {privates.private_arrays: 1},
