@@ -70,6 +70,7 @@ add_library(KFERuntime OBJECT
   plan/Access.cpp
   plan/Fingerprint.cpp
   plan/Footprints.cpp
+  plan/Formula.cpp
   plan/Inspections.cpp
   plan/Inspector.cpp
   plan/Layout.cpp

@@ -3,6 +3,7 @@
 #include "kfe/kfe.h"
 #include "runtime/Locking.h"
 #include "runtime/Preload.h"
+#include "runtime/plan/Formula.h"
 #include "runtime/policy/Residency.h"
 #include "runtime/process/Allocator.h"
 #include "runtime/process/DriverThread.h"
@@ -179,18 +180,27 @@ void kfe_span(kfe_spans *Spans, uint64_t Access, uint64_t Base, uint64_t Begin,
   guarded([&] { Spans->OfAccess[Access].add(Base, {Begin, End}); });
 }
 
+static void readCurrent(void *To, const void *From, uint64_t Size,
+                        bool MayBeUnmapped) {
+  HostRead Read = {static_cast<char *>(To), Range::at(From, Size)};
+  runtime().touchAnywhere(Read.From, KFE_TOUCH_READ);
+  if (MayBeUnmapped)
+    readTolerantly({&Read, 1});
+  else
+    std::memcpy(To, From, Size);
+}
+
 void kfe_load(void *To, const void *From, uint64_t Size) {
-  guarded(
-      [&] { runtime().touchAnywhere(Range::at(From, Size), KFE_TOUCH_READ); });
-  std::memcpy(To, From, Size);
+  guarded([&] { readCurrent(To, From, Size, /*MayBeUnmapped=*/false); });
 }
 
 void kfe_peek(void *To, const void *From, uint64_t Size) {
-  guarded([&] {
-    HostRead Read = {static_cast<char *>(To), Range::at(From, Size)};
-    runtime().touchAnywhere(Read.From, KFE_TOUCH_READ);
-    readTolerantly({&Read, 1});
-  });
+  guarded([&] { readCurrent(To, From, Size, /*MayBeUnmapped=*/true); });
+}
+
+void kfe_evaluate(const uint8_t *Formula, const uint64_t *Inputs,
+                  uint64_t *Outputs) {
+  guarded([&] { evaluate(Formula, Inputs, Outputs, readCurrent); });
 }
 
 void kfe_store(void *To, const void *From, uint64_t Size) {

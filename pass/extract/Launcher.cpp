@@ -13,8 +13,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include <map>
 
 using namespace llvm;
 using namespace kfe;
@@ -129,6 +127,9 @@ Value *LauncherBuilder::copyOf(Value *V) {
     return V;
   if (Value *Known = Copies.lookup(V))
     return Known;
+  if ((isa<Argument>(V) ? cast<Argument>(V)->getParent()
+                        : cast<Instruction>(V)->getFunction()) == F)
+    return V;
   Value *Copy;
   if (CallInst *Read = asMarker(V, Marker::Read)) {
     Copy = read(*Read);
@@ -165,8 +166,7 @@ void LauncherBuilder::checkCounts() {
     }
 }
 
-Value *LauncherBuilder::stateRecord(bool ForWorkItems,
-                                    ArrayRef<Value *> Scalars) {
+SmallVector<Value *> LauncherBuilder::startingState(bool ForWorkItems) {
   SmallVector<Value *> Fields;
   for (const StateField &Field : Parts.Carried.Fields) {
     Value *Start = Field.Start;
@@ -175,73 +175,7 @@ Value *LauncherBuilder::stateRecord(bool ForWorkItems,
           Loops.outermost().getLoopPreheader()));
     Fields.push_back(Builder.CreateZExt(Start, Field.Stored));
   }
-  for (Value *Scalar : Scalars)
-    Fields.push_back(copyOf(Scalar));
-  return record(Fields);
-}
-
-Value *LauncherBuilder::accessTable() {
-  auto OrZero = [&](Value *V) { return V ? copyOf(V) : Builder.getInt64(0); };
-  std::map<SmallVector<Value *>, Value *> SharedAxes;
-  SmallVector<Value *> Fields;
-  for (const Access &A : Parallel.Accesses) {
-    SmallVector<Value *> Axes;
-    for (auto [Stride, Count] : A.Axes)
-      Axes.append({copyOf(Stride), copyOf(Count)});
-    Value *&AxisTable = SharedAxes[Axes];
-    if (!AxisTable)
-      AxisTable = record(Axes);
-    Record<kfe_access, Value> Row(F->getContext());
-    Row.set(&kfe_access::array, A.ArrayIndex);
-    Row.set(&kfe_access::flags,
-            Builder.CreateOr(OrZero(A.LaunchFlags), A.Flags));
-    Row.set(&kfe_access::size, A.Size);
-    Row.set(&kfe_access::begin, OrZero(A.Begin));
-    Row.set(&kfe_access::end, OrZero(A.End));
-    Row.set(&kfe_access::origin, OrZero(A.Origin));
-    Row.set(&kfe_access::axes, AxisTable);
-    Row.set(&kfe_access::axis_count, A.Axes.size());
-    append_range(Fields, Row.slots());
-  }
-  // Half of the fields are constant, and copying them takes less code.
-  SmallVector<Constant *> Known;
-  for (Value *&Field : Fields) {
-    auto *Number = dyn_cast<ConstantInt>(Field);
-    Known.push_back(Number ? Number : Builder.getInt64(0));
-    Field = Number ? nullptr : Field;
-  }
-  auto *Slots = ArrayType::get(Builder.getInt64Ty(), Known.size());
-  auto *Template = new GlobalVariable(
-      *F->getParent(), Slots, /*isConstant=*/true, GlobalValue::PrivateLinkage,
-      ConstantArray::get(Slots, Known), Parts.Name + ".accesses");
-  Template->setAlignment(Align(8));
-  Value *Table = temporary(Slots);
-  Builder.CreateMemCpy(Table, Align(8), Template, Align(8), 8 * Known.size());
-  for (auto [Slot, Field] : enumerate(Fields))
-    if (Field)
-      Builder.CreateAlignedStore(Field, slotAddress(Builder, Table, Slot),
-                                 Align(8));
-  return Table;
-}
-
-/// A fused loop lists its members' sections.
-void LauncherBuilder::addStatedSections(LaunchRecord &Launch) {
-  SmallVector<Value *> Fields;
-  for (const Extraction *Each : Parts.loops())
-    for (const ScratchSection &Stated : Each->Parallel.Copy->Sections)
-      for (auto [Index, A] : enumerate(Each->Parallel.Arrays))
-        if (Stated.Way && A.Root && A.Root == Stated.Base && !A.Reduction)
-          append_range(Fields,
-                       Record<kfe_section, Value>(F->getContext())
-                           .set(&kfe_section::array, Index)
-                           .set(&kfe_section::is_out,
-                                uint64_t(Stated.Way == Direction::Out))
-                           .set(&kfe_section::begin, copyOf(Stated.Begin))
-                           .set(&kfe_section::bytes, copyOf(Stated.Bytes))
-                           .slots());
-  Launch.set(&kfe_launch::sections, record(Fields));
-  Launch.set(&kfe_launch::section_count,
-             Fields.size() * 8 / sizeof(kfe_section));
+  return Fields;
 }
 
 /// The check that failed in the earliest iteration ends the program.
@@ -392,30 +326,10 @@ Function *LauncherBuilder::buildSubmit() {
   allocateBuffers();
   for (CallInst *Prelude : findMarkers(*Parallel.Copy->F, Marker::Prelude))
     runPrelude(*Prelude);
-  Value *Work = Builder.CreateIntrinsic(Builder.getInt64Ty(),
-                                        Intrinsic::fptosi_sat, {totalWork()});
-
-  LaunchRecord Launch(F->getContext());
-  Launch.set(&kfe_launch::work, Work);
-  for (unsigned Level : seq<unsigned>(KFE_MAX_LEVELS))
-    Launch.set(&kfe_launch::counts,
-               Level < Loops.Levels.size() ? copyOf(Loops.Levels[Level].Count)
-                                           : Builder.getInt64(1),
-               Level);
-  SmallVector<Value *> Bases;
-  for (const Array &A : Parallel.Arrays)
-    Bases.push_back(A.Root ? copyOf(A.Root) : Builder.getInt64(0));
-  Launch.set(&kfe_launch::bases, record(Bases));
-  Launch.set(&kfe_launch::accesses, accessTable());
-  Launch.set(&kfe_launch::scalars,
-             stateRecord(/*ForWorkItems=*/true, Parts.Body.Scalars));
-  Value *Final = stateRecord(/*ForWorkItems=*/false);
-  Launch.set(&kfe_launch::state, Final);
-  addStatedSections(Launch);
-
+  Value *Final = record(startingState(/*ForWorkItems=*/false));
   Value *IsTaken = Builder.CreateIsNotNull(
       callRuntime(Builder, "kfe_launch", Builder.getInt32Ty(),
-                  {&Descriptor, record(Launch.slots())}));
+                  {&Descriptor, describeLaunch(Final)}));
   if (Parts.Prelude)
     when(Builder.CreateNot(IsTaken), [&] { restPrelude(); });
   leaveUnless(IsTaken);
@@ -423,13 +337,11 @@ Function *LauncherBuilder::buildSubmit() {
   freeBuffers();
   Builder.CreateRet(Builder.getTrue());
 
-  // Accesses share most of their bounds, and at -O0 nothing else would notice.
-  EarlyCSEPass().run(*F, Parallel.Copy->FAM);
-  Parallel.Copy->FAM.clear(*F, F->getName());
   // Its time is nothing beside a launch's, and LLVM's SLP vectoriser is slow on
   // long runs of stores.
   constexpr unsigned MaxOptimised = 400;
   F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr(Attribute::OptimizeForSize);
   F->addFnAttr(Attribute::NoImplicitFloat);
   limitCompileTime(*F, MaxOptimised);
   // A caller whose loops are small then saves no registers for this call.

@@ -9,8 +9,6 @@
 
 namespace kfe {
 
-using LaunchRecord = Record<struct kfe_launch, llvm::Value>;
-
 class LauncherBuilder {
 public:
   LauncherBuilder(const Extraction &Parts, llvm::StringRef Suffix);
@@ -29,12 +27,13 @@ private:
   llvm::Value *totalWork();
   void leaveIfSkipped(llvm::Value *Work);
   void submit();
-  llvm::Value *stateRecord(bool ForWorkItems,
-                           llvm::ArrayRef<llvm::Value *> Scalars = {});
-  llvm::Value *accessTable();
-  void addStatedSections(LaunchRecord &Launch);
+  llvm::SmallVector<llvm::Value *> startingState(bool ForWorkItems);
   void reportFailure(llvm::Value *Final);
   void deliverResults(llvm::Value *Final);
+
+  // LaunchTables.cpp
+  /// Returns a kfe_launch whose results go to \p State.
+  llvm::Value *describeLaunch(llvm::Value *State);
 
   // LaunchStages.cpp
   void allocateBuffers();

@@ -1,12 +1,10 @@
-// A body so long that its launcher, inspector and checker are not optimised.
+// A body so long that its inspector and checker are not optimised.
 // RUN: clang %{expect}
 // RUN: kfe-cc -O2 %{flags} -mllvm -kfe-save-temps=%t.temps %s -o %t
 // RUN: FileCheck %s < %t.temps/long-body.host.ll
 // RUN: %{cpu} KFE_MEMORY=copy KFE_CHECK=1 %t %{same}
-// CHECK-DAG: define {{.*}}.submit({{.*}} #[[PLAIN:[0-9]+]]
-// CHECK-DAG: define {{.*}}.inspect({{.*}} #[[ALSO:[0-9]+]]
+// CHECK-DAG: define {{.*}}.inspect({{.*}} #[[PLAIN:[0-9]+]]
 // CHECK-DAG: attributes #[[PLAIN]] = {{.*}} optnone
-// CHECK-DAG: attributes #[[ALSO]] = {{.*}} optnone
 
 #include <stdio.h>
 #include <stdlib.h>

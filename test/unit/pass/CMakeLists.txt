@@ -1,5 +1,12 @@
-add_executable(PassTests DependenceTest.cpp FootprintsTest.cpp PlanTest.cpp RangesTest.cpp)
-target_link_libraries(PassTests PRIVATE KFESchedule GTest::gtest_main)
+add_executable(PassTests
+  DependenceTest.cpp
+  FootprintsTest.cpp
+  FormulaTest.cpp
+  PlanTest.cpp
+  RangesTest.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/plan/Formula.cpp)
+target_include_directories(PassTests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(PassTests PRIVATE KFEExtract KFESchedule GTest::gtest_main)
 set_target_properties(PassTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME pass COMMAND PassTests)

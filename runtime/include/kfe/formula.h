@@ -1,0 +1,56 @@
+/* A launch's tables take hundreds of integer operations to fill in. A formula
+ * lists them in a fraction of the room and compile time of machine code.
+ *
+ * It is a number of steps, the steps, a number of outputs, and the step that
+ * gives each output. Numbers are signed LEB128. A step is one byte, and then
+ * its operands. The byte has the operation in its low bits, and above those the
+ * logarithm of the result's width. Results are kept sign-extended to 128 bits.
+ */
+
+#ifndef KFE_FORMULA_H
+#define KFE_FORMULA_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { KFE_OPERATION_BITS = 5 };
+
+enum kfe_operation {
+  /* The operand is a number. */
+  KFE_OP_CONSTANT,
+  KFE_OP_INPUT, /* what that slot of the inputs holds */
+  /* From here on, each operand counts back to an earlier step. One operand: */
+  KFE_OP_TRUNCATE,
+  KFE_OP_LOAD, /* as kfe_load */
+  KFE_OP_PEEK, /* as kfe_peek */
+  /* Two: */
+  KFE_OP_ADD,
+  KFE_OP_SUBTRACT,
+  KFE_OP_MULTIPLY,
+  KFE_OP_DIVIDE,
+  KFE_OP_SHIFT_LEFT,
+  KFE_OP_SHIFT_RIGHT,
+  KFE_OP_AND,
+  KFE_OP_OR,
+  KFE_OP_XOR,
+  KFE_OP_MIN,
+  KFE_OP_MAX,
+  KFE_OP_EQUAL,
+  KFE_OP_LESS,
+  KFE_OP_AT_MOST,
+  KFE_OP_BELOW, /* unsigned */
+  /* Three: */
+  KFE_OP_SELECT
+};
+
+void kfe_evaluate(const uint8_t *formula, const uint64_t *inputs,
+                  uint64_t *outputs);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* KFE_FORMULA_H */
