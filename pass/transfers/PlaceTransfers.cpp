@@ -176,6 +176,13 @@ private:
     return Versions[&F] = Version;
   }
 
+  Function *eitherVersion(Function &F) override {
+    Function *&Either = Choosers[&F];
+    if (!Either)
+      Either = chooseVersion(F, *Versions.at(&F).Body);
+    return Either;
+  }
+
   void explain(const Instruction &I, const Twine &Why) override {
     // What happens inside other functions is reported at their calls.
     if (Depth != 0)
@@ -194,6 +201,7 @@ private:
   bool HidesArrays = false;
   SetVector<Function *> Launching;
   DenseMap<const Function *, ResidentVersion> Versions;
+  DenseMap<const Function *, Function *> Choosers;
   SmallVector<Function *> Copies;
   std::set<std::tuple<StringRef, unsigned, std::string>> Said;
   unsigned Depth = 0, Copied = 0;

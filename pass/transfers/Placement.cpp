@@ -123,7 +123,7 @@ public:
         &F,
         Frame.empty() && Actions.empty() && IsQuiet &&
             all_of(Covered, [](auto &Entry) { return Entry.second.empty(); }),
-        MayLeaveData};
+        MayLeaveData, MayGainData};
   }
 
 private:
@@ -144,11 +144,13 @@ private:
   }
 
   void findLaunchingLoops() {
-    for (Instruction &I : instructions(F))
+    for (Instruction &I : instructions(F)) {
+      MayGainData |= launches(I) || calleeName(I).starts_with("__kmpc_");
       if (launches(I))
         for (Loop *L = Loops.getLoopFor(I.getParent()); L;
              L = L->getParentLoop())
           Launching.insert(L);
+    }
   }
 
   /// A block is visited at most twice: without data, and with.
@@ -212,7 +214,7 @@ private:
       E.Kind = !Version.Body     ? Effect::Unknown
                : Version.IsQuiet ? Effect::Listed
                                  : Effect::Call;
-      E.Callee = Version.Body;
+      MayGainData |= Version.Body && Version.MayGainData;
       // A library may return without having run its callback.
       const bool MayBeSkipped = E.Library && !forkedRegion(cast<CallBase>(I));
       HasData = Version.Body && (Version.MayLeaveData || MayBeSkipped);
@@ -319,15 +321,21 @@ private:
                      causeAt(I));
     if (E.Library)
       E.Library->emit();
-    if (E.Kind == Effect::Call && E.Library) {
-      E.Library->callback()->set(E.Callee);
-    } else if (E.Kind == Effect::Call) {
-      auto &Call = cast<CallBase>(I);
-      Call.setCalledFunction(E.Callee);
-      Call.setAttributes(withoutPromises(Call.getAttributes(), *E.Callee));
-    }
+    if (E.Kind == Effect::Call)
+      redirect(cast<CallBase>(I), E);
     if (!E.NewBlockSize.empty())
       emitNewBlock(cast<CallBase>(I), E.NewBlockSize);
+  }
+
+  void redirect(CallBase &Call, const Effect &E) {
+    const ResidentVersion Version = Others.residentVersion(*E.Callee);
+    if (E.Library)
+      return E.Library->callback()->set(Version.Body);
+    const bool MayLackData = !IsResident || MayGainData;
+    Call.setCalledFunction(MayLackData && !Version.MayGainData
+                               ? Others.eitherVersion(*E.Callee)
+                               : Version.Body);
+    Call.setAttributes(withoutPromises(Call.getAttributes(), *E.Callee));
   }
 
   Function &F;
@@ -342,7 +350,7 @@ private:
   SmallVector<BasicBlock *> Worklist;
   MapVector<Instruction *, Effect> Actions;
   MapVector<Loop *, SmallVector<Touch, 0>> Covered;
-  bool IsQuiet = true, MayLeaveData = false;
+  bool IsQuiet = true, MayLeaveData = false, MayGainData = Others.followsMaps();
 };
 
 } // namespace
@@ -355,13 +363,18 @@ ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
       F, FAM, [&](const Function &Callee) { return Others.mayLaunch(Callee); });
   if (IsResident || Others.followsMaps())
     F.setAttributes(withoutPromises(F.getAttributes(), F));
+  const bool HasLoops = !FAM.getResult<LoopAnalysis>(F).empty();
   ResidentVersion Result = Placer(F, IsResident, Others, FAM).run();
+  // Its calls of libkfe take far longer than anything that is not a loop.
+  if (IsResident && !Result.MayGainData && !F.hasOptNone() &&
+      !F.hasFnAttribute(Attribute::AlwaysInline))
+    F.addFnAttr(HasLoops ? Attribute::NoInline : Attribute::MinSize);
   FAM.invalidate(F, PreservedAnalyses::none());
   return Result;
 }
 
 /// Passes the function's arguments on to \p Callee, and returns its result.
-static void emitForward(IRBuilderBase &Builder, Function &Callee) {
+static CallInst *emitForward(IRBuilderBase &Builder, Function &Callee) {
   Function &F = *Builder.GetInsertBlock()->getParent();
   CallInst *Call = Builder.CreateCall(
       &Callee, to_vector_of<Value *>(make_pointer_range(F.args())));
@@ -369,6 +382,7 @@ static void emitForward(IRBuilderBase &Builder, Function &Callee) {
   Call->setAttributes(
       Callee.getAttributes().removeFnAttributes(F.getContext()));
   Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  return Call;
 }
 
 static DebugLoc headOf(const Function &F) {
@@ -391,6 +405,24 @@ void transfers::reduceToCall(Function &F, Function &Resident,
   Builder.SetInsertPoint(F.front().getTerminator());
   callIfResident(Builder, "kfe_leave", Builder.getInt64(/*KeepsHidden=*/false),
                  KFE_FETCH_RETURN);
+}
+
+Function *transfers::chooseVersion(Function &F, Function &Resident) {
+  Function *Either =
+      Function::Create(F.getFunctionType(), GlobalValue::InternalLinkage,
+                       F.getName() + ".either", F.getParent());
+  Either->setCallingConv(F.getCallingConv());
+  Either->setAttributes(withoutPromises(F.getAttributes(), F));
+  Either->removeFnAttr(Attribute::OptimizeNone);
+  Either->removeFnAttr(Attribute::NoInline);
+  Either->addFnAttr(Attribute::AlwaysInline);
+  IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "entry", Either));
+  Builder.SetInsertPoint(emitForward(Builder, F));
+  enterIfResident(Builder);
+  Instruction *Rejoin = &*Builder.GetInsertPoint();
+  emitForward(Builder, Resident)->setIsNoInline();
+  Rejoin->eraseFromParent();
+  return Either;
 }
 
 void transfers::divertWhileResident(Function &F, Function &Resident) {

@@ -16,6 +16,9 @@ struct ResidentVersion {
   /// The original will do, since it uses no memory that a launch can reach.
   bool IsQuiet = false;
   bool MayLeaveData = true;
+  /// Data may get to the device while it runs, by its own launches or by other
+  /// threads'. If not, the original will do while nothing is there.
+  bool MayGainData = true;
 };
 
 /// What placing transfers in a function needs to know of the rest of the
@@ -29,6 +32,8 @@ public:
   virtual bool hidesArrays() const = 0;
   virtual bool mayLaunch(const llvm::Function &F) const = 0;
   virtual ResidentVersion residentVersion(llvm::Function &F) = 0;
+  /// Calls \p F while nothing is on the device, and else its resident version.
+  virtual llvm::Function *eitherVersion(llvm::Function &F) = 0;
   /// Tells the user why results come back at \p I.
   virtual void explain(const llvm::Instruction &I, const llvm::Twine &Why) = 0;
 };
@@ -43,6 +48,10 @@ ResidentVersion placeTransfers(llvm::Function &F, bool IsResident,
 /// mapped data comes back.
 void reduceToCall(llvm::Function &F, llvm::Function &Resident,
                   llvm::FunctionAnalysisManager &FAM);
+
+/// Returns a function, to be inlined, that runs \p Resident while anything is
+/// on the device, and else \p F.
+llvm::Function *chooseVersion(llvm::Function &F, llvm::Function &Resident);
 
 /// Has \p F run \p Resident in its place while anything is on the device.
 void divertWhileResident(llvm::Function &F, llvm::Function &Resident);

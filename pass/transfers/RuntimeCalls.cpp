@@ -53,30 +53,55 @@ void transfers::enterIfResident(IRBuilderBase &Builder) {
   enterRareBranch(Builder, Builder.CreateIsNotNull(loadFlag(Builder, Flag)));
 }
 
-/// The test is in a function of its own, to be inlined later, so that placing a
-/// call leaves the caller's control flow and analyses as they are.
+static Function *defineHelper(Module &M, const Twine &Name,
+                              FunctionType *Type) {
+  Function *Helper =
+      Function::Create(Type, GlobalValue::InternalLinkage, Name, M);
+  Helper->setDoesNotThrow();
+  ReturnInst::Create(M.getContext(),
+                     BasicBlock::Create(M.getContext(), "entry", Helper));
+  return Helper;
+}
+
+/// Both take the arguments of libkfe's \p Name, and then a line. The test is to
+/// be inlined, and the rest is shared, so that a site takes little room.
+static Function *defineGuard(Module &M, StringRef GuardName, FunctionType *Type,
+                             StringRef Name, Constant *File,
+                             kfe_fetch_cause Cause) {
+  Function *Rest = defineHelper(M, Name + ".from", Type);
+  Rest->addFnAttr(Attribute::NoInline);
+  Rest->setCallingConv(CallingConv::PreserveMost);
+  IRBuilder<> Body(&Rest->front().front());
+  auto Own = to_vector_of<Value *>(make_pointer_range(Rest->args()));
+  callRuntime(Body, "kfe_note_site",
+              {File, Own.pop_back_val(), Body.getInt64(Cause)});
+  callRuntime(Body, Name, Own);
+
+  Function *Guard = defineHelper(M, GuardName, Type);
+  Guard->addFnAttr(Attribute::AlwaysInline);
+  Body.SetInsertPoint(&Guard->front().front());
+  enterIfResident(Body);
+  Body.CreateCall(Rest,
+                  to_vector_of<Value *>(make_pointer_range(Guard->args())))
+      ->setCallingConv(Rest->getCallingConv());
+  return Guard;
+}
+
+/// The test is in a function of its own, so that placing a call leaves the
+/// caller's control flow and analyses as they are.
 void transfers::callIfResident(IRBuilderBase &Builder, StringRef Name,
                                ArrayRef<Value *> Args, kfe_fetch_cause Cause) {
   Module &M = moduleOf(Builder);
   const DebugLoc Place = Builder.getCurrentDebugLocation();
+  Constant *File =
+      fileName(M, Place ? Place->getFilename() : M.getSourceFileName());
   SmallVector<Value *> All(Args);
-  All.append({fileName(M, Place ? Place->getFilename() : M.getSourceFileName()),
-              Builder.getInt64(Place ? Place.getLine() : 0),
-              Builder.getInt64(Cause)});
-  std::string GuardName = (Name + ".if_resident").str();
+  All.push_back(Builder.getInt64(Place ? Place.getLine() : 0));
+  const std::string GuardName =
+      (Name + ".if_resident." + Twine(Cause) + "." + File->getName()).str();
   Function *Guard = M.getFunction(GuardName);
-  if (!Guard) {
-    Guard = Function::Create(typeFor(Builder, All),
-                             GlobalValue::InternalLinkage, GuardName, M);
-    Guard->addFnAttr(Attribute::AlwaysInline);
-    Guard->setDoesNotThrow();
-    IRBuilder<> Body(BasicBlock::Create(M.getContext(), "entry", Guard));
-    Body.SetInsertPoint(Body.CreateRetVoid());
-    enterIfResident(Body);
-    const auto Own = to_vector_of<Value *>(make_pointer_range(Guard->args()));
-    callRuntime(Body, "kfe_note_site", ArrayRef(Own).drop_front(Args.size()));
-    callRuntime(Body, Name, ArrayRef(Own).take_front(Args.size()));
-  }
+  if (!Guard)
+    Guard = defineGuard(M, GuardName, typeFor(Builder, All), Name, File, Cause);
   Builder.CreateCall(Guard, All);
 }
 
