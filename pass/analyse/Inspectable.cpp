@@ -202,9 +202,11 @@ static Error leaveToMap(const ParallelLoop &Parallel, Access &A) {
 }
 
 Error kfe::chooseInspectedAccesses(ParallelLoop &Parallel) {
-  auto IsInexact = [](const Access &A) {
+  // A loop that nobody has asked for can stay on the host when an index wraps.
+  const bool FollowsWraps = !Parallel.Copy->Host.Clauses.IsAutomatic;
+  auto IsInexact = [&](const Access &A) {
     return (A.FoundBy != Access::Exact && A.FoundBy != Access::Clause) ||
-           A.MayWrap;
+           (A.MayWrap && FollowsWraps);
   };
   if (none_of(Parallel.Accesses, IsInexact))
     return Error::success();
