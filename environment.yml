@@ -20,6 +20,7 @@ dependencies:
   - opencl-headers
   - nlohmann_json>=3.11
   - xxhash
+  - zstd
   # The tests
   - compiler-rt=22.1
   - gtest

@@ -1,8 +1,8 @@
 find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(ZLIB REQUIRED)
 find_library(KFE_XXHASH xxhash REQUIRED)
+find_library(KFE_ZSTD zstd REQUIRED)
 
 # What libkfe shares with kfe-build.
 add_library(KFEDriverCalls STATIC
@@ -18,7 +18,7 @@ target_include_directories(KFEDriverCalls PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_compile_definitions(KFEDriverCalls PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(KFEDriverCalls PRIVATE -fno-semantic-interposition)
 target_link_libraries(KFEDriverCalls
-  PUBLIC OpenCL::OpenCL Threads::Threads ZLIB::ZLIB ${KFE_XXHASH})
+  PUBLIC OpenCL::OpenCL Threads::Threads ${KFE_XXHASH} ${KFE_ZSTD})
 
 # The objects are a target of their own so that unit tests can reach inside.
 add_library(KFERuntime OBJECT

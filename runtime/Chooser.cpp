@@ -1,6 +1,7 @@
 #include "runtime/Chooser.h"
 #include "runtime/process/Libomp.h"
 #include "runtime/process/Threads.h"
+#include "runtime/support/KernelSections.h"
 #include "runtime/team/Share.h"
 #include <bit>
 #include <unistd.h>
@@ -82,7 +83,9 @@ Weighing Chooser::weighIn(Account &By, const kfe_loop &Loop,
       std::bit_width(Launch.work) / 2 + 64 * uint64_t(On.HostThreads);
   if (By.IsMeasured && !State.SourceHash) {
     const kfe_variant &Best = Loop.program->variants[0];
-    State.SourceHash = XXH3_64bits(Best.source, Best.stored_bytes);
+    const std::string_view Bundle = bytesOf(*Best.bundle);
+    State.SourceHash = XXH3_64bits_withSeed(Bundle.data(), Bundle.size(),
+                                            Best.place_in_bundle);
   }
   Ledger &In = By.IsMeasured ? Past->Ledgers[State.SourceHash + Key]
                              : State.Ledgers[Key];

@@ -22,9 +22,9 @@ static void addBuilds(std::span<const StoredVariant> Variants,
                      "KFE_OFFLOAD=prefer");
   for (const StoredVariant &Variant : Variants) {
     const uint64_t Flags = Variant.Flags;
-    const std::string Source = Variant.source();
     if (bool(Flags & KFE_VARIANT_GPU) != WantsGPU || lackFor(Flags, Info))
       continue;
+    const std::string Source = Variant.source();
     Usage Use;
     if (Info.Faults.CompilesAtLaunch)
       Use.Shapes.emplace(Geometry());

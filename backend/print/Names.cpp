@@ -72,7 +72,7 @@ std::string Names::claim(StringRef Wanted) {
   std::string Name = Stem;
   for (;;) {
     // No implementation's name ends in an underscore and starts with none.
-    if (isReserved(Name))
+    if (Stem != "t" && isReserved(Name))
       Name += '_';
     if (Taken.try_emplace(Name, 1).second)
       return Name;

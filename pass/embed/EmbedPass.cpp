@@ -49,7 +49,7 @@ class Embedder {
 public:
   explicit Embedder(Module &Host) : Host(Host), Saved(newKernelModule()) {}
 
-  void embed(GlobalVariable &Program, const Variants &Candidates);
+  ProgramDescriptor embed(GlobalVariable &Program, const Variants &Candidates);
   void saveTemps();
 
   /// The functions and local memory that the kernels refer to.
@@ -180,7 +180,8 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
   return Result;
 }
 
-void Embedder::embed(GlobalVariable &Program, const Variants &Candidates) {
+ProgramDescriptor Embedder::embed(GlobalVariable &Program,
+                                  const Variants &Candidates) {
   SmallVector<VariantDescriptor, 0> Embedded;
   // By shape: whether a variant suits every launch, and why the last did not.
   bool Covered[2] = {};
@@ -215,7 +216,7 @@ void Embedder::embed(GlobalVariable &Program, const Variants &Candidates) {
         "kfe: loop runs on the host because " + Refusal +
             "; move that operation out of the loop"));
   }
-  defineProgram(Program, Embedded, Refusal);
+  return {&Program, std::move(Embedded), Refusal};
 }
 
 void Embedder::saveTemps() {
@@ -249,8 +250,10 @@ PreservedAnalyses EmbedPass::run(Module &M, ModuleAnalysisManager &AM) {
   bool DiscardedNames = Context.shouldDiscardValueNames();
   Context.setDiscardValueNames(false);
   Embedder Embed(M);
+  SmallVector<ProgramDescriptor, 0> Embedded;
   for (auto &[Program, Candidates] : Programs)
-    Embed.embed(*Program, Candidates);
+    Embedded.push_back(Embed.embed(*Program, Candidates));
+  definePrograms(M, Embedded);
   Embed.saveTemps();
   Context.setDiscardValueNames(DiscardedNames);
 

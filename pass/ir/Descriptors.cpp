@@ -162,20 +162,6 @@ static Record<kfe_variant> describe(Module &M,
     append_range(Kernels, describe(M, Kernel).slots());
   const KernelRecord &First = Variant.Kernels.front();
   Record<kfe_variant> R(M.getContext());
-  SmallVector<uint8_t> Stored;
-  compression::zlib::compress(arrayRefFromStringRef(Variant.Source), Stored);
-  std::string Head;
-  for (uint64_t Number :
-       {uint64_t(First.VariantFlags), Stored.size(), Variant.Source.size()})
-    Head += utostr(Number) + '\0';
-  GlobalVariable *Entry =
-      text(M, Head + toStringRef(Stored).str(), "kfe.source");
-  Entry->setSection(KFE_KERNEL_SECTION);
-  R.set(&kfe_variant::source,
-        ConstantExpr::getInBoundsGetElementPtr(
-            Type::getInt8Ty(M.getContext()), Entry,
-            ConstantInt::get(Type::getInt64Ty(M.getContext()), Head.size())));
-  R.set(&kfe_variant::stored_bytes, Stored.size());
   R.set(&kfe_variant::source_bytes, Variant.Source.size());
   R.set(&kfe_variant::kernels, table(M, Kernels, "kfe.kernels"));
   R.set(&kfe_variant::kernel_count, Variant.Kernels.size());
@@ -185,23 +171,71 @@ static Record<kfe_variant> describe(Module &M,
   return R;
 }
 
-void kfe::defineProgram(GlobalVariable &Declaration,
-                        ArrayRef<VariantDescriptor> Variants,
-                        StringRef Refusal) {
-  assert(Variants.empty() != Refusal.empty() && "either refused or embedded");
-  Module &M = *Declaration.getParent();
-  SmallVector<Constant *> Rows;
-  for (const VariantDescriptor &Variant : Variants)
-    append_range(Rows, describe(M, Variant).slots());
-  Record<kfe_program> R(M.getContext());
-  R.set(&kfe_program::refusal, textOrNull(M, Refusal, "kfe.refusal"));
-  R.set(&kfe_program::variants, table(M, Rows, "kfe.variants"));
-  R.set(&kfe_program::variant_count, Variants.size());
+static Constant *defineBundle(Module &M, ArrayRef<ProgramDescriptor> Programs) {
+  // Higher levels take far longer, and save little.
+  constexpr int Level = 9;
+  LLVMContext &Context = M.getContext();
+  SmallVector<Constant *> Sources;
+  std::string Texts;
+  for (const ProgramDescriptor &Program : Programs)
+    for (const VariantDescriptor &Variant : Program.Variants) {
+      Texts += Variant.Source;
+      append_range(Sources, Record<kfe_source>(Context)
+                                .set(&kfe_source::flags,
+                                     Variant.Kernels.front().VariantFlags)
+                                .set(&kfe_source::bytes, Variant.Source.size())
+                                .slots());
+    }
+  if (Sources.empty())
+    return nullptr;
+  SmallVector<uint8_t> Stored;
+  compression::zstd::compress(arrayRefFromStringRef(Texts), Stored, Level);
+  SmallVector<Constant *> Fields(
+      Record<kfe_bundle>(Context)
+          .set(&kfe_bundle::count, Sources.size() * 8 / sizeof(kfe_source))
+          .set(&kfe_bundle::stored_bytes, Stored.size())
+          .slots());
+  append_range(Fields, Sources);
+  Fields.push_back(ConstantDataArray::get(Context, Stored));
+  auto *Bundle = cast<GlobalVariable>(table(M, Fields, "kfe.bundle"));
+  Bundle->setSection(KFE_KERNEL_SECTION);
+  return Bundle;
+}
 
-  Constant *Definition = table(M, R.slots(), "");
-  Definition->takeName(&Declaration);
-  Declaration.replaceAllUsesWith(Definition);
-  Declaration.eraseFromParent();
+static void defineTogether(Module &M, ArrayRef<ProgramDescriptor> Programs) {
+  Constant *Bundle = defineBundle(M, Programs);
+  uint64_t Place = 0;
+  for (const auto &[Declaration, Variants, Refusal] : Programs) {
+    assert(Variants.empty() != Refusal.empty() && "either refused or embedded");
+    SmallVector<Constant *> Rows;
+    for (const VariantDescriptor &Variant : Variants)
+      append_range(Rows, describe(M, Variant)
+                             .set(&kfe_variant::bundle, Bundle)
+                             .set(&kfe_variant::place_in_bundle, Place++)
+                             .slots());
+    Record<kfe_program> R(M.getContext());
+    R.set(&kfe_program::refusal, textOrNull(M, Refusal, "kfe.refusal"));
+    R.set(&kfe_program::variants, table(M, Rows, "kfe.variants"));
+    R.set(&kfe_program::variant_count, Variants.size());
+
+    Constant *Definition = table(M, R.slots(), "");
+    Definition->takeName(Declaration);
+    Declaration->replaceAllUsesWith(Definition);
+    Declaration->eraseFromParent();
+  }
+}
+
+void kfe::definePrograms(Module &M, ArrayRef<ProgramDescriptor> Programs) {
+  // libkfe expands a whole bundle for each variant that it needs.
+  constexpr size_t FullBundleBytes = 512 << 10;
+  while (!Programs.empty()) {
+    size_t Count = 0;
+    for (size_t Bytes = 0; Count < Programs.size() && Bytes < FullBundleBytes;)
+      for (const VariantDescriptor &Variant : Programs[Count++].Variants)
+        Bytes += Variant.Source.size();
+    defineTogether(M, Programs.take_front(Count));
+    Programs = Programs.drop_front(Count);
+  }
 }
 
 void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,

@@ -49,11 +49,16 @@ struct VariantDescriptor {
   std::string Source;
 };
 
+struct ProgramDescriptor {
+  llvm::GlobalVariable *Declaration;
+  llvm::SmallVector<VariantDescriptor, 0> Variants = {};
+  std::string Refusal = {};
+};
+
 /// A kfe_program is declared with its loop, and defined once it has kernels.
 llvm::GlobalVariable *declareProgram(llvm::Module &M, const llvm::Twine &Name);
-void defineProgram(llvm::GlobalVariable &Declaration,
-                   llvm::ArrayRef<VariantDescriptor> Variants,
-                   llvm::StringRef Refusal);
+void definePrograms(llvm::Module &M,
+                    llvm::ArrayRef<ProgramDescriptor> Programs);
 
 /// Gives \p Loop a kfe_check.
 void defineCheck(llvm::GlobalVariable &Loop, llvm::Function &Iterate,

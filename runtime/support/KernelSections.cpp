@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <link.h>
-#include <zlib.h>
+#include <zstd.h>
 
 using namespace kfe::runtime;
 
@@ -51,41 +51,67 @@ static std::string readKernelSections(const char *Path) {
   return Contents;
 }
 
-static std::string decompress(std::string_view Stored, uLongf Bytes) {
-  // zlib does no better.
-  constexpr uint64_t MaxRatio = 1032;
-  std::string Text(std::min<uint64_t>(Bytes, MaxRatio * Stored.size()), '\0');
-  Bytes = Text.size();
-  if (uncompress(reinterpret_cast<Bytef *>(Text.data()), &Bytes,
-                 reinterpret_cast<const Bytef *>(Stored.data()),
-                 Stored.size()) != Z_OK)
-    throw FatalError("a kernel is damaged, or is of another release of KFE; "
-                     "recompile the program");
-  return Text;
+static FatalError damage() {
+  return FatalError("a kernel is damaged, or is of another release of KFE; "
+                    "recompile the program");
+}
+
+/// Removes \p Count bytes from the front of \p Rest.
+static std::string_view take(std::string_view &Rest, uint64_t Count) {
+  if (Count > Rest.size())
+    throw damage();
+  Rest.remove_prefix(Count);
+  return {Rest.data() - Count, Count};
+}
+
+template <typename Struct> static Struct take(std::string_view &Rest) {
+  Struct Taken;
+  std::memcpy(&Taken, take(Rest, sizeof Taken).data(), sizeof Taken);
+  return Taken;
+}
+
+static std::string sourceIn(std::string_view Bundle, uint64_t Place) {
+  constexpr uint64_t MaxBytes = uint64_t(1) << 30;
+  const auto Head = take<kfe_bundle>(Bundle);
+  uint64_t Begin = 0, Length = 0, Total = 0;
+  for (uint64_t Each = 0; Each < Head.count; ++Each) {
+    const uint64_t Bytes = take<kfe_source>(Bundle).bytes;
+    if (Bytes > MaxBytes - Total)
+      throw damage();
+    if (Each == Place)
+      std::tie(Begin, Length) = std::pair(Total, Bytes);
+    Total += Bytes;
+  }
+  const auto Texts = std::make_unique_for_overwrite<char[]>(Total);
+  if (ZSTD_decompress(Texts.get(), Total, Bundle.data(), Bundle.size()) !=
+      Total)
+    throw damage();
+  return {Texts.get() + Begin, Length};
+}
+
+std::string_view kfe::runtime::bytesOf(const kfe_bundle &Bundle) {
+  return {reinterpret_cast<const char *>(&Bundle),
+          sizeof Bundle + Bundle.count * sizeof(kfe_source) +
+              Bundle.stored_bytes};
 }
 
 std::string kfe::runtime::sourceOf(const kfe_variant &Variant) {
-  return decompress({Variant.source, Variant.stored_bytes},
-                    Variant.source_bytes);
+  return sourceIn(bytesOf(*Variant.bundle), Variant.place_in_bundle);
 }
 
-std::string StoredVariant::source() const { return decompress(Stored, Bytes); }
+std::string StoredVariant::source() const { return sourceIn(*Bundle, Place); }
 
 std::vector<StoredVariant> kfe::runtime::variantsIn(const char *Path) {
   std::vector<StoredVariant> Variants;
   const std::string Contents = readKernelSections(Path);
-  std::string_view Rest = Contents;
-  auto Take = [&](size_t Count) {
-    const std::string Field(Rest.substr(0, Count));
-    Rest.remove_prefix(std::min(Field.size() + 1, Rest.size()));
-    return Field;
-  };
-  auto Number = [&] { return parseNumber(Take(Rest.find('\0'))).value_or(0); };
-  // The linker may put padding between files.
-  for (size_t Next; (Next = Rest.find_first_not_of('\0')) != Rest.npos;) {
-    Rest.remove_prefix(Next);
-    const uint64_t Flags = Number(), StoredBytes = Number(), Bytes = Number();
-    Variants.push_back({Flags, Take(StoredBytes), Bytes});
+  for (std::string_view Rest = Contents; !Rest.empty();) {
+    const char *Start = Rest.data();
+    const auto Bundle = std::make_shared<std::string>();
+    const auto Head = take<kfe_bundle>(Rest);
+    for (uint64_t Place = 0; Place < Head.count; ++Place)
+      Variants.push_back({take<kfe_source>(Rest).flags, Bundle, Place});
+    Bundle->assign(Start, take(Rest, Head.stored_bytes).end());
+    take(Rest, -Head.stored_bytes % alignof(kfe_bundle));
   }
   return Variants;
 }

@@ -5,6 +5,7 @@
 
 #include "kfe/abi.h"
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,14 @@ namespace kfe::runtime {
 
 struct StoredVariant {
   uint64_t Flags;
-  std::string Stored;
-  uint64_t Bytes;
+  std::shared_ptr<const std::string> Bundle;
+  uint64_t Place;
 
   std::string source() const;
 };
+
+/// \p Bundle and all that follows it.
+std::string_view bytesOf(const kfe_bundle &Bundle);
 
 /// Its OpenCL C. Both throw FatalError if that is damaged.
 std::string sourceOf(const kfe_variant &Variant);

@@ -106,14 +106,23 @@ enum kfe_variant_flags {
   KFE_VARIANT_RESERVES = 1 << 11
 };
 
-/* The ELF section that has, for every variant, its flags and the two lengths of
- * its source, in decimal, and then that source. A NUL ends each number. */
+/* The OpenCL C of several variants, which compresses far better together. A
+ * kfe_source for each follows, and then their texts in one Zstandard frame. */
+struct kfe_bundle {
+  uint64_t count, stored_bytes;
+};
+
+struct kfe_source {
+  uint64_t flags, bytes; /* the flags are the variant's */
+};
+
+/* The ELF section that has all bundles, each aligned to 8 bytes. */
 #define KFE_KERNEL_SECTION "kfe_kernels"
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
 struct kfe_variant {
-  const char *source; /* OpenCL C, compressed by zlib */
-  uint64_t stored_bytes, source_bytes;
+  const struct kfe_bundle *bundle;
+  uint64_t place_in_bundle, source_bytes;
   const struct kfe_kernel *kernels;
   uint64_t kernel_count;
   uint64_t flags;

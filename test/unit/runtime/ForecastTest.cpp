@@ -25,7 +25,7 @@ protected:
   double speedUp() const { return expected().Host / expected().Kernel; }
 
   kfe_kernel Kernel{};
-  kfe_variant Variant{"", 0, 0, &Kernel, 1, KFE_VARIANT_FASTER, 0, 0};
+  kfe_variant Variant{nullptr, 0, 0, &Kernel, 1, KFE_VARIANT_FASTER, 0, 0};
   kfe_program Program{nullptr, &Variant, 1};
   kfe_loop Loop{};
   kfe_access Access{};
