@@ -46,3 +46,12 @@ Function *kfe::clone(Function &F) {
   ValueToValueMapTy Map;
   return cloneWithExtras(F, {}, 0, Map);
 }
+
+void kfe::remapOperands(Instruction &I, function_ref<Value *(Value *)> Image) {
+  for (Use &Operand : I.operands())
+    Operand = Image(Operand);
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    for (unsigned Edge : seq(Phi->getNumIncomingValues()))
+      Phi->setIncomingBlock(
+          Edge, cast<BasicBlock>(Image(Phi->getIncomingBlock(Edge))));
+}

@@ -24,6 +24,11 @@ llvm::Function *cloneWithExtras(llvm::Function &F,
 /// Clones \p F and appends the index of one more level.
 llvm::Function *cloneWithLevel(llvm::Function &F, llvm::ValueToValueMapTy &Map);
 
+/// Replaces each operand of \p I, and each incoming block of a phi, with what
+/// \p Image makes of it.
+void remapOperands(llvm::Instruction &I,
+                   llvm::function_ref<llvm::Value *(llvm::Value *)> Image);
+
 } // namespace kfe
 
 #endif // KFE_PASS_IR_CLONING_H

@@ -9,5 +9,6 @@ kfe_add_llvm_library(KFETransfers
   PlaceTransfers.cpp
   Placement.cpp
   RuntimeCalls.cpp
+  Versions.cpp
   WatchFrees.cpp
   USES KFEIR KFERanges)

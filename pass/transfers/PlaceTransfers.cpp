@@ -9,6 +9,7 @@
 #include "pass/transfers/Escapes.h"
 #include "pass/transfers/IndirectCalls.h"
 #include "pass/transfers/Placement.h"
+#include "pass/transfers/Versions.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"

@@ -44,18 +44,6 @@ ResidentVersion placeTransfers(llvm::Function &F, bool IsResident,
                                Callees &Others,
                                llvm::FunctionAnalysisManager &FAM);
 
-/// Replaces the body of \p F by a call to \p Resident, after which all but
-/// mapped data comes back.
-void reduceToCall(llvm::Function &F, llvm::Function &Resident,
-                  llvm::FunctionAnalysisManager &FAM);
-
-/// Returns a function, to be inlined, that runs \p Resident while anything is
-/// on the device, and else \p F.
-llvm::Function *chooseVersion(llvm::Function &F, llvm::Function &Resident);
-
-/// Has \p F run \p Resident in its place while anything is on the device.
-void divertWhileResident(llvm::Function &F, llvm::Function &Resident);
-
 } // namespace kfe::transfers
 
 #endif // KFE_PASS_TRANSFERS_PLACEMENT_H

@@ -49,13 +49,10 @@ private:
 
   /// Calls Visit(a line's number, the offsets in it, their place in bytes()).
   template <typename Visitor> void forEachLine(Range Bytes, Visitor Visit) {
-    for (uint64_t At = Bytes.Begin; At < Bytes.End;) {
-      const uint64_t Offset = At % LineBytes,
-                     Count = std::min(LineBytes - Offset, Bytes.End - At);
-      Visit(At / LineBytes, Range{Offset, Offset + Count},
-            bytes() + (At - Bytes.Begin));
-      At += Count;
-    }
+    forEachBlock<LineBytes>(Bytes, [&](uint64_t Line, Range Part) {
+      Visit(Line, Part,
+            bytes() + (Line * LineBytes + Part.Begin - Bytes.Begin));
+    });
   }
 
   const kfe_site *Sites;

@@ -54,26 +54,19 @@ private:
   };
 
   template <typename Action> void forEachPage(Range Bytes, Action Visit) {
-    while (!Bytes.empty()) {
-      const uint64_t Number = Bytes.Begin / PageBytes,
-                     Offset = Bytes.Begin % PageBytes,
-                     Count = std::min(PageBytes - Offset, Bytes.size());
+    forEachBlock<PageBytes>(Bytes, [&](uint64_t Number, Range Part) {
       if (!Latest || Latest->first != Number)
         Latest = &*Pages.try_emplace(Number).first;
-      Visit(Latest->second, Range{Offset, Offset + Count});
-      Bytes.Begin += Count;
-    }
+      Visit(Latest->second, Part);
+    });
   }
 
   template <typename Action>
   static void forEachWord(Page &Marked, Range Part, Action Visit) {
-    while (!Part.empty()) {
-      const uint64_t Bit = Part.Begin % WordBytes,
-                     Count = std::min(WordBytes - Bit, Part.size());
-      Visit(Marked.Words[Part.Begin / WordBytes],
-            UINT64_MAX >> (WordBytes - Count) << Bit);
-      Part.Begin += Count;
-    }
+    forEachBlock<WordBytes>(Part, [&](uint64_t Number, Range Bits) {
+      Visit(Marked.Words[Number], UINT64_MAX >> (WordBytes - Bits.size())
+                                                    << Bits.Begin);
+    });
   }
 
   std::unordered_map<uint64_t, Page> Pages;

@@ -78,6 +78,18 @@ private:
   std::vector<Range> Ranges;
 };
 
+/// Cuts \p Bytes at the multiples of \p BlockBytes, and calls Visit(a block's
+/// number, the offsets in it).
+template <uint64_t BlockBytes, typename Visitor>
+void forEachBlock(Range Bytes, Visitor Visit) {
+  while (!Bytes.empty()) {
+    const uint64_t Offset = Bytes.Begin % BlockBytes,
+                   Count = std::min(BlockBytes - Offset, Bytes.size());
+    Visit(Bytes.Begin / BlockBytes, Range{Offset, Offset + Count});
+    Bytes.Begin += Count;
+  }
+}
+
 inline uint64_t divideUp(uint64_t Value, uint64_t Divisor) {
   return Value / Divisor + (Value % Divisor != 0);
 }

@@ -23,10 +23,8 @@ constexpr int64_t MaxMergedBytes = 256;
 /// Offsets are known modulo this, so it is a period too.
 constexpr int64_t Modulus = int64_t(1) << 32;
 
-static bool isKnownBefore(const SCEV *S, const Loop &L, ScalarEvolution &SE) {
-  return S->getType()->isIntegerTy() && SE.isLoopInvariant(S, &L) &&
-         SCEVExpander(SE, "").isSafeToExpandAt(
-             S, L.getLoopPreheader()->getTerminator());
+static bool isKnownNumber(const SCEV *S, const Loop &L, ScalarEvolution &SE) {
+  return S->getType()->isIntegerTy() && isKnownBefore(S, L, SE);
 }
 
 static const SCEV *counterOf(const Loop &L, ScalarEvolution &SE) {
@@ -38,7 +36,7 @@ static const SCEV *counterOf(const Loop &L, ScalarEvolution &SE) {
 static bool canCount(const Loop &Counted, const Loop &L, ScalarEvolution &SE) {
   return SCEVRanges::canBound(
       counterOf(Counted, SE), SE, BoundBits,
-      [&](const SCEV *S) { return isKnownBefore(S, L, SE); });
+      [&](const SCEV *S) { return isKnownNumber(S, L, SE); });
 }
 
 std::optional<Footprint> FootprintTest::describe(Instruction &Access) const {
@@ -48,10 +46,10 @@ std::optional<Footprint> FootprintTest::describe(Instruction &Access) const {
                   {},
                   int64_t(accessedBytes(Access)),
                   writesMemory(Access)};
-  while (!isKnownBefore(Found.First, *L, *SE)) {
+  while (!isKnownNumber(Found.First, *L, *SE)) {
     const auto *Counter = dyn_cast<SCEVAddRecExpr>(Found.First);
     if (!Counter || !Counter->isAffine() || !L->contains(Counter->getLoop()) ||
-        !isKnownBefore(Counter->getOperand(1), *L, *SE) ||
+        !isKnownNumber(Counter->getOperand(1), *L, *SE) ||
         (Counter->getLoop() != L && !canCount(*Counter->getLoop(), *L, *SE)))
       return std::nullopt;
     if (Counter->getLoop() == L)
@@ -133,7 +131,7 @@ public:
       : L(L), SE(SE), Before(*L.getLoopPreheader()->getTerminator()),
         Expander(SE, "footprint"), Math(Before, BoundBits), B(Math.IR),
         Ranges(Math, SE, [this](const SCEV *S) -> std::optional<Interval> {
-          if (!isKnownBefore(S, this->L, this->SE))
+          if (!isKnownNumber(S, this->L, this->SE))
             return std::nullopt;
           return Math.exactly(expand(S));
         }) {}

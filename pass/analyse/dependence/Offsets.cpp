@@ -2,6 +2,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -91,4 +92,21 @@ std::optional<int64_t> kfe::knownDistance(const SCEV *From, const SCEV *To,
   if (!Distance || !Distance->isSignedIntN(32))
     return std::nullopt;
   return Distance->getSExtValue();
+}
+
+bool kfe::isKnownBefore(const SCEV *S, const Loop &L, ScalarEvolution &SE) {
+  return SE.isLoopInvariant(S, &L) &&
+         SCEVExpander(SE, "").isSafeToExpandAt(
+             S, L.getLoopPreheader()->getTerminator());
+}
+
+const SCEVAddRecExpr *kfe::asRepeatedWalk(const SCEV *S, const Loop &Inner,
+                                          ScalarEvolution &SE) {
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(S);
+  auto Repeats = [&](const SCEV *Part) {
+    return isKnownBefore(Part, *Inner.getParentLoop(), SE);
+  };
+  return Walk && Walk->getLoop() == &Inner && all_of(Walk->operands(), Repeats)
+             ? Walk
+             : nullptr;
 }

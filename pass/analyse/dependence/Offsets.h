@@ -23,6 +23,16 @@ std::optional<int64_t> knownDistance(const llvm::SCEV *From,
                                      const llvm::SCEV *To,
                                      llvm::ScalarEvolution &SE);
 
+/// Whether \p S can be computed in the preheader of \p L.
+bool isKnownBefore(const llvm::SCEV *S, const llvm::Loop &L,
+                   llvm::ScalarEvolution &SE);
+
+/// \p S, if it steps through \p Inner alike in every iteration of the loop
+/// around that.
+const llvm::SCEVAddRecExpr *asRepeatedWalk(const llvm::SCEV *S,
+                                           const llvm::Loop &Inner,
+                                           llvm::ScalarEvolution &SE);
+
 } // namespace kfe
 
 #endif // KFE_PASS_ANALYSE_DEPENDENCE_OFFSETS_H

@@ -158,13 +158,15 @@ bool kfe::schedule::isScattered(Instruction &I, const LaneShapes &Shapes) {
 uint64_t kfe::schedule::stepAlongRow(Instruction &I, const Loop &L,
                                      const LaneShapes &Shapes,
                                      ScalarEvolution &SE) {
-  if (!isStrided(I, Shapes) || !isScattered(I, Shapes))
+  if (!isStrided(I, Shapes))
     return 0;
   const auto *Walk = dyn_cast<SCEVAddRecExpr>(lowOffset(*addressOf(I), SE));
   const auto *Step = Walk && Walk->getLoop() == &L
                          ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE))
                          : nullptr;
-  return Step ? Step->getAPInt().abs().getZExtValue() : 0;
+  return Step && !isReused(I, otherLevels(Shapes))
+             ? Step->getAPInt().abs().getZExtValue()
+             : 0;
 }
 
 /// The strided accesses of \p Block that have a neighbour of their kind, with

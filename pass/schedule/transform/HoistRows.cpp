@@ -93,22 +93,15 @@ static bool isIsolated(const Row &R, ScalarEvolution &SE) {
 static SmallVector<Row, 2> rowsOf(const Walk &Along, const LaneShapes &Shapes,
                                   DominatorTree &Dominators,
                                   ScalarEvolution &SE) {
-  const Loop &Inner = *Along.Inner, &Outer = *Inner.getParentLoop();
-  auto IsKnownBefore = [&](const SCEV *S) {
-    return SE.isLoopInvariant(S, &Outer) &&
-           SCEVExpander(SE, "").isSafeToExpandAt(
-               S, Outer.getLoopPreheader()->getTerminator());
-  };
+  const Loop &Inner = *Along.Inner;
   SmallVector<Row, 2> Rows;
   for (Instruction *I : instructionsIn(Inner)) {
     if (!isa<LoadInst, StoreInst>(I) || I->isAtomic() ||
-        !Dominators.dominates(I->getParent(), Inner.getLoopLatch()) ||
-        !isScattered(*I, Shapes))
+        !Dominators.dominates(I->getParent(), Inner.getLoopLatch()))
       continue;
-    const auto *Address =
-        dyn_cast<SCEVAddRecExpr>(expandedAddress(*addressOf(*I), SE));
-    if (!Address || Address->getLoop() != &Inner || !Address->isAffine() ||
-        !all_of(Address->operands(), IsKnownBefore))
+    const SCEVAddRecExpr *Address =
+        asRepeatedWalk(expandedAddress(*addressOf(*I), SE), Inner, SE);
+    if (!Address || !Address->isAffine() || !isScattered(*I, Shapes))
       continue;
     Row *Own = find_if(Rows, [&](const Row &R) {
       return R.Address == Address && R.element() == accessedType(*I);

@@ -6,6 +6,8 @@
 // mask of its own even in a triangle. The old loop then does the rest.
 
 #include "pass/analyse/dependence/Dependence.h"
+#include "pass/analyse/dependence/Offsets.h"
+#include "pass/ir/Cloning.h"
 #include "pass/ir/Emitter.h"
 #include "pass/ir/Iteration.h"
 #include "pass/ir/Operations.h"
@@ -25,29 +27,13 @@ constexpr size_t MaxJammedInstructions = 320;
 /// A shorter loop would leave too much to the old one.
 constexpr double MinCount = 24;
 
-/// Whether \p V steps through the inner loop alike in all of the outer's
-/// iterations.
-static const SCEVAddRecExpr *asRepeatedWalk(Value &V, const Loop &Inner,
-                                            ScalarEvolution &SE) {
-  const auto *Walk = SE.isSCEVable(V.getType())
-                         ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&V))
-                         : nullptr;
-  return Walk && Walk->getLoop() == &Inner &&
-                 all_of(Walk->operands(),
-                        [&](const SCEV *Part) {
-                          return SE.isLoopInvariant(Part,
-                                                    Inner.getParentLoop());
-                        })
-             ? Walk
-             : nullptr;
-}
-
 /// The copies run each block in turn. Returns whether that keeps the order of
 /// those \p Accesses to one array that may meet.
 static bool keepsOrder(ArrayRef<Instruction *> Accesses, const Loop &Inner,
                        ScalarEvolution &SE) {
   Instruction &First = *Accesses.front();
-  const SCEVAddRecExpr *Walk = asRepeatedWalk(*addressOf(First), Inner, SE);
+  const SCEVAddRecExpr *Walk =
+      asRepeatedWalk(SE.getSCEV(addressOf(First)), Inner, SE);
   const auto *Step =
       Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE)) : nullptr;
   auto StaysWithFirst = [&](Instruction *I) {
@@ -106,7 +92,7 @@ static unsigned copiesFor(const Loop &Inner, const Target &Device,
                           ScalarEvolution &SE) {
   if (none_of(*Inner.getHeader(), [&](Instruction &I) {
         return addressOf(I) && isa<AllocaInst>(rootOf(addressOf(I))) &&
-               asRepeatedWalk(*addressOf(I), Inner, SE);
+               asRepeatedWalk(SE.getSCEV(addressOf(I)), Inner, SE);
       }))
     return 1;
   const size_t Sums = count_if(Inner.getHeader()->phis(), [](PHINode &Phi) {
@@ -161,7 +147,8 @@ NestJammer::NestJammer(const InnerLoop &Outer, unsigned Copies, LoopInfo &Loops,
   Blocks.assign(Order.begin(), Order.end());
   const Loop &Inner = *Outer.L->getSubLoops().front();
   for (PHINode &Phi : Inner.getHeader()->phis())
-    if (asRepeatedWalk(Phi, Inner, SE))
+    if (SE.isSCEVable(Phi.getType()) &&
+        asRepeatedWalk(SE.getSCEV(&Phi), Inner, SE))
       Shared.insert(&Phi);
 }
 
@@ -230,14 +217,8 @@ void NestJammer::run() {
   Group->addIncoming(B.getInt64(0), Preheader);
   Group->addIncoming(Next, Bottom);
 
-  for (auto [I, Copy] : Unmapped) {
-    for (Use &Operand : I->operands())
-      Operand = inCopy(Copy, Operand);
-    if (auto *Phi = dyn_cast<PHINode>(I))
-      for (unsigned Edge : seq(Phi->getNumIncomingValues()))
-        Phi->setIncomingBlock(
-            Edge, cast<BasicBlock>(inCopy(0, Phi->getIncomingBlock(Edge))));
-  }
+  for (auto [I, Copy] : Unmapped)
+    remapOperands(*I, [&](Value *V) { return inCopy(Copy, V); });
   B.SetInsertPoint(Rest);
   for (PHINode &Phi : Header->phis()) {
     auto *Jammed = cast<PHINode>(inCopy(0, &Phi));

@@ -123,13 +123,8 @@ Function *Jammer::run() {
         State.push_back(inCopy(Copy, Field));
     returnState(B, State);
   }
-  for (auto [I, Copy] : Unmapped) {
-    for (Use &Operand : I->operands())
-      Operand = inCopy(Copy, Operand);
-    if (auto *Phi = dyn_cast<PHINode>(I))
-      for (unsigned Edge : seq(Phi->getNumIncomingValues()))
-        Phi->setIncomingBlock(Edge, BlockFor(Phi->getIncomingBlock(Edge)));
-  }
+  for (auto [I, Copy] : Unmapped)
+    remapOperands(*I, [&](Value *V) { return inCopy(Copy, V); });
   for (ArrayRef<VPIntrinsic *> Rows : Transposable)
     transposeAccesses(Rows);
   return Jammed;
