@@ -49,6 +49,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {MapThreads, GPUTarget},
       {SplitReductions, GPUTarget},
       {Distribute, GPUTarget},
+      {StrideInnerLoop, GPUTarget},
       {ShareInnerLoops, GPUTarget},
       {StageInLocalMemory, GPUTarget},
       {ExchangeLoads, GPUTarget},

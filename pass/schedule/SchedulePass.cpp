@@ -66,15 +66,18 @@ static Switches readSwitches(LLVMContext &Context) {
 
 namespace {
 
-/// A variant that goes before the tuned one, for launches of some sizes.
+/// A variant beside the tuned one, for launches of some sizes.
 template <typename Plan> struct Special {
   std::optional<Plan> (*PlanFrom)(Transformer &, const Plan &Tuned);
   StringLiteral Ending, Remark;
+  bool GoesFirst = true;
 };
 
 constexpr Special<GPUPlan> GPUSpecials[] = {
     {planSplitGPU, "_split", "very few iterations split into kernels"},
-    {planFewIterationsGPU, "_few", "more work-items for few iterations"}};
+    {planFewIterationsGPU, "_few", "more work-items for few iterations"},
+    {planGlobalBinsGPU, "_wide", "large histograms in global memory",
+     /*GoesFirst=*/false}};
 
 /// Builds the variants of one loop, best first.
 class VariantBuilder {
@@ -145,15 +148,21 @@ void VariantBuilder::buildShape(const Target &Device, uint64_t ShapeFlags,
   OptimizationRemark Remark("kfe", "Scheduled", loopLocation(Iteration),
                             &Iteration.getEntryBlock());
   Remark << Tuned.value_or(Plain).summary();
-  if (Tuned) {
+  auto BuildSpecials = [&](bool GoFirst) {
     for (const Special<Plan> &Each : Specials)
-      if (std::optional<Plan> Earlier = Each.PlanFrom(Recipes, *Tuned)) {
-        Build(*Earlier, Each.Ending);
+      if (auto Other = Each.GoesFirst == GoFirst
+                           ? Each.PlanFrom(Recipes, *Tuned)
+                           : std::nullopt) {
+        Build(*Other, Each.Ending);
         Remark << "; " << Each.Remark;
         ++NumTuned;
       }
+  };
+  if (Tuned) {
+    BuildSpecials(/*GoFirst=*/true);
     Build(*Tuned, "");
     ++NumTuned;
+    BuildSpecials(/*GoFirst=*/false);
   }
   Build(Plain, Tuned ? "_plain" : "");
   ++NumPlain;

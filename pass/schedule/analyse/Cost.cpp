@@ -54,6 +54,12 @@ double kfe::schedule::expectedCount(const Loop &L, ScalarEvolution &SE) {
              : ShortCount;
 }
 
+bool kfe::schedule::mayReach(const Loop &L, unsigned Count,
+                             ScalarEvolution &SE) {
+  const unsigned Most = SE.getSmallConstantMaxTripCount(&L);
+  return (Most == 0 || Most >= Count) && !isWindow(L);
+}
+
 double kfe::schedule::expectedRuns(const BasicBlock &Block,
                                    const LoopInfo &Loops, ScalarEvolution &SE) {
   double Runs = 1;

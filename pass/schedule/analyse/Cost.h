@@ -36,6 +36,9 @@ Cost estimateCost(const LaneShapes &Shapes, const Target &Device,
 /// The iterations that an inner loop is assumed to have.
 double expectedCount(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
+/// Whether some data may well give \p L as many iterations as \p Count.
+bool mayReach(const llvm::Loop &L, unsigned Count, llvm::ScalarEvolution &SE);
+
 /// The product of the expected counts of the loops around \p Block.
 double expectedRuns(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops,
                     llvm::ScalarEvolution &SE);

@@ -2,6 +2,7 @@
 #include "pass/analyse/dependence/Dependence.h"
 #include "pass/analyse/reductions/Chain.h"
 #include "pass/ir/Iteration.h"
+#include "pass/schedule/analyse/Accumulations.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
@@ -139,6 +140,9 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
     auto *Array = dyn_cast<Argument>(Base);
     if (isSectionReduction(*Base) ? all_of(Accesses, IsaPred<AtomicRMWInst>)
                                   : Array && isMarkedIndependent(L))
+      continue;
+    // Atomic updates of one kind may come in any order.
+    if (Array && Array->hasNoAliasAttr() && accumulationOf(*Array))
       continue;
     if ((Array && !Array->hasNoAliasAttr() &&
          !(HasOnePool && isPooled(*Array))) ||

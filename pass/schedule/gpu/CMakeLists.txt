@@ -11,4 +11,5 @@ kfe_add_llvm_library(KFEGPUShape
   ShareInnerLoops.cpp
   SplitReductions.cpp
   StageInLocalMemory.cpp
+  StrideInnerLoop.cpp
   USES KFEPlan)

@@ -256,28 +256,36 @@ static bool isTransposition(const Candidate &Source) {
          });
 }
 
+static SmallVector<Candidate> partsOf(const Candidate &Nest, bool Carry) {
+  SmallVector<Candidate> Parts;
+  while (auto Part = Nest.then(Distribute(Parts.size(), Carry))) {
+    Parts.push_back(*Part);
+    if (Parts.size() > MaxKernels)
+      return {};
+  }
+  return Parts;
+}
+
+/// \p Kernels, if they can take the place of \p Nest and one has more levels.
+static SmallVector<Candidate> ifDeeper(SmallVector<Candidate> Kernels,
+                                       const Candidate &Nest) {
+  const bool Gains = any_of(Kernels, [&](const Candidate &Each) {
+    return levelCount(Each.function()) > levelCount(Nest.function());
+  });
+  return Gains && Kernels.size() <= MaxKernels ? Kernels
+                                               : SmallVector<Candidate>{Nest};
+}
+
 /// The kernels of \p Nest, each with as many levels as can be proved parallel.
-/// With \p Carry, they may pass values to each other.
-static SmallVector<Candidate> exposeLevels(const Candidate &Nest,
-                                           bool Carry = false) {
+static SmallVector<Candidate> exposeLevels(const Candidate &Nest) {
   for (const Step &Promotion :
        {PromoteColumnLoops(), PromoteInnerLoop(/*eager=*/true)})
     if (std::optional<Candidate> Deeper = Nest.then(Promotion))
-      return exposeLevels(*Deeper, Carry);
-  const Candidate Whole = Carry && !Nest.uses(SplitReductions)
-                              ? Nest.thenAnyOf(SplitReductions())
-                              : Nest;
-  SmallVector<Candidate> Parts;
-  for (unsigned Number = 0; auto Part = Whole.then(Distribute(Number, Carry));
-       ++Number) {
-    append_range(Parts, exposeLevels(*Part, Carry));
-    if (Parts.size() > MaxKernels)
-      return {Nest};
-  }
-  const bool Gains = any_of(Parts, [&](const Candidate &Part) {
-    return levelCount(Part.function()) > levelCount(Nest.function());
-  });
-  return Gains ? Parts : SmallVector<Candidate>{Nest};
+      return exposeLevels(*Deeper);
+  SmallVector<Candidate> Kernels;
+  for (const Candidate &Part : partsOf(Nest, /*Carry=*/false))
+    append_range(Kernels, exposeLevels(Part));
+  return ifDeeper(Kernels, Nest);
 }
 
 /// Adds the last steps, and what the runtime must know of them.
@@ -378,29 +386,64 @@ kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
   return Plan;
 }
 
+/// As exposeLevels(), by means that pay only if iterations are very few.
+static SmallVector<Candidate> splitIterations(const Candidate &Nest) {
+  SmallVector<Candidate> Parts =
+      partsOf(Nest.thenAnyOf(SplitReductions()), /*Carry=*/true);
+  if (Parts.empty())
+    Parts.push_back(Nest);
+  SmallVector<Candidate> Kernels;
+  for (const Candidate &Part : Parts)
+    for (const Candidate &Each : exposeLevels(Part))
+      Kernels.push_back(levelCount(Each.function()) ==
+                                levelCount(Nest.function())
+                            ? Each.thenAnyOf(StrideInnerLoop())
+                            : Each);
+  return ifDeeper(Kernels, Nest);
+}
+
 std::optional<GPUPlan> kfe::schedule::planSplitGPU(Transformer &Recipes,
                                                    const GPUPlan &Tuned) {
   const Environment &Env = Recipes.start().environment();
   if (!(Tuned.Traits.Flags & KFE_VARIANT_DISJOINT) ||
       !Env.allows(rule::SplitIterations))
     return std::nullopt;
-  const SmallVector<Candidate> Parts = exposeLevels(
-      *prepareForGPU(Recipes.start(), /*Disjoint=*/true), /*Carry=*/true);
-  if (Parts.size() <= Tuned.Kernels.size())
-    return std::nullopt;
+  // With more, a work-group for each iteration fills the device.
+  const unsigned Limit = BusyItemsPerUnit / sharingItems(Env.Device);
   GPUPlan Plan;
   Plan.Traits.Flags = KFE_VARIANT_DISJOINT;
-  for (const Candidate &Part : Parts) {
-    KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
-    if (Part.recipe().back().Kind != &Distribute)
-      continue;
-    if (canSpreadFurther(Each))
-      spreadFurther(Each, Part);
-    // With more, a work-group for each iteration fills the device.
-    Each.MaxIterationsPerUnit = BusyItemsPerUnit / sharingItems(Env.Device);
-  }
+  for (const Candidate &Nest :
+       exposeLevels(*prepareForGPU(Recipes.start(), /*Disjoint=*/true)))
+    for (const Candidate &Part : splitIterations(Nest)) {
+      KernelPlan &Each =
+          Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
+      const bool HasNoNewLevel =
+          levelCount(Part.function()) == levelCount(Nest.function());
+      if (HasNoNewLevel && canSpreadFurther(Each))
+        spreadFurther(Each, Part);
+      Each.MaxIterationsPerUnit =
+          Part.uses(StrideInnerLoop) ? Limit * StridingIterations
+          : HasNoNewLevel && Part.recipe() != Nest.recipe() ? Limit
+                                                            : 0;
+    }
   if (none_of(Plan.Kernels, std::mem_fn(&KernelPlan::MaxIterationsPerUnit)))
     return std::nullopt;
   finish(Plan, Recipes);
+  return Plan;
+}
+
+std::optional<GPUPlan> kfe::schedule::planGlobalBinsGPU(Transformer &,
+                                                        const GPUPlan &Tuned) {
+  auto HasBins = [](const KernelPlan &Each) {
+    return Each.Kind == KernelPlan::LocalBins;
+  };
+  if (none_of(Tuned.Kernels, HasBins) ||
+      none_of(Tuned.Kernels, std::mem_fn(&KernelPlan::AddedLevels)))
+    return std::nullopt;
+  GPUPlan Plan = Tuned;
+  for (KernelPlan &Each : make_filter_range(Plan.Kernels, HasBins))
+    Each.Kind = KernelPlan::Items;
+  Plan.Traits.MaxCopyBytes = 0;
+  Plan.Traits.Flags &= ~KFE_VARIANT_LONG_CHUNKS;
   return Plan;
 }

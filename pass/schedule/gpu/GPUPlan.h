@@ -54,6 +54,10 @@ std::optional<GPUPlan> planFewIterationsGPU(Transformer &Recipes,
 /// A variant for so few iterations that a work-group for each would too, if an
 /// iteration can be split into several kernels with more levels.
 std::optional<GPUPlan> planSplitGPU(Transformer &Recipes, const GPUPlan &Tuned);
+/// A variant for histograms that do not fit local memory, if the plain one
+/// would have fewer levels than \p Tuned.
+std::optional<GPUPlan> planGlobalBinsGPU(Transformer &Recipes,
+                                         const GPUPlan &Tuned);
 
 std::string describe(const KernelPlan &Plan);
 

@@ -13,14 +13,14 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-/// A share has this many iterations, unless there would be too many shares.
+/// A share of an innermost loop has this many iterations, unless there would be
+/// too many shares.
 constexpr uint64_t ShareLength = 32, MaxShares = 1 << 15;
 /// One work-group is soon through a shorter loop.
-constexpr unsigned MinKnownCount = 2048;
+constexpr unsigned MinCount = 2048;
 
 static std::optional<InnerLoop> asLongReduction(Loop &L, ScalarEvolution &SE) {
-  const unsigned Most = SE.getSmallConstantMaxTripCount(&L);
-  if ((Most != 0 && Most < MinKnownCount) || expectedCount(L, SE) < ShareLength)
+  if (!mayReach(L, L.isInnermost() ? MinCount : ShareLength, SE))
     return std::nullopt;
   std::optional<InnerLoop> Inner = analyseInnerLoop(L, SE);
   auto HasWholeBytes = [](const InnerReduction &Reduction) {
@@ -35,9 +35,10 @@ static std::optional<InnerLoop> asLongReduction(Loop &L, ScalarEvolution &SE) {
 
 static void split(const InnerLoop &Inner, ScalarEvolution &SE) {
   const OutlinedLoop Outlined = outline(Inner);
+  const uint64_t Length = Inner.L->isInnermost() ? ShareLength : 1;
   replaceLoop(Inner, SE, [&](Emitter &B, Value *Count, const Values &Neutral) {
-    Value *Shares = B.min(B.divideUp(Count, B.getInt64(ShareLength)),
-                          B.getInt64(MaxShares));
+    Value *Shares =
+        B.min(B.divideUp(Count, B.getInt64(Length)), B.getInt64(MaxShares));
     Values Partials;
     for (Value *Start : Neutral)
       Partials.push_back(

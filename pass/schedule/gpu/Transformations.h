@@ -24,6 +24,11 @@ extern const Transformation SplitReductions;
 /// and only the launch's arrays pass between them.
 extern const Transformation Distribute;
 
+/// Adds a level of StridingIterations, which deal out those of an independent
+/// loop that is the whole body.
+extern const Transformation StrideInnerLoop;
+constexpr uint64_t StridingIterations = 8192;
+
 /// Deals out the iterations of inner loops among the work-items of a group,
 /// which have the same indices and state.
 extern const Transformation ShareInnerLoops;

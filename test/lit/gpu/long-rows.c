@@ -1,10 +1,10 @@
-// A few long rows fill the device too. Each becomes several kernels, and the
-// widest has at least 256 work-items for each of the 132 compute units.
+// A few long rows fill the device too. Each long loop becomes a kernel
+// with at least 256 work-items for each of the 132 compute units.
 
 // RUN: %{build}
 // RUN: kfe-cc -O2 -Rpass=kfe %{flags} -c %s -o %t.o 2>&1 | grep 'GPU shape' | FileCheck %s
 // RUN: %{posed} %t %{same}
-// RUN: awk '$1 == "kernel" && $3 >= 132 * 256' %t.log | count 12
+// RUN: awk '$1 == "kernel" && $3 >= 132 * 256' %t.log | count 16
 // RUN: %{posed} POSE=amd %t %{same}
 // RUN: %{posed} POSE_UNITS=2 %t %{same}
 // RUN: not grep _split %t.log
@@ -104,6 +104,38 @@ static double overall(int rows, int n, const unsigned *a, unsigned *b) {
   return total;
 }
 
+// CHECK: very few iterations split into kernels
+static void segments(int count, const unsigned *starts, unsigned *a,
+                     unsigned *sums) {
+#pragma kfe parallel
+  for (int i = 0; i < count; i++) {
+    unsigned sum = 0;
+    const int first = starts[i], end = starts[i + 1];
+    for (int j = first; j < end; j++)
+      sum += a[j];
+    sums[i] += sum;
+  }
+}
+
+// CHECK: very few iterations split into kernels
+static void chosen(int rows, int n, const unsigned *choices, unsigned *a) {
+#pragma kfe parallel
+  for (int i = 0; i < rows; i++)
+    if (choices[i] % 3)
+      for (int j = 0; j < n; j++)
+        a[i * n + j] += j;
+}
+
+// CHECK: inner loop made a level; large histograms in global memory
+static void tally(int rows, int n, const unsigned *a, unsigned bins,
+                  unsigned *counts) {
+#pragma kfe parallel
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < n; j++)
+#pragma kfe atomic
+      counts[a[i * n + j] % bins] += i;
+}
+
 int main(void) {
   enum { ROWS = 24, N = 50021 };
   unsigned *a = numbers(ROWS * N), *b = numbers(ROWS * N), *c = numbers(ROWS);
@@ -115,6 +147,14 @@ int main(void) {
   planes(4, ROWS / 4, N, b, c);
   reverse(ROWS, b, c);
   printf("%.0f\n", overall(ROWS, N, b, a));
+  unsigned starts[ROWS + 1];
+  for (int i = 0; i <= ROWS; i++)
+    starts[i] = i % 5 == 1 ? (i - 1) * N : i * N;
+  segments(ROWS, starts, a, c);
+  chosen(ROWS, N, c, a);
+  tally(ROWS, N, a, ROWS, c);
+  tally(ROWS, N, a, N, b);
+  show(ROWS * N, b);
   show(ROWS * N, a);
   show(ROWS, c);
 }

@@ -15,6 +15,7 @@ def staged_rows(program: Program) -> None:
     row = "i" if levels == 1 else "(i * m + l)"
     x, y = (program.array(element, "n * m * (p + 2)") for _ in range(2))
     words, heads = program.array(integer, "n * m * (p + 2)"), program.array(element, "n * m")
+    counts = program.array(U32, "7")
     total = program.variable(U64, "3") if dice.chance(0.3) else ""
     has_work_array = dice.chance(0.3)
 
@@ -46,6 +47,7 @@ def staged_rows(program: Program) -> None:
             f"{dice.one_of(x, y)[at('0', 'p - 1')]} = {known()};": 2,
             f"{heads[row]} += {known()} / 2;": 2,
             along(f"w[s] = {x[at('s')]} / 2 + {known()} / 4;"): 3 * has_work_array,
+            along(f'_Pragma("kfe atomic") {counts[words[at("s")] + " % 7"]} += s;'): 1,
             f"{total} += sum;": 2 * bool(total),
             along(f"{total} += {words[at('s')]};"): 2 * bool(total),
         }
