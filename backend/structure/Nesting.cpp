@@ -43,12 +43,20 @@ static bool isLazy(const Use &U) {
          !Select->getCondition()->getType()->isVectorTy();
 }
 
+static bool isArithmeticInLanes(const Instruction &I) {
+  return I.getType()->isVectorTy() && isa<FPMathOperator>(I) &&
+         isa<BinaryOperator, CallInst>(I);
+}
+
 namespace {
 
 struct Tree {
   unsigned Operations = 1;
   /// If it reads memory: how many side effects came before it in the block.
-  std::optional<unsigned> Epoch;
+  std::optional<unsigned> Epoch = {};
+  /// How many operations with lanes came before it in the block, and how many
+  /// it has.
+  unsigned Start = 0, InLanes = 0;
 };
 
 } // namespace
@@ -69,11 +77,14 @@ NestedSet findNested(const Function &F) {
   NestedSet Nested;
   for (const BasicBlock &Block : F) {
     DenseMap<const Value *, Tree> Trees;
-    unsigned Epoch = 0;
+    unsigned Epoch = 0, InLanes = 0;
     for (const Instruction &I : Block) {
       if (isa<PHINode, AllocaInst>(I))
         continue;
-      Tree Whole;
+      Tree Whole{.Start = InLanes, .InLanes = isArithmeticInLanes(I)};
+      unsigned InOperands = 0;
+      for (const Value *Operand : I.operands())
+        InOperands += Operand->hasOneUse() ? Trees.lookup(Operand).InLanes : 0;
       if (I.mayReadFromMemory())
         Whole.Epoch = Epoch;
       for (const Use &U : I.operands()) {
@@ -81,6 +92,9 @@ NestedSet findNested(const Function &F) {
         if (Found == Trees.end() || !canNest(U, Found->second, Epoch))
           continue;
         const Tree &Operand = Found->second;
+        // Interleaved chains hide each other's latency only in their order.
+        if (Operand.InLanes && Operand.Start + InOperands < InLanes)
+          continue;
         // A chain of insertions is one literal, however many lanes it has.
         bool IsLiteral = isa<InsertElementInst>(I);
         unsigned Limit = IsLiteral ? 10 * MaxOperations : MaxOperations;
@@ -90,10 +104,14 @@ NestedSet findNested(const Function &F) {
           continue;
         Nested.insert(U.get());
         Whole.Operations += Cost;
+        Whole.InLanes += Operand.InLanes;
+        if (Operand.InLanes)
+          Whole.Start = std::min(Whole.Start, Operand.Start);
         if (Operand.Epoch)
           Whole.Epoch = Epoch;
       }
       Trees[&I] = Whole;
+      InLanes += isArithmeticInLanes(I);
       Epoch += I.mayHaveSideEffects();
     }
   }

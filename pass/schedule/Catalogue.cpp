@@ -39,6 +39,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {ShareDivisors},
       {SumBytes},
       {NarrowIntegers},
+      {PairBytes},
       {UnrollAndJam},
       {ShareLoads},
       {BlockInnerLoop},

@@ -5,6 +5,7 @@
 #ifndef KFE_RUNTIME_DEVICE_CLAIMS_H
 #define KFE_RUNTIME_DEVICE_CLAIMS_H
 
+#include "kfe/abi.h"
 #include "runtime/device/DeviceList.h"
 
 namespace kfe::runtime {
@@ -12,7 +13,7 @@ namespace kfe::runtime {
 class Claims {
 public:
   /// The most work-items that a launch may have for each compute unit.
-  static constexpr uint64_t MaxItemsPerUnit = 4;
+  static constexpr uint64_t MaxItemsPerUnit = KFE_ITEMS_PER_CORE;
 
   /// Defines KFE_NEXT_ITEM if the device gains from it.
   static std::string_view prelude(const DeviceInfo &Info);

@@ -327,6 +327,15 @@ bool kfe::schedule::isUneven(Function &F) {
   });
 }
 
+bool kfe::schedule::hasOnlyStoredCounts(Function &F, Optimiser &Passes) {
+  auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);
+  return all_of(Passes.get<LoopAnalysis>(F).getLoopsInPreorder(), [&](Loop *L) {
+    return SE.getSmallConstantTripCount(L) ||
+           (SE.hasLoopInvariantBackedgeTakenCount(L) &&
+            !isBoundable(SE.getBackedgeTakenCount(L), SE));
+  });
+}
+
 void Cost::print(raw_ostream &OS) const {
   OS << format("scalar %.2f, in lanes %.2f, memory %.2f", Scalar, InLanes,
                Memory);

@@ -68,6 +68,10 @@ bool mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes);
 /// Whether some iterations may take much longer than others.
 bool isUneven(llvm::Function &F);
 
+/// Whether each inner loop's count is constant or comes from memory, as that of
+/// a sparse matrix's row does.
+bool hasOnlyStoredCounts(llvm::Function &F, Optimiser &Passes);
+
 /// Whether a driver can build the body in lanes within a few seconds.
 bool isQuickToBuild(const LaneShapes &Shapes, const Target &Device);
 

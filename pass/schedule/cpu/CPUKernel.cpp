@@ -170,11 +170,19 @@ void ChunkEmitter::run(TileCover &Tiles) {
     B.ifThen(B.CreateICmpSLT(Begin, End),
              [&] { coverChunk(Tiles, Begin, End); });
   };
-  Value *First = B.multiply(B.linearId("global_id", "global_size"), Share);
+  Value *Item = B.linearId("global_id", "global_size");
   if (Plan.Rounds == 1)
-    RunChunk(First);
-  else
-    B.loop(First, Total, B.multiply(Items, Share), "chunk", RunChunk);
+    return RunChunk(B.multiply(Item, Share));
+  // A party of work-items takes turns through a stretch of the units.
+  Value *Party = Items;
+  if (Value *OfCore = B.getInt64(KFE_ITEMS_PER_CORE); Plan.KeepsShares)
+    Party = B.CreateSelect(B.CreateIsNull(B.CreateURem(Items, OfCore)), OfCore,
+                           Items);
+  Value *Turn = B.CreateURem(Item, Party), *Round = B.multiply(Party, Share);
+  Value *Stretch = B.multiply(Round, Plan.Rounds);
+  Value *Begin = B.multiply(B.CreateUDiv(Item, Party), Stretch);
+  B.loop(B.add(Begin, B.multiply(Turn, Share)),
+         B.min(B.add(Begin, Stretch), Total), Round, "chunk", RunChunk);
 }
 
 void kfe::schedule::buildKernels(const CPUPlan &Plan, Transformer &Recipes,

@@ -27,7 +27,9 @@ constexpr double SafeShare = 0.4;
 
 std::string CPUPlan::summary() const {
   SmallVector<std::string> Parts(ArrayRef(Cover.Notes));
-  Parts.push_back(Rounds == 1 ? "contiguous chunks" : "interleaved chunks");
+  Parts.push_back(Rounds == 1   ? "contiguous chunks"
+                  : KeepsShares ? "interleaved chunks within each core's share"
+                                : "interleaved chunks");
   return "CPU shape: " + join(Parts, ", ");
 }
 
@@ -143,8 +145,13 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   if (!Plan)
     Plan = Lanes ? planAcrossLevel(*Lanes) : CPUPlan{interleavedTiling(Normal)};
   if (Normal.environment().allows(rule::UnevenChunks) &&
-      isUneven(Normal.function()))
+      isUneven(Normal.function())) {
     Plan->Rounds = UnevenRounds;
+    // Such rows are seldom far from even, and the loops before and after find
+    // their vectors in the same core's cache.
+    Plan->KeepsShares =
+        hasOnlyStoredCounts(Normal.function(), Normal.environment().Passes);
+  }
   return *Plan;
 }
 

@@ -15,6 +15,8 @@ struct CPUPlan {
   std::optional<Recipe> Binned = std::nullopt;
   /// Each work-item takes this many chunks, in turn with the others.
   uint64_t Rounds = 1;
+  /// Whether only those of one core take turns, within its usual share.
+  bool KeepsShares = false;
   VariantTraits Traits = {};
 
   std::string summary() const;

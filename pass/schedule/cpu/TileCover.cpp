@@ -12,9 +12,6 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-/// A span of the interior has at most 2 to this power tiles.
-constexpr unsigned SpanBits = 8;
-
 TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
                      ArrayRef<Value *> Start, const TileCaller::LiveIns &LiveIn)
     : B(B), Plan(Plan), First(Recipes.follow(Plan.Tiles.front().Steps).body()),
@@ -53,30 +50,32 @@ Values TileCover::box(Range Rows, Range Columns) {
   return Corners;
 }
 
-/// The end of the longest span of whole tiles that passes the interior test, by
-/// binary search. \p Columns holds whole tiles.
-Value *TileCover::interiorEnd(Range Rows, Range Columns) {
-  uint64_t Width = Plan.Tiles.front().Columns;
-  auto Passes = [&](Value *End) {
-    Value *Inside = Callers.front().evaluate(*First.InteriorTest,
-                                             at(Rows.Begin, Columns.Begin),
-                                             box(Rows, {Columns.Begin, End}));
-    return B.CreateAnd(Inside, B.CreateICmpSLE(End, Columns.End));
+/// The end of the longest run of whole steps in \p Within whose box passes the
+/// interior test. It is a binary search, whose first probe is a single step.
+Value *TileCover::interiorEnd(Range Within, uint64_t Step,
+                              function_ref<Values(Value *End)> BoxUpTo) {
+  auto After = [&](Value *Steps) {
+    return B.add(Within.Begin, B.multiply(Steps, Step));
   };
-  Value *OneTile = B.add(Columns.Begin, Width);
-  AllocaInst *End = B.variable(B.getInt64Ty(), "interior_end");
-  B.CreateStore(Columns.Begin, End);
-  B.ifThen(Passes(OneTile), [&] {
-    B.CreateStore(OneTile, End);
-    B.loop(B.getInt64(0), B.getInt64(SpanBits), 1, "probe", [&](Value *Probe) {
-      Value *Known = B.read(End);
-      Value *Further = B.add(
-          Known, B.CreateLShr(B.getInt64(Width << (SpanBits - 1)), Probe));
-      B.CreateStore(B.CreateSelect(Passes(Further), Further, Known), End);
-    });
-    B.keepRolled();
+  Value *One = B.getInt64(1), *Done = B.getInt64(INT64_MAX);
+  Value *All =
+      B.CreateUDiv(B.CreateSub(Within.End, Within.Begin), B.getInt64(Step));
+  AllocaInst *Least = B.variable(B.getInt64Ty(), "least");
+  AllocaInst *Most = B.variable(B.getInt64Ty(), "most");
+  B.CreateStore(B.getInt64(0), Least);
+  B.CreateStore(All, Most);
+  B.advance(One, B.add(All, 1), "probe", [&](Value *Probe) {
+    const Values Box = BoxUpTo(After(Probe));
+    Value *Passes = Callers.front().evaluate(*First.InteriorTest, Box, Box);
+    Value *Low = B.CreateSelect(Passes, Probe, B.read(Least));
+    Value *High = B.CreateSelect(Passes, B.read(Most), B.CreateSub(Probe, One));
+    B.CreateStore(Low, Least);
+    B.CreateStore(High, Most);
+    Value *Middle = B.CreateLShr(B.add(B.add(Low, High), 1), 1);
+    return B.CreateSelect(B.CreateICmpSLT(Low, High), Middle, Done);
   });
-  return B.read(End);
+  B.keepRolled();
+  return After(B.read(Least));
 }
 
 /// The second tile, if it is blocked too, takes the rows that are left over.
@@ -139,12 +138,24 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
     return runBlocks(Rows, Columns, Extras);
-  B.loop(Columns.Begin, Columns.End, Size.Columns, "column",
-         [&](Value *Column) {
-           B.loop(Rows.Begin, Rows.End, Size.Rows, "row", [&](Value *Row) {
-             Callers[Number].call(at(Row, Column), Extras);
-           });
-         });
+  auto EachRow = [&](Emitter::LoopBody Run) {
+    B.loop(Rows.Begin, Rows.End, Size.Rows, "row", Run);
+  };
+  auto EachColumn = [&](Emitter::LoopBody Run) {
+    B.loop(Columns.Begin, Columns.End, Size.Columns, "column", Run);
+  };
+  auto Call = [&](Value *Row, Value *Column) {
+    Callers[Number].call(at(Row, Column), Extras);
+  };
+  if (Number == 0 && Plan.RunsAlongRows)
+    return EachRow([&](Value *Row) {
+      EachColumn([&](Value *Column) { Call(Row, Column); });
+    });
+  EachColumn([&](Value *Column) {
+    EachRow([&](Value *Row) { Call(Row, Column); });
+    if (Plan.RunsAlongRows)
+      B.keepRolled();
+  });
   // Unrolling a remainder would only make the kernel bigger.
   if (Number != 0)
     B.keepRolled();
@@ -156,10 +167,12 @@ void TileCover::finishRow(unsigned Number, Range Rows, Range Columns) {
   Value *Last = B.CreateSub(Columns.End, B.getInt64(Width));
   Value *Fits = B.CreateAnd(B.CreateICmpSGE(Last, FirstColumn), MayBeWide);
   Value *End = B.CreateSelect(Fits, Columns.End, Columns.Begin);
-  B.loop(Columns.Begin, End, Width, "column", [&](Value *Column) {
-    Callers[Number].call(at(Rows.Begin, B.min(Column, Last)), Column);
+  B.loop(Rows.Begin, Rows.End, 1, "row", [&](Value *Row) {
+    B.loop(Columns.Begin, End, Width, "column", [&](Value *Column) {
+      Callers[Number].call(at(Row, B.min(Column, Last)), Column);
+    });
+    B.keepRolled();
   });
-  B.keepRolled();
   coverFrom(Number + 1, Rows, {End, Columns.End});
 }
 
@@ -183,8 +196,10 @@ void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
     return;
   }
   B.advance(Columns.Begin, Columns.End, "span", [&](Value *Begin) {
-    Value *End = IsTested ? interiorEnd(WholeRows, {Begin, WholeEnd})
-                          : B.max(Begin, WholeEnd);
+    auto BoxUpTo = [&](Value *End) { return box(WholeRows, {Begin, End}); };
+    Value *End = B.max(Begin, WholeEnd);
+    if (IsTested)
+      End = interiorEnd({Begin, End}, Size.Columns, BoxUpTo);
     Value *IsEdge = B.CreateICmpEQ(End, Begin);
     runTiles(Number, WholeRows, {Begin, End});
     End = B.CreateSelect(IsEdge, B.min(B.add(Begin, Size.Columns), Columns.End),
@@ -195,6 +210,22 @@ void TileCover::coverFrom(unsigned Number, Range Rows, Range Columns) {
                 {Size.Rows == 1 ? Rows.Begin : FirstRow, Rows.End},
                 {Begin, End});
     });
+    return End;
+  });
+}
+
+/// A row on a boundary would make an edge of the whole rectangle, so each is
+/// covered alone. One column stands for all: a wrong choice only costs speed.
+void TileCover::coverInBands(Range Rows, Range Columns) {
+  Value *Middle = B.CreateLShr(B.add(Columns.Begin, Columns.End), 1);
+  B.advance(Rows.Begin, Rows.End, "band", [&](Value *Begin) {
+    auto BoxUpTo = [&](Value *End) {
+      return box({Begin, End}, {Middle, B.add(Middle, 1)});
+    };
+    Value *End =
+        B.max(interiorEnd({Begin, Rows.End}, Plan.Tiles.front().Rows, BoxUpTo),
+              B.add(Begin, 1));
+    coverFrom(0, {Begin, End}, Columns);
     return End;
   });
 }
@@ -218,7 +249,10 @@ void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns,
     Surveyed = {B.read(Offset), B.read(Bytes)};
     MayBeWide = B.CreateAnd(B.CreateIsNotNull(Surveyed.back()), MayBeWide);
   }
-  coverFrom(0, Rows, Columns);
+  if (Plan.RunsAlongRows && First.InteriorTest)
+    coverInBands(Rows, Columns);
+  else
+    coverFrom(0, Rows, Columns);
 }
 
 Values TileCover::total() {

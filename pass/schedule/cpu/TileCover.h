@@ -32,11 +32,13 @@ public:
   Values total();
 
 private:
+  void coverInBands(Range Rows, Range Columns);
   void coverFrom(unsigned Number, Range Rows, Range Columns);
   void runTiles(unsigned Number, Range Rows, Range Columns);
   void finishRow(unsigned Number, Range Rows, Range Columns);
   void runBlocks(Range Rows, Range Columns, Values Extras);
-  llvm::Value *interiorEnd(Range Rows, Range Columns);
+  llvm::Value *interiorEnd(Range Within, uint64_t Step,
+                           llvm::function_ref<Values(llvm::Value *)> BoxUpTo);
   Values box(Range Rows, Range Columns);
   Values at(llvm::Value *Row, llvm::Value *Column) const;
 

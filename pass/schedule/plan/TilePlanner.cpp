@@ -35,6 +35,8 @@ constexpr unsigned StripDepth = 8, StripTiles = 64;
 /// Loads this many bytes apart defeat the prefetcher.
 constexpr unsigned DistantBytes = 1024;
 constexpr unsigned InterleavedRows = 4;
+/// The rows that share one search for the interior.
+constexpr unsigned BandRows = 64;
 constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
 
 static bool isVectorLoad(Instruction &I) {
@@ -124,30 +126,36 @@ namespace {
 
 class VectorPlanner {
 public:
-  explicit VectorPlanner(const LaneChoice &Choice)
-      : Choice(Choice), Env(Choice.General.environment()),
+  VectorPlanner(const LaneChoice &Choice, Blocking Allowed)
+      : Choice(Choice), Allowed(Allowed), Env(Choice.General.environment()),
         Shapes(Choice.Interior.function(), Choice.Level),
         Lanes(std::min(chooseLaneCount(Shapes, Env.Device), Choice.MostLanes)),
         Wide(inLanes(Choice.Interior, Choice.Level, Lanes)), First(Wide),
         Row(Wide), Columns(Lanes) {}
 
-  Tiling run(Blocking Allowed);
+  Tiling run();
 
 private:
   // Each of these rules returns whether it has chosen the first tile.
   bool blockContraction(const LaneShapes &Rows);
   bool blockTransposition(const LaneShapes &Rows);
   bool blockStencil(const LaneShapes &Rows);
+  bool pairBytes();
   void repeatColumns();
   std::optional<Tile> overlappingTile();
   Tile finishTile(Candidate Vector, uint64_t Rows, uint64_t Width) const;
 
   bool walksDownColumns();
   void useRows(const Candidate &Jammed, unsigned Level, unsigned Count);
+  void useBands(unsigned Level);
   bool blockInnerLoop(uint64_t Depth, uint64_t Strip);
   bool isPeeled() const { return Wide.body().InteriorTest; }
+  bool isRagged() const {
+    return any_of(Wide.body().AddedLevels, std::mem_fn(&AddedLevel::IsRagged));
+  }
 
   const LaneChoice &Choice;
+  const Blocking Allowed;
   const Environment &Env;
   const LaneShapes Shapes;
   const unsigned Lanes;
@@ -169,7 +177,8 @@ Tile VectorPlanner::finishTile(Candidate Vector, uint64_t Rows,
   // rows prefetch would be evicted before its use.
   if (!Plan.RowLevel && !Plan.Depth && Env.Device.CacheBytes &&
       !Vector.uses(HoistRows))
-    Vector = Vector.thenAnyOf(Prefetch(Choice.Level));
+    Vector = Vector.thenAnyOf(
+        Prefetch(Choice.Level, /*rows=*/Allowed == Blocking::None));
   return {Vector.thenAnyOf({InterleaveAccesses(), TransposeRuns()}).recipe(),
           Rows, Width};
 }
@@ -217,9 +226,7 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   if (IsBlocked)
     Plan.Notes.push_back(IsPacked ? "cache blocks with packed operands"
                                   : "cache blocks");
-  const bool IsRagged =
-      any_of(First.body().AddedLevels, std::mem_fn(&AddedLevel::IsRagged));
-  Plan.BlockRows *= IsRagged   ? RaggedBlockTiles
+  Plan.BlockRows *= isRagged() ? RaggedBlockTiles
                     : IsPacked ? PackedBlockTiles
                                : ContractionBlockTiles;
 
@@ -260,9 +267,18 @@ bool VectorPlanner::blockTransposition(const LaneShapes &Rows) {
 bool VectorPlanner::blockStencil(const LaneShapes &Rows) {
   auto Jammed =
       jamStencil(Wide, Rows.level(), isVectorLoad, MaxStencilLoadShare);
-  if (Jammed)
-    useRows(*Jammed, Rows.level(), StencilRows);
-  return Jammed.has_value();
+  if (!Jammed)
+    return false;
+  useRows(*Jammed, Rows.level(), StencilRows);
+  useBands(Rows.level());
+  return true;
+}
+
+void VectorPlanner::useBands(unsigned Level) {
+  Plan.RowLevel = Level;
+  Plan.RunsAlongRows = true;
+  // A ragged level's edge would be as wide as a band is high.
+  Plan.BlockRows = isPeeled() && !isRagged() ? BandRows : RowCount;
 }
 
 /// Whether the inner loop takes a little from each of many distant rows.
@@ -284,13 +300,24 @@ bool VectorPlanner::walksDownColumns() {
          });
 }
 
+bool VectorPlanner::pairBytes() {
+  std::optional<Candidate> Paired = Wide.then(PairBytes(Choice.Level));
+  if (!Paired)
+    return false;
+  First = *Paired;
+  Columns *= 2;
+  Plan.Notes.push_back("bytes in pairs");
+  return true;
+}
+
 void VectorPlanner::repeatColumns() {
   const Target &Device = Env.Device;
   bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
-  unsigned Wanted = Interchanges ? Device.VectorRegisters / 2 : Device.Latency;
-  unsigned Carried =
+  const unsigned Wanted = Interchanges ? Device.VectorRegisters / 2
+                                       : Device.Latency * Device.Pipelines;
+  const unsigned Carried =
       carriedRegisters(LaneShapes(Wide.function(), Choice.Level), Device);
-  unsigned Copies =
+  const unsigned Copies =
       Carried && Env.allows(rule::InterleaveVectors) ? Wanted / Carried : 1;
   if (auto Jammed = repeat(Wide, Choice.Level, Copies, Lanes)) {
     First = *Jammed;
@@ -302,7 +329,8 @@ void VectorPlanner::repeatColumns() {
 }
 
 std::optional<Tile> VectorPlanner::overlappingTile() {
-  if (Plan.RowLevel || Plan.Depth || Choice.Interior.uses(HoistRows))
+  if ((Plan.RowLevel && !Plan.RunsAlongRows) || Plan.Depth ||
+      Choice.Interior.uses(HoistRows))
     return std::nullopt;
   auto Repeatable = Choice.Interior.then(AllowRepeats(Choice.Level));
   if (!Repeatable ||
@@ -314,7 +342,7 @@ std::optional<Tile> VectorPlanner::overlappingTile() {
   return Last;
 }
 
-Tiling VectorPlanner::run(Blocking Allowed) {
+Tiling VectorPlanner::run() {
   Plan.ColumnLevel = Choice.Level;
   Plan.Notes.push_back(
       formatv("{0} lanes across level {1}", Lanes, Choice.Level));
@@ -333,7 +361,8 @@ Tiling VectorPlanner::run(Blocking Allowed) {
           blockStencil(Rows))
         break;
     }
-  if (!Plan.RowLevel && Allowed == Blocking::All && !Choice.WalksSeparateRows)
+  if (!Plan.RowLevel && Allowed == Blocking::All && !Choice.WalksSeparateRows &&
+      !pairBytes())
     repeatColumns();
 
   // A lone parallel level has just one remainder in a launch.
@@ -341,7 +370,7 @@ Tiling VectorPlanner::run(Blocking Allowed) {
   if (Allowed == Blocking::None || levelCount(F) > 1)
     Last = overlappingTile();
   // Beside a long body, the overlap costs too little to need a copy without.
-  if (!Last || Columns != Lanes ||
+  if (!Last || RowCount * Columns != Lanes ||
       Choice.Interior.function().getInstructionCount() <= MaxCopiedInstructions)
     Plan.Tiles.push_back(finishTile(First, RowCount, Columns));
   if (Last)
@@ -353,9 +382,12 @@ Tiling VectorPlanner::run(Blocking Allowed) {
     Plan.Tiles.push_back(finishTile(Row, 1, Lanes));
   append_range(Plan.Tiles, Narrower);
   Plan.Tiles.push_back({Choice.General.recipe()});
+  if (isPeeled() && !Plan.RowLevel && Choice.Level != 0 &&
+      F.getReturnType()->isVoidTy() && !Wide.body().Survey)
+    useBands(Choice.Level - 1);
   return std::move(Plan);
 }
 
 Tiling kfe::schedule::vectorTiling(const LaneChoice &Lanes, Blocking Allowed) {
-  return VectorPlanner(Lanes).run(Allowed);
+  return VectorPlanner(Lanes, Allowed).run();
 }

@@ -27,6 +27,8 @@ struct Tiling {
 
   /// The most rows that a rectangle may have.
   uint64_t BlockRows = 1;
+  /// Whether it finishes a row of the rectangle before it begins the next.
+  bool RunsAlongRows = false;
   /// If not zero, the inner loop runs in blocks of this many iterations.
   uint64_t Depth = 0;
   /// The columns of tiles that all do one block before any does the next.

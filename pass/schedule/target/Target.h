@@ -19,8 +19,9 @@ struct Target {
   unsigned VectorBits;
   /// Registers may be wider than the accesses that are worth shuffling.
   unsigned VectorRegisters = 0, RegisterBits = VectorBits;
-  /// The cycles until a floating-point sum can be used.
-  unsigned Latency;
+  /// The cycles until a floating-point sum can be used, and how many can begin
+  /// in each.
+  unsigned Latency, Pipelines = 1;
   /// The cache that a core has to itself.
   uint64_t CacheBytes = 0;
 

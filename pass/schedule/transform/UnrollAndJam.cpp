@@ -13,8 +13,7 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-/// Whether all copies would take the same branches and need no private arrays.
-static bool canJam(const LaneShapes &Shapes) {
+bool kfe::schedule::canJam(const LaneShapes &Shapes) {
   Function &F = Shapes.function();
   return !Shapes.diverges() && !updatesCopiesInSteps(F) &&
          none_of(instructions(F), IsaPred<AllocaInst>);
@@ -130,12 +129,18 @@ Function *Jammer::run() {
   return Jammed;
 }
 
+Function *kfe::schedule::jam(const LaneShapes &Shapes, unsigned Copies,
+                             uint64_t Distance) {
+  assert(canJam(Shapes));
+  return Jammer(Shapes, Copies, Distance).run();
+}
+
 static bool unrollAndJam(Body &Subject, const Step &Given,
                          const Environment &) {
   LaneShapes Shapes(*Subject.F, Given.get("level"));
   if (!canJam(Shapes))
     return false;
-  Subject.F = Jammer(Shapes, Given.get("copies"), Given.get("step")).run();
+  Subject.F = jam(Shapes, Given.get("copies"), Given.get("step"));
   return true;
 }
 

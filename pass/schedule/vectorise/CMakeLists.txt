@@ -3,6 +3,7 @@ kfe_add_llvm_library(KFEVectorise
   LaneEmitter.cpp
   LaneMemory.cpp
   NarrowIntegers.cpp
+  PairBytes.cpp
   Prefetch.cpp
   ShareDivisors.cpp
   SumBytes.cpp

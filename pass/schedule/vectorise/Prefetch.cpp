@@ -1,6 +1,9 @@
 // A processor foresees only accesses that run along a few rows. Lanes that go
 // down columns, along many rows, or through wide structs wait for memory
 // instead, unless each tile asks for the lines that a later one will need.
+//
+// Nor does it look past the row that a loop is in. Where a body makes several
+// passes over each row, memory would idle in all but the first.
 
 #include "pass/analyse/dependence/Offsets.h"
 #include "pass/ir/Emitter.h"
@@ -8,6 +11,7 @@
 #include "pass/schedule/vectorise/Transformations.h"
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace kfe;
@@ -19,13 +23,19 @@ constexpr uint64_t MaxRowStep = 2 * LineBytes;
 /// A tile without inner loops is soon over, so it looks further.
 constexpr int64_t TilesAheadInLoop = 1, TilesAhead = 4;
 constexpr unsigned MaxPrefetches = 48;
+/// A pass with this many instructions for each access has time to spare, and
+/// looks this far for the rows to come.
+constexpr unsigned BusyInstructions = 12;
+constexpr int64_t BytesAheadOfRow = 4096;
 
 namespace {
 
 /// The lanes of one access, and of those that lie beside it.
 struct Stream {
-  Value *First, *Stride;
-  unsigned Lanes;
+  Value *First = nullptr, *Stride = nullptr;
+  unsigned Lanes = 0;
+  /// In tiles.
+  int64_t Ahead;
 };
 
 } // namespace
@@ -39,23 +49,37 @@ static bool goesDownColumn(Value &Address, const Loop &L, ScalarEvolution &SE) {
   return !Step || Step->getAPInt().abs().ugt(MaxRowStep);
 }
 
+static bool isVectorAccess(const Instruction &I) {
+  return isa<LoadInst, StoreInst>(I) && accessedType(I)->isVectorTy();
+}
+
+static bool isBusy(Function &F) {
+  return F.getInstructionCount() >=
+         BusyInstructions * count_if(instructions(F), isVectorAccess);
+}
+
 static std::optional<Stream> unforeseen(Instruction &I, const Loop *Around,
+                                        bool SeeksRows,
                                         const LaneShapes &Shapes,
                                         ScalarEvolution &SE) {
-  Stream Found{};
+  Stream Found{.Ahead = Around ? TilesAheadInLoop : TilesAhead};
   if (VPIntrinsic *Call = asStrided(I)) {
     StridedAccess Access(*Call);
-    Found = {Access.First, Access.Stride, Access.Lanes};
+    Found = {Access.First, Access.Stride, Access.Lanes, Found.Ahead};
     if (auto *Known = dyn_cast<ConstantInt>(Access.Stride);
         Known ? Known->getSExtValue() > MaxInterleavedStride * Access.Size
               : Around != nullptr)
       return Found;
-  } else if (isa<LoadInst, StoreInst>(I) && accessedType(I)->isVectorTy()) {
+  } else if (isVectorAccess(I)) {
     auto *Vector = cast<FixedVectorType>(accessedType(I));
     Found = {addressOf(I),
              ConstantInt::get(Type::getInt64Ty(I.getContext()),
                               Vector->getScalarSizeInBits() / 8),
-             Vector->getNumElements()};
+             Vector->getNumElements(), Found.Ahead};
+    if (SeeksRows && !Around && Shapes.of(Found.First).isAffine()) {
+      Found.Ahead = BytesAheadOfRow / int64_t(accessedBytes(I));
+      return Found;
+    }
   }
   if (Found.First && Around && Shapes.of(Found.First).isAffine() &&
       goesDownColumn(*Found.First, *Around, SE))
@@ -64,11 +88,11 @@ static std::optional<Stream> unforeseen(Instruction &I, const Loop *Around,
 }
 
 static SmallVector<Stream> streamsOf(BasicBlock &Block, const Loop *Around,
-                                     const LaneShapes &Shapes,
+                                     bool SeeksRows, const LaneShapes &Shapes,
                                      ScalarEvolution &SE) {
   SmallVector<Stream> Streams;
   for (Instruction &I : Block) {
-    std::optional<Stream> Own = unforeseen(I, Around, Shapes, SE);
+    std::optional<Stream> Own = unforeseen(I, Around, SeeksRows, Shapes, SE);
     if (!Own || Own->First->getType()->getPointerAddressSpace() != GlobalSpace)
       continue;
     auto *Known = dyn_cast<ConstantInt>(Own->Stride);
@@ -86,21 +110,20 @@ static SmallVector<Stream> streamsOf(BasicBlock &Block, const Loop *Around,
   return Streams;
 }
 
-/// The offsets from the first lane of the lines that the tile \p Ahead needs.
-static SmallVector<Value *> linesOf(IRBuilderBase &B, const Stream &S,
-                                    int64_t Ahead) {
+/// The offsets from the first lane of the lines that a later tile needs.
+static SmallVector<Value *> linesOf(IRBuilderBase &B, const Stream &S) {
   SmallVector<Value *> Offsets;
   auto *Known = dyn_cast<ConstantInt>(S.Stride);
   const int64_t Width = Known ? Known->getSExtValue() * S.Lanes : 0;
   if (Width > 0 && Width <= LineBytes * S.Lanes * 4) {
     // From the end, since the first line may be one that is in use already.
     for (int64_t Back = 1; Back <= Width; Back += LineBytes)
-      Offsets.push_back(B.getInt64((Ahead + 1) * Width - Back));
+      Offsets.push_back(B.getInt64((S.Ahead + 1) * Width - Back));
     return Offsets;
   }
   for (unsigned Lane : seq(S.Lanes))
     Offsets.push_back(
-        B.CreateMul(S.Stride, B.getInt64(Ahead * S.Lanes + Lane)));
+        B.CreateMul(S.Stride, B.getInt64(S.Ahead * S.Lanes + Lane)));
   return Offsets;
 }
 
@@ -109,14 +132,14 @@ static bool prefetch(Body &Subject, const Step &Given, const Environment &Env) {
   const LaneShapes Shapes(F, Given.get("level"));
   auto &SE = Env.Passes.get<ScalarEvolutionAnalysis>(F);
   auto &Loops = Env.Passes.get<LoopAnalysis>(F);
+  const bool SeeksRows = Given.get("rows") && isBusy(F);
   bool Changed = false;
   for (BasicBlock &Block : F) {
     const Loop *Around = Loops.getLoopFor(&Block);
     IRBuilder<> B(Block.getTerminator());
     unsigned Count = 0;
-    for (const Stream &S : streamsOf(Block, Around, Shapes, SE))
-      for (Value *Offset :
-           linesOf(B, S, Around ? TilesAheadInLoop : TilesAhead))
+    for (const Stream &S : streamsOf(Block, Around, SeeksRows, Shapes, SE))
+      for (Value *Offset : linesOf(B, S))
         if (Count++ < MaxPrefetches)
           // For reading, into every cache, as data.
           B.CreateIntrinsic(Intrinsic::prefetch, S.First->getType(),
@@ -127,6 +150,7 @@ static bool prefetch(Body &Subject, const Step &Given, const Environment &Env) {
   return Changed;
 }
 
-static constexpr Parameter Parameters[] = {Parameter::level("level")};
+static constexpr Parameter Parameters[] = {Parameter::level("level"),
+                                           {"rows", 0, 0, 1}};
 const Transformation kfe::schedule::Prefetch{"prefetch", prefetch,
                                              Form::SimpleLoops, Parameters};

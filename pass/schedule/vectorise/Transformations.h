@@ -20,8 +20,13 @@ extern const Transformation SumBytes;
 /// result provably fits, so that a register holds twice the lanes.
 extern const Transformation NarrowIntegers;
 
+/// Runs twice as many iterations of `level`, the even ones in one vector and
+/// the odd ones in another, if all that it loads and stores in lanes is bytes.
+extern const Transformation PairBytes;
+
 /// Asks for the cache lines of a later tile along `level`, where a processor
-/// would not foresee them.
+/// would not foresee them. With `rows`, the level is a pass over one row of
+/// many, and a tile with much to compute asks for those that follow.
 extern const Transformation Prefetch;
 
 /// Makes accesses whose lanes are a few elements apart, such as the fields of a

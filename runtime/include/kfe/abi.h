@@ -17,6 +17,10 @@ enum { KFE_ABI_VERSION = 2, KFE_MAX_LEVELS = 3 };
 /* Each work-item's copy of an extent starts a cache line. */
 enum { KFE_COPY_ALIGNMENT = 64 };
 
+/* In the CPU shape, a core has at most this many work-items. They are
+ * neighbours. */
+enum { KFE_ITEMS_PER_CORE = 4 };
+
 /* In the GPU shape, this many work-items interleave their scratch memory. */
 enum { KFE_INTERLEAVED_ITEMS = 32 };
 

@@ -84,3 +84,20 @@ define spir_kernel void @dot(i32 %global, i32 %M_PI, i32 %float4, i32 %"größe"
   store float 1.0, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @tile, i64 4)
   ret void
 }
+
+; Two chains of vector operations stay interleaved.
+; CHECK-LABEL: kernel void interleaved(
+; CHECK:      [[A:[a-z0-9_]+]] = {{.*}} - 1.0f;
+; CHECK-NEXT: [[B:[a-z0-9_]+]] = {{.*}} - 2.0f;
+; CHECK-NEXT: [[A]] / 3.0f
+; CHECK:      [[B]] / 4.0f
+define spir_kernel void @interleaved(ptr addrspace(1) %p, ptr addrspace(1) %q) {
+  %v = load <8 x float>, ptr addrspace(1) %p, align 4
+  %a = fsub <8 x float> %v, splat (float 1.0)
+  %b = fsub <8 x float> %v, splat (float 2.0)
+  %c = fdiv <8 x float> %a, splat (float 3.0)
+  %d = fdiv <8 x float> %b, splat (float 4.0)
+  store <8 x float> %c, ptr addrspace(1) %p, align 4
+  store <8 x float> %d, ptr addrspace(1) %q, align 4
+  ret void
+}

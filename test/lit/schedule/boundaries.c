@@ -141,9 +141,9 @@ NOINLINE static void chessboard(int h, int w) {
 }
 
 int main(void) {
-  static const int sizes[][2] = {{1, 1},   {2, 40},   {30, 3},
-                                 {13, 64}, {21, 131}, {3, 4500}};
-  for (int s = 0; s < 6; s++) {
+  static const int sizes[][2] = {{1, 1},    {2, 40},   {30, 3},   {13, 64},
+                                 {21, 131}, {3, 4500}, {1203, 90}};
+  for (int s = 0; s < 7; s++) {
     int h = sizes[s][0], w = sizes[s][1];
     skipped(h, w, s * s);
     clamped(h, w);

@@ -84,7 +84,7 @@ NOINLINE static void lists(int n) {
   RANDOM(int, near, n * 2 * ROOM, n, 1);
   INEXACT(at, n);
   INEXACT(force, n);
-  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: interleaved chunks
+  // CHECK: [[#@LINE+2]]:{{.*}} CPU shape: interleaved chunks within each
 #pragma kfe parallel
   for (int i = 0; i < n; i++) {
     float sum = 0;

@@ -23,6 +23,7 @@ CORE: Weights = {
     nests.transpose: 3,
     nests.escape: 3,
     nests.pixels: 3,
+    nests.byte_maps: 2,
     nests.row_passes: 3,
     nests.row_updates: 3,
     indirect.sparse_rows: 3,

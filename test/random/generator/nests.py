@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .datatypes import I16, I32, U8, U16, U32, Scalar
+from .datatypes import I8, I16, I32, U8, U16, U32, Scalar
 from .expressions import Scope, Value
 from .program import PARALLEL, SMALL, Program
 from .spaces import parallel_nest, upto
@@ -80,7 +80,8 @@ def contraction(program: Program) -> None:
 def stencil(program: Program) -> None:
     dice = program.dice
     axes = dice.one_of("i", "ij", "ij", "ij", "ijk")
-    program.choose_sizes(*{"i": (300,), "ij": (12, 75), "ijk": (5, 6, 40)}[axes])
+    plane = (70, 45) if dice.chance(0.2) else (12, 75)
+    program.choose_sizes(*{"i": (300,), "ij": plane, "ijk": (5, 6, 40)}[axes])
     element = dice.one_of(*program.reals, *program.reals, U8, I16, U32)
     total = element if element.real else U32
     source, target = tensor(program, element, axes), tensor(program, element, axes)
@@ -181,6 +182,21 @@ def pixels(program: Program) -> None:
                  f"{target[f'i * {channels_out} + {channel}']} = "
                  f"{dice.one_of(value, f'MIN(MAX({value}, 0), 255)')};"]
     program.loops = parallel_nest(program, headers("i"), body)
+
+
+def byte_maps(program: Program) -> None:
+    """Arithmetic on neighbouring bytes, which may depend on their place."""
+    dice = program.dice
+    program.choose_sizes(900)
+    terms = [program.array(dice.one_of(U8, U8, I8), "n + 3")[f"i + {dice.randint(0, 3)}"]
+             for _ in range(dice.randint(1, 3))]
+    target = program.array(dice.one_of(U8, I8), "n")["i"]
+    terms += [target] * dice.chance(0.4) + ["(i & 7)"] * dice.chance(0.15)
+    values = [Value(f"(i32){term}", I32) for term in terms]
+    mix = " + ".join(f"{dice.randint(-90, 200)} * {value.text}" for value in values)
+    program.loops = parallel_nest(program, headers("i"), [
+        f"int level = ({mix}) >> {dice.randint(0, 8)};",
+        f"{target} = {finish(program, I32, Value('level', I32), *values)};"])
 
 
 def row_passes(program: Program) -> None:
