@@ -130,6 +130,15 @@ void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   });
 }
 
+/// A loop that only runs once would be left for the optimiser to remove, which
+/// by then has sunk the tile's chains out of it, last first.
+void TileCover::eachRow(Range Rows, uint64_t Height, Emitter::LoopBody Run) {
+  if (Plan.RowLevel)
+    B.loop(Rows.Begin, Rows.End, Height, "row", Run);
+  else
+    Run(Rows.Begin);
+}
+
 /// Both ranges hold whole tiles.
 void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
@@ -138,9 +147,6 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
     return runBlocks(Rows, Columns, Extras);
-  auto EachRow = [&](Emitter::LoopBody Run) {
-    B.loop(Rows.Begin, Rows.End, Size.Rows, "row", Run);
-  };
   auto EachColumn = [&](Emitter::LoopBody Run) {
     B.loop(Columns.Begin, Columns.End, Size.Columns, "column", Run);
   };
@@ -148,11 +154,11 @@ void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
     Callers[Number].call(at(Row, Column), Extras);
   };
   if (Number == 0 && Plan.RunsAlongRows)
-    return EachRow([&](Value *Row) {
+    return eachRow(Rows, Size.Rows, [&](Value *Row) {
       EachColumn([&](Value *Column) { Call(Row, Column); });
     });
   EachColumn([&](Value *Column) {
-    EachRow([&](Value *Row) { Call(Row, Column); });
+    eachRow(Rows, Size.Rows, [&](Value *Row) { Call(Row, Column); });
     if (Plan.RunsAlongRows)
       B.keepRolled();
   });
@@ -167,7 +173,7 @@ void TileCover::finishRow(unsigned Number, Range Rows, Range Columns) {
   Value *Last = B.CreateSub(Columns.End, B.getInt64(Width));
   Value *Fits = B.CreateAnd(B.CreateICmpSGE(Last, FirstColumn), MayBeWide);
   Value *End = B.CreateSelect(Fits, Columns.End, Columns.Begin);
-  B.loop(Rows.Begin, Rows.End, 1, "row", [&](Value *Row) {
+  eachRow(Rows, 1, [&](Value *Row) {
     B.loop(Columns.Begin, End, Width, "column", [&](Value *Column) {
       Callers[Number].call(at(Row, B.min(Column, Last)), Column);
     });

@@ -34,6 +34,7 @@ public:
 private:
   void coverInBands(Range Rows, Range Columns);
   void coverFrom(unsigned Number, Range Rows, Range Columns);
+  void eachRow(Range Rows, uint64_t Height, Emitter::LoopBody Run);
   void runTiles(unsigned Number, Range Rows, Range Columns);
   void finishRow(unsigned Number, Range Rows, Range Columns);
   void runBlocks(Range Rows, Range Columns, Values Extras);

@@ -131,7 +131,7 @@ public:
         Shapes(Choice.Interior.function(), Choice.Level),
         Lanes(std::min(chooseLaneCount(Shapes, Env.Device), Choice.MostLanes)),
         Wide(inLanes(Choice.Interior, Choice.Level, Lanes)), First(Wide),
-        Row(Wide), Columns(Lanes) {}
+        Row(Wide), Columns(Lanes), RowColumns(Lanes) {}
 
   Tiling run();
 
@@ -163,7 +163,7 @@ private:
 
   /// The largest tile, and that for the rows and vectors which it leaves over.
   Candidate First, Row;
-  uint64_t RowCount = 1, Columns;
+  uint64_t RowCount = 1, Columns, RowColumns;
   /// Tiles as high as the first, for the columns that it leaves over.
   SmallVector<Tile, 2> Narrower;
   Tiling Plan;
@@ -209,17 +209,28 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   const unsigned Level = Rows.level(), Shared = sharedLoads(Rows);
   if (!Shared || !Env.allows(rule::RegisterTiles))
     return false;
+  // More registers make a tile wider, not higher: rows may all fall into one
+  // set of the cache. Beside a boundary, a wider tile would leave more over.
+  const unsigned Vectors =
+      isPeeled() ? 1 : Device.RegisterBits / Device.VectorBits;
+  const std::optional<Candidate> Several =
+      repeat(Wide, Choice.Level, Vectors, Lanes);
+  const Candidate &Across = Several ? *Several : Wide;
+  const unsigned Width = Several ? Vectors * Lanes : Lanes;
   // The other quarter of the registers is for the operands.
-  unsigned Accumulators = Device.VectorRegisters * 3 / 4;
-  unsigned Count = Accumulators / std::max(carriedRegisters(Rows, Device), 2U);
-  std::optional<Candidate> Jammed = repeat(Wide, Level, Count);
+  const unsigned Accumulators = Device.VectorRegisters * 3 / 4 * Lanes / Width;
+  const unsigned Count =
+      Accumulators / std::max(carriedRegisters(Rows, Device), 2U);
+  std::optional<Candidate> Jammed = repeat(Across, Level, Count);
   if (!Jammed)
     return false;
   useRows(*Jammed, Level, Count);
+  Row = Across;
+  RowColumns = Columns = Width;
 
   // A strip's panels fill the cache. A shared vector takes two registers.
-  uint64_t StripBytes =
-      ContractionStripTiles * Shared * 2 * Device.VectorBits / 8;
+  uint64_t StripBytes = ContractionStripTiles * Shared * 2 * Device.VectorBits /
+                        8 * Width / Lanes;
   bool IsBlocked = blockInnerLoop(divideCeil(Device.CacheBytes, StripBytes),
                                   ContractionStripTiles);
   bool IsPacked = First.body().PanelBytes != 0;
@@ -233,17 +244,17 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   // Without the panels, each row that is left over would miss the caches. With
   // one operand, both tiles are sure to lay them out alike.
   if (IsPacked && Shared == 1 && !isPeeled())
-    if (auto One = Wide.then(BlockInnerLoop(Plan.Depth, Level, NoLevel));
+    if (auto One = Across.then(BlockInnerLoop(Plan.Depth, Level, NoLevel));
         One && One->body().PanelBytes == First.body().PanelBytes) {
       Row = *One;
       Plan.BlocksLastRows = true;
     }
 
   // One row at a time, the last columns would wait for each addition.
-  if (!isPeeled())
-    if (auto Half = repeat(inLanes(Choice.Interior, Choice.Level, Lanes / 2),
-                           Level, Count))
-      Narrower.push_back(finishTile(*Half, Count, Lanes / 2));
+  for (unsigned Few = Width / 2; !isPeeled() && Few >= Lanes / 2; Few /= 2)
+    if (auto Part =
+            repeat(inLanes(Choice.Interior, Choice.Level, Few), Level, Count))
+      Narrower.push_back(finishTile(*Part, Count, Few));
   if (auto Column = repeat(Choice.General, Level, Count))
     Narrower.push_back({Column->recipe(), Count});
   return true;
@@ -379,7 +390,7 @@ Tiling VectorPlanner::run() {
     Plan.Tiles.push_back(
         finishTile(inLanes(Choice.General, Choice.Level, Few), 1, Few));
   else if (RowCount * Columns != Lanes)
-    Plan.Tiles.push_back(finishTile(Row, 1, Lanes));
+    Plan.Tiles.push_back(finishTile(Row, 1, RowColumns));
   append_range(Plan.Tiles, Narrower);
   Plan.Tiles.push_back({Choice.General.recipe()});
   if (isPeeled() && !Plan.RowLevel && Choice.Level != 0 &&
