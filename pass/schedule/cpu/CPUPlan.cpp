@@ -126,6 +126,11 @@ static std::optional<CPUPlan> planWithinIterations(const Candidate &Normal,
   return Plan;
 }
 
+static CPUPlan planWithoutLanes(const Candidate &Normal) {
+  const unsigned Last = levelCount(Normal.function()) - 1;
+  return {interleavedTiling(Normal.thenAnyOf(Prefetch(Last, /*rows=*/0)))};
+}
+
 static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
   // Its iterations then follow each other through the counter.
   if (std::optional<Candidate> Reserved = Normal.then(ReserveCounter())) {
@@ -143,7 +148,7 @@ static CPUPlan choosePlan(const Candidate &Normal, bool Disjoint) {
       Disjoint && Share > GoodShare)
     Plan = planWithinIterations(Normal, Share);
   if (!Plan)
-    Plan = Lanes ? planAcrossLevel(*Lanes) : CPUPlan{interleavedTiling(Normal)};
+    Plan = Lanes ? planAcrossLevel(*Lanes) : planWithoutLanes(Normal);
   if (Normal.environment().allows(rule::UnevenChunks) &&
       isUneven(Normal.function())) {
     Plan->Rounds = UnevenRounds;

@@ -3,17 +3,20 @@
 // instead, unless each tile asks for the lines that a later one will need.
 //
 // Nor does it look past the row that a loop is in. Where a body makes several
-// passes over each row, memory would idle in all but the first.
+// passes over each row, memory would idle in all but the first. And the short
+// rows of a sparse matrix keep too few loads in flight to use its bandwidth.
 
 #include "pass/analyse/dependence/Offsets.h"
 #include "pass/ir/Emitter.h"
 #include "pass/schedule/emit/Strided.h"
 #include "pass/schedule/vectorise/Transformations.h"
 #include "pass/support/MemoryAccesses.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace llvm::SCEVPatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
@@ -26,7 +29,7 @@ constexpr unsigned MaxPrefetches = 48;
 /// A pass with this many instructions for each access has time to spare, and
 /// looks this far for the rows to come.
 constexpr unsigned BusyInstructions = 12;
-constexpr int64_t BytesAheadOfRow = 4096;
+constexpr int64_t BytesAheadOfRow = 4096, BytesAheadOfSparseRow = 1024;
 
 namespace {
 
@@ -127,6 +130,50 @@ static SmallVector<Value *> linesOf(IRBuilderBase &B, const Stream &S) {
   return Offsets;
 }
 
+static void askFor(IRBuilderBase &B, Value *Address, Value *Offset) {
+  // For reading, into every cache, as data.
+  B.CreateIntrinsic(Intrinsic::prefetch, Address->getType(),
+                    {B.CreatePtrAdd(Address, Offset), B.getInt32(0),
+                     B.getInt32(3), B.getInt32(1)});
+}
+
+/// Where the row that \p I reads in \p L begins, if a table tells that for each
+/// iteration of the level.
+static const SCEV *sparseRowOf(Instruction &I, const Loop &L,
+                               const LaneShapes &Shapes, ScalarEvolution &SE) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  const SCEV *Start = nullptr;
+  if (!Load || Load->getPointerAddressSpace() != GlobalSpace ||
+      !match(SE.getSCEV(Load->getPointerOperand()),
+             m_scev_AffineAddRec(m_SCEV(Start),
+                                 m_scev_SpecificInt(accessedBytes(I)),
+                                 m_SpecificLoop(&L))))
+    return nullptr;
+  auto IsFromTable = [&](const SCEV *Term) {
+    const auto *Unknown = dyn_cast<SCEVUnknown>(Term);
+    auto *Entry = Unknown ? dyn_cast<LoadInst>(Unknown->getValue()) : nullptr;
+    return Entry && !Shapes.isUniform(Entry) &&
+           Shapes.of(Entry->getPointerOperand()).isAffine();
+  };
+  return SCEVExprContains(Start, IsFromTable) ? Start : nullptr;
+}
+
+static bool prefetchSparseRows(Loop &L, const LaneShapes &Shapes,
+                               ScalarEvolution &SE) {
+  SCEVExpander Expander(SE, "row");
+  SmallSetVector<const SCEV *, 4> Rows;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (const SCEV *Row = sparseRowOf(I, L, Shapes, SE);
+          Row && Expander.isSafeToExpand(Row))
+        Rows.insert(Row);
+  IRBuilder<> B(L.getLoopPreheader()->getTerminator());
+  for (const SCEV *Row : Rows)
+    askFor(B, Expander.expandCodeFor(Row, nullptr, B.GetInsertPoint()),
+           B.getInt64(BytesAheadOfSparseRow));
+  return !Rows.empty();
+}
+
 static bool prefetch(Body &Subject, const Step &Given, const Environment &Env) {
   Function &F = *Subject.F;
   const LaneShapes Shapes(F, Given.get("level"));
@@ -141,12 +188,11 @@ static bool prefetch(Body &Subject, const Step &Given, const Environment &Env) {
     for (const Stream &S : streamsOf(Block, Around, SeeksRows, Shapes, SE))
       for (Value *Offset : linesOf(B, S))
         if (Count++ < MaxPrefetches)
-          // For reading, into every cache, as data.
-          B.CreateIntrinsic(Intrinsic::prefetch, S.First->getType(),
-                            {B.CreatePtrAdd(S.First, Offset), B.getInt32(0),
-                             B.getInt32(3), B.getInt32(1)});
+          askFor(B, S.First, Offset);
     Changed |= Count != 0;
   }
+  for (Loop *L : Loops)
+    Changed |= prefetchSparseRows(*L, Shapes, SE);
   return Changed;
 }
 
