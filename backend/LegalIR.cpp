@@ -120,6 +120,15 @@ uint64_t largestAccess(const Value *Pointer, const DataLayout &Layout) {
   return Bytes;
 }
 
+bool isStreamed(const Instruction &I) {
+  const auto *Store = dyn_cast<StoreInst>(&I);
+  return Store && Store->hasMetadata(LLVMContext::MD_nontemporal) &&
+         Store->getPointerAddressSpace() == GlobalSpace &&
+         I.getAccessType()->isVectorTy() &&
+         Store->getAlign() >=
+             I.getDataLayout().getTypeStoreSize(I.getAccessType());
+}
+
 CallInst *callBuiltin(IRBuilderBase &B, Builtin Callee, Type *Result,
                       ArrayRef<Value *> Arguments) {
   SmallVector<Type *> Parameters;

@@ -77,6 +77,14 @@ constexpr llvm::StringLiteral AnyLane = "KFE_ANY";
 /// A hint to load a global pointer's cache line, which the printer defines.
 constexpr llvm::StringLiteral Prefetch = "KFE_PREFETCH";
 
+/// A store that passes the caches by, and how much those hold. The
+/// printer defines them.
+constexpr llvm::StringLiteral Stream = "KFE_STREAM",
+                              CacheBytes = "KFE_CACHE_BYTES";
+
+/// Whether \p I is a store that is printed as Stream.
+bool isStreamed(const llvm::Instruction &I);
+
 /// The next work-item in whose place this one runs, which the printer defines.
 constexpr llvm::StringLiteral NextItem = "KFE_NEXT_ITEM";
 

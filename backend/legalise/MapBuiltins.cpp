@@ -121,6 +121,8 @@ static Value *mapOwn(CallInst &Call, StringRef Name, IRBuilderBase &B) {
                        Arguments);
   if (Name == "sub_group_size" && Arguments.empty() && T->isIntegerTy(32))
     return callBuiltin(B, {SubGroupSize, Signature::Signed}, T, {});
+  if (Name == "cache_bytes" && Arguments.empty() && T->isIntegerTy(64))
+    return callBuiltin(B, {CacheBytes, Signature::Unsigned}, T, {});
   if (Name == "shuffle_down" && T->isIntegerTy(32) &&
       Call.getFunctionType() == FunctionType::get(T, {T, T}, false)) {
     // It must stay where all of the sub-group reaches it.

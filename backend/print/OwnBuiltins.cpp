@@ -60,6 +60,19 @@ constexpr StringLiteral NextItemSource = R"(
 #endif
 )";
 
+/// Such stores need a fence, so only the runtime switches them on.
+constexpr StringLiteral StreamSource = R"(
+#ifndef KFE_STREAM
+#define KFE_STREAM(place, value) ((place) = (value))
+#endif
+)";
+
+constexpr StringLiteral CacheBytesSource = R"(
+#ifndef KFE_CACHE_BYTES
+#define KFE_CACHE_BYTES() ULONG_MAX
+#endif
+)";
+
 /// A stale value costs only one more try.
 constexpr StringLiteral PeekSource = R"(
 #ifndef KFE_PEEK
@@ -112,6 +125,8 @@ std::string defineOwnBuiltins(const StringSet<> &Used) {
       {AnyLane, AnyLaneSource},
       {Prefetch, PrefetchSource},
       {NextItem, NextItemSource},
+      {Stream, StreamSource},
+      {CacheBytes, CacheBytesSource},
       {Peek, PeekSource},
       {CanAdd, AddSource},
       {SubGroupSize, ShuffleSource}};

@@ -128,6 +128,8 @@ private:
       NoteType(I);
       for (const Value *Operand : I.operands())
         NoteType(*Operand);
+      if (isStreamed(I))
+        UsedBuiltins.insert(Stream);
       if (std::optional<Builtin> Callee = calledBuiltin(&I)) {
         Program.NeedsAtomics64 |= Callee->Name.starts_with("atom_");
         UsedBuiltins.insert(Callee->Name);

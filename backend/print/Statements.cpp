@@ -1,3 +1,4 @@
+#include "backend/LegalIR.h"
 #include "backend/print/Printer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -82,8 +83,10 @@ private:
       if (!Store)
         return Exprs.definition(*cast<Instruction>(Source)).Text;
       Expr Place = Exprs.place(*Store);
-      return assignment(Place,
-                        Exprs.assigned(Store->getValueOperand(), Place.Type));
+      Expr Stored = Exprs.assigned(Store->getValueOperand(), Place.Type);
+      if (isStreamed(*Store))
+        return call(Stream, {Place.Text, Stored.Text}, Place.Type).Text;
+      return assignment(Place, Stored);
     }
     Expr Target = Exprs.variable(*S.Target);
     Expr Given;

@@ -43,6 +43,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {UnrollAndJam},
       {ShareLoads},
       {BlockInnerLoop},
+      {StreamStores},
       {Prefetch},
       {InterleaveAccesses},
       {TransposeRuns},

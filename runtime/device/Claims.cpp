@@ -2,17 +2,19 @@
 // launch in which it was claimed. So it never has to be cleared.
 
 #include "runtime/device/Claims.h"
+#include <algorithm>
 
 using namespace kfe::runtime;
 
 /// A core runs its own share upwards, and then takes from the ends of the
-/// shares below. Linux keeps the core's number where `rdtscp` reads it.
+/// shares below. Linux keeps the core's number where `rdtscp` reads it. A claim
+/// follows each work-item, so it is also the fence for streamed stores.
 constexpr std::string_view Source = R"cl(
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 static long kfe__claim(volatile global long *table, long launch) {
   uint cores = table[0], items = get_global_size(0), core;
 #if defined(__clang__) && defined(__AVX__)
-  __asm__ volatile("rdtscp" : "=c"(core) : : "rax", "rdx");
+  __asm__ volatile("sfence; rdtscp" : "=c"(core) : : "rax", "rdx", "memory");
   core = (core & 4095) % cores;
 #else
   core = get_global_id(0) * cores / items;
@@ -27,10 +29,22 @@ static long kfe__claim(volatile global long *table, long launch) {
 }
 #define KFE_NEXT_ITEM(claims, launch, last) \
   kfe__claim((global long *)(claims), launch)
+#if defined(__clang__) && defined(__AVX__) && !defined(KFE_NO_EXTENSIONS)
+#define KFE_STREAM(place, value) __builtin_nontemporal_store(value, &(place))
+#endif
 )cl";
 
-std::string_view Claims::prelude(const DeviceInfo &Info) {
-  return Info.IsCPU && !Info.IsGPU && Info.HasAtomics64 ? Source : "";
+/// Drivers report one cache, of which a large processor has several.
+static uint64_t cacheBytesOf(const DeviceInfo &Info) {
+  constexpr uint64_t Least = 16 << 20, PerUnit = 4 << 20;
+  return std::max({Info.CacheBytes, Least, PerUnit * Info.ComputeUnits});
+}
+
+std::string Claims::prelude(const DeviceInfo &Info) {
+  if (!Info.IsCPU || Info.IsGPU || !Info.HasAtomics64)
+    return "";
+  return std::string(Source) + "#define KFE_CACHE_BYTES() " +
+         std::to_string(cacheBytesOf(Info)) + "UL\n";
 }
 
 Claims::Claims(cl_context Context, const DeviceInfo &Info) {

@@ -15,8 +15,9 @@ public:
   /// The most work-items that a launch may have for each compute unit.
   static constexpr uint64_t MaxItemsPerUnit = KFE_ITEMS_PER_CORE;
 
-  /// Defines KFE_NEXT_ITEM if the device gains from it.
-  static std::string_view prelude(const DeviceInfo &Info);
+  /// Defines KFE_NEXT_ITEM if the device gains from it, and with it KFE_STREAM
+  /// and KFE_CACHE_BYTES.
+  static std::string prelude(const DeviceInfo &Info);
 
   Claims(cl_context Context, const DeviceInfo &Info);
 

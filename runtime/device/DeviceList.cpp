@@ -50,6 +50,7 @@ static DeviceInfo describe(cl_platform_id Platform, cl_device_id Id) {
   D.ComputeUnits = std::max(1U, ask<cl_uint>(Id, CL_DEVICE_MAX_COMPUTE_UNITS));
   D.ClockMHz = ask<cl_uint>(Id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   D.MemoryBytes = ask<cl_ulong>(Id, CL_DEVICE_GLOBAL_MEM_SIZE);
+  D.CacheBytes = ask<cl_ulong>(Id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   D.MaxBufferBytes = ask<cl_ulong>(Id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   D.LocalMemoryBytes = ask<cl_ulong>(Id, CL_DEVICE_LOCAL_MEM_SIZE);
   D.BufferAlignment =

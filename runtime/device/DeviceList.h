@@ -26,7 +26,7 @@ struct DeviceInfo {
   /// Whether -cl-denorms-are-zero, which only permits flushing, makes it flush
   /// as the host does.
   bool FlushesAsHost = false;
-  uint64_t ComputeUnits = 1, ClockMHz = 0;
+  uint64_t ComputeUnits = 1, ClockMHz = 0, CacheBytes = 0;
   uint64_t MemoryBytes = 0, MaxBufferBytes = 0, LocalMemoryBytes = 0;
   uint64_t BufferAlignment = 1;
   uint64_t MaxGroupSize = 1, WarpSize = 32;

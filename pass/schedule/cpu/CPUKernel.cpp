@@ -195,7 +195,7 @@ void kfe::schedule::buildKernels(const CPUPlan &Plan, Transformer &Recipes,
     startCopies(B);
     TileCover Tiles(B, Plan.Cover, Recipes, startingState(B),
                     [&](const Argument &A) { return B.liveIn(A); });
-    Tiles.reserveScratch(B);
+    Tiles.setUp(B);
     ChunkEmitter(B, Plan, Recipes).run(Tiles);
     storeGroupState(B, Tiles.total());
   });

@@ -24,7 +24,9 @@ TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
                          Start, LiveIn);
 }
 
-void TileCover::reserveScratch(KernelBuilder &Kernel) {
+void TileCover::setUp(KernelBuilder &Kernel) {
+  if (First.TakesCount)
+    FixedExtras = {Kernel.count(0)};
   if (!Plan.Depth)
     return;
   const uint64_t Height = Plan.Tiles.front().Rows;
@@ -81,7 +83,7 @@ Value *TileCover::interiorEnd(Range Within, uint64_t Step,
 /// The second tile, if it is blocked too, takes the rows that are left over.
 void TileCover::runBlocks(Range Rows, Range Columns, Values Extras) {
   const Tile &Size = Plan.Tiles.front();
-  assert(Memory && "reserveScratch() has not been called");
+  assert(Memory && "setUp() has not been called");
   AllocaInst *Pending = B.variable(B.getInt8Ty(), "pending");
   AllocaInst *Saved = B.variable(B.getInt64Ty(), "saved");
   Extras.resize(BlockExtraEnd);
@@ -142,7 +144,7 @@ void TileCover::eachRow(Range Rows, uint64_t Height, Emitter::LoopBody Run) {
 /// Both ranges hold whole tiles.
 void TileCover::runTiles(unsigned Number, Range Rows, Range Columns) {
   const Tile &Size = Plan.Tiles[Number];
-  Values Extras = Surveyed;
+  Values Extras = FixedExtras;
   if (Number == 0 && First.InteriorTest)
     Extras = box(Rows, Columns);
   if (Number == 0 && Plan.Depth)
@@ -252,8 +254,8 @@ void TileCover::cover(ArrayRef<Value *> Fixed, Range Rows, Range Columns,
     AllocaInst *Bytes = B.variable(B.getInt64Ty(), "row_bytes");
     Callers.front().evaluate(*First.Survey, at(Rows.Begin, Columns.Begin),
                              {Offset, Bytes});
-    Surveyed = {B.read(Offset), B.read(Bytes)};
-    MayBeWide = B.CreateAnd(B.CreateIsNotNull(Surveyed.back()), MayBeWide);
+    FixedExtras = {B.read(Offset), B.read(Bytes)};
+    MayBeWide = B.CreateAnd(B.CreateIsNotNull(FixedExtras.back()), MayBeWide);
   }
   if (Plan.RunsAlongRows && First.InteriorTest)
     coverInBands(Rows, Columns);

@@ -20,8 +20,9 @@ public:
             llvm::ArrayRef<llvm::Value *> Start,
             const TileCaller::LiveIns &LiveIn);
 
-  /// Takes the scratch memory that a blocked inner loop needs.
-  void reserveScratch(KernelBuilder &Kernel);
+  /// Takes what the tiles of a whole launch need from it: its count, or the
+  /// scratch memory for a blocked inner loop.
+  void setUp(KernelBuilder &Kernel);
 
   /// Runs a rectangle. \p Fixed has the indices of the other levels. Where
   /// \p AreIndependent is given and false, the iterations run one by one.
@@ -48,7 +49,7 @@ private:
   const Body &First;
   llvm::Function &Single;
   llvm::SmallVector<TileCaller, 4> Callers;
-  Values Indices, Surveyed;
+  Values Indices, FixedExtras;
   /// Of the rectangle: its first column, and whether tiles may have several.
   llvm::Value *FirstColumn = nullptr, *MayBeWide = nullptr;
   llvm::Value *Memory = nullptr, *Panel = nullptr, *RowPanel = nullptr;

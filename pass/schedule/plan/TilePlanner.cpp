@@ -21,6 +21,8 @@ using namespace kfe::schedule;
 /// A driver takes too long to build a bigger tile.
 constexpr unsigned MaxTileInstructions = 1600;
 constexpr unsigned MaxCopiedInstructions = 200;
+/// A longer body does not wait for memory.
+constexpr unsigned MaxStreamingInstructions = 48;
 
 /// A contraction's blocks are this many tiles high, and its strips this wide.
 /// Packing a panel pays the more, the more rows use it.
@@ -375,6 +377,11 @@ Tiling VectorPlanner::run() {
   if (!Plan.RowLevel && Allowed == Blocking::All && !Choice.WalksSeparateRows &&
       !pairBytes())
     repeatColumns();
+
+  if (Allowed == Blocking::All && Env.Device.CacheBytes && !isPeeled() &&
+      !Plan.Depth && !Wide.body().Survey &&
+      F.getInstructionCount() <= MaxStreamingInstructions)
+    First = First.thenAnyOf(StreamStores());
 
   // A lone parallel level has just one remainder in a launch.
   std::optional<Tile> Last;

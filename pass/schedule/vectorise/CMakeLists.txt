@@ -6,6 +6,7 @@ kfe_add_llvm_library(KFEVectorise
   PairBytes.cpp
   Prefetch.cpp
   ShareDivisors.cpp
+  StreamStores.cpp
   SumBytes.cpp
   TransposeRuns.cpp
   Vectorise.cpp

@@ -26,8 +26,13 @@ extern const Transformation PairBytes;
 
 /// Asks for the cache lines of a later tile along `level`, where a processor
 /// would not foresee them. With `rows`, the level is a pass over one row of
-/// many, and a tile with much to compute asks for those that follow.
+/// many, and a tile with much to compute asks for those that follow. So does
+/// each row of a sparse matrix.
 extern const Transformation Prefetch;
+
+/// Writes past the caches to arrays that a loop of one level only fills, if the
+/// launch is too large for them. Its count becomes an Extra parameter.
+extern const Transformation StreamStores;
 
 /// Makes accesses whose lanes are a few elements apart, such as the fields of a
 /// struct, with whole vectors and shuffles.
