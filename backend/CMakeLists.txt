@@ -33,6 +33,7 @@ kfe_add_llvm_library(KFEBackend
   legalise/SinkSteps.cpp
   legalise/SplitAggregates.cpp
   legalise/SplitIntegers.cpp
+  legalise/SplitLongVectors.cpp
   legalise/Splitter.cpp
   print/Addresses.cpp
   print/Expr.cpp

@@ -83,13 +83,20 @@ Error lowerMaskTests(Module &M) {
         match(&I, m_Intrinsic<Intrinsic::vector_reduce_and>(m_Value(Mask)));
     if ((!All &&
          !match(&I, m_Intrinsic<Intrinsic::vector_reduce_or>(m_Value(Mask)))) ||
-        !isMask(Mask->getType()) || !isLegalType(Mask->getType()))
+        !isMask(Mask->getType()) || laneCount(Mask->getType()) == 1 ||
+        !isPowerOf2_32(laneCount(Mask->getType())))
       return packBits(I, B);
+    if (All)
+      Mask = B.CreateNot(Mask);
+    while (!isLegalType(Mask->getType())) {
+      auto [Low, High] = halves(B, Mask);
+      Mask = B.CreateOr(Low, High);
+    }
     Function *&Any = Helpers[Mask->getType()];
     if (!Any)
       Any = defineAny(M, Mask->getType());
-    return All ? B.CreateNot(B.CreateCall(Any, B.CreateNot(Mask)))
-               : B.CreateCall(Any, Mask);
+    Value *Found = B.CreateCall(Any, Mask);
+    return All ? B.CreateNot(Found) : Found;
   });
 }
 

@@ -38,6 +38,7 @@ llvm::Error expandFloatIntrinsics(llvm::Module &M);
 llvm::Error expandIntegerIntrinsics(llvm::Module &M);
 llvm::Error mapBuiltins(llvm::Module &M);
 llvm::Error splitAggregates(llvm::Module &M);
+llvm::Error splitLongVectors(llvm::Module &M);
 llvm::Error scalarise(llvm::Module &M);
 llvm::Error expandWideArithmetic(llvm::Module &M);
 llvm::Error splitIntegers(llvm::Module &M);

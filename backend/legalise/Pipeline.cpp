@@ -32,6 +32,7 @@ llvm::ArrayRef<Pass> pipeline() {
       // Types, from the outside in. Wide division takes scalars and counts
       // leading zeros.
       {"split-aggregates", splitAggregates},
+      {"split-long-vectors", splitLongVectors},
       {"scalarise", scalarise},
       {"expand-wide-arithmetic", expandWideArithmetic},
       {"expand-integer-intrinsics", expandIntegerIntrinsics},

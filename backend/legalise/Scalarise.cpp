@@ -5,7 +5,6 @@
 #include "backend/legalise/Passes.h"
 #include "backend/legalise/Splitter.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -97,19 +96,6 @@ private:
     return repack(Loaded, T);
   }
 
-  Value *applyToLane(Instruction &I, ArrayRef<Value *> Operands) {
-    Type *T = I.getType()->getScalarType();
-    if (std::optional<Builtin> Callee = calledBuiltin(&I))
-      return callBuiltin(B, *Callee, T, Operands.drop_back());
-    if (auto *Call = dyn_cast<IntrinsicInst>(&I))
-      return B.CreateIntrinsic(Call->getIntrinsicID(), T, Operands.drop_back());
-    Instruction *Copy = I.clone();
-    Copy->mutateType(T);
-    for (auto [Operand, Lane] : zip(Copy->operands(), Operands))
-      Operand = Lane;
-    return B.Insert(Copy);
-  }
-
   Parts lowerToLanes(Instruction &I) {
     if (isa<LoadInst, StoreInst>(I))
       return access(I);
@@ -135,10 +121,10 @@ private:
       return Lanes;
     }
     for (unsigned Lane : seq(laneCount(I.getType())))
-      Lanes.push_back(
-          applyToLane(I, map_to_vector(Operands, [&](const Parts &P) {
-                        return P[P.size() > 1 ? Lane : 0];
-                      })));
+      Lanes.push_back(applyTo(I, I.getType()->getScalarType(),
+                              map_to_vector(Operands, [&](const Parts &P) {
+                                return P[P.size() > 1 ? Lane : 0];
+                              })));
     return Lanes;
   }
 

@@ -3,6 +3,7 @@
 #include "backend/LegalIR.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -36,6 +37,18 @@ void Splitter::storePart(StoreInst &Access, Value *Part, uint64_t Offset) {
   B.CreateAlignedStore(Part, offsetBy(B, Access.getPointerOperand(), Offset),
                        commonAlignment(Access.getAlign(), Offset),
                        Access.isVolatile());
+}
+
+Value *Splitter::applyTo(Instruction &I, Type *T, ArrayRef<Value *> Operands) {
+  if (std::optional<Builtin> Callee = calledBuiltin(&I))
+    return callBuiltin(B, *Callee, T, Operands.drop_back());
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return B.CreateIntrinsic(Call->getIntrinsicID(), T, Operands.drop_back());
+  Instruction *Copy = I.clone();
+  Copy->mutateType(T);
+  for (auto [Operand, Part] : zip(Copy->operands(), Operands))
+    Operand = Part;
+  return B.Insert(Copy);
 }
 
 std::optional<Parts> Splitter::lowerAny(Instruction &I) {

@@ -41,6 +41,10 @@ protected:
   llvm::Value *loadPart(llvm::LoadInst &Access, llvm::Type *T, uint64_t Offset);
   void storePart(llvm::StoreInst &Access, llvm::Value *Part, uint64_t Offset);
 
+  /// Does \p I's operation on other operands, with a result of type \p T.
+  llvm::Value *applyTo(llvm::Instruction &I, llvm::Type *T,
+                       llvm::ArrayRef<llvm::Value *> Operands);
+
   llvm::Module &M;
   const llvm::DataLayout &Layout;
   llvm::IRBuilder<> B;

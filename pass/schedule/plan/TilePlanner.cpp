@@ -5,11 +5,13 @@
 
 #include "pass/schedule/plan/TilePlanner.h"
 #include "pass/ir/Iteration.h"
+#include "pass/ir/Operations.h"
 #include "pass/schedule/emit/Strided.h"
 #include "pass/schedule/plan/Rules.h"
 #include "pass/schedule/transform/Transformations.h"
 #include "pass/schedule/transform/UnrollAndJam.h"
 #include "pass/schedule/vectorise/Transformations.h"
+#include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -39,6 +41,8 @@ constexpr unsigned DistantBytes = 1024;
 constexpr unsigned InterleavedRows = 4;
 /// The rows that share one search for the interior.
 constexpr unsigned BandRows = 64;
+/// A longer loop keeps the pipelines busy with one vector.
+constexpr unsigned MaxChainInstructions = 32;
 constexpr unsigned MaxShortInstructions = 12, ShortCopies = 8;
 
 static bool isVectorLoad(Instruction &I) {
@@ -143,6 +147,7 @@ private:
   bool blockTransposition(const LaneShapes &Rows);
   bool blockStencil(const LaneShapes &Rows);
   bool pairBytes();
+  bool doubleLanes();
   void repeatColumns();
   std::optional<Tile> overlappingTile();
   Tile finishTile(Candidate Vector, uint64_t Rows, uint64_t Width) const;
@@ -323,6 +328,40 @@ bool VectorPlanner::pairBytes() {
   return true;
 }
 
+/// Whether \p L is a short chain of arithmetic that lanes leave at different
+/// times, as in a search for a root.
+static bool iteratesInRegisters(const Loop &L, const LaneShapes &Shapes) {
+  return Shapes.diverges(L) && L.getNumBlocks() == 1 &&
+         L.getHeader()->size() <= MaxChainInstructions &&
+         none_of(*L.getHeader(), [](Instruction &I) {
+           return I.mayReadOrWriteMemory() || isTranscendental(I);
+         });
+}
+
+/// Such loops cannot be jammed. Where a vector is one register, a longer one
+/// hides their latency instead.
+bool VectorPlanner::doubleLanes() {
+  Function &F = Shapes.function();
+  auto IsWholeVector = [&](Instruction &I) {
+    return isa<LoadInst, StoreInst>(I) && !Shapes.isMasked(I.getParent()) &&
+           (Shapes.isUniform(&I) ||
+            Shapes.of(addressOf(I)).Stride == accessedBytes(I));
+  };
+  if (Env.Device.RegisterBits == Env.Device.VectorBits ||
+      !Env.allows(rule::InterleaveVectors) || Shapes.loops().empty() ||
+      !F.getReturnType()->isVoidTy() ||
+      !all_of(Shapes.loops(),
+              [&](Loop *L) { return iteratesInRegisters(*L, Shapes); }) ||
+      !all_of(instructions(F), [&](Instruction &I) {
+        return !I.mayReadOrWriteMemory() || IsWholeVector(I);
+      }))
+    return false;
+  Columns *= 2;
+  First = inLanes(Choice.Interior, Choice.Level, Columns);
+  Plan.Notes.push_back("2 vectors a step");
+  return true;
+}
+
 void VectorPlanner::repeatColumns() {
   const Target &Device = Env.Device;
   bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
@@ -375,7 +414,7 @@ Tiling VectorPlanner::run() {
         break;
     }
   if (!Plan.RowLevel && Allowed == Blocking::All && !Choice.WalksSeparateRows &&
-      !pairBytes())
+      !pairBytes() && !doubleLanes())
     repeatColumns();
 
   if (Allowed == Blocking::All && Env.Device.CacheBytes && !isPeeled() &&

@@ -391,6 +391,6 @@ static bool vectorise(Body &Subject, const Step &Given,
 }
 
 static constexpr Parameter Parameters[] = {Parameter::level("level"),
-                                           {"lanes", 8, 2, MaxLanes}};
+                                           {"lanes", 8, 2, 2 * MaxLanes}};
 const Transformation kfe::schedule::Vectorise{"vectorise", vectorise,
                                               Form::Normal, Parameters};
