@@ -365,8 +365,13 @@ bool VectorPlanner::doubleLanes() {
 void VectorPlanner::repeatColumns() {
   const Target &Device = Env.Device;
   bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
-  const unsigned Wanted = Interchanges ? Device.VectorRegisters / 2
-                                       : Device.Latency * Device.Pipelines;
+  // Without an inner loop, loads set the pace, and long steps defeat the
+  // prefetcher.
+  const unsigned Chains =
+      Shapes.loops().empty()
+          ? Device.Latency * Device.VectorBits / Device.RegisterBits
+          : Device.Latency * Device.Pipelines;
+  const unsigned Wanted = Interchanges ? Device.VectorRegisters / 2 : Chains;
   const unsigned Carried =
       carriedRegisters(LaneShapes(Wide.function(), Choice.Level), Device);
   const unsigned Copies =
