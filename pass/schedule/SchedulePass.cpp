@@ -36,6 +36,9 @@ static cl::list<std::string> Printed(
     "kfe-print-after", cl::CommaSeparated, cl::value_desc("name,..."),
     cl::desc(
         "Print the result whenever a planner tries these transformations"));
+static cl::opt<bool> PlansWide(
+    "kfe-plan-for-avx512",
+    cl::desc("Plan the CPU shape for AVX-512, whatever the host code is for"));
 static cl::opt<bool> PrintsPlans("kfe-print-plan",
                                  cl::desc("Print the plan of each variant"));
 // NOLINTEND(bugprone-throwing-static-initialization)
@@ -175,9 +178,9 @@ PreservedAnalyses SchedulePass::run(Module &M, ModuleAnalysisManager &AM) {
   const Switches Asked = readSwitches(M.getContext());
   forEachIteration(M, [&](Function &Iteration) {
     VariantBuilder Variants(Iteration, Asked);
-    Variants.buildShape(hasFeature(Iteration, "avx512f") ? WideCPUTarget
-                                                         : CPUTarget,
-                        0, "", planTunedCPU, planPlainCPU);
+    const bool IsWide = PlansWide || hasFeature(Iteration, "avx512f");
+    Variants.buildShape(IsWide ? WideCPUTarget : CPUTarget, 0, "", planTunedCPU,
+                        planPlainCPU);
     Variants.buildShape<GPUPlan>(GPUTarget, KFE_VARIANT_GPU, "_gpu",
                                  planTunedGPU, planPlainGPU, GPUSpecials);
   });

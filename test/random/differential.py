@@ -37,8 +37,12 @@ class Mode:
         schedule, memory = ("cpu", "gpu")[seed % 2], ("auto", "copy")[seed // 2 % 2]
         return Mode("2031"[seed // 4 % 4], schedule, memory)
 
+    @property
+    def flags(self) -> list[str]:
+        return [f"-O{self.level}", *["-mllvm", "-kfe-plan-for-avx512"] * (self.level == "3")]
+
     def __str__(self) -> str:
-        return f"-O{self.level} KFE_SCHEDULE={self.schedule} KFE_MEMORY={self.memory}"
+        return f"{' '.join(self.flags)} KFE_SCHEDULE={self.schedule} KFE_MEMORY={self.memory}"
 
 
 @dataclass(frozen=True)
@@ -126,7 +130,7 @@ class Offloaded:
         self.source, self.mode, self.text = source, mode, source.read_text()
         self.program, self.profile = source.with_suffix(".offloaded"), source.with_suffix(".json")
         driver = build / "bin" / ("kfe-c++" if source.suffix == ".cpp" else "kfe-cc")
-        command = [str(driver), f"-O{mode.level}", *["--offload-openmp"] * uses_openmp(self.text),
+        command = [str(driver), *mode.flags, *["--offload-openmp"] * uses_openmp(self.text),
                    *["--offload-auto"] * (NO_DIRECTIVES in self.text), str(source), *FLAGS, "-o",
                    str(self.program)]
         self.diagnostics = self.messages(succeed("build", run("build", command)))

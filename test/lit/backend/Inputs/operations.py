@@ -7,7 +7,7 @@ INTEGERS = [Type(f"i{bits}") for bits in (1, 3, 8, 16, 24, 32, 33, 64, 65, 128, 
     for shape in [("i1", 8), ("i8", 16), ("i16", 4), ("i32", 8), ("i64", 2)]
     + [("i7", 4), ("i32", 3), ("i8", 32), ("i128", 2)]
 ]
-REALS = [Type("float"), Type("double"), Type("float", 8), Type("double", 4), Type("float", 5)]
+REALS = [Type("float"), Type("double"), Type("double", 4)] + [Type("float", n) for n in (5, 8, 32)]
 VECTORS = [t for t in INTEGERS + REALS if t.lanes]
 I1, I32 = Type("i1"), Type("i32")
 FAMILIES = []
@@ -223,7 +223,7 @@ def reinterpret(c, how, t):
         c.do(f"store {pair(c, t)[1]}, {GLOBAL} {c.at('%out', 129)}, align 1")
 
 
-@family("0 -1", [Type("i32", 2), Type("i64", 4), Type("i8", 16)])
+@family("0 -1", [Type("i32", 2), Type("i64", 4), Type("i8", 16), Type("i8", 32)])
 def mask_test(c, against, t):
     mask = c.let(f"icmp sle {t} {c.operand(t, 0)}, {c.operand(t, 1)}")
     packed = c.let(f"bitcast {t.of('i1')} {mask} to i{t.lanes}")
