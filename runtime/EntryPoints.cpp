@@ -50,6 +50,7 @@ template <typename Action> static void guarded(Action Act) noexcept {
     stop(Error.what());
   }
   ThisThread.Site = {};
+  clearUpperHalves();
   pthread_setcancelstate(Cancellable, nullptr);
   errno = SavedErrno;
 }

@@ -24,6 +24,13 @@ inline Subnormals subnormalsOnHost() {
                        : Subnormals::PartlyFlushed;
 }
 
+/// SSE code runs at half speed while the upper halves of the AVX registers are
+/// in use, as some libraries leave them.
+inline void clearUpperHalves() {
+  if (__builtin_cpu_supports("avx"))
+    __asm__ volatile("vzeroupper");
+}
+
 /// While one lives, arithmetic does not trap, and its flags will be forgotten.
 class HoldExceptions {
 public:
