@@ -91,7 +91,8 @@ private:
                    B.CreateVectorSplat(PartLanes, Scalar));
     int First = 0;
     if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
-        Shuffle && isa<UndefValue>(I.getOperand(1)) && laneCount(I.getType()) == PartLanes &&
+        Shuffle && isa<UndefValue>(I.getOperand(1)) &&
+        laneCount(I.getType()) == PartLanes &&
         Shuffle->isExtractSubvectorMask(First) && First % PartLanes == 0)
       return Parts{parts(I.getOperand(0))[First / PartLanes]};
     return onWhole(I);

@@ -329,10 +329,13 @@ bool kfe::schedule::isUneven(Function &F) {
 
 bool kfe::schedule::hasOnlyStoredCounts(Function &F, Optimiser &Passes) {
   auto &SE = Passes.get<ScalarEvolutionAnalysis>(F);
-  return all_of(Passes.get<LoopAnalysis>(F).getLoopsInPreorder(), [&](Loop *L) {
-    return SE.getSmallConstantTripCount(L) ||
-           (SE.hasLoopInvariantBackedgeTakenCount(L) &&
-            !isBoundable(SE.getBackedgeTakenCount(L), SE));
+  auto IsLoaded = [](const SCEV *Term) {
+    const auto *Unknown = dyn_cast<SCEVUnknown>(Term);
+    return Unknown && isa<LoadInst>(Unknown->getValue());
+  };
+  return all_of(Passes.get<LoopAnalysis>(F), [&](Loop *L) {
+    return SE.hasLoopInvariantBackedgeTakenCount(L) &&
+           SCEVExprContains(SE.getBackedgeTakenCount(L), IsLoaded);
   });
 }
 

@@ -68,7 +68,7 @@ bool mayIdleLanes(const LaneShapes &Shapes, Optimiser &Passes);
 /// Whether some iterations may take much longer than others.
 bool isUneven(llvm::Function &F);
 
-/// Whether each inner loop's count is constant or comes from memory, as that of
+/// Whether the count of each outermost inner loop comes from memory, as that of
 /// a sparse matrix's row does.
 bool hasOnlyStoredCounts(llvm::Function &F, Optimiser &Passes);
 

@@ -39,6 +39,8 @@ constexpr unsigned StripDepth = 8, StripTiles = 64;
 /// Loads this many bytes apart defeat the prefetcher.
 constexpr unsigned DistantBytes = 1024;
 constexpr unsigned InterleavedRows = 4;
+/// A wider tile would leave cores without work in a short level.
+constexpr unsigned MaxVectors = 4;
 /// The rows that share one search for the interior.
 constexpr unsigned BandRows = 64;
 /// A longer loop keeps the pipelines busy with one vector.
@@ -148,6 +150,7 @@ private:
   bool blockStencil(const LaneShapes &Rows);
   bool pairBytes();
   bool doubleLanes();
+  unsigned chainsWanted() const;
   void repeatColumns();
   std::optional<Tile> overlappingTile();
   Tile finishTile(Candidate Vector, uint64_t Rows, uint64_t Width) const;
@@ -347,7 +350,7 @@ bool VectorPlanner::doubleLanes() {
            (Shapes.isUniform(&I) ||
             Shapes.of(addressOf(I)).Stride == accessedBytes(I));
   };
-  if (Env.Device.RegisterBits == Env.Device.VectorBits ||
+  if (Env.Device.RegisterBits == Env.Device.VectorBits || isPeeled() ||
       !Env.allows(rule::InterleaveVectors) || Shapes.loops().empty() ||
       !F.getReturnType()->isVoidTy() ||
       !all_of(Shapes.loops(),
@@ -362,20 +365,25 @@ bool VectorPlanner::doubleLanes() {
   return true;
 }
 
+/// How many registers of accumulators hide their latency.
+unsigned VectorPlanner::chainsWanted() const {
+  const Target &Device = Env.Device;
+  // Loads set the pace, and long steps defeat the prefetcher.
+  if (Shapes.loops().empty())
+    return Device.Latency * Device.VectorBits / Device.RegisterBits;
+  // An edge is as wide as a tile.
+  return isPeeled() ? Device.Latency : Device.Latency * Device.Pipelines;
+}
+
 void VectorPlanner::repeatColumns() {
   const Target &Device = Env.Device;
   bool Interchanges = Env.allows(rule::InterchangeStrips) && walksDownColumns();
-  // Without an inner loop, loads set the pace, and long steps defeat the
-  // prefetcher.
-  const unsigned Chains =
-      Shapes.loops().empty()
-          ? Device.Latency * Device.VectorBits / Device.RegisterBits
-          : Device.Latency * Device.Pipelines;
-  const unsigned Wanted = Interchanges ? Device.VectorRegisters / 2 : Chains;
   const unsigned Carried =
       carriedRegisters(LaneShapes(Wide.function(), Choice.Level), Device);
-  const unsigned Copies =
-      Carried && Env.allows(rule::InterleaveVectors) ? Wanted / Carried : 1;
+  unsigned Copies = 1;
+  if (Carried && Env.allows(rule::InterleaveVectors))
+    Copies = Interchanges ? Device.VectorRegisters / 2 / Carried
+                          : std::min(chainsWanted() / Carried, MaxVectors);
   if (auto Jammed = repeat(Wide, Choice.Level, Copies, Lanes)) {
     First = *Jammed;
     Columns *= Copies;

@@ -99,6 +99,18 @@ NOINLINE static void lists(int n) {
   SHOW(force);
 }
 
+// The long iterations may all lie in one core's share.
+NOINLINE static void activeRegion(int n) {
+  INEXACT(x, n);
+  // CHECK: [[#@LINE+2]]:{{.*}} interleaved chunks [
+#pragma kfe parallel
+  for (int i = 0; i < n; i++)
+    if (x[i] > 0.9f)
+      for (int k = 0; k < 1000; k++)
+        x[i] = x[i] * 0.5f + k;
+  SHOW(x);
+}
+
 NOINLINE static void montgomery(int n, unsigned long p, unsigned long inverse) {
   RANDOM(unsigned long, x, n, -1u, 0x3fffffc1ul);
   RANDOM(unsigned long, y, n, -1u, 0xfffffffbul);
@@ -120,5 +132,6 @@ int main(void) {
   bins(5003, 4);
   bins(5003, 50);
   lists(101);
+  activeRegion(301);
   montgomery(1007, 0x3fffffffffff0001, 0xc001000100010001);
 }
