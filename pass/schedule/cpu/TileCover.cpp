@@ -4,6 +4,7 @@
 // one place, which keeps kernels small.
 
 #include "pass/schedule/cpu/TileCover.h"
+#include "pass/ir/Iteration.h"
 #include "pass/schedule/emit/KernelBuilder.h"
 #include "pass/schedule/emit/Lowering.h"
 #include "pass/schedule/transform/BlockInnerLoop.h"
@@ -25,8 +26,12 @@ TileCover::TileCover(Emitter &B, const Tiling &Plan, Transformer &Recipes,
 }
 
 void TileCover::setUp(KernelBuilder &Kernel) {
-  if (First.TakesCount)
-    FixedExtras = {Kernel.count(0)};
+  if (First.TakesCount) {
+    Value *Count = Kernel.count(0);
+    for (unsigned Level : seq(1U, levelCount(Single)))
+      Count = B.multiply(Count, Kernel.count(Level));
+    FixedExtras = {Count};
+  }
   if (!Plan.Depth)
     return;
   const uint64_t Height = Plan.Tiles.front().Rows;

@@ -152,6 +152,7 @@ private:
   bool doubleLanes();
   unsigned chainsWanted() const;
   void repeatColumns();
+  void streamStores();
   std::optional<Tile> overlappingTile();
   Tile finishTile(Candidate Vector, uint64_t Rows, uint64_t Width) const;
 
@@ -281,6 +282,7 @@ bool VectorPlanner::blockTransposition(const LaneShapes &Rows) {
     return false;
   useRows(*Jammed, Rows.level(), Side);
   Plan.BlockRows = TransposedBlockRows;
+  streamStores();
   Plan.Notes.push_back("blocked transposition");
   return true;
 }
@@ -393,6 +395,13 @@ void VectorPlanner::repeatColumns() {
     Plan.Notes.push_back("inner loop interchanged over strips");
 }
 
+void VectorPlanner::streamStores() {
+  if (Env.Device.CacheBytes && !isPeeled() && !Plan.Depth &&
+      !Wide.body().Survey && Wide.body().AddedLevels.empty() &&
+      Wide.function().getInstructionCount() <= MaxStreamingInstructions)
+    First = First.thenAnyOf(StreamStores(Choice.Level));
+}
+
 std::optional<Tile> VectorPlanner::overlappingTile() {
   if ((Plan.RowLevel && !Plan.RunsAlongRows) || Plan.Depth ||
       Choice.Interior.uses(HoistRows))
@@ -430,10 +439,9 @@ Tiling VectorPlanner::run() {
       !pairBytes() && !doubleLanes())
     repeatColumns();
 
-  if (Allowed == Blocking::All && Env.Device.CacheBytes && !isPeeled() &&
-      !Plan.Depth && !Wide.body().Survey &&
-      F.getInstructionCount() <= MaxStreamingInstructions)
-    First = First.thenAnyOf(StreamStores());
+  // The rows of a nest are seldom aligned, unless it is a transposition.
+  if (Allowed == Blocking::All && levelCount(F) == 1)
+    streamStores();
 
   // A lone parallel level has just one remainder in a launch.
   std::optional<Tile> Last;

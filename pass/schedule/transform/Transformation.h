@@ -40,7 +40,7 @@ struct Body {
   /// From block-inner-loop: the scratch memory for a tile's values between
   /// blocks, and for a column's and a row's packed operands.
   uint64_t SavedBytes = 0, PanelBytes = 0, RowPanelBytes = 0;
-  /// From stream-stores: F's Extra parameter is the launch's count.
+  /// From stream-stores: F's Extra parameter counts the launch's iterations.
   bool TakesCount = false;
   /// From map-threads: how many threads a team has, or the scalar slot that
   /// tells.

@@ -1,7 +1,9 @@
 // An ordinary store first reads its cache line. Where a launch moves far more
 // than the caches hold, that is wasted on an array which it only writes.
-// Non-temporal stores skip the read. They must be aligned, so they are made in
-// pieces that are as large as what `malloc` aligns to.
+// Non-temporal stores skip the read, but they must be aligned, and a line that
+// they begin must be finished at once. A loop of one level is sure to do that,
+// so it streams pieces as large as what `malloc` aligns to. Any other loop
+// streams only whole lines.
 
 #include "pass/ir/Cloning.h"
 #include "pass/ir/Iteration.h"
@@ -16,35 +18,54 @@ using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-constexpr uint64_t PieceBytes = 16;
+constexpr uint64_t MallocBytes = 16, LineBytes = 64;
 /// A launch that fills the caches this often leaves little there for the next.
 constexpr uint64_t MinCacheFills = 2;
-/// Each stream holds on to one of a core's few write buffers.
-constexpr unsigned MaxStreams = 4;
+/// Each unfinished line holds on to one of a core's few write buffers.
+constexpr unsigned MaxUnfinishedLines = 4;
+constexpr unsigned MaxOverlapTests = 8;
+
+namespace {
+
+struct Output {
+  Instruction *Store;
+  /// The addresses that the lanes have loaded from before it.
+  SmallVector<Value *> Inputs;
+};
+
+} // namespace
 
 static uint64_t elementBytes(const Instruction &I) {
   return I.getAccessType()->getScalarSizeInBits() / 8;
 }
 
-/// Whether \p I moves one element for each lane, and these are adjacent.
-static bool isContiguous(Instruction &I, const LaneShapes &Shapes) {
-  return isa<LoadInst, StoreInst>(I) && I.getAccessType()->isVectorTy() &&
-         Shapes.of(addressOf(I)).Stride == elementBytes(I);
+static bool isWriteOnly(Value &Array) {
+  return isa<Argument>(Array) && all_of(accessesOf(Array), IsaPred<StoreInst>);
 }
 
-static bool fillsArray(Instruction &I) {
-  auto *Array = dyn_cast<Argument>(rootOf(addressOf(I)));
-  return Array && accessedBytes(I) % PieceBytes == 0 &&
-         all_of(accessesOf(*Array), IsaPred<StoreInst>);
-}
-
-static void streamIf(Value *Pays, Instruction &Store) {
+/// An output may be an input too, and to stream a line that was just loaded
+/// takes twice as long as to store it.
+static void streamIf(Value *IsLarge, const Output &Out, uint64_t PieceBytes) {
+  Instruction &Store = *Out.Store;
   Value *Address = addressOf(Store), *Whole = Store.getOperand(0);
+  // A branch of its own lets a driver take the tests out of a small launch.
+  BasicBlock *Before = Store.getParent();
+  IRBuilder<> B(SplitBlockAndInsertIfThen(IsLarge, &Store, false));
+  SmallVector<Value *> Tests{B.CreateIsNull(
+      B.CreateAnd(B.CreatePtrToInt(Address, B.getInt64Ty()), PieceBytes - 1))};
+  for (Value *Input : Out.Inputs)
+    Tests.push_back(B.CreateICmpNE(Input, Address));
+  Value *Passes = B.CreateAnd(Tests);
+  BasicBlock *Tested = B.GetInsertBlock();
+  B.SetInsertPoint(&Store);
+  PHINode *Pays = B.CreatePHI(B.getInt1Ty(), 2, "streams");
+  Pays->addIncoming(B.getFalse(), Before);
+  Pays->addIncoming(Passes, Tested);
   Instruction *Streams = nullptr, *Keeps = nullptr;
   SplitBlockAndInsertIfThenElse(Pays, &Store, &Streams, &Keeps);
   Store.moveBefore(Keeps->getIterator());
 
-  IRBuilder<> B(Streams);
+  B.SetInsertPoint(Streams);
   const unsigned Lanes = PieceBytes / elementBytes(Store);
   MDNode *Hint =
       MDNode::get(B.getContext(), ConstantAsMetadata::get(B.getInt32(1)));
@@ -57,19 +78,6 @@ static void streamIf(Value *Pays, Instruction &Store) {
         ->setMetadata(LLVMContext::MD_nontemporal, Hint);
 }
 
-/// An output may be an input too, and to stream a line that was just loaded
-/// takes twice as long as to store it.
-static Value *canStream(Instruction &Store, ArrayRef<Value *> Loaded,
-                        Value *IsLarge) {
-  IRBuilder<> B(&Store);
-  Value *Address = B.CreatePtrToInt(addressOf(Store), B.getInt64Ty());
-  SmallVector<Value *> Tests{
-      IsLarge, B.CreateIsNull(B.CreateAnd(Address, PieceBytes - 1))};
-  for (Value *Input : Loaded)
-    Tests.push_back(B.CreateICmpNE(Input, addressOf(Store)));
-  return B.CreateAnd(Tests);
-}
-
 static Value *outgrowsCaches(Function &F, uint64_t BytesPerIteration) {
   IRBuilder<> B(&F.front().front());
   CallInst *Cached = callRuntime(B, "kfe.cache_bytes", B.getInt64Ty(), {});
@@ -80,43 +88,48 @@ static Value *outgrowsCaches(Function &F, uint64_t BytesPerIteration) {
                          "is_large");
 }
 
-static bool streamStores(Body &Subject, const Step &, const Environment &Env) {
-  if (levelCount(*Subject.F) != 1 ||
-      !parametersIn(Role::Extra, *Subject.F).empty())
+static bool streamStores(Body &Subject, const Step &Given,
+                         const Environment &Env) {
+  if (!parametersIn(Role::Extra, *Subject.F).empty())
     return false;
   ValueToValueMapTy Map;
   Function &F = *cloneWithExtras(
       *Subject.F, Type::getInt64Ty(Subject.F->getContext()), 0, Map);
   Env.Passes.run(F, "simplifycfg");
-  if (F.size() != 1)
-    return false;
-
-  const LaneShapes Shapes(F, 0);
-  SmallPtrSet<Value *, 8> Arrays;
-  SmallVector<Value *> Loaded;
-  SmallVector<std::pair<Instruction *, SmallVector<Value *>>, 0> Stores;
-  uint64_t Bytes = 0;
-  for (Instruction &I : F.front()) {
-    if (!isContiguous(I, Shapes))
-      continue;
-    if (Arrays.insert(rootOf(addressOf(I))).second)
-      Bytes += elementBytes(I);
-    if (isa<LoadInst>(I))
-      Loaded.push_back(addressOf(I));
-    else if (fillsArray(I))
-      Stores.emplace_back(&I, Loaded);
-  }
   // A loop without input tends to fill new pages, which the system has just
   // cleared through the cache.
-  if (Loaded.empty() || Stores.empty() || Stores.size() > MaxStreams)
+  if (F.size() != 1 || none_of(F.front(), IsaPred<LoadInst>))
+    return false;
+
+  const LaneShapes Shapes(F, Given.get("level"));
+  const uint64_t PieceBytes = levelCount(F) == 1 ? MallocBytes : LineBytes;
+  SmallPtrSet<Value *, 8> Arrays;
+  SmallVector<Value *> Inputs;
+  SmallVector<Output, 0> Outputs;
+  uint64_t Bytes = 0;
+  for (Instruction &I : F.front()) {
+    if (!isa<LoadInst, StoreInst>(I) || !I.getAccessType()->isVectorTy())
+      continue;
+    Value *Array = rootOf(addressOf(I));
+    Bytes += Arrays.insert(Array).second ? elementBytes(I) : 0;
+    if (Shapes.of(addressOf(I)).Stride != elementBytes(I))
+      continue;
+    if (isa<LoadInst>(I))
+      Inputs.push_back(addressOf(I));
+    else if (accessedBytes(I) % PieceBytes == 0 && isWriteOnly(*Array))
+      Outputs.push_back({&I, Inputs});
+  }
+  if (Outputs.empty() || Outputs.size() * Inputs.size() > MaxOverlapTests ||
+      (PieceBytes < LineBytes && Outputs.size() > MaxUnfinishedLines))
     return false;
   Value *IsLarge = outgrowsCaches(F, Bytes);
-  for (auto &[Store, Inputs] : Stores)
-    streamIf(canStream(*Store, Inputs, IsLarge), *Store);
+  for (const Output &Out : Outputs)
+    streamIf(IsLarge, Out, PieceBytes);
   Subject.F = &F;
   Subject.TakesCount = true;
   return true;
 }
 
+static constexpr Parameter Parameters[] = {Parameter::level("level")};
 const Transformation kfe::schedule::StreamStores{"stream-stores", streamStores,
-                                                 Form::SimpleLoops};
+                                                 Form::SimpleLoops, Parameters};

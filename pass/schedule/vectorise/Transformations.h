@@ -30,8 +30,8 @@ extern const Transformation PairBytes;
 /// each row of a sparse matrix.
 extern const Transformation Prefetch;
 
-/// Writes past the caches to arrays that a loop of one level only fills, if the
-/// launch is too large for them. Its count becomes an Extra parameter.
+/// Writes past the caches to arrays that the lanes across `level` only fill, if
+/// the launch is too large for them. Its iterations become an Extra parameter.
 extern const Transformation StreamStores;
 
 /// Makes accesses whose lanes are a few elements apart, such as the fields of a

@@ -26,6 +26,15 @@ NOINLINE static void narrow(long n, short *out, const double *in) {
     out[i] = (long)in[i] & 0x7fff;
 }
 
+// CHECK-LABEL: kernel void transpose_{{[0-9]+}}(
+// CHECK-COUNT-8: KFE_STREAM(*(global double8
+NOINLINE static void transpose(long m, long n, double *out, const double *in) {
+#pragma kfe parallel collapse(2)
+  for (long i = 0; i < m; i++)
+    for (long j = 0; j < n; j++)
+      out[j * m + i] = in[i * n + j];
+}
+
 int main(void) {
   const long n = 12 << 20;
   RANDOM(double, a, n, 1000, 1);
@@ -36,6 +45,8 @@ int main(void) {
   triad(n - 5, b + 1, c, a + 3);
   triad(n, a, a, b);
   narrow(n - 11, digits + 8, a);
+  transpose(3000, 4001, b, a);
+  transpose(3001, 4000, a, b);
   SHOW(a);
   SHOW(digits);
 }

@@ -1,4 +1,4 @@
-; RUN: %kfe-opt -S -passes='kfe-vectorise<level=0;lanes=8>,kfe-stream-stores' %s | FileCheck %s
+; RUN: %kfe-opt -S -passes='kfe-vectorise<level=0;lanes=8>,kfe-stream-stores<level=0>' %s | FileCheck %s
 
 @program = external constant { ptr, ptr, i64 }
 
