@@ -221,9 +221,13 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
   if (!Shared || !Env.allows(rule::RegisterTiles))
     return false;
   // More registers make a tile wider, not higher: rows may all fall into one
-  // set of the cache. Beside a boundary, a wider tile would leave more over.
+  // set of the cache. But along a diagonal, or the boundaries of a window, a
+  // wider tile would leave more over.
+  const bool HasEdges =
+      isPeeled() &&
+      (isRagged() || Rows.loops().getLoopsInPreorder().size() > 1);
   const unsigned Vectors =
-      isPeeled() ? 1 : Device.RegisterBits / Device.VectorBits;
+      HasEdges ? 1 : Device.RegisterBits / Device.VectorBits;
   const std::optional<Candidate> Several =
       repeat(Wide, Choice.Level, Vectors, Lanes);
   const Candidate &Across = Several ? *Several : Wide;
@@ -254,7 +258,7 @@ bool VectorPlanner::blockContraction(const LaneShapes &Rows) {
 
   // Without the panels, each row that is left over would miss the caches. With
   // one operand, both tiles are sure to lay them out alike.
-  if (IsPacked && Shared == 1 && !isPeeled())
+  if (IsPacked && Shared == 1 && !HasEdges)
     if (auto One = Across.then(BlockInnerLoop(Plan.Depth, Level, NoLevel));
         One && One->body().PanelBytes == First.body().PanelBytes) {
       Row = *One;
@@ -453,11 +457,11 @@ Tiling VectorPlanner::run() {
     Plan.Tiles.push_back(finishTile(First, RowCount, Columns));
   if (Last)
     Plan.Tiles.push_back(*Last);
-  else if (unsigned Few = Env.Device.lanes(); isPeeled())
+  else if (Plan.BlocksLastRows || (!isPeeled() && RowCount * Columns != Lanes))
+    Plan.Tiles.push_back(finishTile(Row, 1, RowColumns));
+  if (unsigned Few = Env.Device.lanes(); !Last && isPeeled())
     Plan.Tiles.push_back(
         finishTile(inLanes(Choice.General, Choice.Level, Few), 1, Few));
-  else if (RowCount * Columns != Lanes)
-    Plan.Tiles.push_back(finishTile(Row, 1, RowColumns));
   append_range(Plan.Tiles, Narrower);
   Plan.Tiles.push_back({Choice.General.recipe()});
   if (isPeeled() && !Plan.RowLevel && Choice.Level != 0 &&
