@@ -4,6 +4,7 @@
 // RUN: kfe-cc -O2 -Rpass=kfe -mllvm -kfe-plan-for-avx512 %{flags} %s -o %t \
 // RUN:   2>&1 | grep 'CPU shape:' | FileCheck %s
 // RUN: %{cpu} %t %{same}
+// RUN: kfe-cc -O2 %{flags} %s -o %t && %{cpu} %t %{same}
 
 #include "guarded.h"
 
@@ -18,6 +19,23 @@ NOINLINE static void product(int m, int n, int depth) {
     for (int j = 0; j < n; j++)
       for (int k = 0; k < depth; k++)
         c[i * n + j] += 0.7f * a[i * depth + k] * b[k * n + j];
+  SHOW(c);
+}
+
+// The rows that are left over use the panels in the interior only.
+NOINLINE static void shifted(int m, int n, int depth) {
+  INEXACT(a, m * depth);
+  INEXACT(b, depth * n);
+  INEXACT(c, m * n);
+  // CHECK: [[#@LINE+2]]:{{.*}} boundaries peeled, 6 rows{{.*}} packed operands
+#pragma kfe parallel collapse(2)
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int k = 0; k < depth; k++)
+        sum += a[i * depth + k] * b[k * n + (j > 0 ? j - 1 : 0)];
+      c[i * n + j] = sum;
+    }
   SHOW(c);
 }
 
@@ -56,10 +74,11 @@ NOINLINE static void cubeRoots(int n) {
 
 int main(void) {
   static const int sizes[][3] = {
-      {1, 1, 1}, {7, 31, 0}, {13, 59, 1025}, {65, 600, 18}, {6, 96, 2048}};
+      {1, 1, 1}, {7, 31, 0}, {13, 91, 1025}, {65, 600, 18}, {6, 96, 2048}};
   for (int s = 0; s < 5; s++) {
     int m = sizes[s][0], n = sizes[s][1], depth = sizes[s][2];
     product(m, n, depth);
+    shifted(m, n, depth);
     julia(m * n, depth);
     cubeRoots(m * n);
   }
