@@ -180,7 +180,7 @@ TEST(Plan, DoesWithoutAnyOneTransformation) {
 TEST(Plan, FallsBackToTheNextRule) {
   Tiling Cover = planCPU(product(), CPUTarget, rule::RegisterTiles).Cover;
   EXPECT_FALSE(Cover.RowLevel);
-  EXPECT_EQ(Cover.Tiles.front().Columns, 32U);
+  EXPECT_EQ(Cover.Tiles.front().Columns, 64U);
 }
 
 TEST(Step, ReadsBackAsItPrints) {
