@@ -11,7 +11,7 @@
 enum { N = 100000 };
 
 __attribute__((noinline)) void scatter(const int *index, const float *from,
-                                      float *to) {
+                                       float *to) {
 #pragma omp parallel for
   for (int i = 0; i < N; i++)
     to[index[i]] = from[i];
