@@ -66,7 +66,8 @@ static std::string_view take(std::string_view &Rest, uint64_t Count) {
 
 template <typename Struct> static Struct take(std::string_view &Rest) {
   Struct Taken;
-  std::memcpy(&Taken, take(Rest, sizeof Taken).data(), sizeof Taken);
+  const std::string_view Bytes = take(Rest, sizeof Taken);
+  std::memcpy(&Taken, Bytes.data(), Bytes.size());
   return Taken;
 }
 
