@@ -115,6 +115,10 @@ void Offloader::run(const Plan &P, const Layout &L, Slice Part,
         L.Disjoint,
         flushesSubnormals(P.Loop),
         P.ReadsAnywhere};
+  // The test is dear, and only the GPU shape needs it.
+  J.MeetsPointwise = !L.Disjoint &&
+                     prefersGPUShape(Target.info(), settings().Schedule) &&
+                     meetsOnlyPointwise(P);
   for (uint64_t Level = 1; Level < P.Loop.levels; ++Level)
     J.Counts[Level] = Launch.counts[Level];
   for (size_t I = 0; I < L.Arrays.size(); ++I) {

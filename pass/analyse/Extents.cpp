@@ -99,6 +99,10 @@ Value *ExtentFinder::mayRun(const Instruction &I) {
   return May;
 }
 
+static unsigned depthOf(Unknown Which) {
+  return isa<Loop *>(Which) ? cast<Loop *>(Which)->getLoopDepth() : UINT_MAX;
+}
+
 /// Returns an i1: whether the axes hold at the launch. An unknown that is no
 /// iteration number gets an axis for all its values, which still shows that
 /// `p[index[i]].x` never meets `p[i].y`.
@@ -126,7 +130,11 @@ Value *ExtentFinder::describeAxes(Access &A, IndexRanges &View,
          Level.Count});
     Index.Scaled.erase(Level.L);
   }
-  for (auto [Which, Coefficient] : Index.Scaled)
+  auto Inner = Index.Scaled.takeVector();
+  sort(Inner, [](const auto &A, const auto &B) {
+    return depthOf(A.first) < depthOf(B.first);
+  });
+  for (auto [Which, Coefficient] : Inner)
     Spreads.emplace_back(isa<Loop *>(Which) ? View.rangeOf(Which)
                                             : View.guardedRangeOf(Which),
                          Coefficient);

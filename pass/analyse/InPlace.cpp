@@ -1,6 +1,3 @@
-// If an element is loaded only to be stored again, and that happens once, no
-// schedule can put the store first, whatever it assumes of the two arrays.
-
 #include "pass/analyse/InPlace.h"
 #include "kfe/abi.h"
 #include "pass/analyse/ranges/IndexRanges.h"
@@ -25,12 +22,13 @@ static bool onlyFeeds(Instruction &Load, StoreInst &Store) {
   return Load.comesBefore(&Store);
 }
 
-/// Whether the launch's axes for \p Store will tell if it repeats an element.
-static bool hasAxisForEachLoop(StoreInst &Store, const ParallelLoop &Parallel,
+/// Whether the launch's axes for \p Access will tell if it repeats an element.
+static bool hasAxisForEachLoop(Instruction &Access,
+                               const ParallelLoop &Parallel,
                                IntervalBuilder &Math) {
-  const BasicBlock &Block = *Store.getParent();
+  const BasicBlock &Block = *Access.getParent();
   Terms Index = IndexRanges(Parallel.Copy->FAM, Parallel.Loops, Math, Block)
-                    .formOf(FlatAddress(Store).Index)
+                    .formOf(FlatAddress(Access).Index)
                     .Scaled;
   for (Loop *L = Parallel.Copy->get<LoopAnalysis>().getLoopFor(&Block); L;
        L = L->getParentLoop())
@@ -39,34 +37,51 @@ static bool hasAxisForEachLoop(StoreInst &Store, const ParallelLoop &Parallel,
   return Index.empty();
 }
 
+static bool isPlain(const Access &A, const ParallelLoop &Parallel) {
+  const Array &Of = Parallel.Arrays[A.ArrayIndex];
+  return A.I && !Of.Flags && !Of.Reduction &&
+         !(A.Flags & (KFE_ACCESS_SHARED | KFE_ACCESS_ON_HOST));
+}
+
+static bool isOnlyAccess(const Access &A, const ParallelLoop &Parallel) {
+  return count_if(Parallel.Accesses, [&](const Access &Other) {
+           return Other.ArrayIndex == A.ArrayIndex;
+         }) == 1;
+}
+
+/// The plain accesses to other arrays that have the subscript of \p Write.
+static SmallVector<Access *> twinsOf(const Access &Write,
+                                     ParallelLoop &Parallel) {
+  SmallVector<Access *> Twins;
+  if (!isPlain(Write, Parallel))
+    return Twins;
+  const FlatAddress Written(*Write.I);
+  for (Access &A : Parallel.Accesses)
+    if (isPlain(A, Parallel) && A.ArrayIndex != Write.ArrayIndex &&
+        A.Size == Write.Size && FlatAddress(*A.I).Index == Written.Index &&
+        FlatAddress(*A.I).Unit == Written.Unit)
+      Twins.push_back(&A);
+  return Twins;
+}
+
 void kfe::markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math) {
-  auto IsPlain = [&](const Access &A, uint64_t Direction) {
-    const Array &Of = Parallel.Arrays[A.ArrayIndex];
-    return A.I && !Of.Flags && !Of.Reduction &&
-           (A.Flags & (KFE_ACCESS_READ | KFE_ACCESS_WRITE | KFE_ACCESS_SHARED |
-                       KFE_ACCESS_ON_HOST)) == Direction;
-  };
+  // Without inner loops, a body has little need of separate arrays.
+  if (Parallel.Loops.Levels.back().L->isInnermost())
+    return;
   auto Writes = make_filter_range(Parallel.Accesses, [](const Access &A) {
     return A.Flags & KFE_ACCESS_WRITE;
   });
-  // Without inner loops, such a body has no need of separate arrays.
-  if (Parallel.Loops.Levels.back().L->isInnermost() ||
-      !hasSingleElement(Writes) || !IsPlain(*Writes.begin(), KFE_ACCESS_WRITE))
-    return;
-  auto &Store = cast<StoreInst>(*Writes.begin()->I);
-  const FlatAddress Written(Store);
-  SmallVector<Access *> Inputs;
-  for (Access &A : Parallel.Accesses)
-    if (IsPlain(A, KFE_ACCESS_READ) && A.Size == accessedBytes(Store) &&
-        FlatAddress(*A.I).Index == Written.Index &&
-        FlatAddress(*A.I).Unit == Written.Unit &&
-        count_if(Parallel.Accesses,
-                 [&](const Access &Other) {
-                   return Other.ArrayIndex == A.ArrayIndex;
-                 }) == 1 &&
-        onlyFeeds(*A.I, Store))
-      Inputs.push_back(&A);
-  if (!Inputs.empty() && hasAxisForEachLoop(Store, Parallel, Math))
-    for (Access *A : Inputs)
-      A->Flags |= KFE_ACCESS_IN_PLACE;
+  for (Access &Write : Writes)
+    for (Access *Twin : twinsOf(Write, Parallel)) {
+      if (!hasAxisForEachLoop(*Write.I, Parallel, Math) ||
+          !hasAxisForEachLoop(*Twin->I, Parallel, Math))
+        continue;
+      Write.Flags |= KFE_ACCESS_MAY_COINCIDE;
+      Twin->Flags |= KFE_ACCESS_MAY_COINCIDE;
+      // If an element is loaded only to be stored again, and that happens once,
+      // no schedule can put the store first, whatever it assumes of the arrays.
+      if (hasSingleElement(Writes) && isOnlyAccess(*Twin, Parallel) &&
+          onlyFeeds(*Twin->I, cast<StoreInst>(*Write.I)))
+        Twin->Flags |= KFE_ACCESS_IN_PLACE;
+    }
 }

@@ -9,7 +9,7 @@
 
 namespace kfe {
 
-/// Gives such loads KFE_ACCESS_IN_PLACE.
+/// Sets KFE_ACCESS_MAY_COINCIDE and KFE_ACCESS_IN_PLACE.
 void markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math);
 
 } // namespace kfe

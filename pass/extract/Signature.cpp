@@ -92,9 +92,12 @@ Signature::Signature(const ParallelLoop &Parallel, const State &Carried,
     Arrays[Index] = Next;
     setRole(*Next++, Role::Array, Index);
   }
-  for (const Access &A : Parallel.Accesses)
+  for (const Access &A : Parallel.Accesses) {
     if (A.Flags & KFE_ACCESS_IN_PLACE)
       setMayBeInPlace(*cast<Argument>(Arrays[A.ArrayIndex]));
+    if (A.Flags & KFE_ACCESS_MAY_COINCIDE)
+      setMayCoincide(*cast<Argument>(Arrays[A.ArrayIndex]));
+  }
 }
 
 BasicBlock::iterator Signature::entryEnd() const {

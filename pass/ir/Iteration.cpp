@@ -17,6 +17,8 @@ static constexpr StringLiteral NameKey = "kfe.iteration", FileKey = "kfe.file",
                                TransformedKey = "kfe.transformed";
 static constexpr StringLiteral CountKey = "kfe.count", PooledKey = "kfe.pooled",
                                InPlaceKey = "kfe.in-place",
+                               CoincideKey = "kfe.may-coincide",
+                               PointwiseKey = "kfe.pointwise",
                                ReduceKey = "kfe.reduce",
                                ContentsKey = "kfe.contents",
                                CarriedLevelsKey = "kfe.carried-levels",
@@ -164,6 +166,18 @@ bool kfe::mayBeInPlace(const Value &Array) {
 }
 
 void kfe::setMayBeInPlace(Argument &Array) { setAttribute(Array, InPlaceKey); }
+
+bool kfe::mayCoincide(const Value &Array) {
+  return attributeOf(Array, CoincideKey).isValid();
+}
+
+void kfe::setMayCoincide(Argument &Array) { setAttribute(Array, CoincideKey); }
+
+bool kfe::isPointwise(const Value &Array) {
+  return attributeOf(Array, PointwiseKey).isValid();
+}
+
+void kfe::setPointwise(Argument &Array) { setAttribute(Array, PointwiseKey); }
 
 std::string kfe::contentsOf(const Value &Array) {
   std::string Bytes;

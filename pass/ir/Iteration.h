@@ -65,6 +65,14 @@ void setPooled(llvm::Argument &Array);
 bool mayBeInPlace(const llvm::Value &Array);
 void setMayBeInPlace(llvm::Argument &Array);
 
+/// Whether one of its accesses has KFE_ACCESS_MAY_COINCIDE.
+bool mayCoincide(const llvm::Value &Array);
+void setMayCoincide(llvm::Argument &Array);
+
+/// Whether it is taken to meet other arrays only where all indices are equal.
+bool isPointwise(const llvm::Value &Array);
+void setPointwise(llvm::Argument &Array);
+
 /// The bytes of \p Array, if it is a small constant table; else none.
 std::string contentsOf(const llvm::Value &Array);
 void setContents(llvm::Argument &Array, llvm::ArrayRef<uint8_t> Bytes);

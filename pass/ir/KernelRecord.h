@@ -32,8 +32,8 @@ struct KernelRecord {
   llvm::SmallVector<kfe_parameter, 0> Parameters;
 
   bool isUnconditional() const {
-    return !(VariantFlags & KFE_VARIANT_DISJOINT) && MaxCopyBytes == 0 &&
-           MaxReach == 0;
+    return !(VariantFlags & (KFE_VARIANT_DISJOINT | KFE_VARIANT_POINTWISE)) &&
+           MaxCopyBytes == 0 && MaxReach == 0;
   }
 };
 

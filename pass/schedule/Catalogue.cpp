@@ -49,6 +49,7 @@ ArrayRef<CatalogueEntry> kfe::schedule::catalogue() {
       {TransposeRuns},
       {MaskSelects},
       {MapThreads, GPUTarget},
+      {AssumePointwise, GPUTarget},
       {SplitReductions, GPUTarget},
       {Distribute, GPUTarget},
       {StrideInnerLoop, GPUTarget},

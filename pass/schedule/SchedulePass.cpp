@@ -69,7 +69,7 @@ static Switches readSwitches(LLVMContext &Context) {
 
 namespace {
 
-/// A variant beside the tuned one, for launches of some sizes.
+/// A variant beside the tuned one, for launches that this does not suit.
 template <typename Plan> struct Special {
   std::optional<Plan> (*PlanFrom)(Transformer &, const Plan &Tuned);
   StringLiteral Ending, Remark;
@@ -80,6 +80,8 @@ constexpr Special<GPUPlan> GPUSpecials[] = {
     {planSplitGPU, "_split", "very few iterations split into kernels"},
     {planFewIterationsGPU, "_few", "more work-items for few iterations"},
     {planGlobalBinsGPU, "_wide", "large histograms in global memory",
+     /*GoesFirst=*/false},
+    {planPointwiseGPU, "_aliased", "also for arrays that share memory",
      /*GoesFirst=*/false}};
 
 /// Builds the variants of one loop, best first.

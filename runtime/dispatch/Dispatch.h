@@ -36,6 +36,8 @@ struct Job {
   bool FlushesSubnormals = false;
   /// Some reads are not within the extents.
   bool ReadsAnywhere = false;
+  /// See KFE_VARIANT_POINTWISE.
+  bool MeetsPointwise = false;
   /// What countsOf() has found. Counting may take a survey of a row.
   mutable std::map<const kfe_kernel *, LevelCounts> KnownCounts = {};
 };

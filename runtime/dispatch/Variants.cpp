@@ -62,7 +62,8 @@ static const char *obstacle(const kfe_variant &Variant, const Job &J,
                             const DeviceInfo &Info) {
   if (const char *Lack = lackFor(Variant.flags, Info))
     return Lack;
-  if ((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint)
+  if (((Variant.flags & KFE_VARIANT_DISJOINT) && !J.Disjoint) ||
+      ((Variant.flags & KFE_VARIANT_POINTWISE) && !J.MeetsPointwise))
     return "its arrays overlap; pass separate arrays";
   if (!suitsLevels(Variant, J) ||
       std::ranges::any_of(kernelsOf(Variant),

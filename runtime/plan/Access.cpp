@@ -103,14 +103,19 @@ bool kfe::runtime::touchesMostPages(const kfe_access &A) {
   return multiplySaturating(L.rowCount(), L.Width) > boundsOf(A).size() / 2;
 }
 
+static bool haveSameAxes(const kfe_access &A, const kfe_access &B) {
+  return std::ranges::equal(axesOf(A), axesOf(B), [](kfe_axis X, kfe_axis Y) {
+    return X.stride == Y.stride && X.count == Y.count;
+  });
+}
+
 static bool moveInStep(const kfe_access &A, const kfe_access &B) {
-  return A.array == B.array && A.flags == B.flags &&
-         std::ranges::equal(axesOf(A), axesOf(B), [](kfe_axis X, kfe_axis Y) {
-           return X.stride == Y.stride && X.count == Y.count;
-         });
+  return A.array == B.array && A.flags == B.flags && haveSameAxes(A, B);
 }
 
 void kfe::runtime::joinFields(std::vector<kfe_access> &Accesses) {
+  for (kfe_access &A : Accesses)
+    A.flags &= ~KFE_ACCESS_MAY_COINCIDE;
   std::ranges::sort(Accesses, {}, [](const kfe_access &A) {
     return std::tuple(A.array, A.flags, A.origin);
   });
@@ -139,4 +144,10 @@ bool kfe::runtime::repeatsNoElement(const kfe_access &A) {
   return std::ranges::none_of(axesOf(A), [](kfe_axis Axis) {
     return Axis.stride == 0 && Axis.count > 1;
   });
+}
+
+bool kfe::runtime::coincide(const kfe_access &A, const kfe_access &B) {
+  constexpr uint64_t Needed = KFE_ACCESS_MAY_COINCIDE | KFE_ACCESS_AFFINE;
+  return has(A, Needed) && has(B, Needed) && A.origin == B.origin &&
+         A.size == B.size && haveSameAxes(A, B) && repeatsNoElement(A);
 }

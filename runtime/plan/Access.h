@@ -35,6 +35,9 @@ Range boundsOf(const kfe_access &A, Slice Part);
 /// Whether an affine access's axes surely lead to different bytes.
 bool repeatsNoElement(const kfe_access &A);
 
+/// See KFE_ACCESS_MAY_COINCIDE.
+bool coincide(const kfe_access &A, const kfe_access &B);
+
 /// Whether \p A surely touches most of the pages within its bounds.
 bool touchesMostPages(const kfe_access &A);
 

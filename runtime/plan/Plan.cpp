@@ -257,3 +257,16 @@ bool kfe::runtime::isRepeatable(const Plan &P) {
         return false;
   return true;
 }
+
+bool kfe::runtime::meetsOnlyPointwise(const Plan &P) {
+  for (size_t W = 0; W < P.Accesses.size(); ++W)
+    for (size_t O = 0; O < P.Accesses.size(); ++O) {
+      const kfe_access &Write = P.Accesses[W], &Other = P.Accesses[O];
+      if (has(Write, KFE_ACCESS_WRITE) && Write.array != Other.array &&
+          (Other.flags & (KFE_ACCESS_READ | KFE_ACCESS_WRITE)) &&
+          !((Write.flags | Other.flags) & KFE_ACCESS_ON_HOST) &&
+          !coincide(Write, Other) && meet(P, W, O, 0) != Overlap::Independent)
+        return false;
+    }
+  return true;
+}

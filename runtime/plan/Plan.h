@@ -46,6 +46,9 @@ std::string atomicDirective(const kfe_loop &Loop);
 /// Whether running the loop twice leaves the same memory as running it once.
 bool isRepeatable(const Plan &P);
 
+/// The condition of KFE_VARIANT_POINTWISE.
+bool meetsOnlyPointwise(const Plan &P);
+
 } // namespace kfe::runtime
 
 #endif // KFE_RUNTIME_PLAN_PLAN_H

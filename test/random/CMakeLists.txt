@@ -17,6 +17,10 @@ add_test(NAME random-rows
          COMMAND ${run} --count 10 --family rows --schedule gpu)
 add_test(NAME random-rows-are-well-defined
          COMMAND ${run} --count 10 --family rows --sanitize)
+add_test(NAME random-aliased
+         COMMAND ${run} --count 10 --family aliased --schedule gpu)
+add_test(NAME random-aliased-are-well-defined
+         COMMAND ${run} --count 10 --family aliased --sanitize)
 add_test(NAME random-unmarked
          COMMAND ${run} --count 24 --family unmarked --min-share 25)
 add_test(NAME random-unmarked-are-well-defined

@@ -144,7 +144,7 @@ static bool hasIndependentAccesses(InnerLoop &Inner, ScalarEvolution &SE) {
     // Atomic updates of one kind may come in any order.
     if (Array && Array->hasNoAliasAttr() && accumulationOf(*Array))
       continue;
-    if ((Array && !Array->hasNoAliasAttr() &&
+    if ((Array && !Array->hasNoAliasAttr() && !isPointwise(*Array) &&
          !(HasOnePool && isPooled(*Array))) ||
         any_of(Accesses, [](Instruction *I) {
           return isa<LoadInst>(I) && I->isAtomic();

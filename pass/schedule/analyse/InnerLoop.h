@@ -73,7 +73,8 @@ std::optional<InnerLoop> countInnerLoop(llvm::Loop &L,
 /// Whether independence may rest on a test as the loop starts.
 enum class Proof { Static, Tested };
 
-/// \p L must be in a function that was prepared for disjoint arrays.
+/// \p L must be in a function that was prepared for disjoint or pointwise
+/// arrays.
 std::optional<InnerLoop> analyseInnerLoop(llvm::Loop &L,
                                           llvm::ScalarEvolution &SE,
                                           Proof Allowed = Proof::Static);

@@ -1,4 +1,5 @@
 kfe_add_llvm_library(KFEGPUShape
+  AssumePointwise.cpp
   Carry.cpp
   Distribute.cpp
   ExchangeLoads.cpp

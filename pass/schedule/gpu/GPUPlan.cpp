@@ -22,7 +22,6 @@ constexpr double MaxStencilLoadShare = 0.8;
 constexpr double MinSharingGain = 2, MinGainWithWorkArrays = 0.5;
 /// A body this short gets register tiles of this many iterations a side.
 constexpr unsigned MaxJammedInstructions = 100, RegisterCopies = 4;
-constexpr unsigned MaxKernels = 8;
 /// A group merges its updates by comparing each with all the others. For so few
 /// bytes, the plain variant's copy for each work-item is cheaper.
 constexpr unsigned FewMergedBytes = 128;
@@ -258,22 +257,18 @@ static bool isTransposition(const Candidate &Source) {
 
 static SmallVector<Candidate> partsOf(const Candidate &Nest, bool Carry) {
   SmallVector<Candidate> Parts;
-  while (auto Part = Nest.then(Distribute(Parts.size(), Carry))) {
+  while (auto Part = Nest.then(Distribute(Parts.size(), Carry)))
     Parts.push_back(*Part);
-    if (Parts.size() > MaxKernels)
-      return {};
-  }
   return Parts;
 }
 
-/// \p Kernels, if they can take the place of \p Nest and one has more levels.
+/// \p Kernels, if one has more levels than \p Nest; else that alone.
 static SmallVector<Candidate> ifDeeper(SmallVector<Candidate> Kernels,
                                        const Candidate &Nest) {
   const bool Gains = any_of(Kernels, [&](const Candidate &Each) {
     return levelCount(Each.function()) > levelCount(Nest.function());
   });
-  return Gains && Kernels.size() <= MaxKernels ? Kernels
-                                               : SmallVector<Candidate>{Nest};
+  return Gains ? Kernels : SmallVector<Candidate>{Nest};
 }
 
 /// The kernels of \p Nest, each with as many levels as can be proved parallel.
@@ -388,8 +383,8 @@ kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
 
 /// As exposeLevels(), by means that pay only if iterations are very few.
 static SmallVector<Candidate> splitIterations(const Candidate &Nest) {
-  SmallVector<Candidate> Parts =
-      partsOf(Nest.thenAnyOf(SplitReductions()), /*Carry=*/true);
+  SmallVector<Candidate> Parts = partsOf(Nest.thenAnyOf(SplitReductions()),
+                                         /*Carry=*/true);
   if (Parts.empty())
     Parts.push_back(Nest);
   SmallVector<Candidate> Kernels;
@@ -445,5 +440,24 @@ std::optional<GPUPlan> kfe::schedule::planGlobalBinsGPU(Transformer &,
     Each.Kind = KernelPlan::Items;
   Plan.Traits.MaxCopyBytes = 0;
   Plan.Traits.Flags &= ~KFE_VARIANT_LONG_CHUNKS;
+  return Plan;
+}
+
+std::optional<GPUPlan> kfe::schedule::planPointwiseGPU(Transformer &Recipes,
+                                                       const GPUPlan &Tuned) {
+  if (none_of(Tuned.Kernels, std::mem_fn(&KernelPlan::AddedLevels)))
+    return std::nullopt;
+  std::optional<Candidate> Normal = Recipes.start().then(AssumePointwise());
+  if (Normal)
+    Normal = prepareForGPU(*Normal, /*Disjoint=*/false);
+  if (!Normal)
+    return std::nullopt;
+  GPUPlan Plan;
+  Plan.Traits.Flags = KFE_VARIANT_POINTWISE;
+  for (const Candidate &Part : exposeLevels(*Normal))
+    coalesce(Plan.Kernels.emplace_back(planItems(Part)), Part);
+  if (none_of(Plan.Kernels, std::mem_fn(&KernelPlan::AddedLevels)))
+    return std::nullopt;
+  finish(Plan, Recipes);
   return Plan;
 }

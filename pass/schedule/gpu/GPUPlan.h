@@ -59,6 +59,11 @@ std::optional<GPUPlan> planSplitGPU(Transformer &Recipes, const GPUPlan &Tuned);
 std::optional<GPUPlan> planGlobalBinsGPU(Transformer &Recipes,
                                          const GPUPlan &Tuned);
 
+/// A variant for arrays that are the same or interleaved, if the plain one
+/// would have fewer levels than it.
+std::optional<GPUPlan> planPointwiseGPU(Transformer &Recipes,
+                                        const GPUPlan &Tuned);
+
 std::string describe(const KernelPlan &Plan);
 
 /// \p Record has the variant's name, number and traits.

@@ -18,7 +18,7 @@ using namespace kfe;
 using namespace kfe::schedule;
 
 constexpr double MinCount = 64;
-constexpr unsigned MaxSharedLoops = 8, MaxReductions = 2, MaxParts = 1024;
+constexpr unsigned MaxReductions = 2, MaxParts = 1024;
 /// The barriers around a shared loop, in instructions.
 constexpr double BarrierCost = 40;
 /// An instruction that a whole group waits for, in memory transactions.
@@ -144,8 +144,7 @@ static bool shareInnerLoops(Body &Subject, const Step &,
     Total += choose(*L, Env, Shared);
   Subject.Estimate = {Total.Work, Total.Span, Total.Memory};
   const SequentialWork Rest(Passes.get<LoopAnalysis>(F), F, Shared);
-  if (Shared.empty() || Shared.size() > MaxSharedLoops || !Rest.IsPossible ||
-      hasSectionReduction(F))
+  if (Shared.empty() || !Rest.IsPossible || hasSectionReduction(F))
     return false;
 
   // Drivers have more trouble with barriers in loops.

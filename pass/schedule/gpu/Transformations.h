@@ -15,6 +15,10 @@ extern const Transformation MapThreads;
 /// The most work-items that may run the result of MapThreads.
 unsigned threadCapacity(const Body &Mapped);
 
+/// Lets inner loops be judged array by array. The result is right under the
+/// condition of KFE_VARIANT_POINTWISE.
+extern const Transformation AssumePointwise;
+
 /// Makes each long reduction among the outermost loops fill an array of partial
 /// results in an independent loop, and then fold that.
 extern const Transformation SplitReductions;

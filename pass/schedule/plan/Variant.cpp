@@ -14,6 +14,7 @@ constexpr int ManyStores = 2;
 void VariantTraits::print(raw_ostream &OS) const {
   static constexpr std::pair<uint64_t, StringLiteral> Names[] = {
       {KFE_VARIANT_DISJOINT, "disjoint"},
+      {KFE_VARIANT_POINTWISE, "pointwise"},
       {KFE_VARIANT_LONG_CHUNKS, "long-chunks"},
       {KFE_VARIANT_TEAMS, "teams"},
       {KFE_VARIANT_RESERVES, "reserves"},

@@ -107,7 +107,10 @@ enum kfe_variant_flags {
   /* It has `pow` in lanes, which beats the C library's only in wide vectors. */
   KFE_VARIANT_POWERS = 1 << 10,
   /* It updates its atomic counter once for many iterations. */
-  KFE_VARIANT_RESERVES = 1 << 11
+  KFE_VARIANT_RESERVES = 1 << 11,
+  /* A write may meet another array's access only if the two coincide, as
+   * KFE_ACCESS_MAY_COINCIDE describes. */
+  KFE_VARIANT_POINTWISE = 1 << 12
 };
 
 /* The OpenCL C of several variants, which compresses far better together. A
@@ -209,7 +212,12 @@ enum kfe_access_flags {
   /* Its array's only access. It has the subscript of the loop's only write, and
    * an axis for each loop around it, and is read only for that write. The two
    * count as disjoint if they coincide and repeat no element. */
-  KFE_ACCESS_IN_PLACE = 1 << 17
+  KFE_ACCESS_IN_PLACE = 1 << 17,
+  /* Its axes are the loops around it, outermost first. Two such accesses
+   * coincide if they have the same origin, size and axes, and repeat no
+   * element.
+   */
+  KFE_ACCESS_MAY_COINCIDE = 1 << 18
 };
 
 struct kfe_axis {

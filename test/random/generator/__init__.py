@@ -45,6 +45,7 @@ FAMILIES: dict[str, Weights] = {
                 solvers.phases: 3, solvers.block_sums: 2, solvers.updates_in_place: 2},
     "reuse": {reuse.reused_rows: 4, reuse.small_arrays: 1, reuse.short_nests: 1},
     "rows": {rows.staged_rows: 1},
+    "aliased": {indirect.aliased_rows: 1},
     "unmarked": {unmarked.vector_loop: 3, unmarked.matrix_nest: 2},
     "members": {members.member_clauses: 1},
     "private": {privates.private_arrays: 1},

@@ -170,3 +170,22 @@ def aliased_views(program: Program) -> None:
     # A second statement sees the first one's store wherever the views coincide.
     program.loops = over_n(program, [f"{z} = {scope.expression(element)};"
                                      for _ in range(program.dice.randint(1, 2))])
+
+
+def aliased_rows(program: Program) -> None:
+    """Views of one matrix that keep to their rows: the same, side by side, or shifted."""
+    dice = program.dice
+    program.choose_sizes(12, 14)
+    element = program.scalar_type()
+    buffer = program.buffer(element, "n * (3 * m + 2)").name
+    for name in "xyz":
+        offset = dice.one_of("0", "0", "0", "1", "m", "2 * m + 1")
+        program.parameters[f"{element} *{name}"] = f"{buffer} + {offset}"
+    views = [f"{name}[i * (3 * m + 2) + j]" for name in "xyz"]
+    body = []
+    for _ in range(dice.randint(1, 2)):
+        scope = Scope(program, [Value(view, element) for view in dice.sample(views, 2)])
+        body += [upto("j", "m"),
+                 *(f"{view} = {scope.expression(element)};"
+                   for view in dice.sample(views, dice.randint(1, 2))), "}"]
+    program.loops = over_n(program, body)
