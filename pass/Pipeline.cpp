@@ -11,6 +11,7 @@
 #include "pass/builtins/HideLibraryNames.h"
 #include "pass/check/AddChecks.h"
 #include "pass/embed/EmbedPass.h"
+#include "pass/embed/PackPass.h"
 #include "pass/extract/Extract.h"
 #include "pass/import/auto/FindLoops.h"
 #include "pass/import/openmp/OpenMP.h"
@@ -97,6 +98,7 @@ struct OffloadPass : Stage<OffloadPass> {
     Stages.addPass(Verified<AddChecksPass>());
     Stages.addPass(Verified<SchedulePass>());
     Stages.addPass(Verified<EmbedPass>());
+    Stages.addPass(Verified<PackPass>());
     return Stages.run(M, AM);
   }
 };
@@ -148,6 +150,7 @@ bool kfe::addPassNamed(StringRef Name, ModulePassManager &Passes) {
                  {"kfe-add-checks", add<Guarded<AddChecksPass>>},
                  {"kfe-schedule", add<Guarded<SchedulePass>>},
                  {"kfe-embed", add<Guarded<EmbedPass>>},
+                 {"kfe-pack", add<PackPass>},
                  {"kfe-divert-allocator", add<DivertAllocatorPass>},
                  {"kfe-watch-frees", add<WatchFreesPass>},
                  {"kfe-hide-namesakes", add<HideLibraryNamesPass>},

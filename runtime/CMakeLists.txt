@@ -93,7 +93,9 @@ add_library(KFERuntime OBJECT
   support/HostMemory.cpp
   support/KernelSections.cpp
   support/Messages.cpp
+  support/Packs.cpp
   support/Ranges.cpp
+  support/Shorthand.cpp
   support/WriteCoverage.cpp
   team/Share.cpp
   tiling/SplitTiling.cpp

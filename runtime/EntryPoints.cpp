@@ -13,6 +13,7 @@
 #include "runtime/process/Streams.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include "runtime/support/Packs.h"
 #include "runtime/team/Share.h"
 #include <cerrno>
 #include <cstdio>
@@ -92,10 +93,31 @@ void kfe_note_site(const char *File, uint64_t Line, uint64_t Cause) {
   ThisThread.Site = {File, Line, Cause};
 }
 
-int kfe_launch(kfe_loop *Loop, const struct kfe_launch *Launch) {
-  kfe_note_site(Loop->file, Loop->line, KFE_FETCH_LAUNCH);
+static void readCurrent(void *To, const void *From, uint64_t Size,
+                        bool MayBeUnmapped) {
+  HostRead Read = {static_cast<char *>(To), Range::at(From, Size)};
+  runtime().touchAnywhere(Read.From, KFE_TOUCH_READ);
+  if (MayBeUnmapped)
+    readTolerantly({&Read, 1});
+  else
+    std::memcpy(To, From, Size);
+}
+
+static void noteLaunchSite(kfe_loop &Loop) {
+  kfe_note_site(unpack(Loop).file, Loop.line, KFE_FETCH_LAUNCH);
+}
+
+int kfe_launch(kfe_loop *Loop, const uint64_t *Inputs) {
   bool OnDevice = false;
-  guarded([&] { OnDevice = runtime().launch(*Loop, *Launch); });
+  guarded([&] {
+    noteLaunchSite(*Loop);
+    const std::vector<uint64_t> Tables =
+        evaluate(Loop->formula, Inputs, readCurrent);
+    struct kfe_launch Launch;
+    std::memcpy(&Launch, &Tables[Tables.size() - sizeof Launch / 8],
+                sizeof Launch);
+    OnDevice = runtime().launch(*Loop, Launch);
+  });
   return OnDevice;
 }
 
@@ -108,8 +130,10 @@ void kfe_fail(void (*Handler)(const uint64_t *), const uint64_t *Inputs) {
 int kfe_rounds_as_devices() { return roundsAsDevices(); }
 
 void kfe_run_on_host(kfe_loop *Loop, uint64_t Cause) {
-  kfe_note_site(Loop->file, Loop->line, KFE_FETCH_LAUNCH);
-  guarded([&] { runtime().runOnHost(*Loop, kfe_host_cause(Cause)); });
+  guarded([&] {
+    noteLaunchSite(*Loop);
+    runtime().runOnHost(*Loop, kfe_host_cause(Cause));
+  });
 }
 
 void kfe_end_host_run(kfe_loop *Loop) {
@@ -131,7 +155,7 @@ int kfe_share_begin(kfe_share *Public, kfe_loop *Loop, uint64_t Cause) {
   if (Work / KFE_THREADED_FACTOR < std::atomic_ref(kfe_min_work).load())
     return 0;
   auto LeaveToLibomp = [&](kfe_host_cause Why) {
-    runtime().runInTeam(*Loop, Why);
+    runtime().runInTeam(unpack(*Loop), Why);
     continueInShare(&profile().recordOf(*Loop));
   };
   bool Tries = false;
@@ -181,27 +205,12 @@ void kfe_span(kfe_spans *Spans, uint64_t Access, uint64_t Base, uint64_t Begin,
   guarded([&] { Spans->OfAccess[Access].add(Base, {Begin, End}); });
 }
 
-static void readCurrent(void *To, const void *From, uint64_t Size,
-                        bool MayBeUnmapped) {
-  HostRead Read = {static_cast<char *>(To), Range::at(From, Size)};
-  runtime().touchAnywhere(Read.From, KFE_TOUCH_READ);
-  if (MayBeUnmapped)
-    readTolerantly({&Read, 1});
-  else
-    std::memcpy(To, From, Size);
-}
-
 void kfe_load(void *To, const void *From, uint64_t Size) {
   guarded([&] { readCurrent(To, From, Size, /*MayBeUnmapped=*/false); });
 }
 
 void kfe_peek(void *To, const void *From, uint64_t Size) {
   guarded([&] { readCurrent(To, From, Size, /*MayBeUnmapped=*/true); });
-}
-
-void kfe_evaluate(const uint8_t *Formula, const uint64_t *Inputs,
-                  uint64_t *Outputs) {
-  guarded([&] { evaluate(Formula, Inputs, Outputs, readCurrent); });
 }
 
 void kfe_store(void *To, const void *From, uint64_t Size) {

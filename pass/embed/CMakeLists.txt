@@ -1,3 +1,5 @@
 kfe_add_llvm_library(KFEEmbed
   EmbedPass.cpp
+  PackPass.cpp
+  Shorthand.cpp
   USES KFEBackend KFEIR)

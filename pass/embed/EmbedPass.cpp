@@ -3,6 +3,7 @@
 
 #include "pass/embed/EmbedPass.h"
 #include "backend/Backend.h"
+#include "pass/embed/Shorthand.h"
 #include "pass/ir/Descriptors.h"
 #include "pass/ir/Iteration.h"
 #include "pass/ir/Operations.h"
@@ -142,7 +143,6 @@ void Embedder::copyKernel(Function &Kernel, const KernelRecord &Record,
   SmallVector<ReturnInst *> Returns;
   CloneFunctionBodyInto(*Copy, Kernel, Map, RF_None, Returns);
   Copy->setCallingConv(CallingConv::SPIR_KERNEL);
-  setComment(*Copy, Record.Comment);
   Copy->addFnAttr("no-jump-tables", "true");
   Copy->setConvergent();
   Copy->setDoesNotThrow();
@@ -159,17 +159,22 @@ Expected<VariantDescriptor> Embedder::translate(const Kernels &Variant) {
   // LLVM widens counters to the widest native integers.
   if (Result.Kernels.front().MaxReach)
     Device->setDataLayout("e-i64:64-i128:128-n8:16:32");
-  for (Function &F : *Device)
-    if (!F.isDeclaration())
-      Passes.run(F, Simplification);
+  auto IsKernel = [](Function &F) { return !F.isDeclaration(); };
+  for (Function &F : make_filter_range(*Device, IsKernel))
+    Passes.run(F, Simplification);
   std::unique_ptr<Module> Optimised =
       savesTemps() ? CloneModule(*Device) : nullptr;
-  if (Optimised)
+  if (Optimised) {
     Optimised->setDataLayout(Saved->getDataLayout());
+    for (auto [Kernel, Record] :
+         zip_equal(make_filter_range(*Optimised, IsKernel), Result.Kernels))
+      setComment(Kernel, Record.Comment);
+  }
   Expected<OpenCLProgram> Code = translateToOpenCL(*Device, Dialect::Hooked);
   if (!Code)
     return Code.takeError();
-  Result.Source = std::move(Code->Source);
+  Result.Shorthand = toShorthand(Code->Source);
+  Result.SourceBytes = Code->Source.size();
   for (auto [Kernel, Name] : zip_equal(Result.Kernels, Code->KernelNames))
     Kernel.Name = Name;
   Result.Kernels.front().VariantFlags |=

@@ -164,11 +164,19 @@ void Formula::output(Value *V) {
         apply(KFE_OP_SHIFT_RIGHT, MaxWidth, {Padded, constant(wide(64))}));
 }
 
+Value *Formula::nextAddress(LLVMContext &Context) {
+  Value *Address =
+      Addresses.emplace_back(new Argument(PointerType::get(Context, 0))).get();
+  Known[Address] =
+      withNumber(KFE_OP_OUTPUT, widthOf(Address), wide(Outputs.size()));
+  return Address;
+}
+
 std::string Formula::encode() const {
   std::string Code;
+  appendNumber(Code, wide(Outputs.size()));
   appendNumber(Code, wide(StepCount));
   Code += Steps;
-  appendNumber(Code, wide(Outputs.size()));
   for (Step Output : Outputs)
     appendNumber(Code, wide(Output));
   return Code;

@@ -17,10 +17,11 @@ public:
           std::function<bool(llvm::Value *)> IsAtHand)
       : Layout(Layout), IsAtHand(std::move(IsAtHand)) {}
 
-  /// The 8-byte slots of the outputs so far.
-  unsigned size() const { return Outputs.size(); }
-  /// Adds as many outputs as \p V needs. Zeros fill the last.
+  /// Adds as many 8-byte outputs as \p V needs. Zeros fill the last.
   void output(llvm::Value *V);
+
+  /// Returns what stands for the address of the next output.
+  llvm::Value *nextAddress(llvm::LLVMContext &Context);
 
   /// What the formula cannot compute itself. The caller supplies these, in as
   /// many slots as each needs.
@@ -49,6 +50,7 @@ private:
   unsigned StepCount = 0, InputSlots = 0;
   llvm::SmallVector<llvm::Value *> Inputs;
   llvm::SmallVector<Step> Outputs;
+  llvm::SmallVector<llvm::unique_value> Addresses;
   llvm::DenseMap<llvm::Value *, Step> Known;
   llvm::DenseMap<llvm::APInt, Step> Constants;
 };

@@ -78,9 +78,8 @@ Value *LauncherBuilder::describeLaunch(Value *State) {
 
   Formula Tables(F->getDataLayout(),
                  [&](Value *V) { return Copies.contains(V); });
-  auto *Outputs = cast<AllocaInst>(temporary(Builder.getInt64Ty()));
   auto Table = [&](ArrayRef<Value *> Slots) {
-    Value *Address = slotAddress(Builder, Outputs, Tables.size());
+    Value *Address = Tables.nextAddress(F->getContext());
     for (Value *Field : Slots)
       Tables.output(Field);
     return Address;
@@ -98,16 +97,12 @@ Value *LauncherBuilder::describeLaunch(Value *State) {
   Launch.set(&kfe_launch::sections, Table(Sections));
   Launch.set(&kfe_launch::section_count,
              Sections.size() * 8 / sizeof(kfe_section));
-  Value *Whole = Table(Launch.slots());
-  Outputs->setAllocatedType(
-      ArrayType::get(Builder.getInt64Ty(), Tables.size()));
+  for (Value *Field : Launch.slots())
+    Tables.output(Field);
+  defineFormula(Descriptor, Tables.encode());
 
   Fields Inputs;
   for (Value *Input : Tables.inputs())
     Inputs.push_back(copyOf(Input));
-  callRuntime(
-      Builder, "kfe_evaluate", Builder.getVoidTy(),
-      {Builder.CreateGlobalString(Tables.encode(), Parts.Name + ".formula"),
-       record(Inputs), Outputs});
-  return Whole;
+  return record(Inputs);
 }

@@ -33,12 +33,6 @@ LauncherBuilder::LauncherBuilder(const Extraction &Parts, StringRef Suffix)
     Copies[LiveIn] = &Parameter;
   }
   Builder.SetInsertPoint(BasicBlock::Create(F->getContext(), "entry", F));
-  LoadInst *Threshold = Builder.CreateAlignedLoad(
-      Builder.getInt64Ty(),
-      F->getParent()->getOrInsertGlobal("kfe_min_work", Builder.getInt64Ty()),
-      Align(8), "min_work");
-  Threshold->setAtomic(AtomicOrdering::Acquire);
-  MinWork = Threshold;
 }
 
 Value *LauncherBuilder::temporary(Type *T) {
@@ -109,12 +103,10 @@ Value *LauncherBuilder::read(CallInst &Read) {
   if (constantOperand(Read, 1) & ReadIsGuarded) {
     Fetch("kfe_peek");
   } else if (Submit) {
+    // While there is a threshold, nothing lives on the device.
     Source = Address;
   } else {
-    // While there is a threshold, nothing lives on the device.
-    Value *MayBeAway = Builder.CreateIsNull(MinWork);
-    when(MayBeAway, [&] { Fetch("kfe_load"); });
-    Source = Builder.CreateSelect(MayBeAway, Buffer, Address);
+    Fetch("kfe_load");
   }
   return Builder.CreateAlignedLoad(Read.getType(), Source, Align(1),
                                    Read.getName());
@@ -297,6 +289,11 @@ void LauncherBuilder::leaveIfSkipped(Value *Work) {
 Function *LauncherBuilder::buildGate(Function &Rest) {
   Submit = &Rest;
   setLauncher(*F, /*IsTentative=*/!Parts.Members.empty());
+  LoadInst *MinWork = Builder.CreateAlignedLoad(
+      Builder.getInt64Ty(),
+      F->getParent()->getOrInsertGlobal("kfe_min_work", Builder.getInt64Ty()),
+      Align(8), "min_work");
+  MinWork->setAtomic(AtomicOrdering::Acquire);
   when(Builder.CreateIsNull(MinWork), [&] { submit(); });
   checkCounts();
   Value *Enough = Builder.CreateSIToFP(MinWork, Builder.getDoubleTy());
@@ -345,7 +342,7 @@ Function *LauncherBuilder::buildSubmit() {
   F->addFnAttr(Attribute::NoImplicitFloat);
   limitCompileTime(*F, MaxOptimised);
   // A caller whose loops are small then saves no registers for this call.
-  F->setCallingConv(CallingConv::Cold);
+  F->setCallingConv(CallingConv::PreserveMost);
   return F;
 }
 

@@ -32,7 +32,8 @@ private:
   void deliverResults(llvm::Value *Final);
 
   // LaunchTables.cpp
-  /// Returns a kfe_launch whose results go to \p State.
+  /// Defines the loop's formula, and returns its inputs. The launch's results
+  /// go to \p State.
   llvm::Value *describeLaunch(llvm::Value *State);
 
   // LaunchStages.cpp
@@ -48,7 +49,6 @@ private:
   llvm::GlobalVariable &Descriptor;
   llvm::IRBuilder<> Builder;
   llvm::Function *F;
-  llvm::Value *MinWork = nullptr;
   /// Set while building the gate.
   llvm::Function *Submit = nullptr;
   llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;

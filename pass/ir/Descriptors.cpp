@@ -67,6 +67,8 @@ static Constant *textOrNull(Module &M, StringRef Text, const Twine &Name) {
   return Text.empty() ? orNull(M, nullptr) : text(M, Text, Name);
 }
 
+static constexpr StringLiteral LoopKey = "kfe.loop";
+
 GlobalVariable *kfe::defineLoop(Module &M, const LoopDescriptor &Loop) {
   assert(Loop.Refusal.empty() != !Loop.Program &&
          "either refused or extracted");
@@ -108,17 +110,36 @@ GlobalVariable *kfe::defineLoop(Module &M, const LoopDescriptor &Loop) {
   R.set(&kfe_loop::member_count, Loop.Members.size());
   R.set(&kfe_loop::flags, Loop.Flags);
   R.set(&kfe_loop::order_flags, flags(M, Loop.OrderFlags, Name + ".order"));
-  return defineVariable(M, R.slots(), Name + ".loop");
+  GlobalVariable *Defined = defineVariable(M, R.slots(), Name + ".loop");
+  Defined->addAttribute(LoopKey);
+  return Defined;
+}
+
+bool kfe::isLoop(const GlobalVariable &Global) {
+  return Global.hasAttribute(LoopKey);
+}
+
+void kfe::setSlot(GlobalVariable &Loop, unsigned Slot, Constant *Contents) {
+  auto Slots =
+      map_to_vector(Loop.getInitializer()->operand_values(), CastTo<Constant>);
+  Slots[Slot] = Contents;
+  Loop.replaceInitializer(ConstantStruct::getAnon(Slots));
+}
+
+void kfe::defineFormula(GlobalVariable &Loop, StringRef Code) {
+  assert(fieldOf(Loop, &kfe_loop::formula)->isNullValue() &&
+         "a loop has one launcher");
+  setField(Loop, &kfe_loop::formula,
+           text(*Loop.getParent(), Code, Loop.getName() + ".formula"));
 }
 
 GlobalVariable *kfe::loopOf(const Function &Iteration) {
   if (Constant *Program = infoOf(Iteration).Program)
     for (User *Slots : Program->users())
-      if (isa<ConstantStruct>(Slots) &&
-          Slots->getNumOperands() == sizeof(kfe_loop) / 8)
-        for (User *Holder : Slots->users())
-          if (auto *Loop = dyn_cast<GlobalVariable>(Holder))
-            return Loop;
+      for (User *Holder : Slots->users())
+        if (auto *Loop = dyn_cast<GlobalVariable>(Holder);
+            Loop && isLoop(*Loop))
+          return Loop;
   return nullptr;
 }
 
@@ -162,7 +183,7 @@ static Record<kfe_variant> describe(Module &M,
     append_range(Kernels, describe(M, Kernel).slots());
   const KernelRecord &First = Variant.Kernels.front();
   Record<kfe_variant> R(M.getContext());
-  R.set(&kfe_variant::source_bytes, Variant.Source.size());
+  R.set(&kfe_variant::source_bytes, Variant.SourceBytes);
   R.set(&kfe_variant::kernels, table(M, Kernels, "kfe.kernels"));
   R.set(&kfe_variant::kernel_count, Variant.Kernels.size());
   R.set(&kfe_variant::flags, First.VariantFlags);
@@ -171,25 +192,45 @@ static Record<kfe_variant> describe(Module &M,
   return R;
 }
 
-static Constant *defineBundle(Module &M, ArrayRef<ProgramDescriptor> Programs) {
+static SmallVector<uint8_t, 0> compress(ArrayRef<uint8_t> Bytes) {
   // Higher levels take far longer, and save little.
   constexpr int Level = 9;
+  SmallVector<uint8_t, 0> Stored;
+  compression::zstd::compress(Bytes, Stored, Level);
+  return Stored;
+}
+
+GlobalVariable *kfe::definePack(Module &M, ArrayRef<uint8_t> Image,
+                                uint64_t SlotCount,
+                                ArrayRef<Constant *> Externals) {
+  const auto Stored = compress(Image);
+  Record<kfe_pack> R(M.getContext());
+  R.set(&kfe_pack::stored,
+        defineConstant(M, ConstantDataArray::get(M.getContext(), Stored),
+                       "kfe.pack.stored"));
+  R.set(&kfe_pack::stored_bytes, Stored.size());
+  R.set(&kfe_pack::slot_count, SlotCount);
+  R.set(&kfe_pack::externals, table(M, Externals, "kfe.pack.externals"));
+  return defineVariable(M, R.slots(), "kfe.pack");
+}
+
+static Constant *defineBundle(Module &M, ArrayRef<ProgramDescriptor> Programs) {
   LLVMContext &Context = M.getContext();
   SmallVector<Constant *> Sources;
   std::string Texts;
   for (const ProgramDescriptor &Program : Programs)
     for (const VariantDescriptor &Variant : Program.Variants) {
-      Texts += Variant.Source;
-      append_range(Sources, Record<kfe_source>(Context)
-                                .set(&kfe_source::flags,
-                                     Variant.Kernels.front().VariantFlags)
-                                .set(&kfe_source::bytes, Variant.Source.size())
-                                .slots());
+      Texts += Variant.Shorthand;
+      append_range(
+          Sources,
+          Record<kfe_source>(Context)
+              .set(&kfe_source::flags, Variant.Kernels.front().VariantFlags)
+              .set(&kfe_source::bytes, Variant.Shorthand.size())
+              .slots());
     }
   if (Sources.empty())
     return nullptr;
-  SmallVector<uint8_t> Stored;
-  compression::zstd::compress(arrayRefFromStringRef(Texts), Stored, Level);
+  const auto Stored = compress(arrayRefFromStringRef(Texts));
   SmallVector<Constant *> Fields(
       Record<kfe_bundle>(Context)
           .set(&kfe_bundle::count, Sources.size() * 8 / sizeof(kfe_source))
@@ -232,7 +273,7 @@ void kfe::definePrograms(Module &M, ArrayRef<ProgramDescriptor> Programs) {
     size_t Count = 0;
     for (size_t Bytes = 0; Count < Programs.size() && Bytes < FullBundleBytes;)
       for (const VariantDescriptor &Variant : Programs[Count++].Variants)
-        Bytes += Variant.Source.size();
+        Bytes += Variant.Shorthand.size();
     defineTogether(M, Programs.take_front(Count));
     Programs = Programs.drop_front(Count);
   }
@@ -262,11 +303,7 @@ void kfe::defineCheck(GlobalVariable &Loop, Function &Iterate,
   Check.set(&kfe_check::address_scalars, flags(M, AddressScalars, Name));
   Check.set(&kfe_check::iterate, &Iterate);
   Check.set(&kfe_check::counts_work, uint64_t(CountsWork));
-
-  auto Slots =
-      map_to_vector(Loop.getInitializer()->operand_values(), CastTo<Constant>);
-  Slots[slotOf(&kfe_loop::check)] = table(M, Check.slots(), Name);
-  Loop.replaceInitializer(ConstantStruct::getAnon(Slots));
+  setField(Loop, &kfe_loop::check, table(M, Check.slots(), Name));
 }
 
 GlobalVariable *kfe::defineHandover(Module &M, ArrayRef<Constant *> Loops) {

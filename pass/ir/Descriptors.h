@@ -34,6 +34,8 @@ struct LoopDescriptor {
 /// Returns a kfe_loop.
 llvm::GlobalVariable *defineLoop(llvm::Module &M, const LoopDescriptor &Loop);
 
+bool isLoop(const llvm::GlobalVariable &Global);
+
 /// The kfe_loop that points at \p Iteration's program, or null.
 llvm::GlobalVariable *loopOf(const llvm::Function &Iteration);
 
@@ -43,10 +45,27 @@ llvm::Constant *fieldOf(const llvm::GlobalVariable &Loop,
   return Loop.getInitializer()->getAggregateElement(slotOf(Member));
 }
 
+void setSlot(llvm::GlobalVariable &Loop, unsigned Slot,
+             llvm::Constant *Contents);
+
+template <typename Field>
+void setField(llvm::GlobalVariable &Loop, Field kfe_loop::*Member,
+              llvm::Constant *Contents) {
+  setSlot(Loop, slotOf(Member), Contents);
+}
+
+void defineFormula(llvm::GlobalVariable &Loop, llvm::StringRef Code);
+
+/// Returns a kfe_pack, with \p Image compressed.
+llvm::GlobalVariable *definePack(llvm::Module &M, llvm::ArrayRef<uint8_t> Image,
+                                 uint64_t SlotCount,
+                                 llvm::ArrayRef<llvm::Constant *> Externals);
+
 struct VariantDescriptor {
   /// The first has the variant's flags. The names are those in the source.
   llvm::SmallVector<KernelRecord, 1> Kernels;
-  std::string Source;
+  std::string Shorthand;
+  uint64_t SourceBytes;
 };
 
 struct ProgramDescriptor {

@@ -63,8 +63,10 @@ static Bits combine(kfe_operation Operation, Signed A, Signed B) {
   }
 }
 
-void kfe::runtime::evaluate(const uint8_t *Formula, const uint64_t *Inputs,
-                            uint64_t *Outputs, MemoryReader Read) {
+std::vector<uint64_t> kfe::runtime::evaluate(const uint8_t *Formula,
+                                             const uint64_t *Inputs,
+                                             MemoryReader Read) {
+  std::vector<uint64_t> Outputs(readNumber(Formula));
   const size_t Steps = readNumber(Formula);
   const auto Results = std::make_unique_for_overwrite<Signed[]>(Steps);
   for (size_t Step = 0; Step < Steps; ++Step) {
@@ -79,6 +81,9 @@ void kfe::runtime::evaluate(const uint8_t *Formula, const uint64_t *Inputs,
       break;
     case KFE_OP_INPUT:
       std::memcpy(&Result, Inputs + First, Width == 128 ? 16 : 8);
+      break;
+    case KFE_OP_OUTPUT:
+      Result = reinterpret_cast<uint64_t>(Outputs.data() + First);
       break;
     case KFE_OP_TRUNCATE:
       Result = Earlier(First);
@@ -98,6 +103,7 @@ void kfe::runtime::evaluate(const uint8_t *Formula, const uint64_t *Inputs,
     }
     Results[Step] = signExtend(Result, Width);
   }
-  for (size_t Left = readNumber(Formula); Left != 0; --Left)
-    *Outputs++ = Results[readNumber(Formula)];
+  for (uint64_t &Output : Outputs)
+    Output = Results[readNumber(Formula)];
+  return Outputs;
 }

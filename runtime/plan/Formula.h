@@ -4,6 +4,8 @@
 #define KFE_RUNTIME_PLAN_FORMULA_H
 
 #include "kfe/formula.h"
+#include <cstdint>
+#include <vector>
 
 namespace kfe::runtime {
 
@@ -11,8 +13,9 @@ namespace kfe::runtime {
 using MemoryReader = void (*)(void *To, const void *From, uint64_t Size,
                               bool MayBeUnmapped);
 
-void evaluate(const uint8_t *Formula, const uint64_t *Inputs, uint64_t *Outputs,
-              MemoryReader Read);
+/// The outputs may point to each other, so they must not be copied.
+std::vector<uint64_t> evaluate(const uint8_t *Formula, const uint64_t *Inputs,
+                               MemoryReader Read);
 
 } // namespace kfe::runtime
 

@@ -3,6 +3,7 @@
 #include "runtime/report/HostClock.h"
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
+#include "runtime/support/Packs.h"
 #include "runtime/support/Settings.h"
 #include <algorithm>
 #include <cerrno>
@@ -32,11 +33,7 @@ LoopRecord &Profile::recordOf(kfe_loop &Loop) {
   std::atomic_ref<void *> Known(Loop.runtime_state);
   if (void *Record = Known.load(std::memory_order_acquire))
     return *static_cast<LoopRecord *>(Record);
-  if (Loop.abi_version != KFE_ABI_VERSION)
-    throw FatalError("this program was compiled for version " +
-                     std::to_string(Loop.abi_version) +
-                     " of libkfe's ABI, not " +
-                     std::to_string(KFE_ABI_VERSION) + "; recompile it");
+  unpack(Loop);
 
   // Several files may hold a copy of one loop, through a header.
   std::string File = Loop.file ? Loop.file : "";

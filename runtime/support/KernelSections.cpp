@@ -3,6 +3,7 @@
 #include "runtime/support/Errors.h"
 #include "runtime/support/Messages.h"
 #include "runtime/support/Settings.h"
+#include "runtime/support/Shorthand.h"
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -87,7 +88,11 @@ static std::string sourceIn(std::string_view Bundle, uint64_t Place) {
   if (ZSTD_decompress(Texts.get(), Total, Bundle.data(), Bundle.size()) !=
       Total)
     throw damage();
-  return {Texts.get() + Begin, Length};
+  std::optional<std::string> Source =
+      fromShorthand({Texts.get() + Begin, Length});
+  if (!Source)
+    throw damage();
+  return *Source;
 }
 
 std::string_view kfe::runtime::bytesOf(const kfe_bundle &Bundle) {

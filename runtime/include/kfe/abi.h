@@ -4,6 +4,7 @@
 #ifndef KFE_ABI_H
 #define KFE_ABI_H
 
+#include "kfe/packing.h"
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -112,19 +113,6 @@ enum kfe_variant_flags {
    * KFE_ACCESS_MAY_COINCIDE describes. */
   KFE_VARIANT_POINTWISE = 1 << 12
 };
-
-/* The OpenCL C of several variants, which compresses far better together. A
- * kfe_source for each follows, and then their texts in one Zstandard frame. */
-struct kfe_bundle {
-  uint64_t count, stored_bytes;
-};
-
-struct kfe_source {
-  uint64_t flags, bytes; /* the flags are the variant's */
-};
-
-/* The ELF section that has all bundles, each aligned to 8 bytes. */
-#define KFE_KERNEL_SECTION "kfe_kernels"
 
 /* One way to run a loop: an OpenCL program whose kernels run in order. */
 struct kfe_variant {
@@ -307,6 +295,12 @@ struct kfe_loop {
   /* libkfe's, and zero at first: so many more launches with at most that much
    * work count as below kfe_min_work. */
   uint64_t skip_count, skip_work;
+  /* Its outputs end in a kfe_launch; see kfe/formula.h. */
+  const uint8_t *formula;
+  /* If not null, the fields that forEachPackedField lists hold offsets into it,
+   * until libkfe has set pack_state. */
+  struct kfe_pack *pack;
+  uint64_t pack_state;
 };
 
 /* What an `in`, `out` or `inout` clause states. Only KFE_CHECK reads it. */
@@ -348,10 +342,11 @@ enum kfe_host_cause {
 void *kfe_allocate_buffer(uint64_t bytes);
 void kfe_free_buffer(void *buffer, uint64_t bytes);
 
-/* Returns 1 if the device takes the loop. Its writes may then be pending until
- * kfe_sync, but `state` is final. Returns 0 if the caller must run the loop;
- * host memory is then current, and the host may write any of it. */
-int kfe_launch(struct kfe_loop *loop, const struct kfe_launch *launch);
+/* The inputs are those of the loop's formula. Returns 1 if the device takes the
+ * loop. Its writes may then be pending until kfe_sync, but `state` is final.
+ * Returns 0 if the caller must run the loop; host memory is then current, and
+ * the host may write any of it. */
+int kfe_launch(struct kfe_loop *loop, const uint64_t *inputs);
 
 /* Calls `handler`, which ends the program because a check has failed. So does
  * an exception that leaves it. */
@@ -414,6 +409,15 @@ void kfe_store(void *to, const void *from, uint64_t size);
 void kfe_sync(void);
 
 #ifdef __cplusplus
+}
+
+/* Calls `visit` with each field that points to constants. */
+template <typename Visitor> void forEachPackedField(Visitor visit) {
+  [&](auto... fields) {
+    (visit(fields), ...);
+  }(&kfe_loop::file, &kfe_loop::name, &kfe_loop::refusal, &kfe_loop::program,
+    &kfe_loop::arrays, &kfe_loop::inspector_scalars, &kfe_loop::check,
+    &kfe_loop::members, &kfe_loop::order_flags, &kfe_loop::formula);
 }
 #endif
 

@@ -1,7 +1,7 @@
 /* A launch's tables take hundreds of integer operations to fill in. A formula
  * lists them in a fraction of the room and compile time of machine code.
  *
- * It is a number of steps, the steps, a number of outputs, and the step that
+ * It is a number of outputs, a number of steps, the steps, and the step that
  * gives each output. Numbers are signed LEB128. A step is one byte, and then
  * its operands. The byte has the operation in its low bits, and above those the
  * logarithm of the result's width. Results are kept sign-extended to 128 bits.
@@ -10,18 +10,13 @@
 #ifndef KFE_FORMULA_H
 #define KFE_FORMULA_H
 
-#include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum { KFE_OPERATION_BITS = 5 };
 
 enum kfe_operation {
   /* The operand is a number. */
   KFE_OP_CONSTANT,
-  KFE_OP_INPUT, /* what that slot of the inputs holds */
+  KFE_OP_INPUT,  /* what that slot of the inputs holds */
+  KFE_OP_OUTPUT, /* the address of that slot of the outputs */
   /* From here on, each operand counts back to an earlier step. One operand: */
   KFE_OP_TRUNCATE,
   KFE_OP_LOAD, /* as kfe_load */
@@ -45,12 +40,5 @@ enum kfe_operation {
   /* Three: */
   KFE_OP_SELECT
 };
-
-void kfe_evaluate(const uint8_t *formula, const uint64_t *inputs,
-                  uint64_t *outputs);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif /* KFE_FORMULA_H */

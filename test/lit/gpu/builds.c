@@ -3,7 +3,7 @@
 // RUN: %{build}
 
 // The tuned variant gives way to the plain one.
-// RUN: rm -rf %t.cache && %{posed} KFE_CACHE_DIR=%t.cache POSE_REJECT='made a level' %t 2> %t.err | diff %t.expected -
+// RUN: rm -rf %t.cache && %{posed} KFE_CACHE_DIR=%t.cache POSE_REJECT='get_global_id(1)' %t 2> %t.err | diff %t.expected -
 // RUN: FileCheck %s --check-prefix=TUNED --implicit-check-not=kfe: < %t.err
 // TUNED: kfe: warning: {{.*}}builds.c:[[#]]: this loop runs in a slower form because {{.*}} -9999
 // RUN: grep 'kernel rows_.*_gpu_plain' %t.log

@@ -98,10 +98,9 @@ TEST(Formula, AgreesWithConstantFolding) {
       Written.output(V);
     ASSERT_LT(Written.inputs().size(), Random.Values.size());
 
-    std::vector<uint64_t> Outputs(Written.size());
-    runtime::evaluate(
+    const std::vector<uint64_t> Outputs = runtime::evaluate(
         reinterpret_cast<const uint8_t *>(Written.encode().data()),
-        slotsOf(Written.inputs(), Random.Fold).data(), Outputs.data(), nullptr);
+        slotsOf(Written.inputs(), Random.Fold).data(), nullptr);
     ASSERT_EQ(Outputs, slotsOf(Random.Values, Random.Fold)) << "seed " << Seed;
   }
 }
