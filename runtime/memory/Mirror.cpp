@@ -20,12 +20,17 @@
 using namespace kfe::runtime;
 
 /// An offset and its host address are equally aligned, up to this.
-constexpr uint64_t KeptAlignment = 64;
+constexpr uint64_t KeptAlignment = 16;
+/// A long range starts a line of a GPU's memory, as a buffer of its own would.
+/// Else each warp's access to what malloc has returned would straddle two.
+constexpr uint64_t LineBytes = 128, LongRange = 4096;
 /// Copying a gap this small is cheaper than starting another transfer.
 constexpr uint64_t SmallGap = 1024;
 constexpr uint64_t StagingBytes = 4 << 20;
 
 static uint64_t offsetAfter(uint64_t Used, Range Host) {
+  if (Host.size() >= LongRange)
+    Used = alignUp(Used, LineBytes);
   return Used + (Host.Begin - Used) % KeptAlignment;
 }
 

@@ -14,7 +14,13 @@
 // PTX-DAG: shfl.sync.down
 
 enum { N = 1 << 15, LENGTH = 400, SIDE = 1024 };
-int in[SIDE][SIDE], out[SIDE][SIDE];
+// On the host these start where malloc's large blocks do, in the middle of a sector.
+_Alignas(128) struct {
+  char header[16];
+  int cells[SIDE][SIDE];
+} first, second;
+#define in first.cells
+#define out second.cells
 float sums[N];
 
 int main(int count, char **arguments) {
