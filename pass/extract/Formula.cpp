@@ -31,15 +31,33 @@ Formula::Step Formula::withNumber(kfe_operation Operation, unsigned Width,
   return StepCount++;
 }
 
-Formula::Step Formula::apply(kfe_operation Operation, unsigned Width,
-                             ArrayRef<Step> Operands) {
-  const Step Own = withNumber(Operation, Width, wide(StepCount - Operands[0]));
+Formula::Step Formula::append(kfe_operation Operation, unsigned Width,
+                              ArrayRef<Step> Operands) {
+  auto Encode = [Own = StepCount](Step Operand) {
+    return wide(Operand < 0 ? Operand : Own - Operand);
+  };
+  const Step Own = withNumber(Operation, Width, Encode(Operands[0]));
   for (Step Operand : Operands.drop_front())
-    appendNumber(Steps, wide(Own - Operand));
+    appendNumber(Steps, Encode(Operand));
   return Own;
 }
 
+Formula::Step Formula::apply(kfe_operation Operation, unsigned Width,
+                             ArrayRef<Step> Operands) {
+  auto [Entry, IsNew] = Applied.try_emplace({Operation, Width, Operands});
+  if (IsNew)
+    Entry->second = append(Operation, Width, Operands);
+  return Entry->second;
+}
+
+void Formula::appendOutput(Step Result) {
+  append(KFE_OP_OUTPUT, 64, Result);
+  ++OutputCount;
+}
+
 Formula::Step Formula::constant(const APInt &Number) {
+  if (Number.isNonNegative() && Number.isIntN(63))
+    return ~Number.getSExtValue();
   auto [Entry, IsNew] = Constants.try_emplace(Number.sext(MaxWidth));
   if (IsNew)
     Entry->second = withNumber(KFE_OP_CONSTANT, MaxWidth, Entry->first);
@@ -158,9 +176,9 @@ void Formula::output(Value *V) {
   const unsigned Width = widthOf(V);
   const Step Padded =
       Width % 64 == 0 ? of(V) : zeroExtend(V, PowerOf2Ceil(alignTo(Width, 64)));
-  Outputs.push_back(Padded);
+  appendOutput(Padded);
   if (Width > 64)
-    Outputs.push_back(
+    appendOutput(
         apply(KFE_OP_SHIFT_RIGHT, MaxWidth, {Padded, constant(wide(64))}));
 }
 
@@ -168,16 +186,13 @@ Value *Formula::nextAddress(LLVMContext &Context) {
   Value *Address =
       Addresses.emplace_back(new Argument(PointerType::get(Context, 0))).get();
   Known[Address] =
-      withNumber(KFE_OP_OUTPUT, widthOf(Address), wide(Outputs.size()));
+      withNumber(KFE_OP_ADDRESS, widthOf(Address), wide(OutputCount));
   return Address;
 }
 
 std::string Formula::encode() const {
   std::string Code;
-  appendNumber(Code, wide(Outputs.size()));
+  appendNumber(Code, wide(OutputCount));
   appendNumber(Code, wide(StepCount));
-  Code += Steps;
-  for (Step Output : Outputs)
-    appendNumber(Code, wide(Output));
-  return Code;
+  return Code + Steps;
 }

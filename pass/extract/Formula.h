@@ -7,6 +7,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Instructions.h"
 #include <functional>
+#include <map>
 
 namespace kfe {
 
@@ -29,7 +30,8 @@ public:
   std::string encode() const;
 
 private:
-  using Step = unsigned;
+  /// A step's number, or if negative the complement of a constant.
+  using Step = int64_t;
 
   Step of(llvm::Value *V);
   std::optional<Step> translate(llvm::Instruction &I, unsigned Width);
@@ -42,17 +44,22 @@ private:
                   const llvm::APInt &Number);
   Step apply(kfe_operation Operation, unsigned Width,
              llvm::ArrayRef<Step> Operands);
+  Step append(kfe_operation Operation, unsigned Width,
+              llvm::ArrayRef<Step> Operands);
+  void appendOutput(Step Result);
   unsigned widthOf(const llvm::Value *V) const;
 
   const llvm::DataLayout &Layout;
   std::function<bool(llvm::Value *)> IsAtHand;
   std::string Steps;
-  unsigned StepCount = 0, InputSlots = 0;
+  unsigned StepCount = 0, InputSlots = 0, OutputCount = 0;
   llvm::SmallVector<llvm::Value *> Inputs;
-  llvm::SmallVector<Step> Outputs;
   llvm::SmallVector<llvm::unique_value> Addresses;
   llvm::DenseMap<llvm::Value *, Step> Known;
   llvm::DenseMap<llvm::APInt, Step> Constants;
+  /// By operation, width and operands.
+  std::map<std::tuple<kfe_operation, unsigned, std::vector<Step>>, Step>
+      Applied;
 };
 
 } // namespace kfe

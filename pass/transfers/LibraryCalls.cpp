@@ -43,7 +43,7 @@ std::optional<Release> transfers::releaseBy(const CallBase &Call,
   }
   const Function *F = Call.getCalledFunction();
   if (F && F->isDeclaration() && F->getName() == "munmap" &&
-      Call.arg_size() == 2 && Call.getArgOperand(0)->getType()->isPointerTy() &&
+      F->arg_size() == 2 && Call.getArgOperand(0)->getType()->isPointerTy() &&
       Call.getArgOperand(1)->getType()->isIntegerTy())
     return Block(Call.getArgOperand(1), KFE_RELEASE_UNMAP);
   return std::nullopt;

@@ -78,7 +78,6 @@ static Function *defineGuard(Module &M, StringRef GuardName, FunctionType *Type,
   callRuntime(Body, Name, Own);
 
   Function *Guard = defineHelper(M, GuardName, Type);
-  Guard->addFnAttr(Attribute::AlwaysInline);
   Body.SetInsertPoint(&Guard->front().front());
   enterIfResident(Body);
   Body.CreateCall(Rest,

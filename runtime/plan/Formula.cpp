@@ -67,13 +67,16 @@ std::vector<uint64_t> kfe::runtime::evaluate(const uint8_t *Formula,
                                              const uint64_t *Inputs,
                                              MemoryReader Read) {
   std::vector<uint64_t> Outputs(readNumber(Formula));
+  auto NextOutput = Outputs.begin();
   const size_t Steps = readNumber(Formula);
   const auto Results = std::make_unique_for_overwrite<Signed[]>(Steps);
   for (size_t Step = 0; Step < Steps; ++Step) {
     const auto Operation = kfe_operation(*Formula % (1 << KFE_OPERATION_BITS));
     const unsigned Width = 1 << (*Formula++ >> KFE_OPERATION_BITS);
     const Signed First = readNumber(Formula);
-    auto Earlier = [&](size_t Distance) { return Results[Step - Distance]; };
+    auto ValueOf = [&](Signed Operand) {
+      return Operand < 0 ? ~Operand : Results[Step - Operand];
+    };
     Bits Result = 0;
     switch (Operation) {
     case KFE_OP_CONSTANT:
@@ -82,28 +85,29 @@ std::vector<uint64_t> kfe::runtime::evaluate(const uint8_t *Formula,
     case KFE_OP_INPUT:
       std::memcpy(&Result, Inputs + First, Width == 128 ? 16 : 8);
       break;
-    case KFE_OP_OUTPUT:
+    case KFE_OP_ADDRESS:
       Result = reinterpret_cast<uint64_t>(Outputs.data() + First);
       break;
+    case KFE_OP_OUTPUT:
+      *NextOutput++ = Result = ValueOf(First);
+      break;
     case KFE_OP_TRUNCATE:
-      Result = Earlier(First);
+      Result = ValueOf(First);
       break;
     case KFE_OP_LOAD:
     case KFE_OP_PEEK:
-      Read(&Result, reinterpret_cast<const void *>(uint64_t(Earlier(First))),
+      Read(&Result, reinterpret_cast<const void *>(uint64_t(ValueOf(First))),
            (Width + 7) / 8, Operation == KFE_OP_PEEK);
       break;
     case KFE_OP_SELECT: {
-      const size_t Then = readNumber(Formula), Else = readNumber(Formula);
-      Result = Earlier(Earlier(First) ? Then : Else);
+      const Signed Then = readNumber(Formula), Else = readNumber(Formula);
+      Result = ValueOf(ValueOf(First) ? Then : Else);
       break;
     }
     default:
-      Result = combine(Operation, Earlier(First), Earlier(readNumber(Formula)));
+      Result = combine(Operation, ValueOf(First), ValueOf(readNumber(Formula)));
     }
     Results[Step] = signExtend(Result, Width);
   }
-  for (uint64_t &Output : Outputs)
-    Output = Results[readNumber(Formula)];
   return Outputs;
 }

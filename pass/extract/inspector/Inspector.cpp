@@ -26,6 +26,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include <map>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -41,6 +42,7 @@ public:
 private:
   Value *argumentFor(Argument &Parameter);
   void copyBody();
+  std::array<Value *, 2> rangeOf(Value *Index, Instruction &Point);
   void record(Instruction &Copy, unsigned Index);
   void addRecords();
   void skipUnpredictableCode();
@@ -59,6 +61,9 @@ private:
   SmallVector<std::pair<unsigned, WeakVH>> SlotReads;
   /// Each instruction of the iteration function, and its copy while that lasts.
   SmallVector<std::pair<Instruction *, WeakVH>> Copies;
+  /// By subscript, signedness and block. Arrays often share a subscript.
+  std::map<std::tuple<Value *, bool, BasicBlock *>, std::array<Value *, 2>>
+      Ranges;
 };
 } // namespace
 
@@ -138,6 +143,38 @@ void InspectorBuilder::copyBody() {
   }
 }
 
+/// The least and greatest value that \p Index has at \p Point. They are kept in
+/// a narrow type if it came from one, because that vectorises. For now, being
+/// volatile marks their updates.
+std::array<Value *, 2> InspectorBuilder::rangeOf(Value *Index,
+                                                 Instruction &Point) {
+  Value *Narrow = Index;
+  bool IsSigned = !isa<ZExtInst>(Narrow);
+  match(Index, m_ZExtOrSExt(m_Value(Narrow)));
+  auto [Known, IsNew] =
+      Ranges.try_emplace({Narrow, IsSigned, Point.getParent()});
+  std::array<Value *, 2> &Ends = Known->second;
+  if (!IsNew)
+    return Ends;
+  for (bool Greatest : {false, true}) {
+    Intrinsic::ID Keeps = IsSigned
+                              ? (Greatest ? Intrinsic::smax : Intrinsic::smin)
+                              : (Greatest ? Intrinsic::umax : Intrinsic::umin);
+    Type *T = Narrow->getType();
+    Builder.SetInsertPointPastAllocas(F);
+    Value *Kept = Builder.CreateAlloca(T);
+    Builder.CreateStore(ConstantExpr::getIntrinsicIdentity(Keeps, T), Kept);
+    Builder.SetInsertPoint(&Point);
+    Value *Old = Builder.CreateLoad(T, Kept, /*isVolatile=*/true);
+    Builder.CreateStore(Builder.CreateBinaryIntrinsic(Keeps, Old, Narrow), Kept,
+                        /*isVolatile=*/true);
+    Builder.SetInsertPoint(End);
+    Ends[Greatest] = Builder.CreateIntCast(Builder.CreateLoad(T, Kept),
+                                           Builder.getInt64Ty(), IsSigned);
+  }
+  return Ends;
+}
+
 void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
   const Access &A = Parallel.Accesses[Index];
   Builder.SetInsertPoint(&Copy);
@@ -152,8 +189,6 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
     return;
   }
 
-  // The least and greatest index, in a narrow type if it came from one, because
-  // that vectorises. For now, being volatile marks their updates.
   FlatAddress Address(Copy);
   Instruction *Point = &Copy;
   for (CallInst *Probe : A.Flags &KFE_ACCESS_SPECULATED
@@ -163,26 +198,8 @@ void InspectorBuilder::record(Instruction &Copy, unsigned Index) {
       Point = Probe;
       Address.Index = Probe->getArgOperand(1);
     }
-  Value *Narrow = Address.Index;
-  bool IsSigned = !isa<ZExtInst>(Narrow);
-  match(Address.Index, m_ZExtOrSExt(m_Value(Narrow)));
-  Value *Ends[2];
-  for (bool Greatest : {false, true}) {
-    Intrinsic::ID Keeps = IsSigned
-                              ? (Greatest ? Intrinsic::smax : Intrinsic::smin)
-                              : (Greatest ? Intrinsic::umax : Intrinsic::umin);
-    Type *T = Narrow->getType();
-    Builder.SetInsertPointPastAllocas(F);
-    Value *Kept = Builder.CreateAlloca(T);
-    Builder.CreateStore(ConstantExpr::getIntrinsicIdentity(Keeps, T), Kept);
-    Builder.SetInsertPoint(Point);
-    Value *Old = Builder.CreateLoad(T, Kept, /*isVolatile=*/true);
-    Builder.CreateStore(Builder.CreateBinaryIntrinsic(Keeps, Old, Narrow), Kept,
-                        /*isVolatile=*/true);
-    Builder.SetInsertPoint(End);
-    Ends[Greatest] =
-        Builder.CreateIntCast(Builder.CreateLoad(T, Kept), Int64, IsSigned);
-  }
+  const std::array<Value *, 2> Ends = rangeOf(Address.Index, *Point);
+  Builder.SetInsertPoint(End);
   Value *Happens = Builder.CreateICmpSLE(Ends[0], Ends[1]);
   for (bool Greatest : {false, true}) {
     Value *Byte = Builder.CreateAdd(

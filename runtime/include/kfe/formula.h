@@ -1,10 +1,10 @@
 /* A launch's tables take hundreds of integer operations to fill in. A formula
  * lists them in a fraction of the room and compile time of machine code.
  *
- * It is a number of outputs, a number of steps, the steps, and the step that
- * gives each output. Numbers are signed LEB128. A step is one byte, and then
- * its operands. The byte has the operation in its low bits, and above those the
- * logarithm of the result's width. Results are kept sign-extended to 128 bits.
+ * It is a number of outputs, a number of steps, and the steps. Numbers are
+ * signed LEB128. A step is one byte, and then its operands. The byte has the
+ * operation in its low bits, and above those the logarithm of the result's
+ * width. Results are kept sign-extended to 128 bits.
  */
 
 #ifndef KFE_FORMULA_H
@@ -15,9 +15,11 @@ enum { KFE_OPERATION_BITS = 5 };
 enum kfe_operation {
   /* The operand is a number. */
   KFE_OP_CONSTANT,
-  KFE_OP_INPUT,  /* what that slot of the inputs holds */
-  KFE_OP_OUTPUT, /* the address of that slot of the outputs */
-  /* From here on, each operand counts back to an earlier step. One operand: */
+  KFE_OP_INPUT,   /* what that slot of the inputs holds */
+  KFE_OP_ADDRESS, /* the address of that slot of the outputs */
+  /* From here on, an operand counts back to an earlier step, or if negative is
+   * the complement of its value. One operand: */
+  KFE_OP_OUTPUT, /* it is also the next output */
   KFE_OP_TRUNCATE,
   KFE_OP_LOAD, /* as kfe_load */
   KFE_OP_PEEK, /* as kfe_peek */

@@ -14,9 +14,12 @@
 void needless(void) { free(malloc(10)); }
 
 // CHECK-LABEL: @main(
-// CHECK: call void @kfe_release(
-// CHECK: call void @free(
+// CHECK: call void @kfe.watched.free(
 int main(void) {
   void *volatile block = malloc(10);
   free(block);
 }
+
+// CHECK-LABEL: define internal void @kfe.watched.free(
+// CHECK: call void @kfe_release(
+// CHECK: tail call void @free(
