@@ -336,6 +336,18 @@ private:
 
 } // namespace
 
+/// An inlined test saves a nanosecond, and doubles the size of its site. That
+/// pays in loops, and in small functions that may run with no data away.
+static void outlineTests(Function &F, const LoopInfo &Loops, bool NeedsData) {
+  constexpr size_t MaxInlined = 16;
+  SmallVector<CallInst *> Tests;
+  for (Instruction &I : instructions(F))
+    if (isCallIfResident(I) && !Loops.getLoopFor(I.getParent()))
+      Tests.push_back(cast<CallInst>(&I));
+  if (NeedsData || Tests.size() > MaxInlined)
+    for_each(Tests, std::mem_fn(&CallInst::setIsNoInline));
+}
+
 ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
                                           Callees &Others,
                                           FunctionAnalysisManager &FAM) {
@@ -346,10 +358,12 @@ ResidentVersion transfers::placeTransfers(Function &F, bool IsResident,
     F.setAttributes(withoutPromises(F.getAttributes(), F));
   const bool HasLoops = !FAM.getResult<LoopAnalysis>(F).empty();
   ResidentVersion Result = Placer(F, IsResident, Others, FAM).run();
+  const bool NeedsData = IsResident && !Result.MayGainData;
   // Its calls of libkfe take far longer than anything that is not a loop.
-  if (IsResident && !Result.MayGainData && !F.hasOptNone() &&
+  if (NeedsData && !F.hasOptNone() &&
       !F.hasFnAttribute(Attribute::AlwaysInline))
     F.addFnAttr(HasLoops ? Attribute::NoInline : Attribute::MinSize);
   FAM.invalidate(F, PreservedAnalyses::none());
+  outlineTests(F, FAM.getResult<LoopAnalysis>(F), NeedsData);
   return Result;
 }

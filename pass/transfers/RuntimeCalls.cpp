@@ -63,6 +63,8 @@ static Function *defineHelper(Module &M, const Twine &Name,
   return Helper;
 }
 
+static constexpr StringLiteral GuardKey = "kfe.if-resident";
+
 /// Both take the arguments of libkfe's \p Name, and then a line. The test is to
 /// be inlined, and the rest is shared, so that a site takes little room.
 static Function *defineGuard(Module &M, StringRef GuardName, FunctionType *Type,
@@ -78,6 +80,9 @@ static Function *defineGuard(Module &M, StringRef GuardName, FunctionType *Type,
   callRuntime(Body, Name, Own);
 
   Function *Guard = defineHelper(M, GuardName, Type);
+  Guard->addFnAttr(Attribute::AlwaysInline);
+  Guard->addFnAttr(GuardKey);
+  Guard->setCallingConv(CallingConv::PreserveMost);
   Body.SetInsertPoint(&Guard->front().front());
   enterIfResident(Body);
   Body.CreateCall(Rest,
@@ -101,7 +106,12 @@ void transfers::callIfResident(IRBuilderBase &Builder, StringRef Name,
   Function *Guard = M.getFunction(GuardName);
   if (!Guard)
     Guard = defineGuard(M, GuardName, typeFor(Builder, All), Name, File, Cause);
-  Builder.CreateCall(Guard, All);
+  Builder.CreateCall(Guard, All)->setCallingConv(Guard->getCallingConv());
+}
+
+bool transfers::isCallIfResident(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->hasFnAttr(GuardKey);
 }
 
 static SmallVector<Value *, 3> rangeArguments(IRBuilderBase &Builder,

@@ -24,6 +24,7 @@ struct Release {
 void callIfResident(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
                     llvm::ArrayRef<llvm::Value *> Args,
                     kfe_fetch_cause Cause = KFE_FETCH_ACCESS);
+bool isCallIfResident(const llvm::Instruction &I);
 void emitTouch(llvm::IRBuilderBase &Builder, const Touch &T);
 void emitRelease(llvm::IRBuilderBase &Builder, const Release &R);
 
