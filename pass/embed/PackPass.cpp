@@ -99,9 +99,13 @@ void Packer::eraseTables() {
 static bool canPack(const GlobalVariable &Global) {
   if (!isLoop(Global) || !fieldOf(Global, &kfe_loop::pack)->isNullValue())
     return false;
-  // kfe-embed has yet to define its program.
-  auto *Program = dyn_cast<GlobalVariable>(fieldOf(Global, &kfe_loop::program));
-  return !Program || Program->hasInitializer();
+  // kfe-embed may have yet to define its program.
+  bool HasOnlyTables = true;
+  forEachPackedField([&](auto Field) {
+    Constant *Pointer = fieldOf(Global, Field);
+    HasOnlyTables &= Pointer->isNullValue() || asTable(Pointer);
+  });
+  return HasOnlyTables;
 }
 
 PreservedAnalyses PackPass::run(Module &M, ModuleAnalysisManager &) {

@@ -14,6 +14,10 @@ unsigned kfe::addressOperand(const Instruction &I) {
   return isa<StoreInst>(I) ? StoreInst::getPointerOperandIndex() : 0;
 }
 
+bool kfe::isVectorAccess(const Instruction &I) {
+  return isa<LoadInst, StoreInst>(I) && accessedType(I)->isVectorTy();
+}
+
 bool kfe::writesMemory(const Instruction &I) {
   return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(I);
 }

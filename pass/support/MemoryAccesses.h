@@ -20,6 +20,9 @@ unsigned addressOperand(const llvm::Instruction &I);
 llvm::Type *accessedType(const llvm::Instruction &I);
 uint64_t accessedBytes(const llvm::Instruction &I);
 
+/// Whether \p I loads or stores a vector.
+bool isVectorAccess(const llvm::Instruction &I);
+
 /// Unlike mayWriteToMemory, false for calls and for atomic loads.
 bool writesMemory(const llvm::Instruction &I);
 

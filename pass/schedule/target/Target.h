@@ -10,6 +10,8 @@ namespace kfe::schedule {
 
 /// OpenCL C has no longer vector.
 constexpr unsigned MaxLanes = 16;
+/// A line of a CPU's caches.
+constexpr int64_t LineBytes = 64;
 
 /// Costs are for one lane, in units of a simple scalar instruction.
 struct Target {

@@ -5,10 +5,8 @@
 #include "pass/schedule/emit/Strided.h"
 #include "pass/schedule/vectorise/LaneEmitter.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
@@ -46,20 +44,9 @@ Value *LaneEmitter::addressOf(Value *Address, Value *Lane) {
   Type *Element = Indexed ? Indexed->getSourceElementType() : getInt8Ty();
   Value *Index = Indexed ? Indexed->getOperand(1) : getInt64(0);
   auto Private = Privates.find(Base);
-  Value *Shared = Private == Privates.end() ? first(Base) : nullptr;
-  // What all lanes add is added once, and not before each is extracted.
-  for (Value *Left, *Right;
-       Shared && Lane && match(Index, m_Add(m_Value(Left), m_Value(Right)));) {
-    if (Shapes.isUniform(Right))
-      std::swap(Left, Right);
-    if (!Shapes.isUniform(Left))
-      break;
-    Shared = CreateGEP(Element, Shared, first(Left));
-    Index = Right;
-  }
   Index = Lane ? laneOf(Index, Lane) : lanes(Index);
-  if (Shared)
-    return CreateGEP(Element, Shared, Index);
+  if (Private == Privates.end())
+    return CreateGEP(Element, first(Base), Index);
 
   auto [Memory, Interleave, LaneBytes] = Private->second;
   uint64_t Scale = function().getDataLayout().getTypeAllocSize(Element) *

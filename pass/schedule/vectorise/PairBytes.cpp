@@ -17,10 +17,6 @@ using namespace kfe::schedule;
 
 static bool hasLanes(const Value *V) { return V->getType()->isVectorTy(); }
 
-static bool isAccessInLanes(const Instruction &I) {
-  return isa<LoadInst, StoreInst>(I) && I.getAccessType()->isVectorTy();
-}
-
 /// Whether \p I loads adjacent bytes to extend them, or stores truncated ones.
 static bool convertsBytes(Instruction &I, const LaneShapes &Shapes) {
   return I.getAccessType()->isIntOrIntVectorTy(8) &&
@@ -31,7 +27,7 @@ static bool convertsBytes(Instruction &I, const LaneShapes &Shapes) {
 
 /// Whether \p I would do the same with the iterations in any other lanes.
 static bool ignoresLaneOrder(Instruction &I, const LaneShapes &Shapes) {
-  if (isAccessInLanes(I))
+  if (isVectorAccess(I))
     return convertsBytes(I, Shapes);
   if (!hasLanes(&I) && none_of(I.operands(), hasLanes))
     return !I.mayHaveSideEffects();
@@ -73,7 +69,7 @@ static bool pairBytes(Body &Subject, const Step &Given, const Environment &) {
   Function &F = *Subject.F;
   if (!F.getReturnType()->isVoidTy() ||
       none_of(instructions(F), [](Instruction &I) {
-        return isAccessInLanes(I) && I.getAccessType()->isIntOrIntVectorTy(8);
+        return isVectorAccess(I) && I.getAccessType()->isIntOrIntVectorTy(8);
       }))
     return false;
   const LaneShapes Shapes(F, Given.get("level"));
@@ -83,7 +79,7 @@ static bool pairBytes(Body &Subject, const Step &Given, const Environment &) {
     return false;
   Subject.F = jam(Shapes, /*Copies=*/2, /*Distance=*/1);
   SmallVector<Instruction *> Accesses(make_pointer_range(
-      make_filter_range(instructions(*Subject.F), isAccessInLanes)));
+      make_filter_range(instructions(*Subject.F), isVectorAccess)));
   for (size_t Even = 0; Even < Accesses.size(); Even += 2)
     pairAccess(*Accesses[Even]);
   return true;

@@ -20,7 +20,6 @@ using namespace llvm::SCEVPatternMatch;
 using namespace kfe;
 using namespace kfe::schedule;
 
-constexpr int64_t LineBytes = 64;
 /// An inner loop with longer steps goes down a column.
 constexpr uint64_t MaxRowStep = 2 * LineBytes;
 /// A tile without inner loops is soon over, so it looks further.
@@ -50,10 +49,6 @@ static bool goesDownColumn(Value &Address, const Loop &L, ScalarEvolution &SE) {
     return !Walk && !SE.isLoopInvariant(Offset, &L);
   const auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE));
   return !Step || Step->getAPInt().abs().ugt(MaxRowStep);
-}
-
-static bool isVectorAccess(const Instruction &I) {
-  return isa<LoadInst, StoreInst>(I) && accessedType(I)->isVectorTy();
 }
 
 static bool isBusy(Function &F) {

@@ -12,13 +12,14 @@
 #include "pass/support/MemoryAccesses.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace kfe;
 using namespace kfe::schedule;
 
-constexpr uint64_t MallocBytes = 16, LineBytes = 64;
+constexpr uint64_t MallocBytes = 16;
 /// A launch that fills the caches this often leaves little there for the next.
 constexpr uint64_t MinCacheFills = 2;
 /// Each unfinished line holds on to one of a core's few write buffers.
@@ -90,15 +91,18 @@ static Value *outgrowsCaches(Function &F, uint64_t BytesPerIteration) {
 
 static bool streamStores(Body &Subject, const Step &Given,
                          const Environment &Env) {
-  if (!parametersIn(Role::Extra, *Subject.F).empty())
+  // A loop without input tends to fill new pages, which the system has just
+  // cleared through the cache.
+  if (!parametersIn(Role::Extra, *Subject.F).empty() ||
+      none_of(instructions(Subject.F), IsaPred<LoadInst>) ||
+      none_of(parametersIn(Role::Array, *Subject.F),
+              [](Argument *Array) { return isWriteOnly(*Array); }))
     return false;
   ValueToValueMapTy Map;
   Function &F = *cloneWithExtras(
       *Subject.F, Type::getInt64Ty(Subject.F->getContext()), 0, Map);
   Env.Passes.run(F, "simplifycfg");
-  // A loop without input tends to fill new pages, which the system has just
-  // cleared through the cache.
-  if (F.size() != 1 || none_of(F.front(), IsaPred<LoadInst>))
+  if (F.size() != 1)
     return false;
 
   const LaneShapes Shapes(F, Given.get("level"));
@@ -108,7 +112,7 @@ static bool streamStores(Body &Subject, const Step &Given,
   SmallVector<Output, 0> Outputs;
   uint64_t Bytes = 0;
   for (Instruction &I : F.front()) {
-    if (!isa<LoadInst, StoreInst>(I) || !I.getAccessType()->isVectorTy())
+    if (!isVectorAccess(I))
       continue;
     Value *Array = rootOf(addressOf(I));
     Bytes += Arrays.insert(Array).second ? elementBytes(I) : 0;

@@ -19,7 +19,7 @@ define internal i1 @launch(ptr %a) "kfe.launcher" {
 ; Other files call the resident version too, and then get their results.
 ; CHECK-LABEL: define void @step(
 ; CHECK: call void @step.resident(ptr %a)
-; CHECK-NEXT: call void @kfe_leave.if_resident{{[^(]*}}(i64 0,
+; CHECK-NEXT: call preserve_mostcc void @kfe_leave.if_resident{{[^(]*}}(i64 0,
 define void @step(ptr noalias %a) {
   %taken = call i1 @launch(ptr %a)
   br i1 %taken, label %done, label %host
@@ -32,11 +32,11 @@ done:
 
 ; CHECK-LABEL: define void @accesses(
 ; CHECK: call void @step.resident(ptr %a)
-; CHECK-NEXT: call void @kfe_touch.if_resident{{[^(]*}}(ptr %a, i64 8, i64 0,
+; CHECK-NEXT: call preserve_mostcc void @kfe_touch.if_resident{{[^(]*}}(ptr %a, i64 8, i64 0,
 ; CHECK: call double @square(
-; CHECK-NEXT: call void @kfe_touch.if_resident{{[^(]*}}(ptr %b, i64 8, i64 2,
-; CHECK: call void @kfe_release.if_resident{{[^(]*}}(ptr %a, i64 0, i64 1,
-; CHECK: call void @kfe_sync.if_resident{{[^(]*}}(
+; CHECK-NEXT: call preserve_mostcc void @kfe_touch.if_resident{{[^(]*}}(ptr %b, i64 8, i64 2,
+; CHECK: call preserve_mostcc void @kfe_release.if_resident{{[^(]*}}(ptr %a, i64 0, i64 1,
+; CHECK: call preserve_mostcc void @kfe_sync.if_resident{{[^(]*}}(
 ; CHECK-NEXT: store atomic
 define void @accesses(ptr %a, ptr %b) {
   %local = alloca double
@@ -56,7 +56,7 @@ define void @accesses(ptr %a, ptr %b) {
 ; CHECK-LABEL: define void @helpers(
 ; CHECK: call void @clear.either(ptr %a)
 ; CHECK-NEXT: call void @clear_together.resident(ptr %a)
-; CHECK-NEXT: call void @kfe_sync.if_resident
+; CHECK-NEXT: call preserve_mostcc void @kfe_sync.if_resident
 define void @helpers(ptr %a) {
   call void @step(ptr %a)
   call void @clear(ptr %a)
@@ -84,9 +84,9 @@ define double @square(double %x) {
 
 ; A loop is checked once if its range is known, and waits for everything if not.
 ; CHECK-LABEL: define void @loops(
-; CHECK: call void @kfe_touch.if_resident{{[^(]*}}(ptr {{.*}}, i64 1,
+; CHECK: call preserve_mostcc void @kfe_touch.if_resident{{[^(]*}}(ptr {{.*}}, i64 1,
 ; CHECK-NEXT: br label %known
-; CHECK: call void @kfe_sync.if_resident{{[^(]*}}(
+; CHECK: call preserve_mostcc void @kfe_sync.if_resident{{[^(]*}}(
 ; CHECK-NEXT: br label %chase
 define void @loops(ptr %a, i64 %n) {
 entry:
@@ -112,8 +112,8 @@ done:
 
 ; A local array's results are dropped before the rest come back.
 ; CHECK-LABEL: define void @local(
-; CHECK: call void @kfe_release.if_resident{{[^(]*}}(ptr %array, i64 400, i64 0,
-; CHECK-NEXT: call void @kfe_sync.if_resident{{[^(]*}}(
+; CHECK: call preserve_mostcc void @kfe_release.if_resident{{[^(]*}}(ptr %array, i64 400, i64 0,
+; CHECK-NEXT: call preserve_mostcc void @kfe_sync.if_resident{{[^(]*}}(
 define void @local() {
   %array = alloca [100 x i32]
   call void @step(ptr %array)
@@ -121,9 +121,9 @@ define void @local() {
 }
 
 ; CHECK-LABEL: define void @unwinding(
-; CHECK: call void @kfe_sync.if_resident{{[^(]*}}(
+; CHECK: call preserve_mostcc void @kfe_sync.if_resident{{[^(]*}}(
 ; CHECK-NEXT: invoke void @opaque()
-; CHECK: call void @kfe_sync.if_resident{{[^(]*}}(
+; CHECK: call preserve_mostcc void @kfe_sync.if_resident{{[^(]*}}(
 ; CHECK-NEXT: resume
 define void @unwinding(ptr %a) personality ptr @personality {
   call void @step(ptr %a)
@@ -138,10 +138,10 @@ cleanup:
 
 ; CHECK-LABEL: define internal void @step.resident(ptr %a)
 ; CHECK-LABEL: define internal void @clear.resident(
-; CHECK-NEXT: call void @kfe_touch.if_resident
+; CHECK-NEXT: call preserve_mostcc void @kfe_touch.if_resident
 ; CHECK-LABEL: define internal void @clear_together.resident(
-; CHECK-NEXT: call void @kfe_meet_team.if_resident
-; CHECK: call void @kfe_touch.if_resident
+; CHECK-NEXT: call preserve_mostcc void @kfe_meet_team.if_resident
+; CHECK: call preserve_mostcc void @kfe_touch.if_resident
 ; CHECK-LABEL: define internal void @clear.either(
 ; CHECK: load atomic i64, ptr @kfe_is_resident
 ; CHECK: call void @clear.resident(
