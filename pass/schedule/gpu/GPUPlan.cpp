@@ -283,6 +283,11 @@ static SmallVector<Candidate> exposeLevels(const Candidate &Nest) {
   return ifDeeper(Kernels, Nest);
 }
 
+static SmallVector<Candidate> kernelsOf(const Candidate &Normal,
+                                        bool Disjoint) {
+  return Disjoint ? exposeLevels(Normal) : SmallVector<Candidate>{Normal};
+}
+
 /// Adds the last steps, and what the runtime must know of them.
 static void finish(GPUPlan &Plan, Transformer &Recipes) {
   VariantTraits &Traits = Plan.Traits;
@@ -330,21 +335,25 @@ std::optional<GPUPlan> kfe::schedule::planTunedGPU(Transformer &Recipes) {
 
   if (Disjoint)
     Plan.Traits.Flags |= KFE_VARIANT_DISJOINT;
-  for (const Candidate &Part :
-       Disjoint ? exposeLevels(*Normal) : SmallVector<Candidate>{*Normal})
+  for (const Candidate &Part : kernelsOf(*Normal, Disjoint))
     Plan.Kernels.push_back(planKernel(Part, Plan.Traits));
   finish(Plan, Recipes);
   return Plan;
 }
 
 static bool canSpreadFurther(const KernelPlan &Plan) {
-  return Plan.Kind == KernelPlan::Items ||
+  return Plan.Kind == KernelPlan::Items || Plan.Kind == KernelPlan::Rows ||
          (Plan.Kind == KernelPlan::Blocks &&
           (Plan.Levels.size() == 1 || Plan.Copies > 1));
 }
 
 /// Gives \p Plan more work-items, for the launches in which it has too few.
 static void spreadFurther(KernelPlan &Plan, const Candidate &Normal) {
+  if (Plan.Kind == KernelPlan::Rows) {
+    coalesce(Plan = planItems(Normal), Normal);
+    Plan.MaxIterationsPerUnit = BusyItemsPerUnit * StencilRows;
+    return;
+  }
   if (Plan.Copies > 1) {
     Plan.MaxIterationsPerUnit = BusyItemsPerUnit * Plan.Copies * Plan.Copies;
     useBlocks(Plan, Normal, Plan.Copies / 2);
@@ -362,15 +371,16 @@ static void spreadFurther(KernelPlan &Plan, const Candidate &Normal) {
 std::optional<GPUPlan>
 kfe::schedule::planFewIterationsGPU(Transformer &Recipes,
                                     const GPUPlan &Tuned) {
-  if (!(Tuned.Traits.Flags & KFE_VARIANT_DISJOINT) ||
-      none_of(Tuned.Kernels, canSpreadFurther) ||
+  const uint64_t Disjoint = Tuned.Traits.Flags & KFE_VARIANT_DISJOINT;
+  if (!(Disjoint ? any_of(Tuned.Kernels, canSpreadFurther)
+                 : Tuned.Kernels.front().Kind == KernelPlan::Rows) ||
       !Recipes.start().environment().allows(rule::FewIterations))
     return std::nullopt;
   GPUPlan Plan;
-  Plan.Traits.Flags = KFE_VARIANT_DISJOINT;
+  Plan.Traits.Flags = Disjoint;
   // Short nests stay rolled, so that they can be dealt out.
   for (const Candidate &Part :
-       exposeLevels(*prepareForGPU(Recipes.start(), /*Disjoint=*/true))) {
+       kernelsOf(*prepareForGPU(Recipes.start(), Disjoint), Disjoint)) {
     KernelPlan &Each = Plan.Kernels.emplace_back(planKernel(Part, Plan.Traits));
     if (canSpreadFurther(Each))
       spreadFurther(Each, Part);

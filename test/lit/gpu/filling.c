@@ -4,7 +4,7 @@
 // RUN: %{build}
 // RUN: kfe-cc -O2 -Rpass=kfe %{flags} -c %s -o %t.o 2>&1 | grep 'GPU shape' | FileCheck %s
 // RUN: %{posed} %t %{same}
-// RUN: grep '^kernel' %t.log | count 12
+// RUN: grep '^kernel' %t.log | count 13
 // RUN: awk '$1 == "kernel" && $3 < 132 * 256' %t.log | count 0
 // RUN: %{posed} POSE=amd %t %{same}
 
@@ -139,6 +139,16 @@ static void elements(int n, const unsigned (*in)[5][6][7],
   }
 }
 
+// With four rows for each work-item, this grid would be too small.
+// CHECK: 4 rows of level 0 in registers; more work-items for few iterations
+static void blur(int n, const unsigned *in, unsigned *out) {
+#pragma kfe parallel collapse(2)
+  for (int y = 2; y < n - 2; y++)
+    for (int x = 0; x < n; x++)
+      out[y * n + x] = in[(y - 2) * n + x] + in[(y - 1) * n + x] + in[y * n + x] +
+                       in[(y + 1) * n + x] + in[(y + 2) * n + x];
+}
+
 int main(void) {
   enum { N = 771, SIDE = 70 };
   unsigned *a = numbers(N * N), *b = numbers(N * N), *c = numbers(N * N);
@@ -153,5 +163,6 @@ int main(void) {
   lift(N, b);
   product(400, 21, a, c, b);
   elements(400, (void *)a, (void *)b);
+  blur(250, a, b);
   show(N * N, b);
 }
