@@ -71,10 +71,15 @@ void kfe::markInPlaceInputs(ParallelLoop &Parallel, IntervalBuilder &Math) {
   auto Writes = make_filter_range(Parallel.Accesses, [](const Access &A) {
     return A.Flags & KFE_ACCESS_WRITE;
   });
+  auto HasAxes = [&](const Access &A) {
+    return (A.Flags & KFE_ACCESS_MAY_COINCIDE) ||
+           hasAxisForEachLoop(*A.I, Parallel, Math);
+  };
   for (Access &Write : Writes)
     for (Access *Twin : twinsOf(Write, Parallel)) {
-      if (!hasAxisForEachLoop(*Write.I, Parallel, Math) ||
-          !hasAxisForEachLoop(*Twin->I, Parallel, Math))
+      if (!HasAxes(Write))
+        break;
+      if (!HasAxes(*Twin))
         continue;
       Write.Flags |= KFE_ACCESS_MAY_COINCIDE;
       Twin->Flags |= KFE_ACCESS_MAY_COINCIDE;

@@ -1,5 +1,6 @@
 // Finds the inputs that a launch may also pass as the output, as in
-// `smooth(u, u)` for `out[i] = base[i] + ...`, without losing a tuned kernel.
+// `smooth(u, u)` for `out[i] = base[i] + ...`, without losing a tuned kernel
+// or a level.
 
 #ifndef KFE_PASS_ANALYSE_INPLACE_H
 #define KFE_PASS_ANALYSE_INPLACE_H

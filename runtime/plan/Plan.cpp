@@ -163,7 +163,8 @@ bool mayReadAnywhere(const Plan &P, const struct kfe_launch &Launch,
                      const kfe_access &Read) {
   const kfe_loop &Loop = P.Loop;
   auto NeedsDisjoint = [](const kfe_variant &Variant) {
-    return (Variant.flags & KFE_VARIANT_DISJOINT) != 0;
+    return (Variant.flags & (KFE_VARIANT_DISJOINT | KFE_VARIANT_POINTWISE)) !=
+           0;
   };
   if (writes(Read) || Loop.member_count)
     return false;
