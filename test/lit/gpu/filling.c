@@ -145,8 +145,9 @@ static void blur(int n, const unsigned *in, unsigned *out) {
 #pragma kfe parallel collapse(2)
   for (int y = 2; y < n - 2; y++)
     for (int x = 0; x < n; x++)
-      out[y * n + x] = in[(y - 2) * n + x] + in[(y - 1) * n + x] + in[y * n + x] +
-                       in[(y + 1) * n + x] + in[(y + 2) * n + x];
+      out[y * n + x] = in[(y - 2) * n + x] + in[(y - 1) * n + x] +
+                       in[y * n + x] + in[(y + 1) * n + x] +
+                       in[(y + 2) * n + x];
 }
 
 int main(void) {
